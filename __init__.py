@@ -1,0 +1,112 @@
+"""primcheck: shapes, dtypes, faults and accepted sizes of tensor programs, without running them."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from primcheck.abstract import AbstractScalar, AbstractSequence, AbstractTensor, AbstractTuple, DType, Shape
+from primcheck.abstract.dtypes import (
+    bfloat16,
+    bool_,
+    complex64,
+    complex128,
+    float16,
+    float32,
+    float64,
+    int8,
+    int16,
+    int32,
+    int64,
+    string,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+)
+from primcheck.checks import CheckAndConvert, CheckError, Diagnostic, LoadError
+from primcheck.eager import Tensor
+from primcheck.kernels import kernel
+from primcheck.primitives import Composite, Operand, Primitive, Variadic
+
+if TYPE_CHECKING:
+    from primcheck import ops, testing
+    from primcheck.api.checking import check, infer_shapes
+    from primcheck.api.loading import load
+    from primcheck.api.plugins import onnx_operator
+    from primcheck.api.running import run
+    from primcheck.graph import Graph
+    from primcheck.graph.tracer import inputs, trace
+    from primcheck.report import Report
+
+# Where each of the names above comes from. They load on first use, so that each use pays only for itself.
+_LAZY = {
+    "Graph": "graph",
+    "Report": "report",
+    "check": "api.checking",
+    "infer_shapes": "api.checking",
+    "inputs": "graph.tracer",
+    "load": "api.loading",
+    "onnx_operator": "api.plugins",
+    "run": "api.running",
+    "trace": "graph.tracer",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("ops", "testing"):
+        return importlib.import_module(f"primcheck.{name}")
+    if name not in _LAZY:
+        raise AttributeError(f"module 'primcheck' has no attribute {name!r}")
+    return globals().setdefault(name, getattr(importlib.import_module(f"primcheck.{_LAZY[name]}"), name))
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AbstractScalar",
+    "AbstractSequence",
+    "AbstractTensor",
+    "AbstractTuple",
+    "CheckAndConvert",
+    "CheckError",
+    "Composite",
+    "DType",
+    "Diagnostic",
+    "Graph",
+    "LoadError",
+    "Operand",
+    "Primitive",
+    "Report",
+    "Shape",
+    "Tensor",
+    "Variadic",
+    "bfloat16",
+    "bool_",
+    "check",
+    "complex64",
+    "complex128",
+    "float16",
+    "float32",
+    "float64",
+    "infer_shapes",
+    "inputs",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "kernel",
+    "load",
+    "onnx_operator",
+    "ops",
+    "run",
+    "string",
+    "testing",
+    "trace",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+]

@@ -1,0 +1,77 @@
+"""Findings as data. Only the `report` layer lays them out."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import attrs
+
+from ..abstract import Abstract
+from .codes import CODES, Severity
+
+# What about a value matters: one size, one element, its rank, its dtype, or all of it.
+Aspect = Literal["size", "element", "rank", "dtype", "whole"]
+
+
+@attrs.frozen
+class Location:
+    """A line of the Python source that a node came from."""
+
+    file: str
+    line: int
+    code: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" + (f": {self.code}" if self.code else "")
+
+
+@attrs.frozen
+class Origin:
+    """One step on the way back to where a size or a dtype was decided."""
+
+    value: str
+    kind: Literal["input", "weight", "constant", "node"]
+    text: str  # what this step had or made, such as "28" or "float16"
+    node: str | None = None
+    op: str | None = None
+    location: Location | None = None
+
+
+@attrs.frozen
+class Label:
+    """Points at one input of the node or call that a finding is about."""
+
+    input: int
+    aspect: Aspect = "whole"
+    index: int | None = None  # the axis of a size, or the position of an element
+    abstract: Abstract | None = None
+    name: str = ""  # the value's name in a graph, or the parameter's in a call
+    chain: tuple[Origin, ...] = ()  # nearest first
+
+
+@attrs.frozen
+class Diagnostic:
+    code: str
+    message: str
+    labels: tuple[Label, ...] = ()
+    severity: Severity = attrs.field()
+    node: str | None = None
+    op: str | None = None
+    value: str | None = None  # the node's first output
+    origins: tuple[str, ...] = ()  # most telling first
+    location: Location | None = None
+    help: str | None = None
+
+    @severity.default
+    def _severity_of_code(self) -> Severity:
+        return CODES[self.code].severity
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity is Severity.ERROR
+
+    def __str__(self) -> str:
+        lines = [f"{self.severity}[{self.code}]: {self.message}"]
+        lines += [f"  --> {self.location}"] if self.location else []
+        lines += [f"   | {label.name or f'input {label.input}'}: {label.abstract}" for label in self.labels]
+        return "\n".join([*lines, f"   = help: {self.help}"] if self.help else lines)

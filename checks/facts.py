@@ -1,0 +1,227 @@
+"""What is known about sizes at one point of a check, and what follows from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from math import inf
+
+from ..abstract.dims import Atom, Dim, Expr, Symbol, SymbolKind, weight_of
+from ..abstract.division import FloorDiv
+from ..abstract.evaluation import Point, Rewriter
+from ..abstract.intervals import Interval
+from ..abstract.piecewise import Extremum, Select, extremum, select
+from ..abstract.predicates import Cond, Junction, Predicate, all_of, conjuncts, eq, join, negate
+from .bounds import Bounds, as_range, narrowed
+from .refutation import refute, solve_for_symbol
+from .size_sets import SizeSet, solve
+
+# How far above its least value a symbol may lie at each of the points that are tried before a proof.
+_SAMPLE_SPREADS = (1, 2, 7, 61, 251, 4001, 1_000_003)
+
+
+class Facts:
+    """An immutable set of conditions that hold. `given` makes a larger one.
+
+    Bounds and equalities belong here and not to the symbols, so a branch can have facts of its own.
+    """
+
+    def __init__(self) -> None:
+        self.is_contradictory = False
+        self._ranges: dict[Symbol, Interval] = {}
+        self._strides: dict[Symbol, int] = {}  # the symbol exceeds its least value by a multiple of this
+        self._equal: dict[Symbol, Dim] = {}  # these symbols occur in no other fact
+        self._others: dict[Predicate, None] = {}  # an ordered set, so that proofs are repeatable
+        self._proved: set[Predicate] = set()
+        self._unproved: set[Predicate] = set()
+        self._extensions: dict[Cond, Facts] = {}
+
+    def given(self, cond: Cond) -> Facts:
+        """These facts and `cond`."""
+        if cond is True:
+            return self
+        facts = self._extensions.get(cond)
+        if facts is None:
+            facts = self._extensions[cond] = Facts()
+            facts.is_contradictory = self.is_contradictory
+            facts._ranges, facts._strides = self._ranges.copy(), self._strides.copy()
+            facts._equal, facts._others, facts._proved = self._equal.copy(), self._others.copy(), self._proved.copy()
+            facts._learn(cond)
+        return facts
+
+    def proves(self, cond: Cond) -> bool:
+        if isinstance(cond, bool):
+            return cond
+        if cond in self._proved or cond in self._unproved:
+            return cond in self._proved
+        holds = self._prove(self.normalise(cond))
+        (self._proved if holds else self._unproved).add(cond)
+        return holds
+
+    def decide(self, cond: Cond) -> bool | None:
+        """True if `cond` is proved, False if it is refuted, and None if it is open."""
+        return True if self.proves(cond) else False if self.proves(negate(cond)) else None
+
+    def bounds(self, dim: Dim) -> Interval:
+        return self._bounds(self.normalise(dim))
+
+    def constant(self, dim: Dim) -> int | None:
+        """The value of `dim`, if it can have only one."""
+        low, high = self.bounds(self.simplify(dim))
+        return int(low) if low == high else None
+
+    @cached_property
+    def normalise(self) -> Rewriter:
+        """Substitutes every learned equality, so that equal dims tend to become the same."""
+        return Rewriter(self._equal)
+
+    @cached_property
+    def simplify(self) -> Rewriter:
+        """Resolves the cases that the facts decide. Input sizes keep their names."""
+        return _Simplifier(self, {s: value for s, value in self._equal.items() if s.kind is not SymbolKind.INPUT})
+
+    def stride(self, symbol: Symbol) -> int:
+        return self._strides.get(symbol, 1)
+
+    def sizes_of(self, symbol: Symbol, cond: Cond = True) -> SizeSet | None:
+        """The sizes that `cond` and the facts about `symbol` alone leave it."""
+        own = (fact for fact in self._others if fact.symbols == symbol.symbols)
+        return solve(all_of(cond, *own), symbol, self._ranges.get(symbol, symbol.range))
+
+    def related(self, symbols: frozenset[Symbol]) -> tuple[list[Predicate], frozenset[Symbol]]:
+        """The facts that bear on `symbols`, and all the symbols in them."""
+        found: dict[Predicate, None] = {}
+        for _ in range(2):
+            reached = symbols
+            for fact in self._others:
+                # A fact about a size that the data decides says little of the inputs that bound it.
+                through = {s for s in fact.symbols if s.kind is not SymbolKind.INPUT} or fact.symbols
+                if fact not in found and not symbols.isdisjoint(through):
+                    found[fact] = None
+                    reached |= fact.symbols
+            if reached == symbols:
+                break
+            symbols = reached
+        return list(found), symbols
+
+    def _learn(self, cond: Cond) -> None:
+        pending = [cond]
+        while pending:
+            parts = conjuncts(Rewriter(self._equal)(pending.pop()))
+            pending += parts[1:]
+            for part in parts[:1]:
+                if isinstance(part, Predicate):
+                    pending += self._learn_one(part)
+                else:
+                    self.is_contradictory = True
+
+    def _learn_one(self, fact: Predicate) -> list[Cond]:
+        """Takes in one fact, and returns those that must be learned again because of it."""
+        if solution := solve_for_symbol(fact):
+            return self._eliminate(*solution)
+        if bound := as_range(fact):
+            self._ranges[bound[0]] = narrowed(self._ranges, *bound)
+        else:
+            self._others[fact] = None
+        if len(fact.symbols) > 1:
+            return []
+        (symbol,) = fact.symbols
+        if any(other.symbols == fact.symbols for other in self._others) and (sizes := self.sizes_of(symbol)):
+            self._ranges[symbol] = (1, 0) if sizes.is_empty else sizes.bounds
+            self._strides[symbol] = 1 if sizes.is_empty else sizes.stride or 1
+            if not sizes.is_empty and sizes.describe() is not None and self._strides[symbol] == 1:
+                self._drop_if_implied(fact, symbol)
+        elif symbol in self._strides:  # the stride counts from the least value, which may have moved
+            del self._strides[symbol]
+        low, high = self._ranges.get(symbol, symbol.range)
+        return [False] if low > high else self._eliminate(symbol, int(low)) if low == high else []
+
+    def _drop_if_implied(self, fact: Predicate, symbol: Symbol) -> None:
+        exceptions = solve(negate(fact), symbol, self._ranges[symbol])
+        if exceptions and exceptions.is_empty:
+            self._others.pop(fact, None)
+
+    def _eliminate(self, symbol: Symbol, value: Dim) -> list[Cond]:
+        again: list[Cond] = [fact for fact in self._others if symbol in fact.symbols]
+        self._others = {fact: None for fact in self._others if symbol not in fact.symbols}
+        again += [value >= 0, *self._range_facts(symbol)]
+        self._ranges.pop(symbol, None)
+        self._strides.pop(symbol, None)
+        rewrite = Rewriter({symbol: value})
+        self._equal = {other: rewrite(old) for other, old in self._equal.items()} | {symbol: value}
+        return again
+
+    def _range_facts(self, symbol: Symbol) -> Iterator[Cond]:
+        low, high = self._ranges.get(symbol, symbol.range)
+        yield symbol.dim >= int(low)
+        yield high == inf or symbol.dim <= int(high)
+
+    def _prove(self, claim: Cond) -> bool:
+        if (answer := self._bounds.decide(claim)) is not None:
+            return answer
+        assert isinstance(claim, Predicate)
+        if claim in self._others:
+            return True
+        facts, symbols = self.related(claim.symbols)
+        if any(not point(claim) and all(map(point, facts)) for point in self._samples):
+            return False
+        if isinstance(claim, Junction) and claim.is_all:
+            return all(map(self.proves, claim.parts))
+        exceptions = self.sizes_of(next(iter(claim.symbols)), negate(claim)) if len(claim.symbols) == 1 else None
+        if exceptions and (exceptions.is_empty or len(symbols) == 1):
+            return exceptions.is_empty
+        if self._strides and self._on_strides(claim) is True:
+            return True
+        ranges = [fact for symbol in sorted(symbols, key=lambda s: s.name) for fact in self._range_facts(symbol)]
+        return refute([negate(claim), *facts, *ranges])
+
+    @cached_property
+    def _bounds(self) -> Bounds:
+        return Bounds(self._ranges)
+
+    @cached_property
+    def _on_strides(self) -> Rewriter:
+        """Writes a multiple of 8 as `8 * (h // 8)`, through which divisions by 2 and 4 cancel."""
+        return Rewriter(
+            {s: step * (s.dim // step) + int(self._ranges[s][0]) % step for s, step in self._strides.items()}
+        )
+
+    @cached_property
+    def _samples(self) -> list[Point]:
+        """Most claims that cannot be proved are false at one of these, which saves the search."""
+
+        def point(spread: int) -> Point:
+            def size(symbol: Symbol) -> int:
+                low, high = self._ranges.get(symbol, symbol.range)
+                step = self.stride(symbol)
+                choices = int(min(spread, (high - low) // step + 1 if high < inf else spread))
+                return int(low) + step * (hash((symbol.fingerprint, spread)) % max(choices, 1))
+
+            return Point(size)
+
+        return [point(spread) for spread in _SAMPLE_SPREADS]
+
+
+class _Simplifier(Rewriter):
+    def __init__(self, facts: Facts, replacements: dict[Symbol, Dim]) -> None:
+        super().__init__(replacements)
+        self._facts = facts
+
+    def rebuild(self, atom: Atom) -> Dim:
+        facts = self._facts
+        if isinstance(atom, Extremum):
+            return extremum(atom.is_max, [self(part) for part in atom.parts], lambda a, b: facts.proves(a >= b))
+        if isinstance(atom, Select):
+            test, then, otherwise = self._decided(self(atom.test)), self(atom.then), self(atom.otherwise)
+            whole = select(test, then, otherwise)
+            return next((part for part in (then, otherwise) if facts.proves(eq(whole, part))), whole)
+        assert isinstance(atom, FloorDiv)
+        quotient = super().rebuild(atom)
+        if isinstance(atom.denominator, Expr) and weight_of(plain := facts.normalise(quotient)) < weight_of(quotient):
+            return plain
+        return quotient
+
+    def _decided(self, cond: Cond) -> Cond:
+        if (answer := self._facts.decide(cond)) is not None:
+            return answer
+        return join(cond.is_all, map(self._decided, cond.parts)) if isinstance(cond, Junction) else cond

@@ -1,0 +1,168 @@
+"""Proves, refutes or records requirements, and keeps what one application of a primitive found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import attrs
+
+from ..abstract import Abstract, Cond, Dim, Expr, Predicate, Symbol, SymbolKind, all_of, dim_text, fresh_dim, negate
+from .diagnostics import Aspect, Diagnostic, Label
+from .facts import Facts
+
+
+class At(NamedTuple):
+    """The part of an operand that a requirement is about: by default, its size on axis `index`."""
+
+    operand: Abstract
+    position: int | None = None
+    aspect: Aspect = "size"
+
+
+@attrs.frozen
+class Requirement:
+    """A requirement that was neither proved nor refuted."""
+
+    cond: Predicate
+    code: str
+    message: str  # "Concat needs equal sizes on axis 2"
+    labels: tuple[Label, ...]
+
+
+class Unknowable(Exception):  # noqa: N818 - it reports no fault
+    """Ends a rule that cannot go on. Its shapes become unknown."""
+
+
+class Ledger:
+    def __init__(
+        self, facts: Facts | None = None, subject: str = "", operands: Sequence[tuple[str, Abstract | None]] = ()
+    ) -> None:
+        self.facts = facts or Facts()
+        self.subject = subject  # how messages name the operator
+        self.operands = operands  # with their parameter names
+        self.diagnostics: list[Diagnostic] = []
+        self.requirements: list[Requirement] = []
+        self.clashes: dict[int, Predicate] = {}  # by diagnostic: what only the facts refuted
+        self.assumptions: list[Predicate] = []
+        self.new_symbols: list[Symbol] = []
+        self.lacked_values = False  # whether a rule wanted elements that are not known
+        self.doubt: str | None = None  # why some requirement could not even be stated
+
+    @property
+    def failed(self) -> bool:
+        return any(diagnostic.is_error for diagnostic in self.diagnostics)
+
+    def proves(self, cond: Cond) -> bool:
+        return cond is True or self.facts.proves(cond)
+
+    def decide(self, cond: Cond) -> bool | None:
+        return self.facts.decide(cond)
+
+    def simplify(self, dim: Dim) -> Dim:
+        return self.facts.simplify(dim)
+
+    def require(
+        self, cond: Cond, code: str, needs: str, *details: object, got: object = None, at: Iterable[At] = ()
+    ) -> bool:
+        """State that the operator "needs ..." `cond`, and return False if that is refuted.
+
+        `needs` is a `str.format` template for `details`; it is filled in only if it will be shown.
+        """
+        if cond is True or self.facts.proves(cond):
+            return True
+        plain = self.facts.simplify(cond)
+        if self.holds(plain):
+            return True
+        message = f"{self.subject} needs {needs.format(*map(_show, details))}"
+        if isinstance(plain, Predicate) and not self.holds(negate(plain)):
+            self.requirements.append(Requirement(plain, code, message, self._labels(at)))
+            self.facts = self.facts.given(plain)
+            return True
+        if isinstance(cond, Predicate):
+            self.clashes[len(self.diagnostics)] = cond
+        self.report(code, message if got is None else f"{message}, but got {_show(got)}", at)
+        return False
+
+    def report(self, code: str, message: str, at: Iterable[At] = (), help: str | None = None) -> None:
+        """Record a finding as it stands. Its code decides whether it is an error."""
+        self.diagnostics.append(Diagnostic(code, message, self._labels(at), op=self.subject, help=help))
+
+    def holds(self, cond: Cond) -> bool:
+        """Whether `cond` is proved, if need be by assuming that some input sizes are at least 1."""
+        if isinstance(cond, bool) or self.facts.proves(cond):
+            return cond is not False
+        facts = self.facts
+        symbols = cond.symbols | facts.related(cond.symbols | _symbols(facts.normalise(cond)))[1]
+        inputs = sorted((each for each in symbols if each.kind is SymbolKind.INPUT), key=lambda each: each.name)
+        options = [each.dim >= 1 for each in inputs if facts.decide(each.dim >= 1) is None]
+
+        def suffice(chosen: Iterable[Cond]) -> bool:
+            trial = facts.given(all_of(*chosen))
+            return not trial.is_contradictory and trial.proves(cond)
+
+        if not options or not suffice(options):
+            return False
+        needed = [option for option in options if not suffice(o for o in options if o is not option)]
+        # Where either of two would do, as for `past + seq >= 1`, choosing one could rule out an empty cache.
+        for assumption in needed if suffice(needed) else [*needed, cond]:
+            self.assume(assumption)
+        return True
+
+    def assume(self, cond: Cond) -> None:
+        """Take an assumption of one of the two kinds that the guarantee allows."""
+        if isinstance(cond, Predicate) and not self.facts.proves(cond):
+            self.assumptions.append(cond)
+            self.facts = self.facts.given(cond)
+
+    def data_size(self, at_most: Dim | None = None, at_least: Dim = 0) -> Dim:
+        """A size that the elements of an operand decide."""
+        if at_most is not None and self.proves(at_most <= at_least):
+            return at_most
+        size = self._fresh(SymbolKind.DATA)
+        self.facts = self.facts.given(all_of(size >= at_least, at_most is None or size <= at_most))
+        return size
+
+    def unknown_size(self) -> Dim:
+        """A size that is beyond the rule, or that a failed check leaves open."""
+        return self._fresh(SymbolKind.UNKNOWN)
+
+    def cannot_check(self, reason: str) -> None:
+        """Say that a requirement has been skipped, which leaves the verdict undecided."""
+        self.doubt = self.doubt or reason
+
+    def _fresh(self, kind: SymbolKind) -> Expr:
+        size = fresh_dim(kind)
+        self.new_symbols += size.symbols
+        return size
+
+    def name_of(self, operand: Abstract) -> str:
+        return next((f"`{name}`" for name, each in self.operands if each is operand), "an input")
+
+    def _labels(self, places: Iterable[At]) -> tuple[Label, ...]:
+        """Labels for `places`; for all the operands if there are none, or if a composite made one."""
+        positions = {id(operand): index for index, (_, operand) in enumerate(self.operands) if operand is not None}
+        places = list(places)
+        labels = [
+            Label(index, place.aspect if place.position is not None or place.aspect != "size" else "whole",
+                  place.position, place.operand, self.operands[index][0])
+            for place in places
+            if (index := positions.get(id(place.operand))) is not None
+        ]  # fmt: skip
+        if len(labels) < max(len(places), 1):
+            rest = set(positions.values()) - {label.input for label in labels}
+            labels += [Label(index, "whole", None, self.operands[index][1], self.operands[index][0]) for index in rest]
+        return tuple(sorted(dict.fromkeys(labels), key=lambda label: label.input))
+
+
+def _symbols(cond: Cond) -> frozenset[Symbol]:
+    return cond.symbols if isinstance(cond, Predicate) else frozenset()
+
+
+def _show(detail: object) -> str:
+    """A detail of a message. A tuple reads "a and b", and a list as a shape does."""
+    if isinstance(detail, tuple):
+        return " and ".join(map(_show, detail))
+    if isinstance(detail, list):
+        return f"[{', '.join(map(_show, detail))}]"
+    return dim_text(detail) if isinstance(detail, Expr) else "?" if detail is None else str(detail)

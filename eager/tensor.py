@@ -1,0 +1,5 @@
+"""A concrete tensor."""
+
+
+class Tensor:
+    """A concrete tensor."""

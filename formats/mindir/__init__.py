@@ -1,0 +1,1 @@
+"""MindIR, the format that MindSpore exports."""

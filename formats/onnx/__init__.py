@@ -1,0 +1,1 @@
+"""ONNX. Importing a module of this package imports `onnx`."""

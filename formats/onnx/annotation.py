@@ -1,0 +1,103 @@
+"""Writes inferred types into a model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from onnx import GraphProto, ModelProto, TypeProto, ValueInfoProto
+
+from ...abstract import UNKNOWN, Abstract, AbstractTensor, unknown_dtype
+from ...graph import Analysis, analyse
+from ...graph.scope import Scope
+from .reader import ModelReader
+from .tensors import ExternalData, no_external_data
+from .types import write_type
+
+# Wire tags of GraphProto.value_info, ValueInfoProto.name and ValueInfoProto.type.
+_VALUE_INFO, _NAME, _TYPE = b"\x6a", b"\x0a", b"\x12"
+
+
+def _varint(number: int) -> bytes:
+    return bytes((number,)) if number < 128 else bytes((number & 127 | 128,)) + _varint(number >> 7)
+
+
+_SHORT_VARINTS = [_varint(number) for number in range(1024)]
+
+
+def annotate_model(model: ModelProto, external: ExternalData = no_external_data) -> Analysis:
+    """Write every inferred type into `model`, and change nothing else in it."""
+    reader = ModelReader(model, external)
+    analysis = analyse(reader.read())
+    for scope in analysis.scopes():
+        if (proto := reader.protos.get(scope.graph)) is not None:
+            _annotate(proto, scope, analysis.present)
+    return analysis
+
+
+def _annotate(proto: GraphProto, scope: Scope, present: Callable[[Abstract], Abstract]) -> None:
+    graph, values = scope.graph, scope.values
+    pending = dict(values)  # those that need a new entry
+    for name in (*graph.inputs, *graph.weights, *graph.captures):
+        pending.pop(name, None)
+    encoded: dict[int, bytes] = {}
+
+    def type_field(value: Abstract | None) -> bytes:
+        if value is None or value == UNKNOWN:
+            return b""
+        inferred = TypeProto()
+        write_type(present(value), inferred)
+        data = inferred.SerializeToString()
+        return _TYPE + _varint(len(data)) + data
+
+    for info in (*proto.output, *proto.value_info):
+        if (value := values.get(info.name)) is not None:
+            _replace(info, present(value))
+            pending.pop(info.name, None)
+    # Building the entries as bytes takes a tenth of the time of building them as messages.
+    entries = []
+    varints = _SHORT_VARINTS
+    for name, value in pending.items():
+        field = encoded.get(id(value))
+        if field is None:
+            is_typed = not isinstance(value, AbstractTensor) or value.dtype is not unknown_dtype
+            field = encoded[id(value)] = type_field(value) if is_typed else b""
+        if field:
+            text = name.encode()
+            size = len(text)
+            if size + len(field) < 1000:
+                entries += (
+                    _VALUE_INFO,
+                    varints[size + len(field) + 2 + (size > 127)],
+                    _NAME,
+                    varints[size],
+                    text,
+                    field,
+                )
+            else:
+                entry = _NAME + _varint(size) + text + field
+                entries += (_VALUE_INFO, _varint(len(entry)), entry)
+    proto.MergeFromString(b"".join(entries))
+
+
+def _replace(info: ValueInfoProto, value: Abstract) -> None:
+    """Overwrite a declaration, keeping the parts of it about which inference knows nothing."""
+    if value == UNKNOWN:
+        return
+    old = TypeProto()
+    old.CopyFrom(info.type)
+    info.ClearField("type")
+    write_type(value, info.type)
+    if old.denotation:
+        info.type.denotation = old.denotation
+    if not (isinstance(value, AbstractTensor) and old.HasField("tensor_type")):
+        return
+    new, declared = info.type.tensor_type, old.tensor_type
+    new.elem_type = new.elem_type or declared.elem_type
+    if value.rank is None and declared.HasField("shape"):
+        new.shape.CopyFrom(declared.shape)
+    elif value.rank == len(declared.shape.dim):
+        for dim, old_dim in zip(new.shape.dim, declared.shape.dim, strict=True):
+            if dim.WhichOneof("value") is None:
+                dim.CopyFrom(old_dim)
+            elif old_dim.denotation:
+                dim.denotation = old_dim.denotation

@@ -1,0 +1,1 @@
+"""Table entries, in files that mirror `primitives/`. Differences between opsets live here."""

@@ -1,0 +1,319 @@
+"""Reads a ModelProto into a graph."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import attrs
+from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto, OperatorSetIdProto, ValueInfoProto
+
+from ...abstract import UNKNOWN, Abstract, Dim, all_of, dims_in, fresh_dim
+from ...checks import CheckError, Diagnostic, LoadError, Location, refusal
+from ...graph import Call, Declared, Graph, Node, Operation, Weight, arrange, report_undefined
+from .dim_names import DimNames
+from .schemas import find_schema, newest_opset
+from .source_lines import source_location
+from .table import Lowering, OnnxNode, find_entry, known_operators
+from .tensors import ExternalData, no_external_data, read_sparse_weight, read_weight
+from .types import read_declared, read_type
+
+MAX_NESTING = 48  # of graphs and function calls together
+MAX_FUNCTION_NODES = 500_000  # read from function bodies, each once for every distinct set of attributes
+OLDEST_OPSET = 7
+
+
+class _Node(Node):
+    """Looks up its name and source line only if a report needs them."""
+
+    __slots__ = ("proto",)
+
+    def __init__(self, operation: Operation, inputs: Sequence[str], outputs: Sequence[str], proto: NodeProto) -> None:
+        self.operation, self.inputs, self.outputs, self.proto = operation, inputs, outputs, proto
+
+    @property
+    def name(self) -> str:
+        return _text(self.proto.name)
+
+    @property
+    def location(self) -> Location | None:
+        return source_location(self.proto)
+
+
+@attrs.frozen
+class _Context:
+    """Where nodes are being read: in the model itself, or in one instance of a function."""
+
+    opsets: Mapping[str, int]
+    arguments: Mapping[str, AttributeProto] = attrs.Factory(dict)  # the function's attributes
+    callers: tuple[tuple[str, str, str], ...] = ()
+    depth: int = 0
+    operations: dict[tuple[Any, ...], Operation] = attrs.Factory(dict)
+
+
+def read_model(model: ModelProto, external: ExternalData = no_external_data) -> Graph:
+    return ModelReader(model, external).read()
+
+
+class ModelReader:
+    def __init__(self, model: ModelProto, external: ExternalData = no_external_data) -> None:
+        self.model, self.external = model, external
+        self.protos: dict[Graph, GraphProto] = {}  # where each graph outside the functions came from
+        self._functions = {(_domain(each.domain), each.name, each.overload): each for each in model.functions}
+        self._function_nodes = 0
+        self._declared: dict[bytes, Declared] = {}
+
+    def read(self) -> Graph:
+        model = self.model
+        if not model.HasField("graph"):
+            raise LoadError("the model has no graph; export it again")
+        opsets = _opsets(model.opset_import) or {"": 1}
+        graph = self._graph(model.graph, _Context(opsets), is_main=True)
+        report_undefined(graph)
+        for domain, version in opsets.items():
+            if version > (newest := newest_opset(domain) or version):
+                message = f"opset {version} of {domain or 'ai.onnx'} is newer than {newest}, the newest that is known"
+                graph.findings.append(Diagnostic("newer-opset", message))
+        return graph
+
+    def _graph(self, proto: GraphProto, context: _Context, *, is_main: bool = False) -> Graph:
+        graph = Graph(_text(proto.name), outputs=[_name(output.name) for output in proto.output])
+        self._read_weights(proto, graph)
+        # Before IR version 4 every initializer had to be listed as an input, and none could be overridden.
+        inputs = [each for each in proto.input if self.model.ir_version >= 4 or each.name not in graph.weights]
+        if is_main:
+            self._read_main_inputs(inputs, graph)
+        else:
+            graph.inputs = {_name(each.name): read_type(each.type, lambda axis, text: fresh_dim()) for each in inputs}
+        if len(graph.inputs) < len(inputs):
+            names = [each.name for each in inputs]
+            twice = next(name for index, name in enumerate(names) if name in names[:index])
+            graph.findings.append(Diagnostic("duplicate-value", f"two inputs are called `{twice}`", value=twice))
+        for infos in (proto.value_info, proto.output):
+            for info in infos:
+                key = info.type.SerializeToString()
+                graph.declared[info.name] = self._declared.get(key) or self._declared.setdefault(
+                    key, read_declared(info.type)
+                )
+        graph.nodes = self._nodes(proto.node, context)
+        arrange(graph)
+        if not context.callers:
+            self.protos[graph] = proto
+        return graph
+
+    def _read_weights(self, proto: GraphProto, graph: Graph) -> None:
+        for tensor in (*proto.initializer, *proto.sparse_initializer):
+            name = _name(tensor.values.name if hasattr(tensor, "values") else tensor.name)
+            if name in graph.weights:
+                graph.findings.append(Diagnostic("duplicate-value", f"two weights are called `{name}`", value=name))
+            try:
+                graph.weights[name] = self._weight(tensor)
+            except CheckError as error:
+                graph.findings += [attrs.evolve(each, value=name) for each in error.diagnostics]
+                graph.weights[name] = _unreadable(str(error))
+
+    def _weight(self, tensor: Any) -> Weight:
+        return (read_sparse_weight if hasattr(tensor, "values") else read_weight)(tensor, self.external)
+
+    def _read_main_inputs(self, inputs: list[ValueInfoProto], graph: Graph) -> None:
+        names = DimNames(dim for each in inputs for dim in read_declared(each.type).dims or () if isinstance(dim, str))
+
+        def read(info: ValueInfoProto) -> Abstract:
+            def size(axis: int, text: str | None) -> Dim:
+                return names.anonymous(info.name, axis) if text is None else names.dim(text)
+
+            return read_type(info.type, size)
+
+        graph.inputs = {_name(each.name): read(each) for each in inputs}
+        graph.symbols = names.symbols
+        graph.premise = all_of(*(dim >= 0 for value in graph.inputs.values() for dim in dims_in(value)))
+
+    def _nodes(self, protos: Iterable[NodeProto], context: _Context) -> list[Node]:
+        """This loop runs once for every node, so it only finds the operation of an equal, earlier node."""
+        nodes: list[Node] = []
+        operations = context.operations
+        for proto in protos:
+            inputs, outputs = proto.input[:], proto.output[:]
+            key: tuple[Any, ...] = (proto.op_type, proto.domain, len(inputs), len(outputs))
+            if attributes := proto.attribute:
+                key += tuple([each.SerializeToString() for each in attributes[:]])
+            if "" in inputs or "" in outputs:
+                key += tuple(map(bool, inputs + outputs))
+            if self._functions:
+                key += (proto.overload,)
+            operation = operations.get(key)
+            if operation is None:
+                operation = self._operation(proto, context)
+                if not any(each.type == AttributeProto.GRAPH for each in attributes):
+                    operations[key] = operation
+            nodes.append(_Node(operation, inputs, outputs, proto))
+        try:
+            "".join([name for node in nodes for name in (*node.inputs, *node.outputs)])
+        except TypeError:  # protobuf hands over bytes for a string that is not UTF-8
+            raise LoadError("a value's name is not valid text; the file is damaged") from None
+        return nodes
+
+    def _operation(self, proto: NodeProto, context: _Context) -> Operation:
+        domain, name = _domain(_text(proto.domain)), _text(proto.op_type)
+        attributes = _resolved(proto.attribute, context.arguments)
+        try:
+            # A standard operator keeps its meaning even where the model carries a body for it.
+            if (key := (domain, name, proto.overload)) in self._functions and not _is_standard(domain, name, context):
+                return Operation(name, self._call(key, attributes, proto, context))
+            return self._lowered(domain, name, attributes, proto, context)
+        except CheckError as error:
+            return Operation(name, None, findings=error.diagnostics)
+
+    def _lowered(
+        self, domain: str, name: str, attributes: dict[str, AttributeProto], proto: NodeProto, context: _Context
+    ) -> Operation:
+        opset = context.opsets.get(domain)
+        if opset is None and not domain:
+            raise refusal("malformed", f"{name} is a standard operator, but the model imports no standard opset")
+        opset = (newest_opset(domain) or 1) if opset is None else opset
+        entry, schema = find_entry(domain, name), find_schema(domain, name, opset)
+        if entry is None or (not domain and opset < OLDEST_OPSET):
+            return Operation(name, None, findings=(_unknown_operator(domain, name, opset, entry is not None),))
+        if schema is None and (later := find_schema(domain, name, 1 << 20)):
+            # ONNX Runtime had some operators, such as LayerNormalization, before the standard did.
+            early = Diagnostic(
+                "nonstandard", f"{name} is not part of opset {opset}; it is checked as in opset {later.version}"
+            )
+            schema, findings = later, [early]
+        else:
+            findings = []
+        inputs, outputs = tuple(map(bool, proto.input)), tuple(map(bool, proto.output))
+        if schema is not None:
+            if opset <= (newest_opset(domain) or opset) and not findings:
+                schema.verify(((key, each.type) for key, each in attributes.items()), inputs, outputs)
+            attributes = {each.name: each for each in schema.defaults} | attributes
+        values = {key: self._attribute(each, context) for key, each in attributes.items()}
+        node = OnnxNode(name, schema.version if schema else opset, values, inputs, outputs, findings)
+        try:
+            lowered = entry(node)
+        except CheckError as error:
+            # The schema's name for it is the one that the user knows.
+            raise type(error)(attrs.evolve(each, op=name) for each in error.diagnostics) from None
+        except Exception as error:
+            message = f"the rule for {name} crashed: {type(error).__name__}: {error}"
+            return Operation(name, None, findings=(Diagnostic("internal-error", message),))
+        lowered = lowered if isinstance(lowered, Lowering) else Lowering(lowered)
+        return Operation(
+            name,
+            lowered.action,
+            lowered.operands,
+            lowered.results,
+            schema.parameters(len(inputs)) if schema else (),
+            schema.check_dtypes if schema and inputs else None,
+            tuple(node.findings),
+        )
+
+    def _attribute(self, attribute: AttributeProto, context: _Context) -> Any:
+        match attribute.type:
+            case AttributeProto.INT:
+                return attribute.i
+            case AttributeProto.INTS:
+                return tuple(attribute.ints)
+            case AttributeProto.FLOAT:
+                return attribute.f
+            case AttributeProto.FLOATS:
+                return tuple(attribute.floats)
+            case AttributeProto.STRING:
+                return _text(attribute.s)
+            case AttributeProto.STRINGS:
+                return tuple(map(_text, attribute.strings))
+            case AttributeProto.TENSOR:
+                return self._weight(attribute.t)
+            case AttributeProto.SPARSE_TENSOR:
+                return self._weight(attribute.sparse_tensor)
+            case AttributeProto.TYPE_PROTO:
+                return read_type(attribute.tp, lambda axis, text: fresh_dim())
+            case AttributeProto.GRAPH:
+                return self._graph(attribute.g, _deeper(context))
+        return attribute
+
+    def _call(
+        self, key: tuple[str, str, str], attributes: dict[str, AttributeProto], proto: NodeProto, caller: _Context
+    ) -> Call:
+        function: FunctionProto = self._functions[key]
+        if key in caller.callers:
+            chain = " -> ".join(name for _, name, _ in (*caller.callers[caller.callers.index(key) :], key))
+            raise refusal("recursive-function", f"the function {function.name} calls itself: {chain}")
+        if len(proto.input) > len(function.input) or len(proto.output) > len(function.output):
+            counts = f"{len(function.input)} inputs and {len(function.output)} outputs"
+            raise refusal("arity", f"{function.name} has {counts}, but got {len(proto.input)} and {len(proto.output)}")
+        self._function_nodes += len(function.node) + 10
+        if self._function_nodes > MAX_FUNCTION_NODES:
+            raise LoadError(
+                f"the model's functions expand to more than {MAX_FUNCTION_NODES:,} nodes, which is the limit"
+            )
+        opsets = {**caller.opsets, **_opsets(function.opset_import)}
+        arguments = {each.name: each for each in function.attribute_proto} | attributes
+        context = _Context(opsets, arguments, (*caller.callers, key), _deeper(caller).depth)
+        inputs = dict.fromkeys(map(_name, function.input), UNKNOWN)
+        body = Graph(function.name, {**inputs}, [*map(_name, function.output)], self._nodes(function.node, context))
+        arrange(body)
+        report_undefined(body)
+        body.captures = ()  # a function sees nothing of its caller
+        return Call(body)
+
+
+def _deeper(context: _Context) -> _Context:
+    if context.depth >= MAX_NESTING:
+        raise LoadError(f"graphs and functions nest more than {MAX_NESTING} deep, which is the limit")
+    return attrs.evolve(context, depth=context.depth + 1)
+
+
+def _is_standard(domain: str, name: str, context: _Context) -> bool:
+    return find_schema(domain, name, context.opsets.get(domain, 0)) is not None and find_entry(domain, name) is not None
+
+
+def _resolved(
+    attributes: Iterable[AttributeProto], arguments: Mapping[str, AttributeProto]
+) -> dict[str, AttributeProto]:
+    """The attributes by name, with each reference replaced by the calling node's value, or dropped."""
+    return {
+        _text(each.name): arguments[each.ref_attr_name] if each.ref_attr_name else each
+        for each in attributes
+        if not each.ref_attr_name or each.ref_attr_name in arguments
+    }
+
+
+def _unknown_operator(domain: str, name: str, opset: int, is_too_old: bool) -> Diagnostic:
+    if is_too_old:
+        advice = "convert the model with `onnx.version_converter`"
+        return Diagnostic(
+            "unknown-operator", f"opset {opset} is older than {OLDEST_OPSET}, the oldest with rules", help=advice
+        )
+    spellings = {
+        other.lower(): f"{place}.{other}".lstrip(".") for place, other in sorted(known_operators(), reverse=True)
+    }
+    near = difflib.get_close_matches(name.lower(), spellings, 1, 0.85)
+    advice = f"did you mean {spellings[near[0]]}?" if near else "a plugin can give it a rule; see `--plugin`"
+    return Diagnostic("unknown-operator", f"there is no rule for {f'{domain}.{name}'.lstrip('.')}", help=advice)
+
+
+def _unreadable(reason: str) -> Weight:
+    def load() -> Any:
+        raise LoadError(reason)
+
+    return Weight(UNKNOWN, load)
+
+
+def _opsets(imports: Iterable[OperatorSetIdProto]) -> dict[str, int]:
+    return {_domain(_text(each.domain)): each.version for each in imports}
+
+
+def _domain(name: str) -> str:
+    return "" if name == "ai.onnx" else name
+
+
+def _text(text: str | bytes) -> str:
+    return text if isinstance(text, str) else text.decode(errors="replace")
+
+
+def _name(name: str | bytes) -> str:
+    if isinstance(name, bytes):
+        raise LoadError("a value's name is not valid text; the file is damaged")
+    return name

@@ -1,0 +1,130 @@
+"""The table that maps ONNX operators onto primitives, and the view of a node that its entries get."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias, TypeVar
+
+import attrs
+import numpy as np
+
+from ...abstract import DType, dtypes, unknown_dtype
+from ...checks import Diagnostic, refusal
+from ...graph import Action, Weight
+from .tensors import DTYPES
+
+MICROSOFT = "com.microsoft"
+ML = "ai.onnx.ml"
+# Searched first, so that an ordinary model loads few families.
+_COMMON_FAMILIES = ("elementwise", "layout", "joining", "indexing", "creation", "linalg", "reduction", "normalization")
+
+
+@attrs.frozen(eq=False)
+class OnnxNode:
+    """A node without its names. Its attributes have been checked against the schema, if there is one."""
+
+    op_type: str
+    version: int  # the opset in which this form of the operator appeared; without a schema, the model's opset
+    attributes: Mapping[str, Any]  # ints, floats, str, tuples of them, Weight or Graph; with the schema's defaults
+    inputs: tuple[bool, ...]  # whether each is given
+    outputs: tuple[bool, ...]
+    findings: list[Diagnostic] = attrs.Factory(list)
+
+    def __getitem__(self, name: str) -> Any:
+        """An attribute that must be there."""
+        if name not in self.attributes:
+            raise refusal("attribute-type", f"{self.op_type} needs the attribute `{name}`, which is missing")
+        return self.attributes[name]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        """An optional attribute, which must have the type of `default`, if that is not None."""
+        value = self.attributes.get(name, default)
+        if default is not None and type(value) is not type(default):
+            raise refusal(
+                "attribute-type", f"{self.op_type} needs `{name}` to be {type(default).__name__}, but got {value!r}"
+            )
+        return value
+
+    def flag(self, name: str, default: bool = False) -> bool:
+        return bool(self.get(name, int(default)))
+
+    def dtype(self, name: str) -> DType | None:
+        """The element type that an optional attribute names."""
+        code = self.get(name, 0)
+        if code and DTYPES.get(code, unknown_dtype) is unknown_dtype:
+            raise refusal("invalid-attribute", f"{self.op_type} needs `{name}` to be an element type, but got {code}")
+        return DTYPES[code] if code else None
+
+    def has_input(self, index: int) -> bool:
+        return index < len(self.inputs) and self.inputs[index]
+
+    def has_output(self, index: int) -> bool:
+        return index < len(self.outputs) and self.outputs[index]
+
+
+@attrs.frozen
+class Lowering:
+    action: Action
+    operands: tuple[int | Weight | None, ...] | None = None
+    results: tuple[int, ...] | None = None
+
+
+def lower(action: Action, *operands: int | Weight | None, results: tuple[int, ...] | None = None) -> Lowering:
+    """`action` on operands that are each the position of an input, a `constant`, or None.
+
+    `results` picks the result for each output of the node, where they are not the first in order.
+    """
+    return Lowering(action, operands or None, results)
+
+
+def constant(value: Any, dtype: DType = dtypes.int64) -> Weight | None:
+    """An attribute as an operand; None stays None."""
+    return None if value is None else Weight.of(np.array(value, dtype.numpy))
+
+
+Entry: TypeAlias = Callable[[OnnxNode], "Action | Lowering"]
+E = TypeVar("E", bound=Entry)
+
+_TABLE: dict[tuple[str, str], Entry] = {}
+_OVERRIDES: dict[tuple[str, str], Entry] = {}
+
+
+def operator(*names: str, domain: str = "") -> Callable[[E], E]:
+    """Register the decorated function, which returns a primitive for the node's inputs, or a `lower(...)`.
+
+    It is called once for each distinct node of a model, and may raise CheckError.
+    """
+
+    def register(entry: E) -> E:
+        is_own = entry.__module__.startswith(f"{__package__}.operators.")
+        (_TABLE if is_own else _OVERRIDES).update(dict.fromkeys(((domain, name) for name in names), entry))
+        return entry
+
+    return register
+
+
+def _families() -> list[str]:
+    package = importlib.import_module(f"{__package__}.operators")
+    names = [module.name for module in pkgutil.iter_modules(package.__path__)]
+    return [
+        f"{package.__name__}.{name}" for name in dict.fromkeys([*(n for n in _COMMON_FAMILIES if n in names), *names])
+    ]
+
+
+def find_entry(domain: str, name: str) -> Entry | None:
+    key = domain, name
+    if key not in _TABLE and key not in _OVERRIDES:
+        for family in _families():
+            importlib.import_module(family)
+            if key in _TABLE:
+                break
+    return _OVERRIDES.get(key) or _TABLE.get(key)
+
+
+def known_operators() -> set[tuple[str, str]]:
+    """The (domain, name) of every operator that has a rule."""
+    for family in _families():
+        importlib.import_module(family)
+    return {*_TABLE, *_OVERRIDES}

@@ -1,0 +1,199 @@
+"""The inference pass: one walk over the nodes, memoised on (operation, inputs)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import attrs
+
+from ..abstract import UNKNOWN, Abstract, AbstractTensor, Dim, Expr, Predicate, Symbol, map_dims, weight_of
+from ..abstract.parsing import MAX_WEIGHT
+from ..checks import CheckAndConvert, CheckError, Diagnostic, Facts, Requirement
+from ..primitives import Primitive
+from ..primitives.application import Rules
+from ..primitives.signature import bind, operand_name
+from .folding import fold
+from .model import Control, Graph, Node, Operation, Weight
+
+
+class Site(NamedTuple):
+    """A node in one run of its graph."""
+
+    scope: Scope
+    node: Node
+
+
+@attrs.frozen
+class Finding:
+    diagnostic: Diagnostic
+    site: Site | None
+    clash: Predicate | None = None  # the requirement, if it was the facts that refuted it
+
+
+@attrs.frozen(eq=False)
+class Imposed:
+    """An open requirement, and the nodes that state it."""
+
+    requirement: Requirement
+    sites: list[Site]
+
+
+@attrs.define
+class Log:
+    """What a pass has found. A branch gets one of its own, so that it can be qualified afterwards."""
+
+    findings: list[Finding] = attrs.Factory(list)
+    conditions: list[Imposed] = attrs.Factory(list)
+    assumptions: list[Predicate] = attrs.Factory(list)
+    doubts: list[tuple[Site, str]] = attrs.Factory(list)
+    # Nodes that wanted elements which were not known, or made sizes that data decides, with those sizes.
+    data_uses: list[tuple[Site, list[Symbol]]] = attrs.Factory(list)
+    scopes: list[Scope] = attrs.Factory(list)
+
+
+@attrs.define
+class _Outcome:
+    """One application's result, for other nodes that do the same to the same inputs."""
+
+    outputs: Sequence[Abstract]
+    facts: Facts  # those under which the outputs were last simplified
+    check: CheckAndConvert | None  # kept if there is something to replay
+    conditions: list[Imposed]
+
+
+class Scope:
+    """One run of one graph: the abstract value of each name, and the facts learned so far."""
+
+    def __init__(self, graph: Graph, facts: Facts, log: Log, caller: Site | None = None) -> None:
+        self.graph, self.facts, self.log, self.caller = graph, facts, log, caller
+        self.values: dict[str, Abstract | None] = {"": None}
+        self.inner: dict[Node, list[Scope]] = {}  # the runs of each control node's graphs
+        # Equal values are made one object, so that the memo can go by identity.
+        self._interned: dict[Abstract, Abstract] = caller.scope._interned if caller else {}
+        self.memo: dict[tuple[object, ...], _Outcome] = {}
+        self.budget: list[int] = caller.scope.budget if caller else [0]
+        log.scopes.append(self)
+
+    def define(self, name: str, value: Abstract | None) -> None:
+        self.values[name] = None if value is None else self._interned.setdefault(value, value)
+
+    def run(self, nodes: Iterable[Node]) -> None:
+        """Infer the nodes' outputs. This loop is the whole cost of a node that repeats an earlier one."""
+        values, memo = self.values, self.memo
+        value_of = values.get
+        for node in nodes:
+            key = (node.operation, *[id(value_of(name, UNKNOWN)) for name in node.inputs])
+            outcome = memo.get(key)
+            if outcome is None:
+                outcome = self._first_time(node, key)
+            else:
+                if outcome.facts is not self.facts:
+                    outcome.outputs, outcome.facts = self._settled(outcome.outputs), self.facts
+                if outcome.check is not None:
+                    self._record(Site(self, node), outcome.check, outcome.conditions)
+            names = node.outputs
+            if len(names) == 1:
+                values[names[0]] = outcome.outputs[0]
+            else:
+                values.update(zip(names, outcome.outputs, strict=False))
+            values[""] = None
+
+    def inputs_of(self, node: Node) -> list[Abstract | None]:
+        return [self.values.get(name, UNKNOWN) for name in node.inputs]
+
+    def _first_time(self, node: Node, key: tuple[object, ...]) -> _Outcome:
+        operation, site = node.operation, Site(self, node)
+        check = CheckAndConvert(self.facts, operation.name)
+        results = apply(operation, check, self.inputs_of(node), site)
+        before = self.facts
+        self.facts = check.facts
+        if check.failed:  # a failed node teaches nothing
+            self.facts = before
+            check.requirements.clear()
+            for assumption in check.assumptions:
+                self.facts = self.facts.given(assumption)
+        chosen = [results[i] if i < len(results) else UNKNOWN for i in operation.results or range(len(node.outputs))]
+        outputs = self._settled([_capped(value, check) for value in chosen])
+        conditions = [Imposed(requirement, []) for requirement in check.requirements]
+        self.log.conditions += conditions
+        self.log.assumptions += check.assumptions
+        eventful = bool(conditions or check.diagnostics or check.doubt or check.lacked_values or check.new_symbols)
+        if eventful:
+            self._record(site, check, conditions)
+        outcome = _Outcome(outputs, self.facts, check if eventful else None, conditions)
+        # Two NonZero nodes must not share a count, and a control node reads more than its inputs.
+        if not check.new_symbols and not isinstance(operation.action, Control):
+            self.memo[key] = outcome
+        return outcome
+
+    def _record(self, site: Site, check: CheckAndConvert, conditions: list[Imposed]) -> None:
+        for imposed in conditions:
+            imposed.sites.append(site)
+        for index, diagnostic in enumerate(check.diagnostics):
+            self.log.findings.append(Finding(diagnostic, site, check.clashes.get(index)))
+        if check.doubt and not check.failed:
+            self.log.doubts.append((site, check.doubt))
+        if (check.lacked_values or check.new_symbols) and not check.failed:
+            self.log.data_uses.append((site, check.new_symbols))
+
+    def _settled(self, values: Sequence[Abstract]) -> list[Abstract]:
+        simplify, intern = self.facts.simplify, self._interned.setdefault
+        return [intern(simple := map_dims(value, simplify), simple) for value in values]
+
+
+def apply(
+    operation: Operation, check: CheckAndConvert, inputs: Sequence[Abstract | None], site: Site | None = None
+) -> Sequence[Abstract]:
+    """The results of one operation. Whatever goes wrong becomes a finding in `check`."""
+    action = operation.action
+    check.diagnostics += operation.findings
+    if isinstance(action, Weight):
+        return (action.abstract,)
+    if action is None:
+        check.cannot_check(f"{operation.name} is not understood")
+        return ()
+    if len(set(map(id, inputs))) < len(inputs):  # labels tell operands apart by identity
+        inputs = [attrs.evolve(value) if isinstance(value, AbstractTensor) else value for value in inputs]
+    names = operation.parameters
+    if not names and isinstance(action, Primitive) and operation.operands is None and action.signature:
+        names = tuple(operand_name(action.signature, index) for index in range(len(inputs)))
+    check.operands = [(names[i] if i < len(names) else f"input {i}", value) for i, value in enumerate(inputs)]
+    operands = inputs if operation.operands is None else [_operand(each, inputs) for each in operation.operands]
+    try:
+        if operation.constraints is not None:
+            operation.constraints(check, inputs)
+        if isinstance(action, Control):
+            from .control_flow import infer_control  # it makes scopes in turn
+
+            return infer_control(action, check, operands, site) if site else ()
+        result = Rules(check, fold).infer(action, bind(operation.name, action.signature, operands))
+        return result if isinstance(result, tuple) else (result,)
+    except CheckError as error:
+        check.diagnostics += error.diagnostics
+    except Exception as error:  # a bug in one rule must not hide the rest of the model's faults
+        check.report("internal-error", f"the rule for {operation.name} crashed: {type(error).__name__}: {error}")
+        check.cannot_check("its rule crashed")
+    return ()
+
+
+def _operand(source: int | Weight | None, inputs: Sequence[Abstract | None]) -> Abstract | None:
+    if isinstance(source, Weight):
+        return source.abstract
+    return inputs[source] if source is not None and source < len(inputs) else None
+
+
+def _capped(value: Abstract, check: CheckAndConvert) -> Abstract:
+    """`value` with a fresh size for each expression that has grown too large to reason about."""
+
+    def cap(dim: Expr) -> Dim:
+        return dim if dim.weight <= MAX_WEIGHT else check.unknown_size()
+
+    if isinstance(value, AbstractTensor) and (value.elements or value.spans):
+        tracked = [part for span in value.spans or () for part in span[:2]]
+        tracked += [
+            p for e in value.elements or () for p in (e[:2] if isinstance(e, tuple) else (e,)) if type(p) is Expr
+        ]
+        # An element may be negative, so a size cannot stand in for it.
+        value = value.bare() if any(weight_of(part) > MAX_WEIGHT for part in tracked) else value
+    return map_dims(map_dims(value, check.simplify), cap)

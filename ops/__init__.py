@@ -1,0 +1,1 @@
+"""The public primitives, with the names and arguments of `mindspore.ops`."""

@@ -1,0 +1,203 @@
+"""Holds a primitive's rules against its kernel."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..abstract import (
+    Abstract,
+    AbstractOptional,
+    AbstractSequence,
+    AbstractTensor,
+    Dim,
+    Expr,
+    as_dtype,
+    evaluate,
+    is_nameable,
+    symbol,
+    unknown_dtype,
+)
+from ..checks import CheckAndConvert, CheckError, error_from
+from ..graph.folding import fold
+from ..kernels import run_kernel
+from ..kernels.registry import DEFAULT_BACKEND, GENERIC
+from ..primitives import Primitive
+from ..primitives.application import Rules
+from ..primitives.literals import LITERALS, literal_dtype
+from ..primitives.signature import bind, operand_name, parameter_of
+
+_OTHER_SIZES = (0, 1, 2, 5)
+
+
+def check_rules(primitive: Primitive, *args: Any, seed: int = 0) -> None:
+    """Assert that the rules agree with the kernel on one valid call, and on variations of it.
+
+    The arguments are arrays, numbers or tuples of numbers; a sequence operand is a list of arrays.
+    Sizes, ranks and values are hidden from the rules in turn, and each size is also tried at 0 and 1.
+    """
+    operands = _operands(primitive, args)
+    check, result = _infer(primitive, [_abstract(each) for each in operands])
+    if check.failed:
+        raise error_from(check.diagnostics)
+    actual = _run(primitive, operands, GENERIC)
+    _assert_fits(result, actual, {}, f"{primitive}")
+    if not primitive.is_random:
+        _assert_close(_run(primitive, operands, DEFAULT_BACKEND), actual, f"{primitive}")
+    for blurred in _blurred(operands, random.Random(seed)):
+        check, result = _infer(primitive, blurred)
+        assert not check.failed, f"{primitive} on {blurred} is a false alarm: {check.diagnostics[0].message}"
+        _assert_fits(result, actual, {}, f"{primitive} on {blurred}")
+    for size in sorted({n for i, x in enumerate(operands) if _is_resizable(primitive, i, x) for n in x.shape}):
+        _check_symbolic(primitive, operands, size)
+
+
+def _operands(primitive: Primitive, args: Sequence[Any]) -> list[Any]:
+    bound = bind(primitive.name, primitive.signature, args)
+
+    def operand(index: int, arg: Any) -> Any:
+        if arg is None or (
+            isinstance(arg, list) and parameter_of(primitive.signature, index).kind is not AbstractTensor
+        ):
+            return arg
+        if isinstance(arg, LITERALS):
+            return np.array(arg).astype(literal_dtype(primitive.signature, bound, index).numpy)
+        return np.asarray(arg)
+
+    return [operand(index, arg) for index, arg in enumerate(bound)]
+
+
+def _abstract(operand: Any) -> Abstract | None:
+    if isinstance(operand, list):
+        items = tuple(AbstractTensor.of(item).bare() for item in operand)
+        return AbstractSequence(items[0].dtype if items else unknown_dtype, len(items), items)
+    return None if operand is None else AbstractTensor.of(operand)
+
+
+def _infer(primitive: Primitive, operands: Sequence[Abstract | None]) -> tuple[CheckAndConvert, Any]:
+    named = [(operand_name(primitive.signature, index), each) for index, each in enumerate(operands)]
+    check = CheckAndConvert(subject=primitive.name, operands=named)
+    return check, Rules(check, fold).infer(primitive, operands)
+
+
+def _run(primitive: Primitive, operands: Sequence[Any], backend: str) -> Any:
+    before = [x.copy() if isinstance(x, np.ndarray) else None for x in operands]
+    with np.errstate(all="ignore"):
+        result = run_kernel(primitive, operands, backend)
+    for old, new in zip(before, operands, strict=True):
+        assert old is None or old.tobytes() == new.tobytes(), f"the kernel of {primitive} changed an operand"
+    return result
+
+
+def _blurred(operands: Sequence[Any], chance: random.Random) -> Iterator[list[Abstract | None]]:
+    """The operands with one rank hidden, with all values hidden, and with random dims hidden."""
+    exact = [_abstract(each) for each in operands]
+    for index, x in enumerate(exact):
+        if isinstance(x, AbstractTensor):
+            yield [*exact[:index], AbstractTensor(None, x.dtype), *exact[index + 1 :]]
+
+    def blur(x: Abstract | None, share: float) -> Abstract | None:
+        if not isinstance(x, AbstractTensor):
+            return x
+        dims = [None if chance.random() < share else dim for dim in x.shape]
+        return AbstractTensor(dims, x.dtype) if None in dims or share in (0, 1) else x
+
+    for share in (0, 0.2, 0.4, 0.6, 1):
+        yield [blur(x, share) for x in exact]
+
+
+def _is_resizable(primitive: Primitive, index: int, operand: Any) -> bool:
+    return isinstance(operand, np.ndarray) and not parameter_of(primitive.signature, index).decides_shape
+
+
+def _check_symbolic(primitive: Primitive, operands: Sequence[Any], size: int) -> None:
+    """Call each axis of this size `n`, infer once, and hold the result against runs at several `n`."""
+
+    def resized(new: Dim, make: Any) -> list[Any]:
+        return [
+            make(x, [new if dim == size else dim for dim in x.shape])
+            if _is_resizable(primitive, index, x) and size in x.shape
+            else x
+            for index, x in enumerate(operands)
+        ]
+
+    symbolic = resized(symbol("n"), lambda x, dims: AbstractTensor(dims, x.dtype))
+    symbolic = [x if isinstance(x, AbstractTensor) else _abstract(x) for x in symbolic]
+    check, result = _infer(primitive, symbolic)
+    for n in dict.fromkeys((size, *_OTHER_SIZES, 2 * size)):
+        sizes, where = {"n": n}, f"{primitive} on {symbolic} at n = {n}"
+        if not all(evaluate(cond, sizes) for cond in check.assumptions if is_nameable(cond)):
+            continue
+        conditions = [each.cond for each in check.requirements]
+        accepted = not check.failed and all(evaluate(cond, sizes) for cond in conditions if is_nameable(cond))
+        arrays = resized(n, np.resize)
+        bare = resized(n, lambda x, dims: AbstractTensor(dims, x.dtype))
+        refused = _infer(primitive, [x if isinstance(x, AbstractTensor) else _abstract(x) for x in bare])[0].failed
+        assert accepted or refused, f"{where}: the conditions {conditions} refuse what the concrete rules accept"
+        if refused:
+            is_open = check.doubt or not all(map(is_nameable, conditions))
+            assert not accepted or is_open, (
+                f"{where}: the conditions {conditions} accept what the concrete rules refuse"
+            )
+            continue
+        try:
+            actual = _run(primitive, arrays, GENERIC)
+        except CheckError:  # resizing has put an index out of range
+            continue
+        _assert_fits(result, actual, sizes, where)
+
+
+def _assert_fits(inferred: Any, actual: Any, sizes: dict[str, int], where: str) -> None:
+    if isinstance(actual, tuple):
+        if isinstance(inferred, tuple):
+            assert len(inferred) == len(actual), f"{where}: {len(inferred)} results inferred, {len(actual)} made"
+            for one, array in zip(inferred, actual, strict=True):
+                _assert_fits(one, array, sizes, where)
+        else:
+            assert inferred.rank is None, f"{where}: one result inferred, {len(actual)} made"
+    elif isinstance(inferred, AbstractOptional):
+        assert inferred.present in (None, actual is not None), f"{where}: presence is wrong"
+    elif isinstance(inferred, AbstractSequence):
+        assert _agrees(inferred.length, len(actual), sizes), f"{where}: inferred {inferred}, made {len(actual)} items"
+        common = [AbstractTensor(inferred.common, inferred.dtype)] * len(actual)
+        for item, array in zip(inferred.items or common, actual, strict=True):
+            _assert_fits(item, array, sizes, where)
+    elif inferred.dtype is not unknown_dtype or inferred.rank is not None:
+        _assert_tensor_fits(inferred, actual, sizes, where)
+
+
+def _assert_tensor_fits(inferred: AbstractTensor, array: np.ndarray, sizes: dict[str, int], where: str) -> None:
+    complaint = f"{where}: inferred {inferred}, but the kernel made {array.dtype}{list(array.shape)}"
+    assert inferred.dtype in (unknown_dtype, as_dtype(array.dtype)), complaint
+    if inferred.rank is not None:
+        assert inferred.rank == array.ndim, complaint
+        assert all(_agrees(dim, n, sizes) for dim, n in zip(inferred.shape, array.shape, strict=True)), complaint
+    for element, value in zip(inferred.elements or (), array.ravel().tolist(), strict=False):
+        if isinstance(element, int | Expr):
+            assert _agrees(element, value, sizes), f"{where}: inferred the element {element}, but it is {value}"
+    for column, span in enumerate(inferred.spans or () if array.size else ()):
+        part = array if len(inferred.spans or ()) == 1 else array[..., column]
+        if is_nameable(span.low) and is_nameable(span.high):
+            low, high = evaluate(span.low, sizes), evaluate(span.high, sizes)
+            fits = (low, high) == (part.min(), part.max()) if span.attained else low <= part.min() <= part.max() <= high
+            assert fits, f"{where}: inferred {span}, but the elements go from {part.min()} to {part.max()}"
+
+
+def _agrees(dim: Dim, actual: int, sizes: dict[str, int]) -> bool:
+    return not is_nameable(dim) or evaluate(dim, sizes) == actual
+
+
+def _assert_close(tuned: Any, plain: Any, where: str) -> None:
+    if isinstance(plain, tuple | list):
+        for a, b in zip(tuned, plain, strict=True):
+            _assert_close(a, b, where)
+    elif plain is not None:
+        assert (tuned.dtype, tuned.shape) == (plain.dtype, plain.shape), f"{where}: the backends differ"
+        if as_dtype(plain.dtype).is_float:
+            tolerance = 1e-4 if plain.dtype.itemsize >= 4 else 2e-2
+            np.testing.assert_allclose(tuned.astype(float), plain.astype(float), tolerance, tolerance, err_msg=where)
+        else:
+            np.testing.assert_array_equal(tuned, plain, err_msg=where)
