@@ -303,12 +303,15 @@ class CheckAndConvert(Ledger):
             self.cannot_check(f"{self.name_of(x)} varies with the input sizes")
         return None if None in values else tuple(value for value in values if value is not None)
 
+    def single(self, x: AbstractTensor) -> bool:
+        """Require exactly one element, at any rank."""
+        needs = "{} to hold one element", self.name_of(x)
+        return not x.rank or self.require(eq(x.shape.size, 1), "rank-mismatch", *needs, got=x, at=[At(x, None, "rank")])
+
     def scalar(self, x: AbstractTensor) -> Element:
-        """Require exactly one element, at any rank, and return it if it is known."""
-        if x.rank is not None:
-            needs = "{} to hold one element", self.name_of(x)
-            if not self.require(eq(x.shape.size, 1), "rank-mismatch", *needs, got=x, at=[At(x, None, "rank")]):
-                raise Unknowable
+        """As `single`, and return the element if it is known."""
+        if not self.single(x):
+            raise Unknowable
         self.lacked_values |= x.elements is None
         return x.elements[0] if x.elements else None
 

@@ -182,6 +182,12 @@ CODES: dict[str, Code] = {
         "Register a kernel, or choose another backend. Checking needs no kernel.",
         NotImplementedError,
     ),
+    "unreadable": Code(
+        _ERROR,
+        "The file cannot be read as a model.",
+        "A Git LFS pointer in place of the model; a download that was cut short.",
+        "The message names the cause and what to do about it.",
+    ),
     "unknown-operator": Code(
         _WARNING,
         "primcheck has no rule for the operator, so its outputs are unknown and the verdict is undecided.",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import attrs
 
 from ..abstract import Abstract, Cond, Dim, Expr, Predicate, Symbol, SymbolKind, all_of, dim_text, fresh_dim, negate
+from ..abstract.predicates import conjuncts
 from .diagnostics import Aspect, Diagnostic, Label
 from .facts import Facts
 
@@ -44,7 +45,8 @@ class Ledger:
         self.diagnostics: list[Diagnostic] = []
         self.requirements: list[Requirement] = []
         self.clashes: dict[int, Predicate] = {}  # by diagnostic: what only the facts refuted
-        self.assumptions: list[Predicate] = []
+        self.assumptions: list[Predicate] = []  # that input sizes are at least 1
+        self.limits: list[Predicate] = []  # assumptions that sizes are small
         self.new_symbols: list[Symbol] = []
         self.lacked_values = False  # whether a rule wanted elements that are not known
         self.doubt: str | None = None  # why some requirement could not even be stated
@@ -106,14 +108,18 @@ class Ledger:
         needed = [option for option in options if not suffice(o for o in options if o is not option)]
         # Where either of two would do, as for `past + seq >= 1`, choosing one could rule out an empty cache.
         for assumption in needed if suffice(needed) else [*needed, cond]:
-            self.assume(assumption)
+            if isinstance(assumption, Predicate):
+                self.assumptions.append(assumption)
+                self.facts = self.facts.given(assumption)
         return True
 
-    def assume(self, cond: Cond) -> None:
-        """Take an assumption of one of the two kinds that the guarantee allows."""
-        if isinstance(cond, Predicate) and not self.facts.proves(cond):
-            self.assumptions.append(cond)
-            self.facts = self.facts.given(cond)
+    def assume_small(self, cond: Cond) -> bool:
+        """Assume that sizes are small enough for the graph's own arithmetic to be exact, unless they cannot be.
+
+        This is not made a fact: no proof needs it, and each would pay for it.
+        """
+        self.limits += [part for part in conjuncts(cond) if isinstance(part, Predicate)]
+        return cond is not False
 
     def data_size(self, at_most: Dim | None = None, at_least: Dim = 0) -> Dim:
         """A size that the elements of an operand decide."""

@@ -117,7 +117,7 @@ class Scope:
         outputs = self._settled([_capped(value, check) for value in chosen])
         conditions = [Imposed(requirement, []) for requirement in check.requirements]
         self.log.conditions += conditions
-        self.log.assumptions += check.assumptions
+        self.log.assumptions += check.assumptions + check.limits
         eventful = bool(conditions or check.diagnostics or check.doubt or check.lacked_values or check.new_symbols)
         if eventful:
             self._record(site, check, conditions)

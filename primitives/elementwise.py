@@ -1,0 +1,526 @@
+"""Operators that work on each element alone, broadcasting where they take several tensors."""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import Any, ClassVar
+
+import attrs
+
+from ..abstract import AbstractTensor, DType, Shape, dtypes
+from ..checks import CheckAndConvert, to_dtype
+from .arithmetic import binary_value, cast_value, select_value, unary_value
+from .base import Composite, Operand, Primitive, Variadic
+from .signature import Signature
+
+
+@attrs.frozen
+class Unary(Primitive):
+    """The result has the shape of the one tensor."""
+
+    signature: ClassVar[Signature] = (Operand("x"),)
+    operator: ClassVar[str | None] = None  # its name in `arithmetic`, if sizes are computed with it
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
+        return x.shape
+
+    def infer_value(self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
+        return unary_value(check, self.operator, result, x) if self.operator else result
+
+
+@attrs.frozen
+class Broadcasting(Primitive):
+    """The operands have one dtype, and the result has their broadcast shape."""
+
+    signature: ClassVar[Signature] = (Operand("x", promote=True), Operand("y", promote=True))
+    operator: ClassVar[str | None] = None
+
+    def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor) -> DType:
+        return check.same_dtype(operands)
+
+    def infer_shape(self, check: CheckAndConvert, *operands: AbstractTensor) -> Shape:
+        return check.broadcast(*operands)
+
+    def infer_value(self, check: CheckAndConvert, result: AbstractTensor, *operands: AbstractTensor) -> AbstractTensor:
+        if (operator := self.operator) is None or any(x.elements is None and x.spans is None for x in operands):
+            return result
+        return reduce(lambda a, b: binary_value(check, operator, result, a, b), operands)
+
+
+class Test(Unary):
+    """Asks something of each element."""
+
+    __slots__ = ()
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
+        return dtypes.bool_
+
+
+class Comparison(Broadcasting):
+    __slots__ = ()
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, y: AbstractTensor) -> DType:  # type: ignore[override]
+        check.same_dtype((x, y))
+        return dtypes.bool_
+
+
+class Abs(Unary):
+    """|x|."""
+
+    __slots__ = ()
+    operator = "abs"
+
+
+class Neg(Unary):
+    """-x."""
+
+    __slots__ = ()
+    operator = "neg"
+
+
+class Sign(Unary):
+    """-1, 0 or 1, by the sign of x."""
+
+    __slots__ = ()
+    operator = "sign"
+
+
+class Floor(Unary):
+    """Round down."""
+
+    __slots__ = ()
+    operator = "floor"
+
+
+class Ceil(Unary):
+    """Round up."""
+
+    __slots__ = ()
+    operator = "ceil"
+
+
+class Round(Unary):
+    """Round to the nearest integer, and halves to the even one."""
+
+    __slots__ = ()
+    operator = "round"
+
+
+class Reciprocal(Unary):
+    """1 / x."""
+
+    __slots__ = ()
+
+
+class Sqrt(Unary):
+    """The square root."""
+
+    __slots__ = ()
+
+
+class Exp(Unary):
+    """e to the power x."""
+
+    __slots__ = ()
+
+
+class Expm1(Unary):
+    """exp(x) - 1, accurate near 0."""
+
+    __slots__ = ()
+
+
+class Log(Unary):
+    """The natural logarithm."""
+
+    __slots__ = ()
+
+
+class Log1p(Unary):
+    """log(1 + x), accurate near 0."""
+
+    __slots__ = ()
+
+
+class Sin(Unary):
+    """The sine."""
+
+    __slots__ = ()
+
+
+class Cos(Unary):
+    """The cosine."""
+
+    __slots__ = ()
+
+
+class Tan(Unary):
+    """The tangent."""
+
+    __slots__ = ()
+
+
+class Asin(Unary):
+    """The inverse sine."""
+
+    __slots__ = ()
+
+
+class ACos(Unary):
+    """The inverse cosine."""
+
+    __slots__ = ()
+
+
+class Atan(Unary):
+    """The inverse tangent."""
+
+    __slots__ = ()
+
+
+class Sinh(Unary):
+    """The hyperbolic sine."""
+
+    __slots__ = ()
+
+
+class Cosh(Unary):
+    """The hyperbolic cosine."""
+
+    __slots__ = ()
+
+
+class Tanh(Unary):
+    """The hyperbolic tangent."""
+
+    __slots__ = ()
+
+
+class Asinh(Unary):
+    """The inverse hyperbolic sine."""
+
+    __slots__ = ()
+
+
+class Acosh(Unary):
+    """The inverse hyperbolic cosine."""
+
+    __slots__ = ()
+
+
+class Atanh(Unary):
+    """The inverse hyperbolic tangent."""
+
+    __slots__ = ()
+
+
+class LogicalNot(Unary):
+    """not x."""
+
+    __slots__ = ()
+    operator = "not"
+
+
+class Invert(Unary):
+    """Flip every bit."""
+
+    __slots__ = ()
+
+
+class Add(Broadcasting):
+    """x + y."""
+
+    __slots__ = ()
+    operator = "+"
+
+
+class Sub(Broadcasting):
+    """x - y."""
+
+    __slots__ = ()
+    operator = "-"
+
+
+class Mul(Broadcasting):
+    """x * y."""
+
+    __slots__ = ()
+    operator = "*"
+
+
+class Div(Broadcasting):
+    """x / y; integers that reach it unconverted round towards zero."""
+
+    __slots__ = ()
+    operator = "/"
+
+
+class FloorDiv(Broadcasting):
+    """x / y, rounded down."""
+
+    __slots__ = ()
+    operator = "//"
+
+
+class FloorMod(Broadcasting):
+    """The remainder of x / y, with the sign of y."""
+
+    __slots__ = ()
+    operator = "%"
+
+
+class Mod(Broadcasting):
+    """The remainder of x / y, with the sign of x."""
+
+    __slots__ = ()
+    operator = "fmod"
+
+
+class Maximum(Broadcasting):
+    """The greater of x and y."""
+
+    __slots__ = ()
+    operator = "max"
+
+
+class Minimum(Broadcasting):
+    """The lesser of x and y."""
+
+    __slots__ = ()
+    operator = "min"
+
+
+class LogicalAnd(Broadcasting):
+    """x and y."""
+
+    __slots__ = ()
+    operator = "and"
+
+
+class LogicalOr(Broadcasting):
+    """x or y."""
+
+    __slots__ = ()
+    operator = "or"
+
+
+class LogicalXor(Broadcasting):
+    """x or y, but not both."""
+
+    __slots__ = ()
+    operator = "xor"
+
+
+class BitwiseAnd(Broadcasting):
+    """x & y."""
+
+    __slots__ = ()
+
+
+class BitwiseOr(Broadcasting):
+    """x | y."""
+
+    __slots__ = ()
+
+
+class BitwiseXor(Broadcasting):
+    """x ^ y."""
+
+    __slots__ = ()
+
+
+class LeftShift(Broadcasting):
+    """x << y."""
+
+    __slots__ = ()
+
+
+class RightShift(Broadcasting):
+    """x >> y."""
+
+    __slots__ = ()
+
+
+class Equal(Comparison):
+    """x == y."""
+
+    __slots__ = ()
+    operator = "=="
+
+
+class NotEqual(Comparison):
+    """x != y."""
+
+    __slots__ = ()
+    operator = "!="
+
+
+class Less(Comparison):
+    """x < y."""
+
+    __slots__ = ()
+    operator = "<"
+
+
+class LessEqual(Comparison):
+    """x <= y."""
+
+    __slots__ = ()
+    operator = "<="
+
+
+class Greater(Comparison):
+    """x > y."""
+
+    __slots__ = ()
+    operator = ">"
+
+
+class GreaterEqual(Comparison):
+    """x >= y."""
+
+    __slots__ = ()
+    operator = ">="
+
+
+class IsNan(Test):
+    """Whether x is NaN."""
+
+    __slots__ = ()
+
+
+@attrs.frozen
+class IsInf(Test):
+    """Whether x is infinite."""
+
+    negative: bool = attrs.field(default=True, kw_only=True)
+    positive: bool = attrs.field(default=True, kw_only=True)
+
+
+class Pow(Broadcasting):
+    """x to the power y, in the dtype of x."""
+
+    __slots__ = ()
+    operator = "**"
+
+    def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor) -> DType:
+        return operands[0].dtype
+
+
+class Sum(Broadcasting):
+    """The sum of any number of tensors."""
+
+    __slots__ = ()
+    signature = (Variadic("tensors", at_least=1),)
+    operator = "+"
+
+
+class Mean(Broadcasting):
+    """The mean of any number of tensors."""
+
+    __slots__ = ()
+    signature = Sum.signature
+
+
+class Greatest(Broadcasting):
+    """The maximum of any number of tensors."""
+
+    __slots__ = ()
+    signature = Sum.signature
+    operator = "max"
+
+
+class Least(Broadcasting):
+    """The minimum of any number of tensors."""
+
+    __slots__ = ()
+    signature = Sum.signature
+    operator = "min"
+
+
+@attrs.frozen
+class Where(Primitive):
+    """x where the condition holds, and y elsewhere."""
+
+    signature = (Operand("condition", dtypes.BOOL), Operand("x", promote=True), Operand("y", promote=True))
+
+    def infer_type(self, check: CheckAndConvert, condition: AbstractTensor, *choices: AbstractTensor) -> DType:
+        return check.same_dtype(choices)
+
+    def infer_shape(self, check: CheckAndConvert, *operands: AbstractTensor) -> Shape:
+        return check.broadcast(*operands)
+
+    def infer_value(self, check: CheckAndConvert, result: AbstractTensor, *operands: AbstractTensor) -> AbstractTensor:
+        return select_value(check, result, *operands)
+
+
+@attrs.frozen
+class Clip(Primitive):
+    """x, raised to the scalar `low` and then lowered to the scalar `high`."""
+
+    signature = (
+        Operand("x", promote=True),
+        Operand("low", optional=True, promote=True),
+        Operand("high", optional=True, promote=True),
+    )
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, *limits: AbstractTensor | None) -> Shape:
+        for limit in filter(None, limits):
+            check.single(limit)
+        return x.shape
+
+    def infer_value(
+        self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor, *limits: AbstractTensor | None
+    ) -> AbstractTensor:
+        for operator, limit in zip(("max", "min"), limits, strict=True):
+            x = x if limit is None else binary_value(check, operator, result, x, limit)
+        return x
+
+
+@attrs.frozen
+class Convert(Unary):
+    """x in another dtype. A float becomes an integer by rounding towards zero."""
+
+    dtype: DType = attrs.field(converter=to_dtype)
+    saturate: bool = True  # whether a value too large for an 8-bit float becomes its largest
+    round_mode: str = "up"  # for float8_e8m0fnu: "up", "down" or "nearest"
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
+        return self.dtype
+
+    def infer_value(self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
+        return cast_value(check, result, x)
+
+
+@attrs.frozen
+class ConvertLike(Primitive):
+    """x in the dtype of `like`."""
+
+    saturate: bool = True
+    round_mode: str = "up"
+
+    signature = (Operand("x"), Operand("like"))
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, like: AbstractTensor) -> DType:
+        return like.dtype
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, like: AbstractTensor) -> Shape:
+        return x.shape
+
+    def infer_value(
+        self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor, like: AbstractTensor
+    ) -> AbstractTensor:
+        return cast_value(check, result, x, fold=True)
+
+
+@attrs.frozen
+class ClipBetween(Composite):
+    """Clip with limits that are attributes."""
+
+    low: float
+    high: float
+
+    signature = (Operand("x"),)
+
+    def body(self, x: Any) -> Any:
+        return Clip()(x, self.low, self.high)
