@@ -1,0 +1,16 @@
+"""MatMul and Gemm."""
+
+from __future__ import annotations
+
+from ....primitives.linalg import Gemm, MatMul
+from ..table import OnnxNode, operator
+
+
+@operator("MatMul")
+def matmul(node: OnnxNode) -> MatMul:
+    return MatMul()
+
+
+@operator("Gemm")
+def gemm(node: OnnxNode) -> Gemm:
+    return Gemm(node.flag("transA"), node.flag("transB"), node["alpha"], node["beta"], batched=node.version >= 29)

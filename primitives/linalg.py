@@ -1,0 +1,67 @@
+"""Matrix products."""
+
+from __future__ import annotations
+
+import attrs
+
+from ..abstract import AbstractTensor, DType, Shape, dtypes
+from ..checks import CheckAndConvert, is_bool, is_number
+from .base import Operand, Primitive
+
+
+def matmul_shape(
+    check: CheckAndConvert, a: AbstractTensor, b: AbstractTensor, transpose_a: bool = False, transpose_b: bool = False
+) -> Shape:
+    """The shape of NumPy's `a @ b`. Transposing swaps the last two axes, and leaves a vector as it is."""
+    left, right = check.min_rank(a, 1), check.min_rank(b, 1)
+    a_inner, a_outer = (-2, -1) if transpose_a and len(left) > 1 else (-1, -2)
+    b_inner, b_outer = (-1, -2) if transpose_b or len(right) == 1 else (-2, -1)
+    check.same_size(a, a_inner, b, b_inner, "inner sizes")
+    rows = [left[a_outer]] if len(left) > 1 else []
+    columns = [right[b_outer]] if len(right) > 1 else []
+    return check.broadcast((a, left[:-2]), (b, right[:-2])) + rows + columns
+
+
+@attrs.frozen
+class MatMul(Primitive):
+    """NumPy's matrix product: leading axes broadcast, and a vector counts as one row or column."""
+
+    transpose_a: bool = attrs.field(default=False, validator=is_bool)
+    transpose_b: bool = attrs.field(default=False, validator=is_bool)
+
+    signature = (Operand("a", dtypes.NUMBERS), Operand("b", dtypes.NUMBERS))
+
+    def infer_type(self, check: CheckAndConvert, a: AbstractTensor, b: AbstractTensor) -> DType:
+        return check.same_dtype((a, b))
+
+    def infer_shape(self, check: CheckAndConvert, a: AbstractTensor, b: AbstractTensor) -> Shape:
+        return matmul_shape(check, a, b, self.transpose_a, self.transpose_b)
+
+
+@attrs.frozen
+class Gemm(Primitive):
+    """`alpha * a @ b + beta * c`, for a matrix `b`. Unless `batched`, `a` is a matrix too."""
+
+    transpose_a: bool = attrs.field(default=False, validator=is_bool)
+    transpose_b: bool = attrs.field(default=False, validator=is_bool)
+    alpha: float = attrs.field(default=1.0, validator=is_number)
+    beta: float = attrs.field(default=1.0, validator=is_number)
+    batched: bool = attrs.field(default=False, validator=is_bool)
+
+    signature = (Operand("a"), Operand("b"), Operand("c", optional=True))
+
+    def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor | None) -> DType:
+        return check.same_dtype(operands)
+
+    def infer_shape(
+        self, check: CheckAndConvert, a: AbstractTensor, b: AbstractTensor, c: AbstractTensor | None
+    ) -> Shape:
+        left = a if self.batched else ranked(check, a, 2)
+        shape = matmul_shape(check, left, ranked(check, b, 2), self.transpose_a, self.transpose_b)
+        return shape if c is None else check.broadcast_to(c, shape)
+
+
+def ranked(check: CheckAndConvert, x: AbstractTensor, rank: int) -> AbstractTensor:
+    """Require this rank, and return `x`, or a stand-in with unknown sizes if its rank is unknown."""
+    shape = check.rank(x, rank)
+    return x if x.rank is not None else AbstractTensor(shape, x.dtype)
