@@ -1,5 +1,152 @@
 """A concrete tensor."""
 
+from __future__ import annotations
 
-class Tensor:
-    """A concrete tensor."""
+import operator
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from ..abstract import AbstractTensor, DType, as_dtype, dtypes
+from ..checks import refusal
+from .methods import TensorMethods
+
+_DEFAULT_DTYPES = {"f": np.float32, "c": np.complex64}  # of Python numbers, as in MindSpore
+
+
+class Tensor(TensorMethods):
+    """An array with checked operators. No operation changes a tensor; a result may share memory with an input.
+
+    A NumPy array is wrapped without a copy. Python floats become float32, and ints int64.
+    """
+
+    __slots__ = ("_array", "_type")
+    _array: np.ndarray
+    _type: str  # the dtype and shape, in the form that is quickest to look up
+
+    def __init__(self, data: Any, dtype: Any = None) -> None:
+        try:
+            array = _array_from(data, None if dtype is None else as_dtype(dtype))
+            self._type = type_key(as_dtype(array.dtype), array.shape)
+        except (TypeError, ValueError, OverflowError) as error:
+            code = "argument-kind" if isinstance(error, TypeError) else "invalid-value"
+            raise refusal(code, f"cannot make a tensor of {reprlib.repr(data)}: {error}") from None
+        self._array = array
+
+    @staticmethod
+    def from_numpy(array: np.ndarray) -> Tensor:
+        """A tensor that shares the array's memory."""
+        return Tensor(array)
+
+    @staticmethod
+    def from_dlpack(source: Any) -> Tensor:
+        """A tensor that shares the memory of another library's CPU tensor."""
+        return Tensor(np.from_dlpack(source))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._array.shape
+
+    @property
+    def dtype(self) -> DType:
+        return as_dtype(self._array.dtype)
+
+    @property
+    def itemsize(self) -> int:
+        return self._array.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        return self._array.nbytes
+
+    @property
+    def abstract(self) -> AbstractTensor:
+        """What inference knows of it, which includes the elements of a small tensor."""
+        return AbstractTensor.of(self._array)
+
+    def numpy(self) -> np.ndarray:
+        """The array, uncopied."""
+        return self._array
+
+    asnumpy = numpy
+
+    def item(self) -> Any:
+        """The only element, as a Python value."""
+        if self._array.size != 1:
+            message = f"only a tensor of one element has a single value, but this one is {self._type}"
+            raise refusal("invalid-value", message, help="reduce it first, as with `.any()`, `.all()` or `.sum()`")
+        return self._array.item()
+
+    def tolist(self) -> Any:
+        return self._array.tolist()
+
+    def copy(self) -> Tensor:
+        """An equal tensor with memory of its own."""
+        return Tensor(self._array.copy())
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self._array, dtype, copy=copy)
+
+    def __dlpack__(self, **options: Any) -> Any:
+        return self._array.__dlpack__(**options)
+
+    def __dlpack_device__(self) -> Any:
+        return self._array.__dlpack_device__()
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
+    def __index__(self) -> int:
+        return operator.index(self._array)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tensor, (self._array,)
+
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if spec else str(self)
+
+    def __str__(self) -> str:
+        return str(self._array)
+
+    def __repr__(self) -> str:
+        elements = np.array2string(self._array, separator=", ", prefix="Tensor(")
+        return f"Tensor({elements}, shape={self.shape}, dtype={self.dtype})"
+
+
+def type_key(dtype: DType, shape: tuple[int, ...]) -> str:
+    return f"{dtype.name}{list(shape)}"
+
+
+def _array_from(data: Any, dtype: DType | None) -> np.ndarray:
+    is_array = hasattr(data, "__array__") or hasattr(data, "__dlpack__")
+    array = np.from_dlpack(data) if is_array and not hasattr(data, "__array__") else np.asarray(data)
+    if array.dtype.hasobject and not all(isinstance(item, str | bytes) for item in array.flat):
+        raise TypeError("the elements must be numbers that fit in 64 bits, or strings")
+    if dtype is dtypes.string and array.dtype.kind not in "OUST":
+        array = array.astype(str)
+    if dtype is not None:
+        with np.errstate(all="ignore"):
+            return np.asarray(array if is_array or dtype is dtypes.string else data, dtype.numpy)
+    if not is_array and not _holds_arrays(data) and array.dtype.kind in _DEFAULT_DTYPES:
+        with np.errstate(all="ignore"):
+            return array.astype(_DEFAULT_DTYPES[array.dtype.kind])
+    if array.dtype.kind in "UST":
+        return array.astype(object)
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
+def _holds_arrays(data: Any) -> bool:
+    """Whether nested lists hold arrays, which have a width of their own, in place of Python numbers."""
+    while isinstance(data, list | tuple) and data:
+        data = data[0]
+    return hasattr(data, "__array__")

@@ -4,6 +4,26 @@ A kernel gets validated arrays and leaves them unchanged. It checks only what in
 such as index values. A sequence is a list of arrays, and an absent optional is None.
 """
 
-from .registry import Kernel, find_kernel, kernel, run_kernel
+from .registry import (
+    Device,
+    InPlace,
+    Kernel,
+    backends_of,
+    current_device,
+    find_kernel,
+    kernel,
+    run_kernel,
+    use_backend,
+)
 
-__all__ = ["Kernel", "find_kernel", "kernel", "run_kernel"]
+__all__ = [
+    "Device",
+    "InPlace",
+    "Kernel",
+    "backends_of",
+    "current_device",
+    "find_kernel",
+    "kernel",
+    "run_kernel",
+    "use_backend",
+]

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
-from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
 
-import attrs
 import numpy as np
 
 from ..abstract import DType, as_dtype
 from ..checks import refusal
 from ..primitives import Composite, Primitive, interpreting
-from ..primitives.literals import LITERALS, literal_dtype
+from ..primitives.literals import LITERALS, literal_array, literal_dtype
 from ..primitives.signature import bind
 
 GENERIC = "generic"
@@ -22,29 +23,96 @@ DEFAULT_BACKEND = "cpu"
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-@attrs.frozen
-class Kernel:
+class InPlace(NamedTuple):
+    """How a kernel with one result can work in the buffer of its first operand.
+
+    `write(primitive, out, *arrays)` fills `out`, a contiguous array of the result's shape and dtype.
+    The operand, contiguous too, may lie in the same buffer, `protected(operand_bytes, result_bytes)`
+    bytes after the start of `out`. It is overwritten.
+    """
+
+    write: Callable[..., object]
+    protected: Callable[[int, int], int] = lambda operand_bytes, result_bytes: 0
+    # Then `out` may be any operand that has the result's shape and dtype, and no other.
+    elementwise: bool = False
+
+
+class Kernel(NamedTuple):
     """`function(primitive, *arrays)` gives an array, or a tuple of them, of exactly the inferred dtypes and shapes."""
 
     function: Callable[..., Any]
     backend: str
     dtypes: Collection[DType] | None  # of the first operand; None for all
+    in_place: InPlace | None = None
+
+
+class Device(NamedTuple):
+    """Where kernels run. The number is for the kernels of a backend that has several devices."""
+
+    backend: str = DEFAULT_BACKEND
+    number: int = 0
 
 
 _KERNELS: dict[type[Primitive], list[Kernel]] = {}
+_BACKENDS = {GENERIC, DEFAULT_BACKEND}
+_LISTENERS: list[Callable[[], object]] = []
+
+chosen_device: ContextVar[Device] = ContextVar("primcheck.device", default=Device())  # noqa: B039 - it is immutable
 
 
 def kernel(
-    *primitives: type[Primitive], backend: str = GENERIC, dtypes: Collection[DType] | None = None
+    *primitives: type[Primitive],
+    backend: str = GENERIC,
+    dtypes: Collection[DType | str] | None = None,
+    in_place: InPlace | None = None,
 ) -> Callable[[F], F]:
-    """Register the decorated function for `primitives` and their subclasses."""
+    """Register the decorated function for `primitives` and their subclasses. A new name makes a new backend."""
+    if not primitives or not all(isinstance(each, type) and issubclass(each, Primitive) for each in primitives):
+        raise TypeError("`kernel` takes the classes of primitives, as in `@kernel(ops.Add, backend='mine')`")
+    allowed = None if dtypes is None else frozenset(map(as_dtype, dtypes))
 
     def register(function: F) -> F:
         for primitive in primitives:
-            _KERNELS.setdefault(primitive, []).append(Kernel(function, backend, dtypes))
+            if not getattr(function, "__module__", "").startswith(f"{__package__}."):
+                kernels_of(primitive)  # the built-in ones come first, so that this one overrides them
+            _KERNELS.setdefault(primitive, []).append(Kernel(function, backend, allowed, in_place))
+        _BACKENDS.add(backend)
+        for listener in _LISTENERS:
+            listener()
         return function
 
     return register
+
+
+def on_registration(listener: Callable[[], object]) -> None:
+    """Call `listener` after each registration, so that it can forget the kernels it has looked up."""
+    _LISTENERS.append(listener)
+
+
+def current_device() -> Device:
+    """The backend and device number that calls in this thread or task use."""
+    return chosen_device.get()
+
+
+@contextmanager
+def use_backend(backend: str, device: int = 0) -> Iterator[None]:
+    """Within the block, this thread or task prefers the kernels of `backend`, and falls back on `generic`."""
+    _require_backend(backend)
+    if isinstance(device, bool) or not isinstance(device, int) or device < 0:
+        raise refusal("invalid-value", f"a device is a number from 0 up, but got {device!r}")
+    if device and backend in (GENERIC, DEFAULT_BACKEND):
+        raise refusal("no-kernel", f"the backend {backend!r} has only device 0, but got {device}")
+    token = chosen_device.set(Device(backend, device))
+    try:
+        yield
+    finally:
+        chosen_device.reset(token)
+
+
+def _require_backend(backend: str) -> None:
+    if backend not in _BACKENDS:
+        remedy = f"choose one of {', '.join(sorted(_BACKENDS))}, or register a kernel for it first"
+        raise refusal("no-kernel", f"there is no backend called {backend!r}", help=remedy)
 
 
 @cache
@@ -56,48 +124,84 @@ def _load_family(module: str) -> None:
 
 
 def kernels_of(primitive: type[Primitive]) -> list[Kernel]:
-    """Its kernels: its own class's before its bases', and the latest registered first."""
+    """Its kernels: its own class's before its bases', and the latest registered first.
+
+    A class that has a generic kernel for every dtype computes something of its own, and inherits none.
+    """
+    found: list[Kernel] = []
     for base in primitive.__mro__:
         _load_family(base.__module__)
-    return [each for base in primitive.__mro__ for each in reversed(_KERNELS.get(base, ()))]
+        found += reversed(_KERNELS.get(base, ()))
+        if any(each.backend == GENERIC and each.dtypes is None for each in found):
+            break
+    return found
 
 
-def find_kernel(primitive: Primitive, dtype: DType | None, backend: str = DEFAULT_BACKEND) -> Kernel:
-    """The best match: one for this backend before a generic one, then one for this dtype before one for all."""
+def backends_of(primitive: Primitive | type[Primitive]) -> tuple[str, ...]:
+    """The backends that have a kernel of their own for it."""
+    kernels = kernels_of(primitive if isinstance(primitive, type) else type(primitive))
+    return tuple(sorted({each.backend for each in kernels}))
+
+
+def find_kernel(primitive: Primitive, dtype: DType | None, backend: str | None = None) -> Kernel:
+    """The best match: one for this backend before a generic one, then one for this dtype before one for all.
+
+    Without a `backend`, it is the one that `use_backend` has chosen.
+    """
+    backend = backend or chosen_device.get().backend
+    _require_backend(backend)
     candidates = kernels_of(type(primitive))
     fitting = [k for k in candidates if k.backend in (backend, GENERIC) and (k.dtypes is None or dtype in k.dtypes)]
     if not fitting:
-        raise refusal("no-kernel", f"{primitive.name} has no kernel for {dtype} on the backend {backend!r}")
-    return min(fitting, key=lambda k: (k.backend != backend, k.dtypes is None))
+        message = f"{primitive.name} has no kernel{f' for {dtype}' if dtype else ''} on the backend {backend!r}"
+        remedy = f"register one with `@primcheck.kernel({primitive.name})`"
+        existing = "; ".join(sorted({_describe(each) for each in candidates}))
+        raise refusal("no-kernel", message, help=f"it has kernels on {existing}; or {remedy}" if existing else remedy)
+    best = min(fitting, key=lambda k: (k.backend != backend, k.dtypes is None))
+    return best._replace(function=partial(run_body, backend=backend)) if best.function is run_body else best
 
 
-def run_kernel(primitive: Primitive, operands: Sequence[Any], backend: str = DEFAULT_BACKEND) -> Any:
-    """Run `primitive` on operands that its rules have accepted."""
+def _describe(kernel: Kernel) -> str:
+    return kernel.backend + ("" if kernel.dtypes is None else f" for {', '.join(sorted(map(str, kernel.dtypes)))}")
+
+
+def kernel_for(primitive: Primitive, operands: Sequence[Any], backend: str | None = None) -> Kernel:
+    """The best match for these arrays."""
     first = operands[0] if operands else None
-    dtype = as_dtype(first.dtype) if isinstance(first, np.ndarray) else None
-    result = find_kernel(primitive, dtype, backend).function(primitive, *operands)
-    return tuple(map(_as_array, result)) if isinstance(result, tuple) else _as_array(result)
+    return find_kernel(primitive, as_dtype(first.dtype) if isinstance(first, np.ndarray) else None, backend)
 
 
-def _as_array(result: Any) -> Any:
+def run_kernel(primitive: Primitive, operands: Sequence[Any], backend: str | None = None) -> Any:
+    """Run `primitive` on operands that its rules have accepted."""
+    return as_arrays(kernel_for(primitive, operands, backend).function(primitive, *operands))
+
+
+def as_arrays(result: Any) -> Any:
+    """A kernel's result, with an array wherever NumPy gave a scalar."""
+    if isinstance(result, tuple):
+        return tuple(map(as_arrays, result))
     return np.asarray(result) if isinstance(result, np.generic) else result
 
 
-class _Kernels:
+def body_operands(primitive: Primitive, args: Sequence[Any], keywords: Mapping[str, Any]) -> list[Any]:
+    """The arrays for a call that a composite's body makes."""
+    bound = bind(primitive.name, primitive.signature, args, keywords)
+    return [
+        literal_array(arg, literal_dtype(primitive.signature, bound, index)) if isinstance(arg, LITERALS) else arg
+        for index, arg in enumerate(bound)
+    ]
+
+
+class _Kernels(NamedTuple):
     """The interpreter for a composite's body when its operands are arrays."""
 
+    backend: str | None
+
     def apply(self, primitive: Primitive, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
-        bound = bind(primitive.name, primitive.signature, args, keywords)
-        operands = [
-            np.array(arg).astype(literal_dtype(primitive.signature, bound, i).numpy)
-            if isinstance(arg, LITERALS)
-            else arg
-            for i, arg in enumerate(bound)
-        ]
-        return run_kernel(primitive, operands)
+        return run_kernel(primitive, body_operands(primitive, args, keywords), self.backend)
 
 
 @kernel(Composite)
-def run_body(op: Composite, *operands: Any) -> Any:
-    with interpreting(_Kernels()):
+def run_body(op: Composite, *operands: Any, backend: str | None = None) -> Any:
+    with interpreting(_Kernels(backend)):
         return op.body(*operands)

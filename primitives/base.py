@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, ClassVar, Protocol, TypeAlias
+from typing import Any, ClassVar, Protocol, Self, TypeAlias
 
 import attrs
 
 from ..abstract import Abstract, DType, Shape, as_dtype, unknown_dtype
 from ..checks import CheckAndConvert
-from .signature import Operand, Signature, Variadic
+from .signature import Operand, Signature, Takes, Variadic
 
-__all__ = ["Composite", "Interpreter", "Operand", "Primitive", "Result", "Variadic", "dtype_of", "interpreting"]
+__all__ = ["Composite", "Interpreter", "Operand", "Primitive", "Result", "Takes", "Variadic", "dtype_of", "interpreting"]
 
 Result: TypeAlias = "Abstract | tuple[Abstract, ...]"
 
@@ -43,7 +43,7 @@ class Primitive:
     rank simply ends there, and its result has an unknown rank.
     """
 
-    __slots__ = ()
+    __slots__ = ("_eager_key",)  # what stands for it in the cache of eager calls; no part of its value
     signature: ClassVar[Signature] = ()
     is_random: ClassVar[bool] = False  # so that constant operands do not make a constant result
     default_interpreter: ClassVar[Interpreter]  # the eager one, which `primcheck.eager` sets
@@ -61,9 +61,9 @@ class Primitive:
 
         return infer_call(self, args, keywords)
 
-    def clone(self, **changes: Any) -> Primitive:
+    def clone(self, **changes: Any) -> Self:
         """An equal primitive, or one with some attributes changed. Primitives hold no state to share."""
-        return attrs.evolve(self, **changes)  # type: ignore[misc]
+        return attrs.evolve(self, **changes) if attrs.has(type(self)) else type(self)(**changes)  # type: ignore[misc]
 
     def infer_type(self, check: CheckAndConvert, *operands: Any, **unused: Any) -> DType | tuple[DType, ...]:
         """The dtype of each result, by default the first operand's. This also tells how many results there are."""

@@ -1,0 +1,185 @@
+"""The whole of an eager call: convert, check, infer, run. What a repeat of it still has to do is kept."""
+
+from __future__ import annotations
+
+import contextvars
+import warnings
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..abstract import Abstract, AbstractTensor, DType, as_dtype, unknown_dtype
+from ..abstract.elements import MAX_ELEMENTS
+from ..checks import CheckAndConvert, error_from, refusal
+from ..kernels.registry import Device, as_arrays, chosen_device, kernel_for
+from ..kernels.replay import is_body, record
+from ..primitives import Composite, Primitive, Result
+from ..primitives.application import Rules
+from ..primitives.conversion import Conversion, plan
+from ..primitives.literals import literal_array
+from ..primitives.signature import bind, operand_name, parameter_of
+from .tensor import Tensor, type_key
+
+Function = Callable[..., Any]
+
+
+class CheckedCall(NamedTuple):
+    """What is left of a call whose checks have passed."""
+
+    function: Function  # of the primitive and the given arguments, with an array for each tensor
+    new_context: Callable[[], contextvars.Context]  # to run it in
+    result_type: str | None  # if the result is one tensor, whose shape does not depend on the data
+
+
+def first_call(primitive: Primitive, args: Sequence[Any], given: int) -> tuple[Any, CheckedCall | None]:
+    """The resulting arrays, and a shortcut for calls with the same key, if that is sound.
+
+    The arguments are plain, and are `given` many once a sequence of operands is spread out.
+    """
+    bound = bind(primitive.name, primitive.signature, args)
+    deciding = [parameter_of(primitive.signature, index).decides_shape for index in range(len(bound))]
+    check, steps, inferred = _check(primitive, bound, deciding)
+    is_repeatable = not check.lacked_values and all(map(_is_small_key, steps, deciding))
+    if check.lacked_values:  # a rule reads elements that are not part of the key
+        check, steps, inferred = _check(primitive, bound, [True] * len(bound))
+
+    converters = [_converter(*each) for each in zip(bound, steps, deciding, strict=True)]
+    values = [arg.numpy() if isinstance(arg, Tensor) else arg for arg in bound]
+    with np.errstate(all="ignore"):
+        operands = [value if how is None else how(value) for value, how in zip(values, converters, strict=True)]
+        function = kernel_for(primitive, operands).function
+        is_foreign = not is_body(function) and not _is_built_in(function)
+        if isinstance(primitive, Composite) and is_body(function) and not check.new_symbols:
+            result, replay = record(primitive, operands)
+            function = replay or function
+        else:
+            result = as_arrays(function(primitive, *operands))
+    _verify(primitive, inferred, result)
+
+    notices = [str(diagnostic) for diagnostic in check.diagnostics]
+    for notice in notices:
+        warnings.warn(notice, stacklevel=5)
+    if notices or not is_repeatable:
+        return result, None
+    shape = inferred.shape.static if isinstance(inferred, AbstractTensor) else None
+    return result, CheckedCall(
+        _with_conversions(function, converters[:given], operands[given:]),
+        _quiet_copy if is_foreign else _quiet_context(chosen_device.get()).copy,
+        None if shape is None else type_key(as_dtype(result.dtype), shape),
+    )
+
+
+def _check(
+    primitive: Primitive, bound: Sequence[Any], readable: Sequence[bool]
+) -> tuple[CheckAndConvert, list[Conversion], Result]:
+    """Convert, check and infer, reading the values of the `readable` arguments only."""
+    check = CheckAndConvert(subject=primitive.name)
+    arguments = [
+        AbstractTensor(arg.shape, arg.dtype) if isinstance(arg, Tensor) and not is_readable else arg
+        for arg, is_readable in zip(bound, readable, strict=True)
+    ]
+    steps = plan(check, primitive, arguments)
+    if check.failed:
+        raise error_from(check.diagnostics)
+    operands: list[Abstract | None] = [
+        step.operand.bare() if isinstance(step.operand, AbstractTensor) and not is_readable else step.operand
+        for step, is_readable in zip(steps, readable, strict=True)
+    ]
+    check.operands = [(operand_name(primitive.signature, index), each) for index, each in enumerate(operands)]
+    inferred = Rules(check).infer(primitive, operands)
+    if check.failed:
+        raise error_from(check.diagnostics)
+    return check, steps, inferred
+
+
+def _is_small_key(step: Conversion, decides_shape: bool) -> bool:
+    """Whether the cache can afford to keep what this argument adds to the key."""
+    if not isinstance(step.operand, AbstractTensor) or not (decides_shape or step.literal is not None):
+        return True
+    return step.operand.shape.size <= MAX_ELEMENTS and step.operand.dtype.kind != "string"  # type: ignore[return-value]
+
+
+def _converter(argument: Any, step: Conversion, decides_shape: bool) -> Function | None:
+    """What makes the operand from this argument, or from another with the same key; None if it is one already."""
+    if not isinstance(step.operand, AbstractTensor):
+        return None
+    dtype = step.operand.dtype
+    if isinstance(argument, Tensor):
+        return None if step.cast_to is None else partial(np.asarray, dtype=dtype.numpy)
+    if step.literal is not None and not decides_shape and not isinstance(step.literal, tuple):
+        return partial(_number_array, dtype)
+    constant = argument if step.literal is None else literal_array(step.literal, dtype)
+    constant.flags.writeable = False
+    return lambda same_argument: constant
+
+
+def _number_array(dtype: DType, number: complex) -> np.ndarray:
+    try:
+        return np.array(number, dtype.numpy)
+    except (OverflowError, ValueError):
+        return literal_array(number, dtype)  # which explains the refusal
+
+
+def _with_conversions(function: Function, converters: Sequence[Function | None], omitted: Sequence[Any]) -> Function:
+    """The kernel as a function of the given arguments. `omitted` are the operands that come after those."""
+    needed = [(index, converter) for index, converter in enumerate(converters) if converter is not None]
+    if not needed and not omitted:
+        return function
+
+    def convert_and_run(primitive: Primitive, *arguments: Any) -> Any:
+        operands = [*arguments, *omitted]
+        for index, converter in needed:
+            operands[index] = converter(operands[index])
+        return function(primitive, *operands)
+
+    return convert_and_run
+
+
+def _verify(primitive: Primitive, inferred: Result, result: Any) -> None:
+    """Later calls trust the rules, so hold them against the kernel once."""
+    expected = inferred if isinstance(inferred, tuple) else (inferred,)
+    made = result if isinstance(result, tuple) else (result,)
+    if len(expected) == len(made) and all(map(_fits, expected, made)):
+        return
+    if isinstance(inferred, AbstractTensor) and inferred.rank is None and inferred.dtype is unknown_dtype:
+        return
+    found = [AbstractTensor(x.shape, x.dtype) if isinstance(x, np.ndarray) else type(x).__name__ for x in made]
+    message = f"the kernel of {primitive.name} returned {found}, but its rules infer {list(expected)}"
+    raise refusal("invalid-value", message, help="`primcheck.testing.check_rules` holds one against the other")
+
+
+def _fits(inferred: Abstract, made: Any) -> bool:
+    if not isinstance(inferred, AbstractTensor):
+        return True
+    if not isinstance(made, np.ndarray) or inferred.dtype not in (unknown_dtype, as_dtype(made.dtype)):
+        return False
+    if inferred.rank is None:
+        return True
+    dims = inferred.shape.to_vector()
+    return len(dims) == made.ndim and all(dim in (-1, size) for dim, size in zip(dims, made.shape, strict=True))
+
+
+def _is_built_in(function: Function) -> bool:
+    return getattr(function, "__module__", "").startswith(kernel_for.__module__.rpartition(".")[0])
+
+
+def _silence_numpy() -> None:
+    np.seterr(all="ignore")  # NumPy keeps this in a context variable
+
+
+@lru_cache(maxsize=64)
+def _quiet_context(device: Device) -> contextvars.Context:
+    """A context in which 1 / 0 gives inf without a warning. Copying it takes a tenth of `np.errstate`'s time."""
+    context = contextvars.Context()
+    context.run(_silence_numpy)
+    context.run(chosen_device.set, device)
+    return context
+
+
+def _quiet_copy() -> contextvars.Context:
+    """The same for a user's kernel, which may read context variables of its own."""
+    context = contextvars.copy_context()
+    context.run(_silence_numpy)
+    return context
