@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from math import prod
 from typing import TypeAlias
@@ -15,9 +16,13 @@ from ...abstract import AbstractTensor, DType, as_dtype, dtypes, unknown_dtype
 from ...abstract.values import MAX_SCANNED_ELEMENTS, element_limit
 from ...checks import LoadError, refusal
 from ...graph import Weight
+from ..external import array_from
+from ..files import LARGE_FILE
 
 # Gives the bytes of a tensor whose data is not in its proto, or raises LoadError.
 ExternalData: TypeAlias = Callable[[TensorProto], "bytes | memoryview"]
+# The key in `external_data` under which the skim notes the bytes that it left in the model's own file.
+SKIMMED = "primcheck.skimmed"
 
 _NAMES = {"float": "float32", "double": "float64", "float8e8m0": "float8_e8m0fnu", "float4e2m1": "float4_e2m1fn"}
 _NAMES |= {"float6e2m3": "float6_e2m3fn", "float6e3m2": "float6_e3m2fn"}
@@ -37,33 +42,69 @@ def no_external_data(tensor: TensorProto) -> bytes:
     raise LoadError(f"the data of `{tensor.name}` is in a separate file; load the model from its path")
 
 
+def skimmed_span(tensor: TensorProto) -> range | None:
+    """The bytes of the model's file that hold a tensor which the skim stepped over."""
+    entries = tensor.external_data
+    if not entries or entries[-1].key != SKIMMED:
+        return None
+    try:
+        start, end = map(int, entries[-1].value.split(":"))
+    except (ValueError, TypeError):
+        return None
+    return range(start, end)
+
+
+def byte_count(tensor: TensorProto) -> int:
+    """The length of a tensor's raw data, in which elements of less than a byte are packed."""
+    return -(-prod(tensor.dims) * DTYPES.get(tensor.data_type, unknown_dtype).bits // 8)
+
+
 def read_weight(tensor: TensorProto, external: ExternalData) -> Weight:
     """A weight, with its elements or their bounds if they could decide a shape. CheckError if it is malformed."""
     dims, dtype = tensor.dims[:], DTYPES.get(tensor.data_type, unknown_dtype)
     load = partial(to_array, tensor, external)
     abstract = _described(tensor.name, dims, dtype)
-    count = prod(dims)
-    if count <= element_limit(dtype) or (dtype in dtypes.INDICES and count <= MAX_SCANNED_ELEMENTS):
-        try:
-            abstract = AbstractTensor.of(load()) if element_limit(dtype) else abstract
-        except LoadError as error:
-            if tensor.data_location != TensorProto.EXTERNAL:
-                raise refusal("malformed", str(error)) from None
-    return Weight(abstract, load)
+    is_read = _is_worth_reading(prod(dims), dtype)
+    if not is_read or tensor.data_location == TensorProto.EXTERNAL:
+        _check_length(tensor, dtype)
+    try:
+        return Weight(AbstractTensor.of(load()) if is_read else abstract, load)
+    except LoadError as error:
+        if tensor.data_location != TensorProto.EXTERNAL:
+            raise refusal("malformed", str(error)) from None
+        return Weight(abstract, load)  # a data file may be absent
+
+
+def _is_worth_reading(count: int, dtype: DType) -> bool:
+    limit = MAX_SCANNED_ELEMENTS if dtype in dtypes.INDICES else element_limit(dtype)
+    return 0 < limit >= count
+
+
+def _check_length(tensor: TensorProto, dtype: DType) -> None:
+    if tensor.data_location == TensorProto.EXTERNAL:
+        span = skimmed_span(tensor)
+        length = None if span is None else span.stop - span.start
+    else:  # protobuf tells the length only by copying the data
+        length = len(tensor.raw_data) if tensor.HasField("raw_data") and byte_count(tensor) < LARGE_FILE else None
+    if length and dtype.bits >= 8 and length != byte_count(tensor):
+        raise refusal("malformed", _misfit(tensor, dtype))
 
 
 def read_sparse_weight(sparse: onnx.SparseTensorProto, external: ExternalData) -> Weight:
     def load() -> np.ndarray:
         values, indices = to_array(sparse.values, external), to_array(sparse.indices, external)
-        dense = np.zeros(sparse.dims[:], values.dtype)
         try:
+            dense = np.full(dims, "", object) if values.dtype.hasobject else np.zeros(dims, values.dtype)
             dense.flat[indices if indices.ndim == 1 else np.ravel_multi_index(tuple(indices.T), dense.shape)] = values
         except (ValueError, IndexError, TypeError):
             raise LoadError(f"the indices of the sparse constant `{sparse.values.name}` do not fit its shape") from None
         return dense
 
-    dtype = DTYPES.get(sparse.values.data_type, unknown_dtype)
-    return Weight(_described(sparse.values.name, sparse.dims[:], dtype), load)
+    dims, dtype = sparse.dims[:], DTYPES.get(sparse.values.data_type, unknown_dtype)
+    abstract = _described(sparse.values.name, dims, dtype)
+    with suppress(LoadError):  # running the graph will report it
+        abstract = AbstractTensor.of(load()) if 0 < element_limit(dtype) >= prod(dims) else abstract
+    return Weight(abstract, load)
 
 
 def _described(name: str, dims: list[int], dtype: DType) -> AbstractTensor:
@@ -81,11 +122,18 @@ def to_array(tensor: TensorProto, external: ExternalData) -> np.ndarray:
     try:
         if is_external or tensor.HasField("raw_data"):
             data = external(tensor) if is_external else tensor.raw_data
-            if dtype.native and dtype is not dtypes.string:
-                return np.frombuffer(data, dtype.numpy.newbyteorder("<")).reshape(tensor.dims[:])
-            tensor = TensorProto(dims=tensor.dims, data_type=tensor.data_type, raw_data=bytes(data), name=tensor.name)
-        array = numpy_helper.to_array(tensor)
+            if dtype.bits >= 8 and dtype is not dtypes.string:
+                return array_from(data, dtype, tensor.dims[:])
+            array = numpy_helper.to_array(
+                TensorProto(dims=tensor.dims, data_type=tensor.data_type, raw_data=bytes(data))
+            )
+        else:
+            array = numpy_helper.to_array(tensor)
     except (ValueError, TypeError, KeyError, OverflowError):
-        what = f"the constant `{tensor.name}`" if tensor.name else "a constant"
-        raise LoadError(f"the data of {what} does not fit its type, {dtype}{tensor.dims[:]}") from None
+        raise LoadError(_misfit(tensor, dtype)) from None
     return array.astype(object) if dtype is dtypes.string else array
+
+
+def _misfit(tensor: TensorProto, dtype: DType) -> str:
+    what = f"the constant `{tensor.name}`" if tensor.name else "a constant"
+    return f"the data of {what} does not fit its type, {dtype}{tensor.dims[:]}"

@@ -1,0 +1,120 @@
+"""Tells from its contents what a file is. Its name is never trusted."""
+
+from __future__ import annotations
+
+import codecs
+import enum
+import re
+from typing import NamedTuple
+
+from ..checks import LoadError
+from .files import PathLike, decompress, display_name, read_bytes
+
+
+class Format(enum.Enum):
+    ONNX = enum.auto()
+    ONNX_TEXT = enum.auto()
+    ONNX_TEXTPROTO = enum.auto()
+    ONNX_JSON = enum.auto()
+    MINDIR = enum.auto()
+
+
+class Contents(NamedTuple):
+    format: Format
+    data: memoryview | str  # decompressed, and decoded if the format is a text
+    name: str  # for messages
+
+
+LFS_POINTER = b"version https://git-lfs"
+_HEAD = 4096
+_EXPORT = "export the model to ONNX"
+_PYTORCH = "a PyTorch file, not an exported graph; export the model with `torch.onnx.export`"
+_SAFETENSORS = f"a safetensors file, which holds weights and no graph; {_EXPORT}"
+
+# What files that are not models start with, what each is, and what to do. The first match counts.
+_BINARY_ACCIDENTS = (
+    (rb'.{4}\0{4}\{\s*["}]', _SAFETENSORS),
+    (rb"GGUF", f"a GGUF file, which holds weights and no graph; {_EXPORT} from its original checkpoint"),
+    (rb".{4}ORTM", "an ONNX Runtime `.ort` file; check the `.onnx` file that it was converted from"),
+    (rb".{4}TFL3", "a TensorFlow Lite file; convert it to ONNX, with `tf2onnx` for example"),
+    (rb".{4}MSL\d", "a MindSpore Lite file; check the MindIR file that it was converted from"),
+    (rb"[\xd8-\xda]\x5e\x3a\x7f", "an encrypted MindIR file; export it again without `enc_key`"),
+    (rb"PK\x03\x04.{26}[^\0]{0,255}(data\.pkl|/data/|/code/|/version|/archive_format)", _PYTORCH),
+    (rb"\x80[\x02-\x05].{0,9}\x8a\x0a\x6c\xfc\x9c\x46", _PYTORCH),
+    (rb"\x93NUMPY|PK\x03\x04.{26}[^\0]{0,255}\.npy", "a NumPy file, which holds arrays and no graph; name the model"),
+    (rb"PK(\x03\x04|\x05\x06)", "a zip archive; unpack it, and name the model inside"),
+    (rb".{257}ustar", "a tar archive; unpack it, and name the model inside"),
+    (rb"\x80[\x02-\x05]", f"a Python pickle, which is never loaded since it could run code; {_EXPORT}"),
+    (rb"\x89HDF\r\n", f"an HDF5 file, as Keras saves; {_EXPORT}"),
+    (rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf", "compressed, and not with gzip; decompress it first"),
+)
+_TEXT_ACCIDENTS = (
+    (LFS_POINTER.decode(), "a Git LFS pointer, not the model itself; fetch the model with `git lfs pull`"),
+    (r"/annex/objects/", "a git-annex pointer, not the model itself; fetch the model with `git annex get`"),
+    (
+        r"(?i)<(!doctype\s+html|!--|(html|head|body|meta|script|title)[\s>])",
+        "a saved web page, not a model; download the file again by its direct (raw) link",
+    ),
+    (r"<\?xml", "XML, such as a server's error page or an OpenVINO model; name an ONNX or MindIR file"),
+)
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_PLAIN = rb"[^\0-\x08\x0e-\x1f]"
+_UNMARKED = ((_PLAIN, "utf-8"), (rb"(?:%s\0)" % _PLAIN, "utf-16-le"), (rb"(?:\0%s)" % _PLAIN, "utf-16-be"))
+_MODEL_FIELDS = "ir_version|opset_import|producer_name|producer_version|domain|model_version|doc_string|graph"
+
+
+def read_contents(path: PathLike) -> Contents:
+    """The file at `path`, if it may be a model. Else LoadError says what it is."""
+    data, name = read_bytes(path), display_name(path)
+    if data[:3] == b"\x1f\x8b\x08" and data[4:9] != b"\0\0\0\0{":  # the latter is a safetensors header's length
+        data = decompress(data, name)
+    head = bytes(data[:_HEAD])
+    if not head:
+        raise LoadError(f"{name} is empty; download or export the model again")
+    # Binary ONNX opens with its IR version and a field's tag, and MindIR with its own version as a string.
+    if re.match(rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a\x42]", head) and head[4:9] != b"\0\0\0\0{":
+        return Contents(Format.ONNX, data, name)
+    if re.match(rb"\n(\x01\d|[\x03-\x08]\d\.\d)", head):
+        return Contents(Format.MINDIR, data, name)
+    for pattern, what in _BINARY_ACCIDENTS:
+        if re.match(pattern, head, re.DOTALL):
+            raise LoadError(f"{name} is {what}")
+    encoding = _encoding(head)
+    if encoding is None:
+        return Contents(Format.ONNX, data, name)  # protobuf has no magic number, so only parsing can tell
+    kind = _text_format(str(data[: 1 << 20], encoding, "replace"), name)
+    try:
+        return Contents(kind, str(data, encoding).replace("\r\n", "\n"), name)
+    except UnicodeDecodeError as error:
+        raise LoadError(f"{name} is not valid {error.encoding} at byte {error.start:,}; save it as UTF-8") from None
+
+
+def _encoding(head: bytes) -> str | None:
+    """How the file is encoded, if it is a text."""
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    return next((encoding for pattern, encoding in _UNMARKED if re.fullmatch(pattern + b"+", head[:256])), None)
+
+
+def _text_format(text: str, name: str) -> Format:
+    start = re.sub(r"\A(?:\s|#[^\n]*+)*+", "", text)
+    if not start:
+        raise LoadError(f"{name} is empty but for blank lines or comments; download or export the model again")
+    for pattern, what in _TEXT_ACCIDENTS:
+        if re.match(pattern, start):
+            raise LoadError(f"{name} is {what}")
+    if start.startswith("{"):
+        return Format.ONNX_JSON
+    if re.match(rf"({_MODEL_FIELDS})\s*[:{{]", start):
+        return Format.ONNX_TEXTPROTO
+    if start.startswith("<") or re.search(r"\)\s*=>\s*\(", start):
+        return Format.ONNX_TEXT
+    opening = start[:50].splitlines()[0]
+    raise LoadError(f"{name} is a text that starts {opening!r}, not a model; name an ONNX or MindIR file")
