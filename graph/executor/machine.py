@@ -1,0 +1,110 @@
+"""Follows a plan."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ...abstract import Abstract, AbstractTensor
+from ...abstract.elements import MAX_ELEMENTS
+from ...checks import Facts
+from ...kernels.registry import as_arrays
+from ..model import Control, Graph
+from ..scope import Log, Scope
+from .control import run_control
+from .faults import fault_at
+from .plan import Plan, Step
+from .reuse import free_operands, write_in_place
+from .values import describe
+from .verification import Verifier
+
+Values = dict[Hashable, Any]
+
+
+@attrs.frozen
+class Machine:
+    """The settings of one run. All that a run changes is local to `run`, so threads can share a plan."""
+
+    backend: str
+    trusts_proofs: bool  # if not, every node's rules see its actual operands first
+    verifies: bool
+
+    def run(
+        self, plan: Plan, given: Mapping[str, Any], after: Callable[[Step, Values], None] | None = None
+    ) -> list[Any]:
+        """The outputs, given the inputs and the outer values that the graph uses."""
+        live: Values = {**given}  # type: ignore[dict-item]
+        constants, trusts_proofs = plan.constants, self.trusts_proofs
+        for step in plan.steps:
+            try:
+                operands = [live[key] if key in live else constants[key] for key in step.operands]
+                if step.guard is None:
+                    result = self._control(plan, step, operands, live)
+                elif step.is_proved and trusts_proofs:
+                    result = self._call(plan, step, operands, live)
+                else:
+                    result = self._guarded_call(plan, step, operands, live)
+                del operands
+                if type(result) is tuple:
+                    for position, name in step.results:
+                        live[name] = as_arrays(result[position])
+                else:
+                    for _, name in step.results:
+                        live[name] = result if type(result) is np.ndarray else as_arrays(result)
+                del result
+                if after is not None:
+                    after(step, live)
+            except MemoryError as error:
+                error.add_note(f"while running {step.node}")
+                raise
+            except Exception as error:
+                raise fault_at(step.node, error) from error
+            for name in step.dying:
+                del live[name]
+        return _fetch(plan, live, plan.outputs)
+
+    def _call(self, plan: Plan, step: Step, operands: list[Any], live: Values) -> Any:
+        dtype = getattr(operands[0], "dtype", None) if operands else None
+        kernel = step.kernels.get(dtype) or step.kernel_for(dtype, self.backend)
+        if kernel.in_place and step.guard and (free := free_operands(step, operands, live)):
+            inferred = step.guard(_fetch(plan, live, step.node.inputs))
+            if len(inferred) == 1 and isinstance(inferred[0], AbstractTensor):
+                out = write_in_place(step, kernel.in_place, inferred[0], free, operands, live)
+                if out is not None:
+                    return out
+        return kernel.function(step.action, *operands)
+
+    def _guarded_call(self, plan: Plan, step: Step, operands: list[Any], live: Values) -> Any:
+        assert step.guard is not None
+        inferred = step.guard(_fetch(plan, live, step.node.inputs))
+        result = self._call(plan, step, operands, live)
+        if self.verifies and inferred:
+            verifier, results = Verifier({}), result if type(result) is tuple else (result,)
+            for position, name in step.results:
+                if position < len(inferred):
+                    verifier.hold(name, inferred[position], as_arrays(results[position]))
+        return result
+
+    def _control(self, plan: Plan, step: Step, operands: list[Any], live: Values) -> tuple[Any, ...]:
+        def run(graph: Graph, inputs: Sequence[Any]) -> list[Any]:
+            given = dict(zip(graph.captures, _fetch(plan, live, graph.captures), strict=True))
+            given.update(zip(graph.inputs, inputs, strict=False))
+            return self.run(plan.inner[graph], given)
+
+        def infer() -> Sequence[Abstract]:
+            node, scope = step.node, Scope(Graph(), Facts(), Log())
+            for name, value in zip(node.reads, _fetch(plan, live, node.reads), strict=True):
+                is_small = isinstance(value, np.ndarray) and value.size <= MAX_ELEMENTS
+                scope.define(name, None if value is None else describe(value, with_elements=is_small))
+            scope.run([node])
+            return [scope.values[name] or AbstractTensor(None, "float32") for name in node.outputs]
+
+        assert isinstance(step.action, Control)
+        return tuple(run_control(step.action, operands, run, infer))
+
+
+def _fetch(plan: Plan, live: Values, names: Sequence[str]) -> list[Any]:
+    return [live[name] if name in live else plan.constants[name] for name in names]

@@ -1,0 +1,187 @@
+"""A graph made ready to run, and the checks that come before any work."""
+
+from __future__ import annotations
+
+import weakref
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+import attrs
+import numpy as np
+
+from ...abstract import AbstractTensor, Cond, Symbol, is_nameable, symbols_of, unknown_dtype
+from ...abstract.evaluation import Point
+from ...checks import CheckError, Diagnostic, Requirement, error_from, refusal
+from ...kernels import current_device, find_kernel
+from ...kernels.registry import GENERIC, kernels_of, on_registration
+from ...primitives import Primitive
+from ..analysis import Analysis, analyse
+from ..conclusion import conclude
+from ..model import Graph, Node, Weight
+from .faults import placed
+from .feeding import convert_input, name_inputs, solve_sizes
+from .machine import Machine, Values
+from .plan import Plan, Step, operand_keys
+from .values import owned
+from .verification import Verifier
+
+Progress: TypeAlias = Callable[[int, int], object]
+
+_MAX_PROGRAMS = 4  # of one graph: one for each backend and set of overridden defaults
+_PROGRAMS: weakref.WeakKeyDictionary[Graph, dict[Any, Program]] = weakref.WeakKeyDictionary()
+
+
+def _forget_kernels() -> None:
+    for programs in list(_PROGRAMS.values()):
+        for program in list(programs.values()):
+            program.plan.forget_kernels()
+
+
+on_registration(_forget_kernels)
+
+
+def execute(graph: Graph, given: Any, *, verify: bool, progress: Progress | None) -> dict[str, Any]:
+    """The outputs by name. They share no memory with the inputs or the weights."""
+    named = name_inputs(graph, given)
+    inputs = {name: convert_input(name, graph.inputs[name], value) for name, value in named.items()}
+    overridden = frozenset(name for name in inputs if name in graph.weights)
+    program = prepare(graph, current_device().backend, overridden)
+    return program.run(inputs, verify, progress)
+
+
+def prepare(graph: Graph, backend: str, overridden: frozenset[str] = frozenset()) -> Program:
+    """The program for `graph`, which is kept for as long as the graph lives."""
+    programs, key = _PROGRAMS.setdefault(graph, {}), (backend, overridden)
+    program = programs.get(key)
+    if program is None:
+        # What was inferred from a default's value does not hold for another value.
+        weights = {name: weight for name, weight in graph.weights.items() if name not in overridden}
+        program = Program(attrs.evolve(graph, weights=weights) if overridden else graph, backend)
+        if len(programs) >= _MAX_PROGRAMS:
+            programs.clear()
+        programs[key] = program
+    return program
+
+
+class Program:
+    """It holds no reference to its graph, which would keep the graph and its weights alive for ever."""
+
+    def __init__(self, graph: Graph, backend: str) -> None:
+        analysis = analyse(graph)
+        _refuse_errors(analysis)
+        _refuse_missing_kernels(analysis, backend)
+        log = analysis.log
+        self._backend, self._declared, self._inferred = backend, dict(graph.inputs), analysis.scope.values
+        self._assumptions: list[Cond] = [analysis.premise, *log.assumptions]
+        self._conditions = [
+            (each.requirement, each.sites[0].node) for each in log.conditions if is_nameable(each.requirement.cond)
+        ]
+        self.plan = Plan(graph, set(graph.nodes).difference(_unproved_nodes(analysis)))
+
+    def run(self, inputs: Mapping[str, Any], verify: bool, progress: Progress | None) -> dict[str, Any]:
+        sizes = solve_sizes(self._declared, inputs)
+        is_covered = self._check_conditions(inputs, sizes)
+        verifier = Verifier(sizes) if verify and is_covered else None
+        done, total = 0, len(self.plan.steps)
+
+        def after(step: Step, live: Values) -> None:
+            nonlocal done
+            done += 1
+            for _, name in step.results if verifier else ():
+                if verifier and (inferred := self._inferred[name]) is not None:
+                    verifier.hold(name, inferred, live[name])
+            if progress is not None:
+                progress(done, total)
+
+        machine = Machine(self._backend, trusts_proofs=is_covered and not verify, verifies=verify)
+        with np.errstate(all="ignore"):
+            outputs = machine.run(self.plan, inputs, after if verifier or progress else None)
+        return dict(zip(self.plan.outputs, map(owned, outputs), strict=True))
+
+    def _check_conditions(self, inputs: Mapping[str, Any], sizes: Mapping[Symbol, int]) -> bool:
+        """Refuse sizes that break a condition, and tell whether the analysis covers these inputs.
+
+        It does not where an assumption fails, as for an empty batch, or where the shapes leave a size open.
+        """
+        point = Point(sizes.__getitem__)
+
+        def decide(cond: Cond) -> bool | None:
+            return bool(point(cond)) if symbols_of(cond) <= sizes.keys() else None
+
+        if not all(map(decide, self._assumptions)) or not all(_is_as_declared(self._declared, inputs)):
+            return False
+        outcomes = [decide(requirement.cond) for requirement, _ in self._conditions]
+        if False in outcomes:
+            raise _violation(*self._conditions[outcomes.index(False)], sizes)
+        return all(outcomes)
+
+
+def _is_as_declared(declared: Mapping[str, Any], inputs: Mapping[str, Any]) -> Iterator[bool]:
+    """For each input of which the graph declares more than a type, whether the given value is surely that."""
+    for name, value in inputs.items():
+        if isinstance(x := declared[name], AbstractTensor) and x.bare() is not x:
+            yield x == AbstractTensor.of(value)
+
+
+def _violation(requirement: Requirement, node: Node, sizes: Mapping[Symbol, int]) -> CheckError:
+    values = ", ".join(sorted(f"{each.name} = {sizes[each]}" for each in requirement.cond.symbols))
+    message = f"{requirement.message}, so `{requirement.cond}` must hold, but the inputs have {values}"
+    advice = "`primcheck check` lists the sizes that the model accepts"
+    return error_from([placed(Diagnostic(requirement.code, message, requirement.labels, help=advice), node)])
+
+
+def _unproved_nodes(analysis: Analysis) -> Iterator[Node]:
+    """The nodes whose requirements rest on more than the input sizes."""
+    log, values = analysis.log, analysis.scope.values
+    yield from (site.node for site, _ in (*log.doubts, *log.data_uses))
+    for imposed in log.conditions:
+        if not is_nameable(imposed.requirement.cond):
+            yield from (site.node for site in imposed.sites)
+    for node in analysis.graph.nodes:
+        if any(getattr(values.get(name), "dtype", None) is unknown_dtype for name in node.inputs):
+            yield node
+
+
+def _refuse_errors(analysis: Analysis) -> None:
+    found = [each.diagnostic for each in analysis.log.findings]
+    found += [each for graph in analysis.graph.walk() for each in graph.findings]
+    if any(each.is_error for each in found):
+        concluded = conclude(analysis).diagnostics
+        raise error_from(concluded if any(each.is_error for each in concluded) else found)
+
+
+def _refuse_missing_kernels(analysis: Analysis, backend: str) -> None:
+    missing = Counter(filter(None, _missing_kernels(analysis, backend)))
+    if missing:
+        listed = ", ".join(name if count == 1 else f"{name} ({count} nodes)" for name, count in sorted(missing.items()))
+        advice = "register a kernel with `primcheck.kernel`, or load one with `--plugin`; checking needs none"
+        raise refusal("no-kernel", f"the backend {backend!r} has no kernel for {listed}", advice)
+
+
+def _missing_kernels(analysis: Analysis, backend: str) -> Iterator[str | None]:
+    """For each node, how to name it if it cannot run."""
+    answers: dict[tuple[Any, ...], str | None] = {}
+    for graph in analysis.graph.walk():
+        values = analysis.scope.values if graph is analysis.graph else {}
+        for node in graph.nodes:
+            first = next(iter(operand_keys(node)), "")
+            value = first.abstract if isinstance(first, Weight) else values.get(str(first))
+            key = node.operation, value.dtype if isinstance(value, AbstractTensor) else unknown_dtype
+            if key not in answers:
+                answers[key] = _lack(node, key[1], backend)
+            yield answers[key]
+
+
+def _lack(node: Node, dtype: Any, backend: str) -> str | None:
+    action, name = node.operation.action, node.operation.name
+    if not isinstance(action, Primitive):
+        return name if action is None else None
+    if not any(each.backend in (backend, GENERIC) for each in kernels_of(type(action))):
+        return name
+    try:
+        if dtype is not unknown_dtype:
+            find_kernel(action, dtype, backend)
+    except CheckError:
+        return f"{name} on {dtype}"
+    return None
