@@ -132,4 +132,4 @@ class GroupedMatMul(Primitive):
         if bias is not None:
             check.shape(bias, (count, columns))
         require_between(check, groups, 0, count - 1, at=At(weights, 0))
-        return check.shape(groups, (rows, None)) + [columns]
+        return check.shape(groups, (rows, None)).insert(2, columns)
