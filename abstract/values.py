@@ -155,11 +155,15 @@ class AbstractSequence:
     # Else the sizes that all share, with None where they may differ, and None if ranks may differ.
     common: tuple[Dim | None, ...] | None = None
 
+    @property
+    def shared(self) -> tuple[Dim | None, ...] | None:
+        """The sizes that all items share, in the form of `common`."""
+        if not self.items:
+            return self.common
+        return shared_dims(None if item.rank is None else item.shape.dims for item in self.items)
+
     def __repr__(self) -> str:
-        shapes = (
-            [self.common] if self.items is None else [i.shape.dims if i.rank is not None else None for i in self.items]
-        )
-        common = shared_dims(shapes) if shapes else None
+        common = self.shared
         dims = "..." if common is None else ", ".join("?" if dim is None else dim_text(dim) for dim in common)
         return f"sequence of {dim_text(self.length)} x {self.dtype}[{dims}]"
 

@@ -2,12 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import attrs
 
-from ..abstract import Abstract, Cond, Dim, Expr, Predicate, Symbol, SymbolKind, all_of, dim_text, fresh_dim, negate
+from ..abstract import (
+    Abstract,
+    Cond,
+    Dim,
+    Expr,
+    Predicate,
+    Symbol,
+    SymbolKind,
+    UnknownRankError,
+    all_of,
+    dim_text,
+    fresh_dim,
+    negate,
+    total,
+)
 from ..abstract.predicates import conjuncts
 from .diagnostics import Aspect, Diagnostic, Label
 from .facts import Facts
@@ -97,7 +112,8 @@ class Ledger:
         facts = self.facts
         symbols = cond.symbols | facts.related(cond.symbols | _symbols(facts.normalise(cond)))[1]
         inputs = sorted((each for each in symbols if each.kind is SymbolKind.INPUT), key=lambda each: each.name)
-        options = [each.dim >= 1 for each in inputs if facts.decide(each.dim >= 1) is None]
+        sizes = [each.dim for each in inputs if facts.decide(each.dim >= 1) is None]
+        options = [size >= 1 for size in sizes]
 
         def suffice(chosen: Iterable[Cond]) -> bool:
             trial = facts.given(all_of(*chosen))
@@ -106,8 +122,11 @@ class Ledger:
         if not options or not suffice(options):
             return False
         needed = [option for option in options if not suffice(o for o in options if o is not option)]
-        # Where either of two would do, as for `past + seq >= 1`, choosing one could rule out an empty cache.
-        for assumption in needed if suffice(needed) else [*needed, cond]:
+        if not suffice(needed):
+            # Where either of two would do, as for `past + seq >= 1`, choosing one could rule out an empty cache.
+            either = total(size for size in sizes if suffice([*needed, size >= 1])) >= 1
+            needed = [*needed, either] if suffice([*needed, either]) else options
+        for assumption in needed:
             if isinstance(assumption, Predicate):
                 self.assumptions.append(assumption)
                 self.facts = self.facts.given(assumption)
@@ -136,6 +155,16 @@ class Ledger:
     def cannot_check(self, reason: str) -> None:
         """Say that a requirement has been skipped, which leaves the verdict undecided."""
         self.doubt = self.doubt or reason
+
+    @contextmanager
+    def on_the_side(self) -> Iterator[None]:
+        """For checks that the result does not depend on: what would end the rule ends only this block."""
+        try:
+            yield
+        except Unknowable:
+            pass
+        except UnknownRankError:
+            self.cannot_check("an input has an unknown rank")
 
     def _fresh(self, kind: SymbolKind) -> Expr:
         size = fresh_dim(kind)

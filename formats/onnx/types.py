@@ -20,7 +20,6 @@ from ...abstract import (
     symbols_of,
     unknown_dtype,
 )
-from ...abstract.values import shared_dims
 from ...checks import LoadError
 from ...graph import Declared
 from .dim_names import is_anonymous
@@ -70,9 +69,7 @@ def write_type(value: Abstract, proto: TypeProto) -> None:
     if isinstance(value, AbstractTensor):
         _write_tensor(proto, ELEMENT_TYPES.get(value.dtype, 0), None if value.rank is None else value.shape.dims)
     elif isinstance(value, AbstractSequence):
-        shapes = [None if item.rank is None else item.shape.dims for item in value.items or ()]
-        common = shared_dims(shapes) if shapes else value.common
-        _write_tensor(proto.sequence_type.elem_type, ELEMENT_TYPES.get(value.dtype, 0), common)
+        _write_tensor(proto.sequence_type.elem_type, ELEMENT_TYPES.get(value.dtype, 0), value.shared)
     elif isinstance(value, AbstractOptional):
         write_type(value.content, proto.optional_type.elem_type)
     elif isinstance(value, AbstractMap):

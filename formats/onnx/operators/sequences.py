@@ -1,0 +1,43 @@
+"""Sequences and optionals."""
+
+from __future__ import annotations
+
+from ....abstract import dtypes
+from ....primitives import Primitive
+from ....primitives import sequences as p
+from ..table import OnnxNode, operator
+
+_PLAIN: dict[str, type[Primitive]] = {
+    "SequenceConstruct": p.SequenceOf,
+    "SequenceLength": p.SequenceLength,
+    "SequenceAt": p.SequenceAt,
+    "SequenceInsert": p.SequenceInsert,
+    "SequenceErase": p.SequenceErase,
+    "OptionalHasElement": p.IsPresent,
+    "OptionalGetElement": p.Unwrap,
+}
+
+
+@operator(*_PLAIN)
+def plain(node: OnnxNode) -> Primitive:
+    return _PLAIN[node.op_type]()
+
+
+@operator("SequenceEmpty")
+def empty(node: OnnxNode) -> Primitive:
+    return p.SequenceOf(node.dtype("dtype") or dtypes.float32)
+
+
+@operator("SplitToSequence")
+def split(node: OnnxNode) -> Primitive:
+    return p.SplitToSequence(node["axis"], node.flag("keepdims", True))
+
+
+@operator("ConcatFromSequence")
+def join(node: OnnxNode) -> Primitive:
+    return p.JoinSequence(node["axis"], node.flag("new_axis"))
+
+
+@operator("Optional")
+def optional(node: OnnxNode) -> Primitive:
+    return p.MakeOptional(node.get("type"))
