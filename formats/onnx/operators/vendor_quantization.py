@@ -1,0 +1,140 @@
+"""The operators that ONNX Runtime's quantisers emit."""
+
+from __future__ import annotations
+
+from ....abstract import dtypes
+from ....primitives import Primitive, activation
+from ....primitives.elementwise import Add, Mul, Where
+from ....primitives.fused_normalization import EmbedAndNormalize
+from ....primitives.fusion import Requantized
+from ....primitives.joining import Concat
+from ....primitives.linalg import Gemm
+from ....primitives.packed_weights import BlockwiseGather, BlockwiseMatMul, CodebookMatMul
+from ....primitives.quantization import Dequantize, Quantize
+from ....primitives.quantized_products import DequantizingMatMul, QuantizedGemm
+from ....primitives.reduction import Reduce, Softmax
+from ..contrib import BYTES, NARROW_FLOATS, contrib
+from ..table import Lowering, OnnxNode, constant, lower
+
+_NIBBLES = frozenset({dtypes.int4, dtypes.uint4})
+_CODES = BYTES | _NIBBLES | {dtypes.int16, dtypes.uint16}
+_SMALL_FLOATS = frozenset(dtype for dtype in dtypes.all_dtypes() if dtype.is_float and dtype.bits <= 8)
+
+
+def _quantized(name: str) -> str:
+    """The declaration of a tensor with its scale and zero point."""
+    return f"{name} {_parameters(name)}"
+
+
+def _parameters(name: str) -> str:
+    return f"{name}_scale:float32 {name}_zero_point?"
+
+
+_UNARY = f"{_quantized('X')} {_parameters('Y')}"
+
+
+def _unary(inner: Primitive) -> Lowering:
+    return lower(Requantized(inner), 3, 4, 0, 1, 2)
+
+
+@contrib("QuantizeLinear", "x y_scale y_zero_point?:Q", Q=_CODES)
+def quantize_linear(node: OnnxNode) -> Primitive:
+    return Quantize(node.get("axis", 1))
+
+
+@contrib("DequantizeLinear", "x:Q x_scale x_zero_point?:Q", Q=_CODES | {dtypes.int32})
+def dequantize_linear(node: OnnxNode) -> Primitive:
+    return Dequantize(node.get("axis", 1))
+
+
+@contrib("QLinearAdd QLinearMul", f"{_quantized('A')} {_quantized('B')} {_parameters('C')}", T=BYTES)
+def qlinear_binary(node: OnnxNode) -> Lowering:
+    return lower(Requantized(Add() if node.op_type == "QLinearAdd" else Mul()), 6, 7, *range(6))
+
+
+@contrib("QLinearSigmoid", _UNARY, T=BYTES)
+def qlinear_sigmoid(node: OnnxNode) -> Lowering:
+    return _unary(activation.Sigmoid())
+
+
+@contrib("QLinearLeakyRelu", _UNARY, T=BYTES)
+def qlinear_leaky_relu(node: OnnxNode) -> Lowering:
+    return _unary(activation.LeakyRelu(node.get("alpha", 0.01)))
+
+
+@contrib("QLinearSoftmax", _UNARY, T=BYTES)
+def qlinear_softmax(node: OnnxNode) -> Lowering:
+    return _unary(Softmax(node.get("axis", -1), flatten=node.get("opset", 13) < 13))
+
+
+@contrib("QLinearReduceMean", _UNARY, T=BYTES)
+def qlinear_reduce_mean(node: OnnxNode) -> Lowering:
+    mean = Requantized(Reduce("mean", node.flag("keepdims", True)))
+    return lower(mean, 3, 4, 0, 1, 2, constant(node.get("axes", ())), None, None)
+
+
+@contrib("QLinearConcat", f"{_parameters('Y')} {_quantized('X')}", repeat=3, T=BYTES)
+def qlinear_concat(node: OnnxNode) -> Lowering:
+    return lower(Requantized(Concat(node["axis"])), *range(2 + len(node.inputs) // 3 * 3))
+
+
+@contrib("QLinearWhere", f"condition:bool {_quantized('X')} {_quantized('Y')} {_parameters('Z')}", T=BYTES)
+def qlinear_where(node: OnnxNode) -> Lowering:
+    return lower(Requantized(Where()), 7, 8, 0, None, None, *range(1, 7))
+
+
+@contrib(
+    "QGemm",
+    "A:A a_scale a_zero_point:A B:B b_scale b_zero_point:B C?:int32 y_scale? y_zero_point?:Y",
+    T={dtypes.float32},
+    A=BYTES,
+    B=BYTES,
+    Y=BYTES,
+)
+def quantized_gemm(node: OnnxNode) -> Primitive:
+    return QuantizedGemm(Gemm(node.flag("transA"), node.flag("transB"), node.get("alpha", 1.0)))
+
+
+@contrib("MatMulIntegerToFloat", "A:A B:B a_scale b_scale a_zero_point?:A b_zero_point?:B bias?", A=BYTES, B=BYTES)
+def matmul_integer_to_float(node: OnnxNode) -> Primitive:
+    return DequantizingMatMul()
+
+
+@contrib("DynamicQuantizeMatMul", "A B:B b_scale b_zero_point?:B bias?", T={dtypes.float32}, B=BYTES)
+def dynamic_quantize_matmul(node: OnnxNode) -> Lowering:
+    return lower(DequantizingMatMul(), 0, 1, None, 2, None, 3, 4)
+
+
+@contrib("MatMulNBits", "A B:uint8 scales zero_points?:Z g_idx?:int32 bias?", Z=NARROW_FLOATS | {dtypes.uint8})
+def matmul_n_bits(node: OnnxNode) -> Primitive:
+    return BlockwiseMatMul(node["K"], node["N"], node["block_size"], node.get("bits", 4), node.flag("weight_prepacked"))
+
+
+@contrib("MatMulBnb4", "A B:uint8 absmax")
+def matmul_bnb4(node: OnnxNode) -> Primitive:
+    inputs, outputs = (node["K"], node["N"]) if node.flag("transB", True) else (node["N"], node["K"])
+    return CodebookMatMul(inputs, outputs, node["block_size"])
+
+
+@contrib(
+    "GatherBlockQuantized",
+    "data:Q indices:I scales zero_points?:Q",
+    Q=_NIBBLES | _SMALL_FLOATS | {dtypes.uint8},
+    I=dtypes.INDICES,
+)
+def gather_block_quantized(node: OnnxNode) -> Primitive:
+    axes = node.get("gather_axis", 0), node.get("quantize_axis", 1)
+    return BlockwiseGather(*axes, node.get("block_size", 128), node.get("bits", 4))
+
+
+@contrib(
+    "QEmbedLayerNormalization",
+    """input_ids:int32 segment_ids?:int32 word_embedding:Q position_embedding:Q segment_embedding?:Q gamma:Q beta:Q
+    mask?:int32 word_scale position_scale segment_scale? gamma_scale beta_scale
+    word_zero_point:Q position_zero_point:Q segment_zero_point?:Q gamma_zero_point:Q beta_zero_point:Q""",
+    outputs=2,
+    T={dtypes.float32},
+    Q=BYTES,
+)
+def quantized_embed_layer_normalization(node: OnnxNode) -> Lowering:
+    return lower(EmbedAndNormalize(), *range(8), None, *range(8, 18))

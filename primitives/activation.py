@@ -1,0 +1,152 @@
+"""Activation functions."""
+
+from __future__ import annotations
+
+import attrs
+
+from ..abstract import AbstractTensor, DType, Shape
+from ..checks import CheckAndConvert, is_number, one_of
+from .base import Operand, Primitive
+from .elementwise import Broadcasting, Unary
+
+
+class Relu(Unary):
+    """`max(x, 0)`."""
+
+    __slots__ = ()
+
+
+class Sigmoid(Unary):
+    """`1 / (1 + exp(-x))`."""
+
+    __slots__ = ()
+
+
+class HardSwish(Unary):
+    """`x * clip(x / 6 + 1 / 2, 0, 1)`."""
+
+    __slots__ = ()
+
+
+class Softplus(Unary):
+    """`log(1 + exp(x))`."""
+
+    __slots__ = ()
+
+
+class Softsign(Unary):
+    """`x / (1 + abs(x))`."""
+
+    __slots__ = ()
+
+
+class Mish(Unary):
+    """`x * tanh(softplus(x))`."""
+
+    __slots__ = ()
+
+
+class Erf(Unary):
+    """The Gauss error function."""
+
+    __slots__ = ()
+
+
+class Erfc(Unary):
+    """`1 - erf(x)`, without the cancellation for large `x`."""
+
+    __slots__ = ()
+
+
+@attrs.frozen
+class Parametric(Unary):
+    """An activation with one coefficient."""
+
+    alpha: float = attrs.field(default=1.0, validator=is_number)
+
+
+class LeakyRelu(Parametric):
+    """`x` where it is positive, else `alpha * x`."""
+
+    __slots__ = ()
+
+
+class ThresholdedRelu(Parametric):
+    """`x` where it exceeds `alpha`, else 0."""
+
+    __slots__ = ()
+
+
+class Elu(Parametric):
+    """`x` where it is positive, else `alpha * (exp(x) - 1)`."""
+
+    __slots__ = ()
+
+
+class Celu(Parametric):
+    """`max(x, 0) + min(alpha * (exp(x / alpha) - 1), 0)`."""
+
+    __slots__ = ()
+
+
+class Swish(Parametric):
+    """`x * sigmoid(alpha * x)`."""
+
+    __slots__ = ()
+
+
+@attrs.frozen
+class Selu(Unary):
+    """`gamma * elu(x, alpha)`. The defaults keep a mean of 0 and a variance of 1."""
+
+    alpha: float = attrs.field(default=1.6732632423543772, validator=is_number)
+    gamma: float = attrs.field(default=1.0507009873554805, validator=is_number)
+
+
+@attrs.frozen
+class HardSigmoid(Unary):
+    """`clip(alpha * x + beta, 0, 1)`."""
+
+    alpha: float = attrs.field(default=1 / 6, validator=is_number)
+    beta: float = attrs.field(default=0.5, validator=is_number)
+
+
+@attrs.frozen
+class Shrink(Unary):
+    """0 within `threshold` of 0, and elsewhere `x` moved towards 0 by `bias`."""
+
+    threshold: float = attrs.field(default=0.5, validator=is_number)
+    bias: float = attrs.field(default=0.0, validator=is_number)
+
+
+@attrs.frozen
+class Gelu(Unary):
+    """`x` times the normal distribution function of `x`, exact or approximated with tanh."""
+
+    approximate: str = attrs.field(default="none", validator=one_of("none", "tanh"))
+
+
+class PRelu(Broadcasting):
+    """`x` where it is positive, else `slope * x`. The slope broadcasts to `x`, and not the other way."""
+
+    __slots__ = ()
+    signature = (Operand("x"), Operand("slope"))
+
+    def infer_shape(self, check: CheckAndConvert, *operands: AbstractTensor) -> Shape:
+        x, slope = operands
+        return check.broadcast_to(slope, x.shape)
+
+
+@attrs.frozen
+class Gated(Primitive):
+    """`activation(gate) * x`, for two tensors of one shape."""
+
+    activation: Unary
+
+    signature = (Operand("gate"), Operand("x"))
+
+    def infer_type(self, check: CheckAndConvert, gate: AbstractTensor, x: AbstractTensor) -> DType:
+        return check.same_dtype((gate, x))
+
+    def infer_shape(self, check: CheckAndConvert, gate: AbstractTensor, x: AbstractTensor) -> Shape:
+        return check.same_shape((gate, x))
