@@ -79,7 +79,9 @@ class Eager:
         tensor._type = result_type
         return tensor
 
-    def _apply_anew(self, primitive: Primitive, args: Sequence[Any], spread: Sequence[Any], key: tuple[Any, ...]) -> Any:
+    def _apply_anew(
+        self, primitive: Primitive, args: Sequence[Any], spread: Sequence[Any], key: tuple[Any, ...]
+    ) -> Any:
         if not all(map(is_plain, spread)):
             return self.apply(primitive, plain_arguments(primitive, args, {}), {})
         calls = self.calls

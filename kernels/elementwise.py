@@ -8,59 +8,83 @@ from typing import Any
 import numpy as np
 
 from ..abstract import as_dtype
+from ..abstract.dtypes import BOOL, FLOATS, INTEGERS
+from ..checks import refusal
 from ..primitives import Primitive
 from ..primitives import elementwise as p
-from .registry import kernel
+from .casting import cast
+from .registry import InPlace, kernel
+from .ufuncs import register_ufuncs
 
-_UFUNCS: dict[type[Primitive], Any] = {
-    p.Abs: np.abs, p.Neg: np.negative, p.Sign: np.sign, p.Floor: np.floor, p.Ceil: np.ceil, p.Round: np.rint,
-    p.Reciprocal: np.reciprocal, p.Sqrt: np.sqrt, p.Exp: np.exp, p.Expm1: np.expm1, p.Log: np.log, p.Log1p: np.log1p,
-    p.Sin: np.sin, p.Cos: np.cos, p.Tan: np.tan, p.Asin: np.arcsin, p.ACos: np.arccos, p.Atan: np.arctan,
-    p.Sinh: np.sinh, p.Cosh: np.cosh, p.Tanh: np.tanh, p.Asinh: np.arcsinh, p.Acosh: np.arccosh, p.Atanh: np.arctanh,
-    p.LogicalNot: np.logical_not, p.Invert: np.invert, p.IsNan: np.isnan,
-    p.Add: np.add, p.Sub: np.subtract, p.Mul: np.multiply, p.FloorDiv: np.floor_divide, p.FloorMod: np.mod,
-    p.Mod: np.fmod, p.Maximum: np.maximum, p.Minimum: np.minimum,
-    p.LogicalAnd: np.logical_and, p.LogicalOr: np.logical_or, p.LogicalXor: np.logical_xor,
-    p.BitwiseAnd: np.bitwise_and, p.BitwiseOr: np.bitwise_or, p.BitwiseXor: np.bitwise_xor,
-    p.LeftShift: np.left_shift, p.RightShift: np.right_shift,
-    p.Equal: np.equal, p.NotEqual: np.not_equal, p.Less: np.less, p.LessEqual: np.less_equal,
-    p.Greater: np.greater, p.GreaterEqual: np.greater_equal,
-}  # fmt: skip
+register_ufuncs({p.Abs: np.abs, p.Neg: np.negative, p.Sign: np.sign, p.Reciprocal: np.reciprocal, p.Sqrt: np.sqrt})
+register_ufuncs({p.Floor: np.floor, p.Ceil: np.ceil, p.Round: np.rint, p.Trunc: np.trunc})
+register_ufuncs({p.Exp: np.exp, p.Expm1: np.expm1, p.Log: np.log, p.Log1p: np.log1p, p.Tanh: np.tanh})
+register_ufuncs({p.Add: np.add, p.Sub: np.subtract, p.Mul: np.multiply, p.Maximum: np.maximum, p.Minimum: np.minimum})
+register_ufuncs({p.Div: np.divide, p.FloorDiv: np.floor_divide, p.FloorMod: np.mod, p.Mod: np.fmod})
+register_ufuncs({p.LogicalAnd: np.logical_and, p.LogicalOr: np.logical_or, p.LogicalXor: np.logical_xor})
+register_ufuncs({p.LogicalNot: np.logical_not, p.IsNan: np.isnan, p.IsFinite: np.isfinite})
+register_ufuncs({p.Equal: np.equal, p.Less: np.less, p.Greater: np.greater})
+register_ufuncs({p.NotEqual: np.not_equal, p.LessEqual: np.less_equal, p.GreaterEqual: np.greater_equal})
 
 
-def _register(primitive: type[Primitive], ufunc: Any) -> None:
-    kernel(primitive)(lambda op, *arrays: ufunc(*arrays))
+@kernel(p.Floor, p.Ceil, p.Round, p.Trunc, dtypes=INTEGERS | BOOL)
+def round_integers(op: Primitive, x: np.ndarray) -> np.ndarray:
+    return x
 
 
-for _primitive, _ufunc in _UFUNCS.items():
-    _register(_primitive, _ufunc)
-
-
-@kernel(p.Div)
-def divide(op: p.Div, x: np.ndarray, y: np.ndarray) -> Any:
-    return (x - np.fmod(x, y)) // y if x.dtype.kind in "iu" else x / y
+@kernel(p.Div, p.FloorDiv, p.FloorMod, p.Mod, dtypes=INTEGERS)
+def divide_integers(op: p.Broadcasting, x: np.ndarray, y: np.ndarray) -> Any:
+    if x.size and np.count_nonzero(y) < y.size:
+        raise refusal("invalid-value", f"{op.name} needs a divisor other than 0", help="cast to a float dtype for inf")
+    if op.operator == "/":
+        return (x - np.fmod(x, y)) // y
+    return x // y if op.operator == "//" else x % y if op.operator == "%" else np.fmod(x, y)
 
 
 @kernel(p.Pow)
 def power(op: p.Pow, x: np.ndarray, y: np.ndarray) -> Any:
-    if x.dtype.kind in "iu" and y.dtype.kind in "iu" and (y >= 0).all():
-        return np.power(x, y.astype(x.dtype))
-    return np.power(x, y.astype(x.dtype if as_dtype(x.dtype).is_float else np.float64)).astype(x.dtype, copy=False)
+    if x.dtype.kind not in "iu":
+        return np.power(x, y.astype(x.dtype, copy=False))
+    if y.dtype.kind in "iu" and (y >= 0).all():
+        return np.power(x, y.astype(x.dtype, copy=False))
+    return np.power(x, y.astype(np.float64)).astype(x.dtype)
 
 
-@kernel(p.Sum, p.Greatest, p.Least)
-def accumulate(op: Primitive, *arrays: np.ndarray) -> Any:
-    return reduce({p.Greatest: np.maximum, p.Least: np.minimum}.get(type(op), np.add), arrays)
+@kernel(p.Pow, backend="cpu", dtypes=FLOATS)
+def small_power(op: p.Pow, x: np.ndarray, y: np.ndarray) -> Any:
+    """Variances square and GELU cubes, and multiplying is many times quicker than `pow`."""
+    exponent = y.item() if y.size == 1 and y.ndim <= x.ndim else None
+    if exponent not in (2, 3):
+        return power(op, x, y)
+    result = x * x
+    if exponent == 3:
+        result *= x
+    return result
+
+
+@kernel(p.Sum)
+def add_all(op: p.Sum, *arrays: np.ndarray) -> Any:
+    return reduce(np.add, arrays)
+
+
+@kernel(p.Greatest)
+def greatest(op: p.Greatest, *arrays: np.ndarray) -> Any:
+    return reduce(np.maximum, arrays)
+
+
+@kernel(p.Least)
+def least(op: p.Least, *arrays: np.ndarray) -> Any:
+    return reduce(np.minimum, arrays)
 
 
 @kernel(p.Mean)
 def mean(op: p.Mean, *arrays: np.ndarray) -> Any:
-    return (reduce(np.add, arrays) / len(arrays)).astype(arrays[0].dtype)
+    return (reduce(np.add, arrays) / len(arrays)).astype(arrays[0].dtype, copy=False)
 
 
 @kernel(p.IsInf)
 def is_inf(op: p.IsInf, x: np.ndarray) -> Any:
-    return np.isinf(x) & np.where(x > 0, op.positive, op.negative)
+    return np.isinf(x) if op.positive and op.negative else np.isinf(x) & np.where(x > 0, op.positive, op.negative)
 
 
 @kernel(p.Where)
@@ -68,17 +92,24 @@ def where(op: p.Where, condition: np.ndarray, x: np.ndarray, y: np.ndarray) -> n
     return np.where(condition, x, y)
 
 
-@kernel(p.Clip)
+def _clip_into(op: p.Clip, out: np.ndarray | None, x: np.ndarray, low: Any, high: Any) -> Any:
+    # The limits are copied, since `out` may be one of them.
+    low, high = (None if limit is None else limit.reshape(())[()] for limit in (low, high))
+    if low is None and high is None:
+        return x if out is None else np.copyto(out, x)
+    return np.clip(x, low, high, out=out).astype(x.dtype, copy=False)
+
+
+@kernel(p.Clip, in_place=InPlace(_clip_into, elementwise=True))
 def clip(op: p.Clip, x: np.ndarray, low: np.ndarray | None, high: np.ndarray | None) -> Any:
-    x = x if low is None else np.maximum(x, low.reshape(()))
-    return x if high is None else np.minimum(x, high.reshape(()))
+    return _clip_into(op, None, x, low, high)
 
 
 @kernel(p.Convert)
 def convert(op: p.Convert, x: np.ndarray) -> np.ndarray:
-    return x.astype(op.dtype.numpy, copy=False)
+    return cast(x, op.dtype, op.saturate, op.round_mode)
 
 
 @kernel(p.ConvertLike)
 def convert_like(op: p.ConvertLike, x: np.ndarray, like: np.ndarray) -> np.ndarray:
-    return convert(p.Convert(as_dtype(like.dtype), op.saturate, op.round_mode), x)
+    return cast(x, as_dtype(like.dtype), op.saturate, op.round_mode)

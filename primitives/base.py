@@ -13,7 +13,17 @@ from ..abstract import Abstract, DType, Shape, as_dtype, unknown_dtype
 from ..checks import CheckAndConvert
 from .signature import Operand, Signature, Takes, Variadic
 
-__all__ = ["Composite", "Interpreter", "Operand", "Primitive", "Result", "Takes", "Variadic", "dtype_of", "interpreting"]
+__all__ = [
+    "Composite",
+    "Interpreter",
+    "Operand",
+    "Primitive",
+    "Result",
+    "Takes",
+    "Variadic",
+    "dtype_of",
+    "interpreting",
+]
 
 Result: TypeAlias = "Abstract | tuple[Abstract, ...]"
 

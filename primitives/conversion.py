@@ -150,7 +150,7 @@ def _literal_dtype(parameter: Operand, natural: DType) -> DType:
         return natural
     usual = (dtypes.int32, dtypes.float32, dtypes.float64) if natural.is_integer else (dtypes.float64,)
     fitting = [dtype for dtype in usual if dtype in parameter.dtypes and natural is not dtypes.bool_]
-    return fitting[0] if fitting else _allowed_dtype(parameter, natural)
+    return fitting[0] if fitting else natural
 
 
 def _converted(check: CheckAndConvert, step: Conversion, dtype: DType | None) -> Conversion:

@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import reduce
 from typing import Any, ClassVar
 
 import attrs
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
-from ..checks import CheckAndConvert, to_dtype
+from ..abstract.dtypes import BOOL, COMPLEX, FLOATS, INDICES, NUMBERS, REALS
+from ..checks import CheckAndConvert, one_of, to_dtype
 from .arithmetic import binary_value, cast_value, select_value, unary_value
-from .base import Composite, Operand, Primitive, Variadic
+from .base import Composite, Operand, Primitive, Takes, Variadic
 from .signature import Signature
+
+INEXACT = FLOATS | COMPLEX
+_LOGICAL = tuple(Operand(name, BOOL, others_to=dtypes.bool_, takes=Takes.TENSOR | Takes.NUMBER) for name in "xy")
+
+
+def one(allowed: Collection[DType], others_to: DType | None = None) -> Signature:
+    """The signature of a function of one tensor."""
+    return (Operand("x", allowed, others_to=others_to),)
+
+
+def two(
+    allowed: Collection[DType] | None, others_to: DType | None = None, first: Takes = Takes.TENSOR | Takes.NUMBER
+) -> Signature:
+    """The signature of a function of two tensors or numbers, which are promoted to one dtype."""
+    y = Operand("y", allowed, promote=True, others_to=others_to)
+    return attrs.evolve(y, name="x", takes=first), y
 
 
 @attrs.frozen
@@ -32,7 +50,7 @@ class Unary(Primitive):
 class Broadcasting(Primitive):
     """The operands have one dtype, and the result has their broadcast shape."""
 
-    signature: ClassVar[Signature] = (Operand("x", promote=True), Operand("y", promote=True))
+    signature: ClassVar[Signature] = two(NUMBERS)
     operator: ClassVar[str | None] = None
 
     def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor) -> DType:
@@ -47,10 +65,18 @@ class Broadcasting(Primitive):
         return reduce(lambda a, b: binary_value(check, operator, result, a, b), operands)
 
 
+class Analytic(Unary):
+    """A function of real or complex numbers."""
+
+    __slots__ = ()
+    signature = one(INEXACT)
+
+
 class Test(Unary):
     """Asks something of each element."""
 
     __slots__ = ()
+    signature = one(REALS | BOOL)
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
         return dtypes.bool_
@@ -58,6 +84,7 @@ class Test(Unary):
 
 class Comparison(Broadcasting):
     __slots__ = ()
+    signature = two(REALS | BOOL)
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor, y: AbstractTensor) -> DType:  # type: ignore[override]
         check.same_dtype((x, y))
@@ -68,6 +95,7 @@ class Abs(Unary):
     """|x|."""
 
     __slots__ = ()
+    signature = one(REALS | BOOL)
     operator = "abs"
 
 
@@ -75,6 +103,7 @@ class Neg(Unary):
     """-x."""
 
     __slots__ = ()
+    signature = one(NUMBERS)
     operator = "neg"
 
 
@@ -82,6 +111,7 @@ class Sign(Unary):
     """-1, 0 or 1, by the sign of x."""
 
     __slots__ = ()
+    signature = one(FLOATS | INDICES)
     operator = "sign"
 
 
@@ -89,6 +119,7 @@ class Floor(Unary):
     """Round down."""
 
     __slots__ = ()
+    signature = one(FLOATS)
     operator = "floor"
 
 
@@ -96,6 +127,7 @@ class Ceil(Unary):
     """Round up."""
 
     __slots__ = ()
+    signature = one(FLOATS)
     operator = "ceil"
 
 
@@ -103,113 +135,57 @@ class Round(Unary):
     """Round to the nearest integer, and halves to the even one."""
 
     __slots__ = ()
+    signature = one(FLOATS | INDICES)
     operator = "round"
+
+
+class Trunc(Unary):
+    """Round towards zero."""
+
+    __slots__ = ()
+    signature = one(REALS | BOOL)
 
 
 class Reciprocal(Unary):
     """1 / x."""
 
     __slots__ = ()
+    signature = one(INEXACT, others_to=dtypes.float32)
 
 
 class Sqrt(Unary):
     """The square root."""
 
     __slots__ = ()
+    signature = Reciprocal.signature
 
 
-class Exp(Unary):
+class Exp(Analytic):
     """e to the power x."""
 
     __slots__ = ()
 
 
-class Expm1(Unary):
+class Expm1(Analytic):
     """exp(x) - 1, accurate near 0."""
 
     __slots__ = ()
 
 
-class Log(Unary):
+class Log(Analytic):
     """The natural logarithm."""
 
     __slots__ = ()
 
 
-class Log1p(Unary):
+class Log1p(Analytic):
     """log(1 + x), accurate near 0."""
 
     __slots__ = ()
 
 
-class Sin(Unary):
-    """The sine."""
-
-    __slots__ = ()
-
-
-class Cos(Unary):
-    """The cosine."""
-
-    __slots__ = ()
-
-
-class Tan(Unary):
-    """The tangent."""
-
-    __slots__ = ()
-
-
-class Asin(Unary):
-    """The inverse sine."""
-
-    __slots__ = ()
-
-
-class ACos(Unary):
-    """The inverse cosine."""
-
-    __slots__ = ()
-
-
-class Atan(Unary):
-    """The inverse tangent."""
-
-    __slots__ = ()
-
-
-class Sinh(Unary):
-    """The hyperbolic sine."""
-
-    __slots__ = ()
-
-
-class Cosh(Unary):
-    """The hyperbolic cosine."""
-
-    __slots__ = ()
-
-
-class Tanh(Unary):
+class Tanh(Analytic):
     """The hyperbolic tangent."""
-
-    __slots__ = ()
-
-
-class Asinh(Unary):
-    """The inverse hyperbolic sine."""
-
-    __slots__ = ()
-
-
-class Acosh(Unary):
-    """The inverse hyperbolic cosine."""
-
-    __slots__ = ()
-
-
-class Atanh(Unary):
-    """The inverse hyperbolic tangent."""
 
     __slots__ = ()
 
@@ -218,13 +194,8 @@ class LogicalNot(Unary):
     """not x."""
 
     __slots__ = ()
+    signature = one(BOOL, others_to=dtypes.bool_)
     operator = "not"
-
-
-class Invert(Unary):
-    """Flip every bit."""
-
-    __slots__ = ()
 
 
 class Add(Broadcasting):
@@ -245,13 +216,15 @@ class Mul(Broadcasting):
     """x * y."""
 
     __slots__ = ()
+    signature = two(NUMBERS | BOOL)
     operator = "*"
 
 
 class Div(Broadcasting):
-    """x / y; integers that reach it unconverted round towards zero."""
+    """x / y. A call from Python converts integers to float32; in a model they round towards zero."""
 
     __slots__ = ()
+    signature = two(INEXACT, others_to=dtypes.float32)
     operator = "/"
 
 
@@ -259,6 +232,7 @@ class FloorDiv(Broadcasting):
     """x / y, rounded down."""
 
     __slots__ = ()
+    signature = two(REALS)
     operator = "//"
 
 
@@ -266,6 +240,7 @@ class FloorMod(Broadcasting):
     """The remainder of x / y, with the sign of y."""
 
     __slots__ = ()
+    signature = two(REALS)
     operator = "%"
 
 
@@ -273,6 +248,7 @@ class Mod(Broadcasting):
     """The remainder of x / y, with the sign of x."""
 
     __slots__ = ()
+    signature = two(REALS)
     operator = "fmod"
 
 
@@ -280,6 +256,7 @@ class Maximum(Broadcasting):
     """The greater of x and y."""
 
     __slots__ = ()
+    signature = two(REALS | BOOL)
     operator = "max"
 
 
@@ -287,6 +264,7 @@ class Minimum(Broadcasting):
     """The lesser of x and y."""
 
     __slots__ = ()
+    signature = two(REALS | BOOL)
     operator = "min"
 
 
@@ -294,6 +272,7 @@ class LogicalAnd(Broadcasting):
     """x and y."""
 
     __slots__ = ()
+    signature = _LOGICAL
     operator = "and"
 
 
@@ -301,6 +280,7 @@ class LogicalOr(Broadcasting):
     """x or y."""
 
     __slots__ = ()
+    signature = _LOGICAL
     operator = "or"
 
 
@@ -308,43 +288,15 @@ class LogicalXor(Broadcasting):
     """x or y, but not both."""
 
     __slots__ = ()
+    signature = _LOGICAL
     operator = "xor"
-
-
-class BitwiseAnd(Broadcasting):
-    """x & y."""
-
-    __slots__ = ()
-
-
-class BitwiseOr(Broadcasting):
-    """x | y."""
-
-    __slots__ = ()
-
-
-class BitwiseXor(Broadcasting):
-    """x ^ y."""
-
-    __slots__ = ()
-
-
-class LeftShift(Broadcasting):
-    """x << y."""
-
-    __slots__ = ()
-
-
-class RightShift(Broadcasting):
-    """x >> y."""
-
-    __slots__ = ()
 
 
 class Equal(Comparison):
     """x == y."""
 
     __slots__ = ()
+    signature = two(None, first=Takes.TENSOR)
     operator = "=="
 
 
@@ -352,6 +304,7 @@ class NotEqual(Comparison):
     """x != y."""
 
     __slots__ = ()
+    signature = two(None)
     operator = "!="
 
 
@@ -359,6 +312,7 @@ class Less(Comparison):
     """x < y."""
 
     __slots__ = ()
+    signature = two(REALS | BOOL, first=Takes.TENSOR)
     operator = "<"
 
 
@@ -389,12 +343,20 @@ class IsNan(Test):
     __slots__ = ()
 
 
+class IsFinite(Test):
+    """Whether x is neither infinite nor NaN."""
+
+    __slots__ = ()
+
+
 @attrs.frozen
 class IsInf(Test):
     """Whether x is infinite."""
 
     negative: bool = attrs.field(default=True, kw_only=True)
     positive: bool = attrs.field(default=True, kw_only=True)
+
+    signature = one(FLOATS)
 
 
 class Pow(Broadcasting):
@@ -442,7 +404,7 @@ class Least(Broadcasting):
 class Where(Primitive):
     """x where the condition holds, and y elsewhere."""
 
-    signature = (Operand("condition", dtypes.BOOL), Operand("x", promote=True), Operand("y", promote=True))
+    signature = (Operand("condition", BOOL), Operand("x", promote=True), Operand("y", promote=True))
 
     def infer_type(self, check: CheckAndConvert, condition: AbstractTensor, *choices: AbstractTensor) -> DType:
         return check.same_dtype(choices)
@@ -459,7 +421,7 @@ class Clip(Primitive):
     """x, raised to the scalar `low` and then lowered to the scalar `high`."""
 
     signature = (
-        Operand("x", promote=True),
+        Operand("x", REALS, promote=True, takes=Takes.TENSOR),
         Operand("low", optional=True, promote=True),
         Operand("high", optional=True, promote=True),
     )
@@ -483,7 +445,7 @@ class Convert(Unary):
 
     dtype: DType = attrs.field(converter=to_dtype)
     saturate: bool = True  # whether a value too large for an 8-bit float becomes its largest
-    round_mode: str = "up"  # for float8_e8m0fnu: "up", "down" or "nearest"
+    round_mode: str = attrs.field(default="up", validator=one_of("up", "down", "nearest"))  # to float8_e8m0fnu
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
         return self.dtype
@@ -497,7 +459,7 @@ class ConvertLike(Primitive):
     """x in the dtype of `like`."""
 
     saturate: bool = True
-    round_mode: str = "up"
+    round_mode: str = attrs.field(default="up", validator=one_of("up", "down", "nearest"))
 
     signature = (Operand("x"), Operand("like"))
 

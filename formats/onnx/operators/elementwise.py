@@ -7,12 +7,10 @@ from ....primitives import Primitive
 from ....primitives import elementwise as p
 from ..table import OnnxNode, operator
 
-_SAME_NAME = """Abs Neg Sign Floor Ceil Round Reciprocal Sqrt Exp Expm1 Log Log1p Sin Cos Tan Asin Atan Sinh Cosh Tanh
-    Asinh Acosh Atanh Add Sub Mul Div Pow Sum Mean BitwiseAnd BitwiseOr BitwiseXor Equal Less Greater Where"""
+_SAME_NAME = """Abs Neg Sign Floor Ceil Round Reciprocal Sqrt Exp Expm1 Log Log1p Tanh
+    Add Sub Mul Div Pow Sum Mean Equal Less Greater Where"""
 _PRIMITIVES: dict[str, type[Primitive]] = {name: getattr(p, name) for name in _SAME_NAME.split()} | {
-    "Acos": p.ACos,
     "And": p.LogicalAnd,
-    "BitwiseNot": p.Invert,
     "GreaterOrEqual": p.GreaterEqual,
     "IsNaN": p.IsNan,
     "LessOrEqual": p.LessEqual,
@@ -31,14 +29,9 @@ def plain(node: OnnxNode) -> Primitive:
 
 @operator("Mod")
 def mod(node: OnnxNode) -> Primitive:
+    if node["fmod"] not in (0, 1):
+        raise refusal("invalid-attribute", f"Mod needs `fmod` to be 0 or 1, but got {node['fmod']}")
     return p.Mod() if node.flag("fmod") else p.FloorMod()
-
-
-@operator("BitShift")
-def bit_shift(node: OnnxNode) -> Primitive:
-    if node["direction"] not in ("LEFT", "RIGHT"):
-        raise refusal("invalid-attribute", f"BitShift needs `direction` to be LEFT or RIGHT, not {node['direction']!r}")
-    return p.LeftShift() if node["direction"] == "LEFT" else p.RightShift()
 
 
 @operator("IsInf")

@@ -1,0 +1,223 @@
+"""Arithmetic, comparisons, logic and casts."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+from ..abstract import AbstractTensor, DType, Shape, dtypes
+from ..abstract.dtypes import BOOL, INDICES, NUMBERS
+from ..checks import CheckAndConvert, refusal, to_dtype
+from ..primitives import elementwise as general
+from ..primitives.base import Composite, Operand, Takes, Variadic, dtype_of
+from ..primitives.bitwise import BitwiseAnd, BitwiseOr, BitwiseXor, Invert, LeftShift, RightShift
+from ..primitives.elementwise import (
+    INEXACT,
+    Abs,
+    Add,
+    Ceil,
+    Div,
+    Equal,
+    Exp,
+    Expm1,
+    Floor,
+    FloorDiv,
+    FloorMod,
+    Greater,
+    GreaterEqual,
+    IsFinite,
+    IsInf,
+    IsNan,
+    Less,
+    LessEqual,
+    Log,
+    Log1p,
+    LogicalAnd,
+    LogicalNot,
+    LogicalOr,
+    LogicalXor,
+    Maximum,
+    Minimum,
+    Mod,
+    Mul,
+    Neg,
+    NotEqual,
+    Pow,
+    Reciprocal,
+    Sign,
+    Sqrt,
+    Sub,
+    Tanh,
+    Trunc,
+    one,
+    two,
+)  # fmt: skip
+from ..primitives.trigonometry import ACos, Acosh, Asin, Asinh, Atan, Atan2, Atanh, Cos, Cosh, Sin, Sinh, Tan
+from .narrowing import SameDType
+
+__all__ = [
+    "ACos", "Abs", "Acosh", "Add", "AddN", "Asin", "Asinh", "Atan", "Atan2", "Atanh", "BitwiseAnd", "BitwiseOr",
+    "BitwiseXor", "Cast", "Ceil", "Cos", "Cosh", "Div", "Equal", "Exp", "Expm1", "Floor", "FloorDiv", "FloorMod",
+    "Greater", "GreaterEqual", "Invert", "IsFinite", "IsInf", "IsNan", "LeftShift", "Less", "LessEqual", "Log",
+    "Log1p", "LogicalAnd", "LogicalNot", "LogicalOr", "LogicalXor", "MaskedFill", "Maximum", "Minimum", "Mod", "Mul",
+    "Neg", "NotEqual", "Pow", "RealDiv", "Reciprocal", "RightShift", "Round", "Rsqrt", "Select", "Sign", "Sin", "Sinh",
+    "Sqrt", "Square", "SquaredDifference", "Sub", "Tan", "Tanh", "Trunc", "Xlogy", "abs", "acos", "acosh", "add",
+    "addn", "asin", "asinh", "atan", "atan2", "atanh", "bitwise_and", "bitwise_or", "bitwise_xor", "cast", "ceil",
+    "clamp", "clip", "cos", "cosh", "div", "eq", "equal", "exp", "expm1", "floor", "floor_div", "floor_divide",
+    "floor_mod", "fmod", "ge", "greater", "greater_equal", "gt", "isfinite", "isinf", "isnan", "le", "less",
+    "less_equal", "log", "log1p", "logical_and", "logical_not", "logical_or", "logical_xor", "lt", "masked_fill",
+    "maximum", "minimum", "mul", "ne", "neg", "not_equal", "pow", "reciprocal", "remainder", "round", "rsqrt",
+    "select", "sign", "sin", "sinh", "sqrt", "square", "sub", "tan", "tanh", "trunc", "where", "xlogy",
+]  # fmt: skip
+
+
+class RealDiv(Div):
+    """x / y. Integers stay integers, and round towards zero."""
+
+    __slots__ = ()
+    signature = two(NUMBERS)
+
+
+class Select(general.Where):
+    """x where the condition holds, and y elsewhere."""
+
+    __slots__ = ()
+
+
+class AddN(general.Sum):
+    """The sum of tensors of one shape and dtype."""
+
+    __slots__ = ()
+    signature = (Variadic("tensors", NUMBERS, at_least=1),)
+
+    def infer_shape(self, check: CheckAndConvert, *operands: AbstractTensor) -> Shape:
+        return check.same_shape(operands)
+
+
+class Square(SameDType):
+    """x * x."""
+
+    __slots__ = ()
+    signature = one(NUMBERS)
+
+    def body(self, x: Any) -> Any:
+        return mul(x, x)
+
+
+class Rsqrt(SameDType):
+    """1 / sqrt(x)."""
+
+    __slots__ = ()
+    signature = one(INEXACT)
+
+    def body(self, x: Any) -> Any:
+        return reciprocal(sqrt(x))
+
+
+class Round(SameDType):
+    """Round to the nearest number with so many `decimals`, and halves to the even one."""
+
+    __slots__ = ()
+    signature = (*general.Round.signature, Operand("decimals", INDICES, optional=True, takes=Takes.NUMBER))
+
+    def body(self, x: Any, decimals: Any) -> Any:
+        if decimals is None:
+            return general.Round()(x)
+        widen = general.Convert(dtypes.float64)
+        scale = pow(10, widen(decimals))
+        return general.Convert(dtype_of(x))(Div()(general.Round()(mul(widen(x), scale)), scale))
+
+
+class SquaredDifference(SameDType):
+    """The square of x - y."""
+
+    __slots__ = ()
+    signature = two(INEXACT | INDICES)
+
+    def body(self, x: Any, y: Any) -> Any:
+        return square(sub(x, y))
+
+
+class Xlogy(SameDType):
+    """x * log(y), which is 0 where x is 0."""
+
+    __slots__ = ()
+    signature = tuple(Operand(name, INEXACT, promote=True, takes=Takes.TENSOR) for name in "xy")
+
+    def body(self, x: Any, y: Any) -> Any:
+        return select(equal(x, 0), 0, mul(x, log(y)))
+
+
+class MaskedFill(SameDType):
+    """x, with the scalar `value` where the mask holds."""
+
+    __slots__ = ()
+    signature = (Operand("x"), Operand("mask", BOOL), Operand("value", like="x"))
+
+    def require(self, check: CheckAndConvert, x: AbstractTensor, mask: AbstractTensor, value: AbstractTensor) -> None:
+        check.rank(value, 0)
+
+    def body(self, x: Any, mask: Any, value: Any) -> Any:
+        return select(mask, value, x)
+
+
+@attrs.frozen
+class Cast(Composite):
+    """x in another dtype. A float becomes an integer by rounding towards zero."""
+
+    signature = (Operand("x", like="dtype"), Operand("dtype", takes=Takes.DTYPE))
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, dtype: AbstractTensor) -> DType:
+        return dtype.dtype
+
+    def body(self, x: Any, dtype: Any) -> Any:
+        return general.Convert(dtype_of(dtype))(x)
+
+
+# Where a function takes just the primitive's arguments, it is the primitive.
+abs, neg, sign, square, sqrt, rsqrt, reciprocal = Abs(), Neg(), Sign(), Square(), Sqrt(), Rsqrt(), Reciprocal()
+floor, ceil, round, trunc = Floor(), Ceil(), Round(), Trunc()
+exp, expm1, log, log1p, xlogy = Exp(), Expm1(), Log(), Log1p(), Xlogy()
+sin, cos, tan, asin, acos, atan, atan2 = Sin(), Cos(), Tan(), Asin(), ACos(), Atan(), Atan2()
+sinh, cosh, tanh, asinh, acosh, atanh = Sinh(), Cosh(), Tanh(), Asinh(), Acosh(), Atanh()
+isnan, isinf, isfinite = IsNan(), IsInf(), IsFinite()
+add, addn, sub, mul, pow, maximum, minimum, fmod = Add(), AddN(), Sub(), Mul(), Pow(), Maximum(), Minimum(), Mod()
+floor_div = floor_divide = FloorDiv()
+floor_mod = remainder = FloorMod()
+eq = equal = Equal()
+ne = not_equal = NotEqual()
+lt = less = Less()
+le = less_equal = LessEqual()
+gt = greater = Greater()
+ge = greater_equal = GreaterEqual()
+logical_and, logical_or, logical_xor, logical_not = LogicalAnd(), LogicalOr(), LogicalXor(), LogicalNot()
+bitwise_and, bitwise_or, bitwise_xor = BitwiseAnd(), BitwiseOr(), BitwiseXor()
+select = where = Select()
+masked_fill = MaskedFill()
+
+_CAST = Cast()
+_DIVISIONS = {None: Div(), "floor": floor_div, "trunc": RealDiv()}
+
+
+def div(input: Any, other: Any, *, rounding_mode: str | None = None) -> Any:
+    """input / other, as it is or rounded by "floor" or "trunc"."""
+    if rounding_mode not in _DIVISIONS:
+        message = f"div needs `rounding_mode` to be None, 'floor' or 'trunc', but got {rounding_mode!r}"
+        raise refusal("invalid-attribute", message)
+    quotient = _DIVISIONS[rounding_mode](input, other)
+    return trunc(quotient) if rounding_mode == "trunc" else quotient
+
+
+def cast(input: Any, dtype: Any) -> Any:
+    """`input` in the given dtype, which may also be a name."""
+    return _CAST(input, to_dtype(dtype))
+
+
+def clamp(input: Any, min: Any = None, max: Any = None) -> Any:
+    """`input`, raised to `min` and then lowered to `max`."""
+    raised = input if min is None else maximum(input, min)
+    return raised if max is None else minimum(raised, max)
+
+
+clip = clamp
