@@ -32,9 +32,9 @@ class PadND(Primitive):
     mirror_once: bool = attrs.field(default=False, validator=is_bool, kw_only=True)
 
     signature = (
-        Operand("x", promote=True),
+        Operand("x"),
         Operand("pads", dtypes.INDICES, decides_shape=True),
-        Operand("value", optional=True, promote=True),
+        Operand("value", optional=True, like="x"),
         Operand("axes", dtypes.INDICES, optional=True, decides_shape=True),
     )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
-from ..checks import At, CheckAndConvert, at_least, is_bool, is_number, one_of, to_ints
+from ..checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of, to_ints
 from .base import Operand, Primitive
 from .windows import Sliding, spatial_shape
 
@@ -27,10 +27,12 @@ class Pool(Pooling):
     """Reduce each window to its maximum, its mean or its `p`-norm.
 
     The mean is over the input's elements, or with `count_padding` over those of the padding too.
+    A `divisor` other than 0 takes the place of their number.
     """
 
     reduction: str = attrs.field(validator=one_of("max", "mean", "norm"))
     count_padding: bool = attrs.field(default=False, validator=is_bool)
+    divisor: int = attrs.field(default=0, validator=[is_int, at_least(0)])
     p: float = attrs.field(default=2, validator=[is_number, at_least(1)])
 
     signature = (Operand("x"),)
