@@ -40,6 +40,9 @@ def negative_log_likelihood(
     weights = np.ones_like(picked) if weight is None else widened(weight)[classes]
     losses = np.zeros(labels.shape, picked.dtype)
     losses[counted] = -picked * weights
+    if op.smoothing and classes.size:
+        by_class = np.moveaxis(widened(x), 1, -1)[counted] * (1 if weight is None else widened(weight))
+        losses[counted] = (1 - op.smoothing) * losses[counted] - op.smoothing * by_class.mean(-1)
     total_weight = weights.sum()
     return np.asarray(_reduced(losses, op.reduction, total_weight), x.dtype), np.asarray(total_weight, x.dtype)
 
@@ -52,7 +55,7 @@ def pointwise_loss(
         losses = _losses(op, widened(x), widened(target), 1 if pos_weight is None else widened(pos_weight))
     if weight is not None:
         losses = losses * widened(weight)
-    count = len(x) if op.reduction == "batchmean" and x.ndim else x.size
+    count = len(x) if op.reduction == "batchmean" else x.size
     return np.asarray(_reduced(losses, op.reduction, count), x.dtype)
 
 
@@ -65,6 +68,8 @@ def _losses(op: PointwiseLoss, x: np.ndarray, target: np.ndarray, pos_weight: An
             return -target * np.maximum(np.log(x), _LEAST_LOG) - (1 - target) * np.maximum(np.log1p(-x), _LEAST_LOG)
         case "binary_logits":
             return pos_weight * target * np.logaddexp(0, -x) + (1 - target) * np.logaddexp(0, x)
+        case "cross":
+            return np.where(target == 0, 0, -target * x)
         case "kl_div":
             return np.where(target <= 0, 0, target * (np.log(target) - x))
         case "smooth_l1":

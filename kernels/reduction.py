@@ -70,7 +70,7 @@ _REDUCTIONS: dict[str, Callable[[np.ndarray, Axes], Any]] = {
 
 
 def _chosen_axes(op: Reduce, x: np.ndarray, axes: np.ndarray | None) -> Axes:
-    if axes is None or not axes.size:
+    if axes is None or not axes.size or not x.ndim:
         return () if op.noop_without_axes else tuple(range(x.ndim))
     return tuple({axis % x.ndim for axis in axes.ravel().tolist()})
 
@@ -147,7 +147,10 @@ def log_probabilities(x: np.ndarray, axis: int) -> np.ndarray:
     """The log-softmax of an array of float32 or wider."""
     result: np.ndarray = x - _max(x, (axis,))
     if x.size:
-        result -= np.log(_sum(np.exp(result), (axis,)))
+        # The greatest score's term is 1. Leaving it out keeps a log-probability near 0 accurate.
+        terms = np.exp(result)
+        np.put_along_axis(terms, x.argmax(axis, keepdims=True), 0, axis)
+        result -= np.log1p(_sum(terms, (axis,)))
     return result
 
 

@@ -13,13 +13,21 @@ def matmul_shape(
     check: CheckAndConvert, a: AbstractTensor, b: AbstractTensor, transpose_a: bool = False, transpose_b: bool = False
 ) -> Shape:
     """The shape of NumPy's `a @ b`. Transposing swaps the last two axes, and leaves a vector as it is."""
+    matrix = matrix_shape(check, a, b, transpose_a, transpose_b)
+    return check.broadcast((a, a.shape[:-2]), (b, b.shape[:-2])) + matrix
+
+
+def matrix_shape(
+    check: CheckAndConvert, a: AbstractTensor, b: AbstractTensor, transpose_a: bool, transpose_b: bool
+) -> Shape:
+    """The shape of one product in a batch of them."""
     left, right = check.min_rank(a, 1), check.min_rank(b, 1)
     a_inner, a_outer = (-2, -1) if transpose_a and len(left) > 1 else (-1, -2)
     b_inner, b_outer = (-1, -2) if transpose_b or len(right) == 1 else (-2, -1)
     check.same_size(a, a_inner, b, b_inner, "inner sizes")
     rows = [left[a_outer]] if len(left) > 1 else []
     columns = [right[b_outer]] if len(right) > 1 else []
-    return check.broadcast((a, left[:-2]), (b, right[:-2])) + rows + columns
+    return Shape(rows + columns)
 
 
 @attrs.frozen

@@ -8,7 +8,7 @@ import attrs
 from attrs.validators import optional
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
-from ..checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of
+from ..checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of, refusal
 from .base import Composite, Operand, Primitive
 from .index_bounds import require_between
 from .reduction import Softmax
@@ -17,12 +17,18 @@ from .spans import span_of
 IS_REDUCTION = one_of("none", "sum", "mean")
 
 
+def _is_share(owner: object, field: object, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise refusal("invalid-attribute", f"label smoothing must be in [0, 1], but got {value}")
+
+
 @attrs.frozen
 class NegativeLogLikelihood(Primitive):
     """The weighted loss of log-probabilities [batch, classes, ...] against class labels, and the total weight."""
 
     reduction: str = attrs.field(default="mean", validator=IS_REDUCTION)
     ignore_index: int | None = attrs.field(default=None, validator=optional(is_int))
+    smoothing: float = attrs.field(default=0.0, validator=[is_number, _is_share])  # the part spread over all classes
 
     signature = (Operand("x", dtypes.FLOATS), Operand("labels", dtypes.INDICES), Operand("weight", optional=True))
 
@@ -75,7 +81,7 @@ class CrossEntropy(Composite):
 class PointwiseLoss(Primitive):
     """A loss of each element against its target, times `weight`. "batchmean" divides the sum by the first size."""
 
-    how: str = attrs.field(validator=one_of("binary", "binary_logits", "kl_div", "smooth_l1", "squared"))
+    how: str = attrs.field(validator=one_of("binary", "binary_logits", "cross", "kl_div", "smooth_l1", "squared"))
     reduction: str = attrs.field(default="mean", validator=one_of("none", "sum", "mean", "batchmean"))
     beta: float = attrs.field(default=1.0, validator=[is_number, at_least(0)])  # where smooth_l1 turns linear
 
@@ -93,6 +99,8 @@ class PointwiseLoss(Primitive):
         self, check: CheckAndConvert, x: AbstractTensor, target: AbstractTensor, *weights: AbstractTensor | None
     ) -> Shape:
         each = check.same_shape((x, target))
+        if self.reduction == "batchmean" and each.rank is not None:
+            check.require(each.rank > 0, "rank-mismatch", "a batch axis to take the mean over", got="a scalar")
         for weight in weights:
             if weight is not None:
                 check.broadcast_to(weight, each)

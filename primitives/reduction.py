@@ -41,6 +41,7 @@ class Reduce(Primitive):
     how: str = attrs.field(default="sum", validator=one_of(*REDUCTIONS))
     keep_dims: bool = attrs.field(default=False, validator=is_bool)
     noop_without_axes: bool = attrs.field(default=False, validator=is_bool)
+    scalar_has_axis: bool = attrs.field(default=False, validator=is_bool)  # which 0 and -1 then name
 
     signature = (Operand("x"), Operand("axes", dtypes.INTEGERS, optional=True, decides_shape=True))
 
@@ -64,10 +65,11 @@ class Reduce(Primitive):
     def _resolve(self, check: CheckAndConvert, x: AbstractTensor, given: tuple[int, ...]) -> Collection[int]:
         if not given:
             return () if self.noop_without_axes else range(x.ndim)
-        return {check.axis("axes", axis, rank=x.ndim, of=x) for axis in given}
+        named = {check.axis("axis", axis, rank=max(x.ndim, self.scalar_has_axis), of=x) for axis in given}
+        return named if x.ndim else ()
 
     def _on_unknown_axes(self, check: CheckAndConvert, x: AbstractTensor, count: int | None) -> Shape:
-        if count:
+        if count and not self.scalar_has_axis:
             check.min_rank(x, 1)
         if count and x.ndim == 1:
             return without_axes(x.shape, [0], self.keep_dims)

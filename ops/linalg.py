@@ -1,0 +1,127 @@
+"""Matrix products."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+from ..abstract import AbstractTensor, DType, Shape, dtypes
+from ..checks import CheckAndConvert, one_of
+from ..primitives import linalg
+from ..primitives.base import Composite, Operand
+from ..primitives.contraction import Det, Einsum
+from ..primitives.elementwise import Add
+from ..primitives.layout import Reshape
+
+__all__ = [
+    "BatchMatMul", "BiasAdd", "Dense", "Einsum", "MatMul", "bias_add", "bmm", "dense", "det", "einsum", "matmul", "mm",
+    "outer",
+]  # fmt: skip
+
+
+class MatMul(linalg.MatMul):
+    """The product of two matrices, either of which may be transposed first. `matmul` takes any rank."""
+
+    __slots__ = ()
+
+    def infer_shape(self, check: CheckAndConvert, a: AbstractTensor, b: AbstractTensor) -> Shape:
+        return super().infer_shape(check, linalg.ranked(check, a, 2), linalg.ranked(check, b, 2))
+
+
+class BatchMatMul(linalg.MatMul):
+    """The products of two batches of matrices, whose leading sizes are the same. `matmul` broadcasts them."""
+
+    __slots__ = ()
+
+    def infer_shape(self, check: CheckAndConvert, a: AbstractTensor, b: AbstractTensor) -> Shape:
+        rank = len(check.min_rank((check.same_rank((a, b)) or [a])[0], 2))
+        a, b = linalg.ranked(check, a, rank), linalg.ranked(check, b, rank)
+        batch = [check.same_size(a, axis, b, axis, "batch sizes") for axis in range(rank - 2)]
+        return batch + linalg.matrix_shape(check, a, b, self.transpose_a, self.transpose_b)
+
+
+@attrs.frozen
+class Dense(Composite):
+    """`x @ weight.T + bias`, for a weight of [outputs, inputs], or a vector."""
+
+    signature = (Operand("x", dtypes.NUMBERS), Operand("weight"), Operand("bias", optional=True))
+
+    def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor | None) -> DType:
+        return check.same_dtype(operands)
+
+    def require(
+        self, check: CheckAndConvert, x: AbstractTensor, weight: AbstractTensor, bias: AbstractTensor | None
+    ) -> None:
+        outputs = check.rank(weight, 1, 2)[:-1]
+        if bias is not None:
+            check.broadcast_to(bias, outputs)
+
+    def body(self, x: Any, weight: Any, bias: Any) -> Any:
+        product = linalg.MatMul(transpose_b=True)(x, weight)
+        return product if bias is None else Add()(product, bias)
+
+
+@attrs.frozen
+class BiasAdd(Composite):
+    """Add a vector along the channels: axis 1, or the last axis for "NHWC"."""
+
+    data_format: str = attrs.field(default="NCHW", validator=one_of("NCHW", "NHWC", "NCDHW"))
+
+    signature = (Operand("x", dtypes.NUMBERS), Operand("bias"))
+
+    def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor) -> DType:
+        return check.same_dtype(operands)
+
+    def require(self, check: CheckAndConvert, x: AbstractTensor, bias: AbstractTensor) -> None:
+        check.rank(bias, 1)
+        shape = check.rank(x, 5) if self.data_format == "NCDHW" else check.rank(x, 2, 3, 4, 5)
+        check.shape(bias, (shape[-1 if self.data_format == "NHWC" else 1],))
+
+    def body(self, x: Any, bias: Any) -> Any:
+        if self.data_format == "NHWC":
+            return Add()(x, Reshape()(bias, (x.shape[-1],)))
+        return Add()(x, Reshape()(bias, (x.shape[1], *[1] * (x.ndim - 2))))
+
+
+_MATMUL, _MM, _BMM, _DENSE, _BIAS_ADD = linalg.MatMul(), MatMul(), BatchMatMul(), Dense(), BiasAdd()
+
+
+def matmul(input: Any, other: Any) -> Any:
+    """NumPy's matrix product: leading axes broadcast, and a vector counts as one row or column."""
+    return _MATMUL(input, other)
+
+
+def mm(input: Any, mat2: Any) -> Any:
+    """The product of two matrices."""
+    return _MM(input, mat2)
+
+
+def bmm(input_x: Any, mat2: Any) -> Any:
+    """The products of two batches of matrices."""
+    return _BMM(input_x, mat2)
+
+
+def dense(input: Any, weight: Any, bias: Any = None) -> Any:
+    """`input @ weight.T + bias`."""
+    return _DENSE(input, weight, bias)
+
+
+def bias_add(input_x: Any, bias: Any) -> Any:
+    """Add a vector along axis 1."""
+    return _BIAS_ADD(input_x, bias)
+
+
+def einsum(equation: str, *operands: Any) -> Any:
+    """A sum of products, written in Einstein's notation."""
+    return Einsum(equation)(*operands)
+
+
+def outer(input: Any, vec2: Any) -> Any:
+    """The product of each element of one vector with each element of another."""
+    return Einsum("i,j->ij")(input, vec2)
+
+
+def det(input: Any) -> Any:
+    """The determinant of each square matrix in the last two axes."""
+    return Det()(input)
