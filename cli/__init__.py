@@ -1,24 +1,50 @@
 """The `primcheck` command."""
 
-import argparse
-import json
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from ..checks import CheckError, LoadError
+from .console import Status, complain, prepare_streams
+from .parser import parse_arguments
+from .values import UsageError
+
+__all__ = ["main"]
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="primcheck")
-    parser.add_argument("command", choices=["check"])
-    parser.add_argument("files", nargs="+")
-    parser.add_argument("--format", choices=["text", "json"], default="text")
-    options = parser.parse_intermixed_args()
-    from ..api.checking import check
-    from ..report.json import document, to_json
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and give its exit status."""
+    prepare_streams()
+    try:
+        status = _dispatch(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return Status.INTERRUPTED.value
+    except BrokenPipeError:
+        # Python flushes once more on its way out, and would complain of the same pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Status.PIPE_CLOSED.value
+    except OSError as error:
+        complain(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+        return Status.BAD_INPUT.value
+    return int(status)
 
-    entries = []
-    for path in options.files:
-        try:
-            entries.append(to_json(check(path)))
-        except Exception as error:
-            finding = {"code": "unreadable", "message": repr(error), "origins": []}
-            entries.append({"path": path, "verdict": "unreadable", "diagnostics": [finding]})
-    print(json.dumps(document(entries), indent=1))
-    return int(any(each["verdict"] == "invalid" for each in entries))
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    try:
+        options = parse_arguments(arguments)
+    except SystemExit as finished:  # after help, the version, or a usage message
+        return int(finished.code or 0)
+    try:
+        # A command's module loads only when it is used, so that each pays only for itself.
+        status: Status = importlib.import_module(f"{__name__}.{options.command}").execute(options)
+    except (UsageError, LoadError) as error:
+        complain(str(error))
+        return Status.BAD_INPUT
+    except CheckError as error:  # from a plugin or a traced file, while it was imported
+        complain("; ".join(each.message for each in error.diagnostics))
+        return Status.FAULTS
+    return status

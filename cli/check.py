@@ -1,0 +1,120 @@
+"""`primcheck check`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from functools import partial
+from typing import Any, NamedTuple
+
+import attrs
+
+from ..checks import Diagnostic, LoadError, Severity
+from ..formats.files import STANDARD_INPUT, write_atomically
+from ..graph.conclusion import Verdict
+from ..report import Report
+from ..report.text import summary, to_text
+from .config import Config, find_config, read_config
+from .console import Look, ProgressBar, Status, look_of
+from .forms import assemble, render
+from .settings import Settings
+from .subjects import check_destination, check_target, expand, file_of, use_plugins
+from .values import UsageError
+
+
+class Task(NamedTuple):
+    target: str
+    settings: Settings
+    form: str
+    look: Look
+
+
+class Outcome(NamedTuple):
+    """All that is kept of a model once it is checked. Unlike a report, it is small and can cross processes."""
+
+    verdict: Verdict
+    status: Status
+    part: Any  # the model's share of the output
+    complaint: str = ""  # for standard error, if the model could not be checked
+
+
+def execute(options: argparse.Namespace) -> Status:
+    config = Config() if options.no_config else read_config(options.config) if options.config else find_config()
+    given = Settings.of(options)
+    targets = expand(options.files or config.targets())
+    if not targets:
+        raise UsageError("name a model or a folder to check, or list models under [tool.primcheck.models]")
+    output = None if options.output == "-" else options.output
+    if output is not None:
+        _check_output(output, [*map(file_of, targets), *filter(None, [config.path]), *options.plugin])
+    use_plugins(options.plugin)
+
+    look = look_of(sys.stdout if output is None else None, options.color)
+    tasks = [Task(target, config.settings_for(target).then(given), options.format, look) for target in targets]
+    streaming = options.format == "text" and output is None
+    outcomes: list[Outcome] = []
+    with ProgressBar("Checking") as progress, closing(_outcomes(tasks, options.jobs, options.plugin)) as pending:
+        for outcome in pending:
+            outcomes.append(outcome)
+            if outcome.complaint:
+                progress.print(outcome.complaint, sys.stderr)
+            elif streaming:
+                progress.print(outcome.part + "\n" * (len(tasks) > 1), sys.stdout)
+            progress(len(outcomes), len(tasks))
+
+    verdicts = [each.verdict for each in outcomes]
+    parts = [] if streaming else [each.part for each in outcomes]
+    if options.format == "text" and len(tasks) > 1:
+        parts.append(summary(verdicts, **look))
+    document = assemble(options.format, parts)
+    if output is not None:
+        write_atomically(output, f"{document}\n")
+        print(summary(verdicts, **look_of(sys.stderr, options.color)), file=sys.stderr)
+    elif document:
+        print(document)
+    return max(each.status for each in outcomes)
+
+
+def _check_output(output: str, sources: Sequence[str]) -> None:
+    check_destination(output, sources)
+    if output.lower().endswith((".onnx", ".mindir")):  # `-o *.onnx` must not cost a model
+        raise UsageError(f"a report cannot go to {output}; to write shapes into a model, use `primcheck infer -o`")
+
+
+def _outcomes(tasks: Sequence[Task], jobs: int, plugins: Sequence[str]) -> Generator[Outcome, None, None]:
+    """In the order of the tasks."""
+    if min(jobs, len(tasks)) == 1 or any(task.target == STANDARD_INPUT for task in tasks):
+        yield from map(perform, tasks)
+    else:
+        from .workers import in_parallel
+
+        lost = partial(_crashed, cause="its process died, perhaps for lack of memory")
+        yield from in_parallel(perform, tasks, jobs, partial(use_plugins, plugins), lost)
+
+
+def perform(task: Task) -> Outcome:
+    """Whatever goes wrong with one model, the others are still checked."""
+    try:
+        report = check_target(task.target, task.settings)
+        shown = tuple(each for each in report.diagnostics if task.settings.shows(each.code))
+        hidden = len(report.diagnostics) - len(shown)
+        report = attrs.evolve(report, diagnostics=shown)
+        status = task.settings.status_of(report)
+        return Outcome(report.verdict, status, render(task.form, report, task.look, hidden))
+    except (LoadError, UsageError) as error:
+        return _unchecked(task, Diagnostic("unreadable", str(error)))
+    except Exception as error:
+        return _crashed(task, f"{type(error).__name__}: {error}")
+
+
+def _crashed(task: Task, cause: str) -> Outcome:
+    message = f"primcheck failed on this model ({cause}); please report it"
+    return _unchecked(task, Diagnostic("internal-error", message, severity=Severity.ERROR))
+
+
+def _unchecked(task: Task, diagnostic: Diagnostic) -> Outcome:
+    report = Report(Verdict.UNREADABLE, (diagnostic,), path=task.target)
+    complaint = to_text(report, colour=task.look["colour"] and sys.stderr.isatty())
+    return Outcome(report.verdict, Status.BAD_INPUT, render(task.form, report, task.look), complaint)

@@ -1,0 +1,190 @@
+"""The `[tool.primcheck]` table of pyproject.toml."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import glob
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..report.places import split_function
+from .settings import Settings
+from .values import UsageError, pick, read_codes, read_sizes, read_spec
+
+_GENERAL_KEYS = ("select", "ignore", "strict", "models")
+_MODEL_KEYS = ("dims", "assume", "inputs", "select", "ignore", "strict")
+_CONTRACT_KEYS = set(_MODEL_KEYS) - set(_GENERAL_KEYS)
+
+
+class ModelTable(NamedTuple):
+    pattern: str
+    targets: tuple[str, ...]  # the files and folders that the pattern matches
+    settings: Settings
+
+
+class Config(NamedTuple):
+    path: str | None = None
+    general: Settings = Settings()
+    models: tuple[ModelTable, ...] = ()
+
+    def settings_for(self, target: str) -> Settings:
+        """The general settings, then those of each table that matches, in the file's order."""
+        settings = self.general
+        for table in self.models:
+            if any(_covers(each, target) for each in table.targets):
+                settings = settings.then(table.settings)
+        return settings
+
+    def targets(self) -> list[str]:
+        """Every configured model. A table that matches nothing is an error, or its contract would go unchecked."""
+        for table in self.models:
+            if not table.targets:
+                raise UsageError(f"{self.path}: no file matches the model `{table.pattern}`")
+        return [target for table in self.models for target in table.targets]
+
+
+def _covers(configured: str, target: str) -> bool:
+    (outer, wanted), (inner, function) = split_function(configured), split_function(target)
+    return wanted in (None, function) and Path(inner).resolve().is_relative_to(Path(outer).resolve())
+
+
+def find_config() -> Config:
+    """That of the nearest pyproject.toml that has one, from the working directory upwards."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        path = os.path.relpath(folder / "pyproject.toml")
+        if _mentions_us(path) and (table := _our_table(_document(path))) is not None:
+            return _config(path, table)
+    return Config()
+
+
+def _mentions_us(path: str) -> bool:
+    """A file that does not is not ours to parse, or to complain of."""
+    try:
+        return b"primcheck" in Path(path).read_bytes().replace(b"\0", b"")
+    except OSError:
+        return False
+
+
+def read_config(path: str) -> Config:
+    """That of a named file, which holds a `[tool.primcheck]` table, or the same keys at its top."""
+    document = _document(path)
+    table = _our_table(document)
+    if table is None and document.keys() & {"tool", "project", "build-system"}:
+        raise UsageError(f"{path} has no [tool.primcheck] table")
+    return _config(path, document if table is None else table)
+
+
+def _our_table(document: dict[str, Any]) -> Any:
+    tools = document.get("tool")
+    return tools.get("primcheck") if isinstance(tools, dict) else None
+
+
+def _document(path: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        data = Path(path).read_bytes()
+        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as Windows PowerShell writes
+        return tomllib.loads(
+            data.decode("utf-16" if is_wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        )
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}") from None
+
+
+@contextlib.contextmanager
+def _within(where: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"{where}: {error}") from None
+
+
+def _config(path: str, table: Any) -> Config:
+    with _within(f"{path}: [tool.primcheck]"):
+        if misplaced := _table(table).keys() & _CONTRACT_KEYS:
+            raise UsageError(
+                f'`{min(misplaced)}` belongs to a model; put it under [tool.primcheck.models."model.onnx"]'
+            )
+        entries = _entries(table, _GENERAL_KEYS)
+        general = _settings(entries)
+        with _within("models"):
+            tables = _table(entries.get("models", {}))
+    models = []
+    for pattern, entry in tables.items():
+        with _within(f'{path}: [tool.primcheck.models."{pattern}"]'):
+            _refuse_unquoted(pattern, _table(entry))
+            settings = _settings(_entries(entry, _MODEL_KEYS))
+            models.append(ModelTable(pattern, _matches(os.path.dirname(path), pattern), settings))
+    return Config(path, general, tuple(models))
+
+
+def _refuse_unquoted(pattern: str, entry: dict[str, Any]) -> None:
+    for suffix in entry.keys() & {"onnx", "onnxtxt", "mindir"}:
+        raise UsageError(f'a file name needs quotes: [tool.primcheck.models."{pattern}.{suffix}"]')
+
+
+def _matches(folder: str, pattern: str) -> tuple[str, ...]:
+    file, function = split_function(pattern.strip().replace("\\", "/"))
+    if "\0" in file:
+        raise UsageError("this is not a path")
+    literal = os.path.exists(os.path.join(folder, file))
+    found = [file] if literal else sorted(glob.glob(file, root_dir=folder or None, recursive=True))
+    return tuple(os.path.normpath(os.path.join(folder, each)) + (f":{function}" if function else "") for each in found)
+
+
+def _entries(table: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+    return {pick(key, keys, "key"): value for key, value in table.items()}
+
+
+def _settings(entries: dict[str, Any]) -> Settings:
+    settings = Settings()
+    for key, value in entries.items():
+        with _within(key):
+            match key:
+                case "dims":
+                    dims = tuple((name, read_sizes(text)) for name, text in _flattened(value))
+                    settings = settings._replace(dims=dims)
+                case "inputs":
+                    inputs = tuple((name, read_spec(text)) for name, text in _flattened(value))
+                    settings = settings._replace(inputs=inputs)
+                case "assume":
+                    settings = settings._replace(assume=_texts(value))
+                case "select":
+                    settings = settings._replace(select=read_codes(_texts(value)) or None)
+                case "ignore":
+                    settings = settings._replace(ignore=read_codes(_texts(value)))
+                case "strict" if isinstance(value, bool):
+                    settings = settings._replace(strict=value)
+                case "strict":
+                    raise UsageError("expected true or false, without quotes")
+    return settings
+
+
+def _table(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise UsageError(f"expected a table, but got {value!r}")
+    return value
+
+
+def _flattened(table: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Each name and its value as text. TOML reads the unquoted name `net.dyn.0` as nested tables."""
+    for name, value in _table(table).items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, str(value)
+
+
+def _texts(value: Any) -> tuple[str, ...]:
+    texts = [value] if isinstance(value, str) else value
+    if not (isinstance(texts, list) and all(isinstance(each, str) for each in texts)):
+        raise UsageError(f"expected a list of strings, but got {value!r}")
+    return tuple(texts)

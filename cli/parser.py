@@ -1,0 +1,158 @@
+"""The commands and their options."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from .. import __version__
+from .console import Status, complain
+from .values import UsageError, pick
+
+_EXIT_STATUS = """exit status:
+  0  no error
+  1  errors; with --strict, also warnings or an undecided verdict
+  2  unreadable input or bad usage"""
+
+_MODEL = "an ONNX or MindIR file, FILE.py:FUNCTION, or - for standard input"
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, epilog: str | None = None) -> None:
+        formatter = argparse.RawDescriptionHelpFormatter
+        super().__init__(prog, None, description, epilog, formatter_class=formatter, allow_abbrev=False)
+
+    def error(self, message: str) -> NoReturn:
+        complain(f"{message} (see `{self.prog} --help`)")
+        raise SystemExit(Status.BAD_INPUT)
+
+    def repeatable(self, flag: str, metavar: str, help: str) -> None:
+        self.add_argument(flag, action="append", default=[], metavar=metavar, help=help)
+
+    def choice(self, flags: Sequence[str], choices: Sequence[str], help: str) -> None:
+        """An option with named values, of which the first is the default."""
+
+        def read(text: str) -> str:
+            try:
+                return pick(text, choices, "choice")
+            except UsageError as error:
+                raise argparse.ArgumentTypeError(error) from None
+
+        self.add_argument(*flags, type=read, choices=choices, default=choices[0], help=help)
+
+    def read(self, arguments: Sequence[str]) -> argparse.Namespace:
+        """Options and files in any order. A mistyped option gets a suggestion."""
+        parse = self.parse_known_args if "--" in arguments else self.parse_known_intermixed_args
+        options, extra = parse(arguments)
+        for word in extra:
+            if word.startswith("-"):
+                flags = [flag for action in self._actions for flag in action.option_strings]
+                try:
+                    meant = pick(word.partition("=")[0], flags, "option")
+                except UsageError as error:
+                    self.error(str(error))
+                self.error(f"there is no option `{word}`; did you mean `{meant}`?")
+        if extra:
+            self.error(f"unexpected argument `{extra[0]}`; quote a value that holds spaces")
+        return options
+
+
+def _count(text: str) -> int:
+    if not (text.strip().isdecimal() and len(text) < 20):
+        raise argparse.ArgumentTypeError(f"`{text}` is not a whole number of at least 0")
+    return int(text)
+
+
+def _jobs(text: str) -> int:
+    return (0 if text.strip().lower() == "auto" else _count(text)) or os.cpu_count() or 1
+
+
+def _common(parser: _Parser) -> None:
+    parser.repeatable("--plugin", "MODULE", "import a module or a .py file that defines operators")
+    parser.choice(["--color", "--colour"], ["auto", "always", "never"], "auto: on a terminal, unless NO_COLOR is set")
+
+
+def _sizes(parser: _Parser, dim_help: str) -> None:
+    parser.repeatable("--dim", "NAME=SIZES", dim_help)
+    parser.repeatable("--assume", "RELATION", "a relation between sizes, such as 'total == past + seq'")
+    parser.repeatable("--input", "NAME=SPEC", "replace an input's type: x=float32[batch,3,h,w], x=float16 or x=[1,3]")
+
+
+def _check(parser: _Parser) -> None:
+    parser.add_argument("files", nargs="*", metavar="FILE", help=f"a folder, {_MODEL}; by default, the configured ones")
+    parser.choice(["--format"], ["text", "json", "sarif", "github", "html"], "the report's form (default: text)")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write the report to a file")
+    _sizes(parser, "sizes that must work: batch=8, seq=1..512 or height=32..1024:32")
+    parser.add_argument("--strict", action="store_true", help="fail on warnings and on an undecided verdict too")
+    parser.repeatable("--select", "CODES", "report only these codes, joined by commas")
+    parser.repeatable("--ignore", "CODES", "do not report these codes")
+    parser.add_argument("-j", "--jobs", type=_jobs, default=1, metavar="N", help="use N processes; auto for one a core")
+    parser.add_argument("--config", metavar="FILE", help="read this file, and not the nearest pyproject.toml")
+    parser.add_argument("--no-config", action="store_true", help="read no configuration")
+    parser.epilog = _EXIT_STATUS
+
+
+def _infer(parser: _Parser) -> None:
+    parser.add_argument("file", metavar="FILE", help=_MODEL)
+    destination = parser.add_mutually_exclusive_group()
+    destination.add_argument("-o", "--output", metavar="ANNOTATED", help="write the shapes into a copy of the model")
+    destination.add_argument("--in-place", action="store_true", help="write the shapes into the model itself")
+    parser.choice(["--format"], ["text", "json"], "the table's form (default: text)")
+    _sizes(parser, "fix a size, as in batch=8; with all of them fixed, memory is estimated too")
+
+
+def _run(parser: _Parser) -> None:
+    parser.add_argument("file", metavar="FILE", help=_MODEL)
+    parser.repeatable("--input", "[NAME=]ARRAYS", "a .npy file for one input, or a .npz file of several")
+    parser.repeatable("--dim", "NAME=SIZE", "a size of the random inputs; implies --random")
+    parser.add_argument("--random", action="store_true", help="make up missing inputs (the default with no --input)")
+    parser.add_argument("--seed", type=_count, default=0, metavar="N", help="of the random inputs (default: 0)")
+    parser.add_argument("--verify", action="store_true", help="hold every actual shape against the inferred one")
+    parser.add_argument("--backend", default="cpu", metavar="NAME", help="whose kernels to use (default: cpu)")
+    parser.add_argument("-o", "--output", metavar="OUT.npz", help="save the outputs; a single one may go to .npy")
+
+
+def _explain(parser: _Parser) -> None:
+    parser.add_argument("code", nargs="?", metavar="CODE", help="such as dim-mismatch; with none, all are listed")
+    parser.choice(["--format"], ["text", "markdown"], "the form (default: text)")
+
+
+def _ops(parser: _Parser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME", help="such as Stack; with none, all are listed")
+
+
+_COMMANDS: dict[str, tuple[Callable[[_Parser], None], str]] = {
+    "check": (_check, "Find a model's faults, and the input sizes that it accepts."),
+    "infer": (_infer, "Give every tensor's shape, as a table or written into the model."),
+    "run": (_run, "Run a model on saved or random inputs."),
+    "explain": (_explain, "Say what a diagnostic code means, and what to do about it."),
+    "ops": (_ops, "List the primitives, with their signatures, dtypes and backends."),
+}
+
+
+def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
+    """Only the chosen command's parser is built: argparse's subparsers cannot mix options and files."""
+    listing = "\n".join(f"  {name:<9}{summary}" for name, (_, summary) in _COMMANDS.items())
+    top = _Parser(
+        "primcheck",
+        f"Check the shapes and dtypes of a tensor program without running it.\n\ncommands:\n{listing}",
+        "example:\n  primcheck check model.onnx --dim batch=1..64\n\n" + _EXIT_STATUS,
+    )
+    top.add_argument("--version", action="version", version=f"primcheck {__version__}")
+    top.add_argument("command", metavar="COMMAND", help="one of the above; COMMAND --help lists its options")
+    if not arguments:
+        top.print_help()
+        raise SystemExit(Status.BAD_INPUT)
+    given = top.parse_args(arguments[:1]).command
+    try:
+        command = pick(given, _COMMANDS, "command")
+    except UsageError as error:
+        top.error(f"a command comes first: primcheck check {given}" if os.path.exists(given) else str(error))
+    add_options, summary = _COMMANDS[command]
+    parser = _Parser(f"primcheck {command}", summary)
+    add_options(parser)
+    _common(parser)
+    parser.set_defaults(command=command)
+    return parser.read(arguments[1:])

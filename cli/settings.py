@@ -1,0 +1,59 @@
+"""What to hold one model to, and which of its findings to report."""
+
+from __future__ import annotations
+
+import argparse
+from typing import NamedTuple
+
+from ..checks import Severity
+from ..graph.conclusion import Verdict
+from ..report import Report
+from .console import Status
+from .values import InputSpec, UsageError, read_codes, read_dims, read_inputs
+
+
+class Settings(NamedTuple):
+    dims: tuple[tuple[str, int | range], ...] = ()  # of two that name one size, the later wins
+    assume: tuple[str, ...] = ()
+    inputs: tuple[tuple[str, InputSpec], ...] = ()
+    select: frozenset[str] | None = None  # None selects every code
+    ignore: frozenset[str] = frozenset()
+    strict: bool | None = None
+
+    @staticmethod
+    def of_sizes(options: argparse.Namespace) -> Settings:
+        """From `--dim`, `--assume` and `--input`."""
+        dims, inputs = read_dims(options.dim), read_inputs(options.input)
+        return Settings(tuple(dims.items()), tuple(options.assume), tuple(inputs.items()))
+
+    @staticmethod
+    def of(options: argparse.Namespace) -> Settings:
+        """From the options of `check`."""
+        select = read_codes(options.select)
+        if options.select and not select:
+            raise UsageError("--select names no code, and would hide every finding")
+        return Settings.of_sizes(options)._replace(
+            select=select or None, ignore=read_codes(options.ignore), strict=options.strict or None
+        )
+
+    def then(self, later: Settings) -> Settings:
+        """These settings with more specific ones laid over them."""
+        return Settings(
+            self.dims + later.dims,
+            self.assume + later.assume,
+            self.inputs + later.inputs,
+            self.select if later.select is None else later.select,
+            (self.ignore - (later.select or frozenset())) | later.ignore,
+            self.strict if later.strict is None else later.strict,
+        )
+
+    def shows(self, code: str) -> bool:
+        return code == "unreadable" or (code not in self.ignore and (self.select is None or code in self.select))
+
+    def status_of(self, report: Report) -> Status:
+        """By the findings that the report still holds. A strict check also needs proof that the model works."""
+        failing = (Severity.ERROR, Severity.WARNING) if self.strict else (Severity.ERROR,)
+        is_kept = report.contract is None or report.contract.status == "holds"
+        is_proved = is_kept and report.verdict in (Verdict.VALID, Verdict.CONDITIONAL)
+        failed = any(each.severity in failing for each in report.diagnostics) or (self.strict and not is_proved)
+        return Status.FAULTS if failed else Status.OK

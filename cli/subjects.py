@@ -1,0 +1,119 @@
+"""From the command's arguments to models, and from a model and its settings to a report."""
+
+from __future__ import annotations
+
+import contextlib
+import glob
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+import attrs
+
+from ..abstract import AbstractTensor, dims_in
+from ..api.checking import check
+from ..api.loading import load
+from ..formats.files import STANDARD_INPUT, is_same_file
+from ..graph import Graph
+from ..report import Report
+from ..report.places import split_function
+from .settings import Settings
+from .values import UsageError, pick
+
+_SUFFIXES = (".onnx", ".onnxtxt", ".onnxtext", ".mindir")
+_SKIPPED_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__"})
+
+Subject: TypeAlias = Graph | Callable[..., Any]
+
+
+def expand(arguments: Iterable[str]) -> list[str]:
+    """Each model once, with folders searched. Patterns are expanded too, since not every shell does that."""
+    targets: list[str] = []
+    for argument in arguments:
+        is_pattern = not os.path.lexists(argument) and any(mark in argument for mark in "*?")
+        for path in (is_pattern and sorted(glob.glob(argument, recursive=True))) or [argument]:
+            # An empty folder stays, to be reported in its turn.
+            targets += (path != STANDARD_INPUT and os.path.isdir(path) and list(_models_in(path))) or [path]
+    return list(dict.fromkeys(targets))
+
+
+def _models_in(folder: str) -> Iterator[str]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _SKIPPED_FOLDERS)
+        for name in sorted(files):
+            if name.lower().removesuffix(".gz").endswith(_SUFFIXES) and not name.startswith("."):
+                yield os.path.join(parent, name).removeprefix(f".{os.sep}")
+
+
+def file_of(target: str) -> str:
+    return split_function(target)[0]
+
+
+def check_destination(output: str, sources: Iterable[str]) -> None:
+    """Refuse, before any work is done, an output that cannot be written or is one of the inputs."""
+    if not output or os.path.isdir(output):
+        raise UsageError(f"`{output}` is not the name of a file; give -o one")
+    if not os.path.isdir(folder := os.path.dirname(output) or "."):
+        raise UsageError(f"cannot write {output}: there is no folder {folder}")
+    if any(is_same_file(source, output) for source in sources):
+        raise UsageError(f"{output} is an input, and would be overwritten; give -o another name")
+
+
+def use_plugins(specs: Iterable[str]) -> None:
+    from ..api.plugins import load_plugins
+
+    with contextlib.redirect_stdout(sys.stderr):
+        load_plugins([spec.strip() for spec in specs])
+
+
+def open_subject(target: str) -> Subject:
+    if split_function(target)[1] is None or os.path.exists(target):
+        return load(target)
+    from ..api.plugins import load_function
+
+    with contextlib.redirect_stdout(sys.stderr):  # what the user's code prints must not end up in a report
+        return load_function(target)
+
+
+def resolve_dims(symbols: Mapping[str, str], dims: Iterable[tuple[str, int | range]]) -> dict[str, int | range]:
+    """The sizes under the model's identifiers, where a name means one of them. `check` refuses the rest."""
+    identifiers = {declared: name for name, declared in symbols.items()} | {name: name for name in symbols}
+    folded: dict[str, set[str]] = {}
+    for spelling, name in identifiers.items():
+        folded.setdefault(spelling.casefold(), set()).add(name)
+    loosely = {spelling: min(names) for spelling, names in folded.items() if len(names) == 1}
+    return {identifiers.get(name) or loosely.get(name.casefold(), name): sizes for name, sizes in dims}
+
+
+def _resolve_inputs(graph: Graph | None, settings: Settings) -> dict[str, AbstractTensor]:
+    inputs: dict[str, AbstractTensor] = {}
+    for given, spec in settings.inputs:
+        name = pick(given, graph.inputs, "input") if graph else given
+        declared = inputs.get(name) or (graph and graph.inputs[name])
+        try:
+            inputs[name] = spec.applied_to(declared, graph.symbols if graph else {})
+        except UsageError as error:
+            raise UsageError(f"input `{name}`: {error}") from None
+    return inputs
+
+
+@contextlib.contextmanager
+def check_options(graph: Graph | None, settings: Settings) -> Iterator[dict[str, Any]]:
+    """The keywords for `check`, with names as `graph` spells them. Its refusal of them becomes a usage error."""
+    inputs = _resolve_inputs(graph, settings)
+    given = {each.name: each.name for value in inputs.values() for dim in dims_in(value) for each in dim.symbols}
+    dims = resolve_dims(given | (graph.symbols if graph else {}), settings.dims)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield {"dims": dims or None, "assume": settings.assume, "inputs": inputs or None}
+    except ValueError as error:
+        if not (dims or inputs or settings.assume):
+            raise
+        raise UsageError(str(error)) from None
+
+
+def check_target(target: str, settings: Settings) -> Report:
+    subject = open_subject(target)
+    with check_options(subject if isinstance(subject, Graph) else None, settings) as options:
+        return attrs.evolve(check(subject, **options), path=target)

@@ -1,0 +1,46 @@
+"""A report as GitHub Actions workflow commands, which show as annotations."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..checks import Location
+from ..graph.conclusion import Verdict
+from . import wording
+from .grouping import condition_groups, finding_groups
+from .layout import printable
+from .places import anchor
+
+if TYPE_CHECKING:
+    from .report import Report
+
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def to_github(report: Report) -> str:
+    """A line for each finding, and one for a verdict that has more to say than its findings.
+
+    Every line is a command of ours, so no text from a model can start one.
+    """
+    lines = []
+    for group in finding_groups(report.diagnostics):
+        first = group[0]
+        level = "notice" if first.severity == "note" else first.severity
+        lines.append(_command(level, report.path, first.location, first.code, wording.in_full(group)))
+    if report.verdict in (Verdict.CONDITIONAL, Verdict.UNDECIDED) or (report.verdict == Verdict.INVALID and not lines):
+        said = [
+            wording.meaning(report),
+            *(f"needs {each[0].main_case}" for each in condition_groups(report.conditions)),
+        ]
+        if report.contract is not None:
+            said.append(f"contract {report.contract.status} {wording.contract_text(report.contract)}")
+        lines.append(_command("notice", report.path, None, report.verdict, "\n".join(map(printable, said))))
+    return "\n".join(lines)
+
+
+def _command(level: str, path: str | None, location: Location | None, title: str, message: str) -> str:
+    file, line = anchor(path, location)
+    properties = {"file": file, "line": line, "title": f"primcheck {title}"}
+    given = (f"{key}={printable(str(value)).translate(_IN_PROPERTY)}" for key, value in properties.items() if value)
+    return f"::{level} {','.join(given)}::{message.translate(_IN_MESSAGE)}"

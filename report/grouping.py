@@ -1,0 +1,97 @@
+"""Folds what a model repeats layer after layer: inputs, conditions and findings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from ..checks import Diagnostic, Label, Severity
+
+if TYPE_CHECKING:
+    from ..abstract import Abstract
+    from ..graph.conclusion import Condition
+
+T = TypeVar("T")
+
+_MIN_FOLDED = 4  # fewer similar rows are easier to read one by one
+_NAME = re.compile(r"`[^`]*`|\b(?!(?:u?int|b?float|complex)\d)[^\W\d]\w*")
+_SERIAL = re.compile(r"_?\d+")
+
+
+class SignatureRow(NamedTuple):
+    """One input or output, or several whose names differ in their numbers only."""
+
+    name: str  # such as "past.{0..31}.key"
+    value: Abstract  # the first one's
+    note: str = ""
+
+
+def _stem(name: str) -> str:
+    return _SERIAL.sub("", name)
+
+
+def _unnumbered(text: str) -> str:
+    """`text` without the numbers in its names. Sizes and dtypes keep theirs."""
+    return _NAME.sub(lambda name: _stem(name[0]), text)
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Hashable], at_least: int = 1) -> list[list[T]]:
+    """Items with one key together, in order of appearance. A group under `at_least` stays apart."""
+    keyed = [(key(item), item) for item in items]
+    groups: dict[Hashable, list[T]] = {}
+    for shared, item in keyed:
+        groups.setdefault(shared, []).append(item)
+    result = []
+    for shared, item in keyed:
+        if shared in groups:
+            result.append(groups.pop(shared) if len(groups[shared]) >= at_least else [item])
+    return result
+
+
+def signature_rows(values: Mapping[str, Abstract]) -> list[SignatureRow]:
+    def likeness(name: str) -> Hashable:
+        return tuple(re.split(r"\d+", name)), _unnumbered(str(values[name]))
+
+    rows = []
+    for names in grouped(values, likeness, _MIN_FOLDED):
+        first = values[names[0]]
+        if len(names) == 1:
+            rows.append(SignatureRow(names[0], first))
+        else:
+            same = all(str(values[name]) == str(first) for name in names)
+            note = f"{len(names)} of them" if same else f"the first of {len(names)}, each with sizes of its own"
+            rows.append(SignatureRow(_pattern(names), first, note))
+    return rows
+
+
+def _pattern(names: Sequence[str]) -> str:
+    pattern = ""
+    for spellings in zip(*(re.split(r"(\d+)", name) for name in names), strict=True):
+        distinct = sorted(set(spellings), key=lambda digits: (len(digits), digits))
+        if len(distinct) == 1:
+            pattern += distinct[0]
+        elif len(distinct[-1]) < 10 and int(distinct[-1]) - int(distinct[0]) == len(distinct) - 1:
+            pattern += f"{{{distinct[0]}..{distinct[-1]}}}"
+        else:
+            shown = distinct if len(distinct) <= 4 else [*distinct[:2], "...", distinct[-1]]
+            pattern += f"{{{','.join(shown)}}}"
+    return pattern
+
+
+def condition_groups(conditions: Iterable[Condition]) -> list[list[Condition]]:
+    """Conditions that say the same of numbered sizes, such as each layer's cache."""
+    return grouped(conditions, lambda each: _unnumbered(each.main_case), _MIN_FOLDED)
+
+
+def finding_groups(diagnostics: Iterable[Diagnostic]) -> list[list[Diagnostic]]:
+    """One list for each fault, with its repeats. Errors come first."""
+
+    def cause(label: Label) -> Hashable:
+        return _unnumbered(str(label.abstract)), _stem(label.chain[-1].value) if label.chain else None
+
+    def likeness(each: Diagnostic) -> Hashable:
+        causes = tuple(map(cause, each.labels))
+        return each.code, each.severity, each.op, _unnumbered(each.message), each.location, causes
+
+    return sorted(grouped(diagnostics, likeness), key=lambda group: list(Severity).index(group[0].severity))

@@ -1,0 +1,66 @@
+"""Every tensor of a checked model, as rows of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..abstract import Abstract
+from .json import Json, value_json
+from .layout import Page, Piece, Styled, columns
+
+if TYPE_CHECKING:
+    from ..graph.scope import Scope
+    from .report import Report
+
+
+class TensorRow(NamedTuple):
+    name: str
+    value: Abstract
+    source: str  # "input", "weight", or the operator that makes it
+    node: str
+    within: str  # the control node whose graph holds it; empty in the main graph
+
+
+def tensor_rows(report: Report) -> Iterator[TensorRow]:
+    """The main graph's inputs, weights and results, and then those of the graphs inside it."""
+    analysis = report._analysis
+    if analysis is None:
+        return
+    inner = (scope for scope in analysis.scopes() if scope.caller is not None)
+    for scope in (analysis.scope, *inner):
+        within = "" if scope.caller is None else scope.caller.node.name or scope.caller.node.value
+        for name, source, node in _definitions(scope):
+            if (value := scope.values.get(name)) is not None:
+                yield TensorRow(name, analysis.present(value), source, node, within)
+
+
+def _definitions(scope: Scope) -> Iterator[tuple[str, str, str]]:
+    graph = scope.graph
+    yield from ((name, "input", "") for name in graph.inputs if name not in graph.weights)
+    yield from ((name, "weight", "") for name in graph.weights)
+    for node in graph.nodes:
+        yield from ((name, node.operation.name, node.name) for name in node.outputs)
+
+
+def write_table(page: Page, report: Report) -> None:
+    rows: list[list[Piece]] = [[Styled(heading, "strong") for heading in ("tensor", "from", "type", "")]]
+    for row in tensor_rows(report):
+        rows.append(
+            [row.name, row.source, Styled(str(row.value), "type"), Styled(row.within and f"in {row.within}", "quiet")]
+        )
+    for cells in columns(rows, widest=page.width // 2 if page.width else 72):
+        page.line(*cells)
+
+
+def table_json(report: Report) -> list[Json]:
+    return [
+        {
+            "name": row.name,
+            **value_json(row.value),
+            "from": row.source,
+            "node": row.node or None,
+            "within": row.within or None,
+        }
+        for row in tensor_rows(report)
+    ]

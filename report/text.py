@@ -1,0 +1,132 @@
+"""A report as text: the verdict, the signature, the conditions, and then each finding once."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from ..checks import Diagnostic, Label
+from ..graph.conclusion import Verdict
+from . import wording
+from .grouping import condition_groups, finding_groups, signature_rows
+from .layout import Page, Piece, Styled, columns, measure
+
+if TYPE_CHECKING:
+    from .report import Report
+
+_STYLES = {
+    "valid": "good",
+    "holds": "good",
+    "conditional": "note",
+    "undecided": "warning",
+    "invalid": "error",
+    "violated": "error",
+    "unreadable": "error",
+}
+_BAR = Styled("   | ", "frame")
+_COMFORTABLE_WIDTH = 120  # in a pipe nothing is wrapped, but a longer chain still goes a step a line
+
+
+def to_text(report: Report, *, colour: bool = False, width: int | None = None, hidden: int = 0) -> str:
+    """The report for a person. `hidden` counts the findings that were filtered out of it."""
+    page = Page(colour=colour, width=width)
+    if report.verdict == Verdict.UNREADABLE:
+        return _unreadable(report, colour)
+    groups = finding_groups(report.diagnostics)
+    write_verdict(page, report, groups, hidden)
+    _write_signature(page, report)
+    write_conditions(page, report)
+    write_findings(page, groups, wording.title(report))
+    return str(page)
+
+
+def summary(verdicts: Iterable[Verdict], *, colour: bool = False, width: int | None = None) -> str:
+    """The last line of a check of several files."""
+    counts = Counter(verdicts)
+    pieces: list[Piece] = []
+    for verdict in filter(counts.__contains__, Verdict):
+        pieces += [", ", Styled(f"{counts[verdict]} {verdict}", _STYLES[verdict])]
+    page = Page(colour=colour, width=width)
+    page.line(f"Checked {wording.counted(counts.total(), 'model')}: ", *pieces[1:])
+    return str(page)
+
+
+def _unreadable(report: Report, colour: bool) -> str:
+    page = Page(colour=colour)  # one line, at any width
+    for each in report.diagnostics:
+        named = wording.title(report) in each.message
+        page.line(
+            Styled(f"error[{each.code}]", "error"), ": ", "" if named else f"{wording.title(report)}: ", each.message
+        )
+    return str(page)
+
+
+def write_verdict(page: Page, report: Report, groups: Sequence[Sequence[Diagnostic]], hidden: int = 0) -> None:
+    counts = ", ".join(
+        filter(None, (wording.tally(groups), hidden and f"{wording.counted(hidden, 'finding')} ignored"))
+    )
+    page.line(
+        Styled(f"{wording.title(report)}: " if report.path else "", "strong"),
+        Styled(report.verdict, _STYLES[report.verdict]),
+        f", {wording.meaning(report)}",
+        f" ({counts})" if counts else "",
+    )
+
+
+def _write_signature(page: Page, report: Report) -> None:
+    rows: list[list[Piece]] = [
+        [Styled(f"  {role}", "quiet"), row.name, Styled(str(row.value), "type"), Styled(row.note, "quiet")]
+        for role, values in (("input", report.inputs), ("output", report.outputs))
+        for row in signature_rows(values)
+    ]
+    for row in columns(rows, widest=64):
+        page.line(*row, hang=" " * 10)
+    if legend := wording.legend(report):
+        page.line(Styled(f"  where {legend}", "quiet"))
+
+
+def write_conditions(page: Page, report: Report) -> None:
+    """The conditions, the contract and the assumptions."""
+    if report.conditions:
+        page.gap()
+    for group in condition_groups(report.conditions):
+        others = f", and {len(group) - 1} more like it" if len(group) > 1 else ""
+        page.line(Styled("  needs ", "note"), Styled(group[0].main_case, "strong"), others, hang=" " * 10)
+        for reason in wording.reasons(group[0]):
+            page.line(" " * 8, reason, hang=" " * 10)
+    if assumptions := wording.assumptions_text(report):
+        page.line(Styled(f"  assuming {assumptions}", "quiet"))
+    if (contract := report.contract) is not None:
+        page.gap()
+        status = Styled(contract.status, _STYLES[contract.status])
+        page.line("  contract ", status, f" {wording.contract_text(contract)}")
+
+
+def write_findings(page: Page, groups: Iterable[Sequence[Diagnostic]], path: str | None) -> None:
+    for group in groups:
+        first = group[0]
+        page.gap()
+        page.line(Styled(f"{first.severity}[{first.code}]", first.severity), Styled(f": {first.message}", "strong"))
+        if wording.place(first) or first.location:
+            where = ", ".join(filter(None, (path, wording.place(first))))
+            where = wording.located(where, first.location) if where else str(first.location)
+            page.line(Styled("  --> ", "frame"), where, hang=" " * 6)
+        _write_labels(page, first.labels)
+        for title, text in (("note", wording.repeats(group)), ("help", first.help)):
+            if text:
+                page.line(Styled("   = ", "frame"), Styled(title, "strong"), f": {text}", hang=" " * 11)
+
+
+def _write_labels(page: Page, labels: Sequence[Label]) -> None:
+    rows = columns(
+        [[f"input {each.input}", wording.label_name(each), Styled(str(each.abstract or ""), "type")] for each in labels]
+    )
+    chains = [[wording.located(wording.step(origin), origin.location) for origin in each.chain] for each in labels]
+    room = page.width or _COMFORTABLE_WIDTH
+    inline = all(measure(_BAR, *row, " <- ".join(chain)) < room for row, chain in zip(rows, chains, strict=True))
+    hang = Styled(_BAR.text + " " * 7, "frame")
+    for row, chain in zip(rows, chains, strict=True):
+        page.line(_BAR, *row, f" {' <- '.join(chain)}" if inline else "", hang=hang)
+        for position, step in enumerate(() if inline else chain):
+            page.line(_BAR, "    <- " if position else "    ", step, hang=hang)

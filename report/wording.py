@@ -1,0 +1,166 @@
+"""The phrases that every form of a report shares."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from ..abstract import SymbolKind, dims_in
+from ..checks import Diagnostic, Label, Location, Origin, Severity
+from ..formats.files import display_name
+from ..graph.conclusion import Condition, Verdict
+from .grouping import grouped
+from .layout import printable
+
+if TYPE_CHECKING:
+    from ..graph.contract import ContractResult
+    from .report import Report
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(items: Sequence[str], limit: int = 3) -> str:
+    """`a, b, c and 29 more`."""
+    if len(items) > limit + 1:
+        return f"{', '.join(items[:limit])} and {len(items) - limit:,} more"
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def bytes_text(count: int) -> str:
+    for unit, size in (("TB", 10**12), ("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if count >= size:
+            return f"{count / size:,.1f} {unit}"
+    return counted(count, "byte")
+
+
+def title(report: Report) -> str:
+    """What to call the model; empty if it came from no file."""
+    return display_name(report.path) if report.path else ""
+
+
+def meaning(report: Report) -> str:
+    """What the verdict says of this model."""
+    match report.verdict:
+        case Verdict.VALID if report.contract is not None:
+            return "works at the given sizes"
+        case Verdict.VALID:
+            return "works for all input sizes" if report.symbols else "works at its fixed input sizes"
+        case Verdict.CONDITIONAL:
+            count = len(report.conditions)
+            return (
+                f"works for the input sizes that meet {counted(count, 'condition')}"
+                if count
+                else "works for some sizes"
+            )
+        case Verdict.INVALID if report.contract is not None:
+            return "fails at the given sizes"
+        case Verdict.INVALID:
+            return "fails at every input size" if report.symbols else "cannot run"
+        case Verdict.UNDECIDED:
+            return "could not be proved to work, or to fail"
+    return "not a model that can be read"
+
+
+def tally(groups: Iterable[Sequence[Diagnostic]]) -> str:
+    """`2 errors, 1 warning`, counting a repeated fault once."""
+    counts = Counter(group[0].severity for group in groups)
+    return ", ".join(counted(counts[severity], severity) for severity in Severity if counts[severity])
+
+
+def sizes_text(sizes: Mapping[str, int]) -> str:
+    return ", ".join(f"{name}={size}" for name, size in sizes.items())
+
+
+def contract_text(contract: ContractResult) -> str:
+    """What follows the contract's status."""
+    text = f"for {', '.join(contract.terms)}"
+    return f"{text}; it fails at {sizes_text(contract.counterexample)}" if contract.counterexample else text
+
+
+def node_name(node: str | None, op: str | None, value: str | None) -> str:
+    """A node by its name, or else by what it makes."""
+    if node:
+        return node
+    return " ".join(filter(None, (op, value and f"`{value}`")))
+
+
+def located(text: str, location: Location | None) -> str:
+    return f"{text} ({location})" if location else text
+
+
+def place(diagnostic: Diagnostic) -> str:
+    """The node or value that a finding is about; empty if it is about the whole model."""
+    name = node_name(diagnostic.node, diagnostic.op, diagnostic.value)
+    return name and f"{'node' if diagnostic.node or diagnostic.op else 'value'} {name}"
+
+
+def repeats(group: Sequence[Diagnostic]) -> str:
+    """Where else a fault occurs; empty if nowhere."""
+    if len(group) == 1:
+        return ""
+    names = [name for each in group[1:] if (name := node_name(each.node, None, each.value))]
+    return f"{len(group):,} times in all" + (f"; also at {listed(names)}" if names else "")
+
+
+def step(origin: Origin) -> str:
+    """`28, from /down/MaxPool`."""
+    source = (
+        node_name(origin.node, origin.op, origin.value) if origin.kind == "node" else f"{origin.kind} `{origin.value}`"
+    )
+    return f"{origin.text}, from {source}" if origin.text else f"from {source}"
+
+
+def reasons(condition: Condition, limit: int = 2) -> list[str]:
+    """A line for each of the first requirements behind a condition, with the nodes that state it."""
+    groups = grouped(condition.imposers, lambda each: each.message)
+    lines = []
+    for group in groups[:limit]:
+        names = list(dict.fromkeys(node_name(each.node, each.op, each.value) for each in group))
+        names[0] = located(names[0], group[0].location)
+        lines.append(f"{group[0].message}, at {listed(names, 2)}")
+    if others := sum(map(len, groups[limit:])):
+        lines[-1] += f"; also {counted(others, 'other node')}"
+    return lines
+
+
+def assumptions_text(report: Report) -> str:
+    """`batch, seq >= 1; seq <= 16777216`."""
+    split = [text.partition(" ") for text in map(str, report.assumptions)]
+    phrases = []
+    for group in grouped(split, lambda parts: parts[2] if parts[0].isidentifier() else parts):
+        names = [name for name, _, _ in group]
+        phrases.append(f"{', '.join(names) if len(names) <= 7 else listed(names, 6)} {group[0][2]}")
+    return "; ".join(phrases if len(phrases) <= 5 else [*phrases[:4], f"and {len(phrases) - 4} more"])
+
+
+def legend(report: Report) -> str:
+    """What the signature's names stand for, where the file does not have them."""
+    renamed = [f"{name} is {declared}" for name, declared in report.symbols.items() if name != declared]
+    sizes = (each for value in report.outputs.values() for dim in dims_in(value) for each in dim.symbols)
+    from_data = sorted({each.name for each in sizes if each.kind is SymbolKind.DATA}, key=lambda n: (len(n), n))
+    said = from_data and f"{listed(from_data)} depend{'s' * (len(from_data) == 1)} on the data"
+    return "; ".join(filter(None, (listed(renamed, 5), said)))
+
+
+def label_name(label: Label) -> str:
+    """Empty if the input has no name but its position."""
+    return "" if label.name == f"input {label.input}" else label.name
+
+
+def in_full(group: Sequence[Diagnostic]) -> str:
+    """A finding as plain lines, for tools that supply the frame themselves."""
+    first = group[0]
+    lines = [first.message]
+    if where := place(first):
+        lines.append(located(f"at {where}", first.location))
+    for label in first.labels:
+        about = " ".join(
+            filter(None, (f"input {label.input}", label_name(label), label.abstract and str(label.abstract)))
+        )
+        lines.append(f"{about}: {' <- '.join(map(step, label.chain))}" if label.chain else about)
+    lines += [repeats(group)] if len(group) > 1 else []
+    lines += [f"help: {first.help}"] if first.help else []
+    return "\n".join(map(printable, lines))
