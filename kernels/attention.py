@@ -126,7 +126,7 @@ def rotary_embedding(
     if op.interleaved:
         first, second = np.s_[..., 0 : 2 * pairs : 2], np.s_[..., 1 : 2 * pairs : 2]
     else:
-        first, second = np.s_[..., :pairs], np.s_[..., pairs : 2 * pairs]
+        first, second = np.s_[..., 0:pairs:1], np.s_[..., pairs : 2 * pairs : 1]
     result = x.copy()
     source, target = by_head(widened(x), op.num_heads), by_head(result, op.num_heads)
     target[first] = source[first] * cos - source[second] * sin

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from ..primitives.linalg import Gemm, MatMul
+from ..primitives.linalg import BiasAdd, Gemm, MatMul
 from .precision import widened
 from .registry import kernel
 
 
-def matrix_product(a: np.ndarray, b: np.ndarray, transpose_a: bool = False, transpose_b: bool = False) -> np.ndarray:
+def matrix_product(a: np.ndarray, b: np.ndarray, transpose_a: bool = False, transpose_b: bool = False) -> Any:
     """`a @ b`, in float32 for narrower floats."""
     if a.itemsize < 4:
         a, b = widened(a), widened(b)
@@ -23,20 +25,26 @@ def matrix_product(a: np.ndarray, b: np.ndarray, transpose_a: bool = False, tran
 
 
 @kernel(MatMul)
-def matmul(op: MatMul, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def matmul(op: MatMul, a: np.ndarray, b: np.ndarray) -> Any:
     return matrix_product(a, b, op.transpose_a, op.transpose_b).astype(a.dtype, copy=False)
 
 
 @kernel(MatMul, backend="cpu")
-def matmul_without_overhead(op: MatMul, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def matmul_without_overhead(op: MatMul, a: np.ndarray, b: np.ndarray) -> Any:
     # `dot` reaches BLAS in half the time that `@` takes, which is most of a small product.
     if a.ndim == 2 == b.ndim and a.size < 4096 and a.itemsize >= 4 and not (op.transpose_a or op.transpose_b):
         return a.dot(b)
     return matmul(op, a, b)
 
 
+@kernel(BiasAdd)
+def bias_add(op: BiasAdd, x: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    result: np.ndarray = x + (bias if op.data_format == "NHWC" else bias.reshape(len(bias), *[1] * (x.ndim - 2)))
+    return result
+
+
 @kernel(Gemm)
-def gemm(op: Gemm, a: np.ndarray, b: np.ndarray, c: np.ndarray | None) -> np.ndarray:
+def gemm(op: Gemm, a: np.ndarray, b: np.ndarray, c: np.ndarray | None) -> Any:
     result = matrix_product(a, b, op.transpose_a, op.transpose_b)
     if op.alpha != 1:
         result = result * op.alpha

@@ -43,7 +43,8 @@ class _Cell:
         biases = np.zeros(2 * r.shape[1], self.r.dtype) if bias is None else widened(bias[direction])
         self.w_bias, self.r_bias = np.split(biases, 2)
         self.peepholes = None if peepholes is None else widened(peepholes[direction]).reshape(3, hidden)
-        self.step: Callable[..., States] = {"rnn": self._rnn, "gru": self._gru, "lstm": self._lstm}[op.cell]
+        steps: dict[str, Callable[..., States]] = {"rnn": self._rnn, "gru": self._gru, "lstm": self._lstm}
+        self.step = steps[op.cell]
 
     def _activate(self, index: int, x: np.ndarray, *, clipped: bool = True) -> Any:
         name, alpha, beta = self.activations[index]
@@ -119,6 +120,8 @@ def recurrent(
         backward = direction == 1 or op.direction == "reverse"
         cell = _Cell(op, direction, w, r, bias, peepholes)
         states[:, direction] = cell.run(source, tuple(states[:, direction]), lengths, backward, output[:, direction])
+    if lengths is not None:
+        states[:, :, lengths == 0] = 0  # a sequence with no steps has no last state, and runtimes give zeros
     return np.moveaxis(output, 2, 0) if op.batch_first else output, *(swap(state).astype(x.dtype) for state in states)
 
 

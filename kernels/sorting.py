@@ -39,7 +39,7 @@ def _stable_order(rows: np.ndarray, descending: bool) -> np.ndarray:
     if not descending:
         return rows.argsort(kind="stable")
     # Negating would overflow some integers, so reverse before and after.
-    return rows.shape[-1] - 1 - rows[..., ::-1].argsort(kind="stable")[..., ::-1]
+    return np.asarray(rows.shape[-1] - 1 - rows[..., ::-1].argsort(kind="stable")[..., ::-1])
 
 
 def _picked(op: TopK, x: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -7,12 +7,12 @@ from typing import Any
 import attrs
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
-from ..checks import CheckAndConvert, one_of
+from ..checks import CheckAndConvert
 from ..primitives import linalg
 from ..primitives.base import Composite, Operand
 from ..primitives.contraction import Det, Einsum
 from ..primitives.elementwise import Add
-from ..primitives.layout import Reshape
+from ..primitives.linalg import BiasAdd
 
 __all__ = [
     "BatchMatMul", "BiasAdd", "Dense", "Einsum", "MatMul", "bias_add", "bmm", "dense", "det", "einsum", "matmul", "mm",
@@ -53,35 +53,15 @@ class Dense(Composite):
     def require(
         self, check: CheckAndConvert, x: AbstractTensor, weight: AbstractTensor, bias: AbstractTensor | None
     ) -> None:
-        outputs = check.rank(weight, 1, 2)[:-1]
-        if bias is not None:
-            check.broadcast_to(bias, outputs)
+        rank = len(check.rank(weight, 1, 2))
+        if bias is not None and bias.rank is not None:
+            check.rank(bias, *range(rank))
 
     def body(self, x: Any, weight: Any, bias: Any) -> Any:
-        product = linalg.MatMul(transpose_b=True)(x, weight)
+        if weight.ndim == 2:
+            return linalg.Gemm(transpose_b=True, batched=True)(x, weight, bias)
+        product = linalg.MatMul()(x, weight)
         return product if bias is None else Add()(product, bias)
-
-
-@attrs.frozen
-class BiasAdd(Composite):
-    """Add a vector along the channels: axis 1, or the last axis for "NHWC"."""
-
-    data_format: str = attrs.field(default="NCHW", validator=one_of("NCHW", "NHWC", "NCDHW"))
-
-    signature = (Operand("x", dtypes.NUMBERS), Operand("bias"))
-
-    def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor) -> DType:
-        return check.same_dtype(operands)
-
-    def require(self, check: CheckAndConvert, x: AbstractTensor, bias: AbstractTensor) -> None:
-        check.rank(bias, 1)
-        shape = check.rank(x, 5) if self.data_format == "NCDHW" else check.rank(x, 2, 3, 4, 5)
-        check.shape(bias, (shape[-1 if self.data_format == "NHWC" else 1],))
-
-    def body(self, x: Any, bias: Any) -> Any:
-        if self.data_format == "NHWC":
-            return Add()(x, Reshape()(bias, (x.shape[-1],)))
-        return Add()(x, Reshape()(bias, (x.shape[1], *[1] * (x.ndim - 2))))
 
 
 _MATMUL, _MM, _BMM, _DENSE, _BIAS_ADD = linalg.MatMul(), MatMul(), BatchMatMul(), Dense(), BiasAdd()

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import attrs
-from attrs.validators import optional
 
 from ..abstract import AbstractTensor, DType, dtypes
 from ..checks import CheckAndConvert, is_int, is_number, one_of, refusal
@@ -104,7 +103,7 @@ class NLLLoss(Composite):
     """The weighted loss of log-probabilities [batch, classes] against class labels, and the total weight."""
 
     reduction: str = attrs.field(default="mean", validator=IS_REDUCTION)
-    ignore_index: int | None = attrs.field(default=-100, validator=optional(is_int))
+    ignore_index: int = attrs.field(default=-100, validator=is_int)
 
     signature = (Operand("logits", dtypes.FLOATS), Operand("labels", dtypes.INDICES), Operand("weight"))
 

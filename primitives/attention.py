@@ -147,6 +147,18 @@ class RotaryEmbedding(Primitive):
         sin: AbstractTensor,
         positions: AbstractTensor | None,
     ) -> Shape:
+        with check.on_the_side():
+            self._check_angles(check, x, cos, sin, positions)
+        return x.shape
+
+    def _check_angles(
+        self,
+        check: CheckAndConvert,
+        x: AbstractTensor,
+        cos: AbstractTensor,
+        sin: AbstractTensor,
+        positions: AbstractTensor | None,
+    ) -> None:
         batch, _, length, width = by_head(check, x, self.num_heads, "num_heads")
         at = [At(x, x.ndim - 1)]
         rotated: Dim = self.rotary_dim or width
@@ -159,7 +171,6 @@ class RotaryEmbedding(Primitive):
             angles = check.shape(cos, (None, pairs))
             require_between(check, positions, 0, angles[0] - 1, at=At(cos, 0))
         check.shape(sin, angles.dims)
-        return x.shape
 
 
 @attrs.frozen

@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
-from ..checks import CheckAndConvert, is_bool, is_number
+from ..checks import At, CheckAndConvert, is_bool, is_number, one_of
 from .base import Operand, Primitive
 
 
@@ -67,6 +67,26 @@ class Gemm(Primitive):
         left = a if self.batched else ranked(check, a, 2)
         shape = matmul_shape(check, left, ranked(check, b, 2), self.transpose_a, self.transpose_b)
         return shape if c is None else check.broadcast_to(c, shape)
+
+
+@attrs.frozen
+class BiasAdd(Primitive):
+    """Add a vector with one element for each channel. Those are on axis 1, or on the last axis for "NHWC"."""
+
+    data_format: str = attrs.field(default="NCHW", validator=one_of("NCHW", "NHWC", "NCDHW"))
+
+    signature = (Operand("x", dtypes.NUMBERS), Operand("bias"))
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, bias: AbstractTensor) -> DType:
+        return check.same_dtype((x, bias))
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, bias: AbstractTensor) -> Shape:
+        check.shape(bias, (None,))
+        shape = check.rank(x, 5) if self.data_format == "NCDHW" else check.rank(x, 2, 3, 4, 5)
+        if bias.rank == 1:
+            axis = len(shape) - 1 if self.data_format == "NHWC" else 1
+            check.equal(shape[axis], bias.shape[0], "numbers of channels and biases", at=[At(x, axis), At(bias, 0)])
+        return shape
 
 
 def ranked(check: CheckAndConvert, x: AbstractTensor, rank: int) -> AbstractTensor:

@@ -127,7 +127,7 @@ class Recurrent(Primitive):
             (initial_c, state.dims),
             (peepholes, (directions, 3 * hidden)),
         ):
-            if operand is not None:
+            if operand is not None and not check.failed:  # one wrong attribute would fail them all
                 check.shape(operand, expected)
         if lengths is not None:
             require_between(check, lengths, 0, steps, at=At(x, int(self.batch_first)), code="invalid-value")

@@ -123,9 +123,13 @@ class Accumulate(Primitive):
     signature = (Operand("x"), Operand("axis", dtypes.INTEGERS, decides_shape=True))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, axis: AbstractTensor) -> Shape:
-        if isinstance(given := check.integer(axis), int):
-            check.axis("axis", given, rank=x.ndim, of=x)
-        return check.min_rank(x, 1)
+        with check.on_the_side():
+            if isinstance(given := check.integer(axis), int):
+                check.axis("axis", given, rank=x.ndim, of=x)
+            elif given is not None:
+                check.in_range("`axis`", given, -x.ndim, x.ndim - 1, code="axis-out-of-range")
+            check.min_rank(x, 1)
+        return x.shape
 
     def infer_value(
         self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor, axis: AbstractTensor
@@ -150,5 +154,6 @@ class Softmax(Primitive):
     signature = (Operand("x", dtypes.FLOATS),)
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
-        check.axis("axis", self.axis, rank=x.ndim, of=x)
+        with check.on_the_side():
+            check.axis("axis", self.axis, rank=x.ndim, of=x)
         return x.shape
