@@ -11,6 +11,7 @@ import numpy as np
 
 from ..primitives import activation as p
 from . import error_function
+from .precision import widened
 from .registry import kernel, run_kernel
 
 _Function = Callable[[Any, np.ndarray], Any]
@@ -44,8 +45,9 @@ def _gate(x: np.ndarray, opening: np.ndarray) -> Any:
     """`x * opening`, where a shut gate gives 0 even for an infinite `x`."""
     if x.dtype.kind == "c":
         return x * opening
-    limit = np.finfo(x.dtype).max
-    return np.maximum(x, -limit) * opening
+    product = np.maximum(x, np.finfo(x.dtype).min)
+    product *= opening
+    return product
 
 
 @kernel(p.Relu)
@@ -155,14 +157,9 @@ def erfc(op: p.Erfc, x: np.ndarray) -> Any:
 def gelu(op: p.Gelu, x: np.ndarray) -> Any:
     if op.approximate == "tanh":  # (1 + tanh(y)) / 2 is the logistic function of 2y
         return _gate(x, _logistic(x * (math.sqrt(8 / math.pi) * (1 + 0.044715 * x * x))))
-    opening = error_function.erf(np.asarray(x * math.sqrt(0.5)))
-    opening += 1
-    opening *= 0.5
-    return _gate(x, opening)
+    return _gate(x, error_function.normal_cdf(x))
 
 
 @kernel(p.Gated)
 def gated(op: p.Gated, gate: np.ndarray, x: np.ndarray) -> Any:
-    wide = np.float32 if x.itemsize < 4 else x.dtype
-    opening = run_kernel(op.activation, [gate.astype(wide, copy=False)])
-    return (opening * x.astype(wide, copy=False)).astype(x.dtype, copy=False)
+    return (run_kernel(op.activation, [widened(gate)]) * widened(x)).astype(x.dtype, copy=False)

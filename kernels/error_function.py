@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ import numpy as np
 # float32 has erf(x) = 1. NumPy's tanh is vectorised, and takes over the flat tails, so low degrees suffice.
 _P = (0.052468228885759416, 2.1795291789498155, 19.70739696197338, 87.88745452132558)
 _Q = (10.371500073499401, 77.88821778289818)  # after a leading 1
-_FLAT_FROM = 4.5
+_FLAT_FROM = 10.0
 
 # (x + 4) * exp(x^2) * erfc(x) as a polynomial in (x - 4) / (x + 4), within 4e-17: a Chebyshev fit on [0, 28].
 _SCALED_ERFC = (
@@ -45,17 +45,37 @@ def erf(x: np.ndarray) -> np.ndarray:
         near_zero = np.clip(x, -1, 1)
         series = near_zero * _polynomial(_TAYLOR, near_zero * near_zero)
         return np.where(np.abs(x) < 1, series, np.copysign(1 - erfc(np.abs(x)), x))
-    flat = x.reshape(-1)
+    return _through_argument(x, 1, lambda block: np.tanh(block, out=block))
+
+
+def normal_cdf(x: np.ndarray) -> np.ndarray:
+    """`(1 + erf(x / sqrt(2))) / 2`, without the cancellation for negative `x`."""
+    if x.dtype == np.float64:
+        return np.asarray(erfc(x * -math.sqrt(0.5)) / 2)
+
+    def logistic(block: np.ndarray) -> None:  # (1 + tanh(y)) / 2 is 1 / (1 + exp(-2y))
+        block *= -2
+        np.exp(block, out=block)
+        block += 1
+        np.reciprocal(block, out=block)
+
+    return _through_argument(x, math.sqrt(0.5), logistic)
+
+
+def _through_argument(x: np.ndarray, factor: float, finish: Callable[[np.ndarray], object]) -> np.ndarray:
+    """Compute `atanh(erf(factor * x))` for float32, and let `finish` change each block of that in place."""
+    numerator = [c * factor ** (3 - 2 * index) for index, c in enumerate(_P)]  # with the factor folded in
+    flat, limit = x.reshape(-1), _FLAT_FROM / factor
     result = np.empty_like(flat)
     for start in range(0, flat.size, _BLOCK):
-        block = flat[start : start + _BLOCK].clip(-_FLAT_FROM, _FLAT_FROM, out=result[start : start + _BLOCK])
+        block = flat[start : start + _BLOCK].clip(-limit, limit, out=result[start : start + _BLOCK])
         square = block * block
-        block *= _polynomial(_P, square)
-        denominator = square + _Q[0]
+        block *= _polynomial(numerator, square)
+        denominator = square + _Q[0] / factor**2
         denominator *= square
-        denominator += _Q[1]
+        denominator += _Q[1] / factor**4
         block /= denominator
-        np.tanh(block, out=block)
+        finish(block)
     return result.reshape(x.shape)
 
 

@@ -63,12 +63,6 @@ class _Schema:
             check.same_dtype(tensors)
 
 
-@attrs.frozen
-class _Declared(Lowering):
-    parameters: tuple[str, ...] = ()
-    constraints: Callable[[CheckAndConvert, Sequence[Abstract | None]], None] | None = None
-
-
 def contrib(
     names: str, inputs: str, *, outputs: int = 1, repeat: int = 0, domain: str = MICROSOFT, **types: Collection[DType]
 ) -> Callable[[Entry], Entry]:
@@ -88,7 +82,7 @@ def contrib(
             made = entry(node)
             lowering = made if isinstance(made, Lowering) else Lowering(made)
             parameters = tuple(formal.name for formal in schema.formals(len(node.inputs)))
-            return _Declared(lowering.action, lowering.operands, lowering.results, parameters, schema.check_dtypes)
+            return attrs.evolve(lowering, parameters=parameters, constraints=schema.check_dtypes)
 
         return entry
 

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ....abstract import dtypes
-from ....primitives import Primitive, activation
+from ....checks import refusal
+from ....primitives import Primitive, activation, fused_layers
+from ....primitives.convolution import Conv
+from ....primitives.elementwise import Clip, Tanh, Unary
 from ....primitives.fused_normalization import EmbedAndNormalize, ResidualGroupNorm, ResidualLayerNorm
-from ....primitives.fusion import BiasThen
-from ..contrib import NARROW_FLOATS, contrib
+from ....primitives.fusion import Activated, BiasThen, ChannelsLast, MatMulThen, ScaledMatMul
+from ....primitives.linalg import Gemm, MatMul
+from ....primitives.pooling import Pool
+from ..contrib import BYTES, NARROW_FLOATS, contrib
 from ..table import Lowering, OnnxNode, lower
+from .convolution import conv_attributes
+from .pooling import pool_attributes
 
 
 @contrib("Gelu", "X", T=dtypes.FLOATS)
@@ -54,3 +63,116 @@ def embed_layer_normalization(node: OnnxNode) -> Primitive:
 @contrib("SkipGroupNorm", "X gamma:M beta:M skip bias?", outputs=2, M=NARROW_FLOATS)
 def group_norm(node: OnnxNode) -> Primitive:
     return ResidualGroupNorm(node["groups"], node.flag("channels_last", True))
+
+
+@contrib("GemmFastGelu", "X W bias?")
+def gemm_fast_gelu(node: OnnxNode) -> Primitive:
+    return MatMulThen(BiasThen(activation.Gelu("tanh")))
+
+
+@contrib("BiasSplitGelu", "X bias")
+def bias_split_gelu(node: OnnxNode) -> Primitive:
+    return fused_layers.GateHalves()
+
+
+@contrib("SwiGLU", "gate up?")
+def swiglu(node: OnnxNode) -> Primitive:
+    # A bare Unary has the rule of this clamped activation, and no kernel that could get its values wrong.
+    return activation.Gated(Unary()) if node.has_input(1) else fused_layers.GateHalves()
+
+
+@contrib("BiasAdd", "X bias skip")
+def bias_add(node: OnnxNode) -> Primitive:
+    return fused_layers.AddBiasAndResidual()
+
+
+@contrib("BiasSoftmax", "data bias", T=dtypes.FLOATS)
+def bias_softmax(node: OnnxNode) -> Primitive:
+    return fused_layers.BiasedSoftmax(node.get("axis", 1))
+
+
+@contrib("BiasDropout", "data bias residual? ratio?:R training_mode?:bool", outputs=2, T=dtypes.FLOATS, R=dtypes.FLOATS)
+def bias_dropout(node: OnnxNode) -> Primitive:
+    return fused_layers.BiasedDropout()
+
+
+@contrib("FusedMatMul TransposeMatMul", "A B", T=dtypes.FLOATS)
+def fused_matmul(node: OnnxNode) -> Primitive:
+    product = MatMul(node.flag("transA"), node.flag("transB"))
+    return ScaledMatMul(product, node.get("alpha", 1.0), (node.flag("transBatchA"), node.flag("transBatchB")))
+
+
+# Each fused activation, with the number of its parameters.
+_ACTIVATIONS: dict[str, tuple[Callable[..., Primitive], int]] = {
+    "Relu": (activation.Relu, 0),
+    "Tanh": (Tanh, 0),
+    "Sigmoid": (activation.Sigmoid, 0),
+    "Softplus": (activation.Softplus, 0),
+    "Softsign": (activation.Softsign, 0),
+    "HardSwish": (activation.HardSwish, 0),
+    "LeakyRelu": (activation.LeakyRelu, 1),
+    "ThresholdedRelu": (activation.ThresholdedRelu, 1),
+    "Elu": (activation.Elu, 1),
+    "HardSigmoid": (activation.HardSigmoid, 2),
+    "Selu": (activation.Selu, 2),
+    "Clip": (Clip, 2),
+}
+
+
+def _activated(node: OnnxNode, inner: Primitive, parameters: tuple[float, ...]) -> Activated:
+    name = node.get("activation", "")
+    if name not in _ACTIVATIONS:  # whatever it is, it keeps the shape
+        return Activated(inner, Unary() if name else None)
+    make, count = _ACTIVATIONS[name]
+    if len(parameters) < count:
+        raise refusal("invalid-attribute", f"{node.op_type} needs {count} parameters for {name}, not {len(parameters)}")
+    return Activated(inner, make(), parameters[:count]) if make is Clip else Activated(inner, make(*parameters[:count]))
+
+
+@contrib("FusedGemm", "A B C?", T=dtypes.REALS)
+def fused_gemm(node: OnnxNode) -> Lowering:
+    gemm = Gemm(node.flag("transA"), node.flag("transB"), node.get("alpha", 1.0), node.get("beta", 1.0))
+    names = (f"activation_{name}" for name in ("alpha", "beta", "gamma"))
+    parameters = tuple(node.get(name, 0.0) for name in names if name in node.attributes)
+    return lower(_activated(node, gemm, parameters), None, 0, 1, 2)
+
+
+@contrib("FusedConv NhwcFusedConv", "X W B? Z?", T=dtypes.FLOATS)
+def fused_conv(node: OnnxNode) -> Lowering:
+    conv = Conv(**conv_attributes(node))
+    inner = conv if node.op_type == "FusedConv" else ChannelsLast(conv)
+    return lower(_activated(node, inner, node.get("activation_params", ())), 3, 0, 1, 2)
+
+
+@contrib("NhwcConv", "X W B?", T=dtypes.FLOATS)
+def nhwc_conv(node: OnnxNode) -> Primitive:
+    return ChannelsLast(Conv(**conv_attributes(node)), count=2)
+
+
+@contrib("NhwcMaxPool", "x", T=BYTES)
+def nhwc_max_pool(node: OnnxNode) -> Primitive:
+    return ChannelsLast(Pool(**pool_attributes(node), reduction="max"))
+
+
+def _experts(node: OnnxNode, bits: tuple[int, int, int] | None) -> Primitive:
+    return fused_layers.MixtureOfExperts(node.get("k", 1), node.get("activation_type", "").endswith("glu"), bits)
+
+
+@contrib("MoE", "input router_probs fc1_weights fc1_bias? fc2_weights fc2_bias? fc3_weights? fc3_bias?")
+def mixture_of_experts(node: OnnxNode) -> Primitive:
+    return _experts(node, (8, 8, 8))
+
+
+@contrib(
+    "QMoE",
+    """input router_probs fc1_weights:Q fc1_scales?:S fc1_bias? fc2_weights:Q fc2_scales?:S fc2_bias?
+    fc3_weights?:Q fc3_scales?:S fc3_bias? fc1_zero_points?:Q fc2_zero_points?:Q fc3_zero_points?:Q router_weights?
+    fc1_global_scale?:float32 fc2_global_scale?:float32 fc1_act_scale?:float32 fc2_act_scale?:float32
+    fc1_act_block_scale?:S fc2_act_block_scale?:S""",
+    Q={dtypes.uint8, dtypes.float8_e4m3fn},
+    S=NARROW_FLOATS | {dtypes.float8_e8m0fnu, dtypes.float8_e4m3fn},
+)
+def quantized_mixture_of_experts(node: OnnxNode) -> Lowering:
+    up, down, gate = (node.get(f"fc{n}_expert_weight_bits", node.get("expert_weight_bits", 4)) for n in (1, 2, 3))
+    bits = (up, down, gate) if node.get("quant_type", "int") == "int" else None
+    return lower(_experts(node, bits), 0, 1, 2, 4, 5, 7, 8, 10, 3, 6, 9)

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import attrs
+
 from ....abstract import dtypes
 from ....primitives import Primitive, activation
 from ....primitives.elementwise import Add, Mul, Where
+from ....primitives.fused_layers import QuantizedRecurrent
 from ....primitives.fused_normalization import EmbedAndNormalize
-from ....primitives.fusion import Requantized
+from ....primitives.fusion import ChannelsLast, Requantized
 from ....primitives.joining import Concat
 from ....primitives.linalg import Gemm
 from ....primitives.packed_weights import BlockwiseGather, BlockwiseMatMul, CodebookMatMul
+from ....primitives.pooling import GlobalPool, Pool
 from ....primitives.quantization import Dequantize, Quantize
-from ....primitives.quantized_products import DequantizingMatMul, QuantizedGemm
+from ....primitives.quantized_products import DequantizingMatMul, QuantizedConv, QuantizedGemm
 from ....primitives.reduction import Reduce, Softmax
 from ..contrib import BYTES, NARROW_FLOATS, contrib
 from ..table import Lowering, OnnxNode, constant, lower
+from .convolution import conv_attributes
+from .pooling import pool_attributes
+from .recurrent import recurrent
 
 _NIBBLES = frozenset({dtypes.int4, dtypes.uint4})
 _CODES = BYTES | _NIBBLES | {dtypes.int16, dtypes.uint16}
@@ -71,6 +78,45 @@ def qlinear_softmax(node: OnnxNode) -> Lowering:
 def qlinear_reduce_mean(node: OnnxNode) -> Lowering:
     mean = Requantized(Reduce("mean", node.flag("keepdims", True)))
     return lower(mean, 3, 4, 0, 1, 2, constant(node.get("axes", ())), None, None)
+
+
+def _in_layout(node: OnnxNode, inner: Primitive) -> Primitive:
+    return ChannelsLast(inner) if node.flag("channels_last") else inner
+
+
+@contrib("QLinearAveragePool", _UNARY, T=BYTES)
+def qlinear_average_pool(node: OnnxNode) -> Lowering:
+    pool = Pool(**pool_attributes(node), reduction="mean", count_padding=node.flag("count_include_pad"))
+    return _unary(_in_layout(node, pool))
+
+
+@contrib("QLinearGlobalAveragePool", _UNARY, T=BYTES)
+def qlinear_global_average_pool(node: OnnxNode) -> Lowering:
+    return _unary(_in_layout(node, GlobalPool("mean")))
+
+
+@contrib(
+    "QLinearConv",
+    "x:X x_scale x_zero_point:X w:W w_scale w_zero_point:W y_scale y_zero_point:Y B?:int32",
+    T={dtypes.float32},
+    X=BYTES,
+    W=BYTES,
+    Y=BYTES,
+)
+def qlinear_conv(node: OnnxNode) -> Primitive:
+    return _in_layout(node, QuantizedConv(**conv_attributes(node)))
+
+
+@contrib(
+    "DynamicQuantizeLSTM",
+    "X W:Q R:Q B? sequence_lens?:int32 initial_h? initial_c? P? W_scale W_zero_point:Q R_scale R_zero_point:Q",
+    outputs=3,
+    T={dtypes.float32},
+    Q=BYTES,
+)
+def dynamic_quantize_lstm(node: OnnxNode) -> Primitive:
+    as_lstm = attrs.evolve(node, op_type="LSTM", attributes={"direction": "forward", **node.attributes})
+    return QuantizedRecurrent(recurrent(as_lstm))
 
 
 @contrib("QLinearConcat", f"{_parameters('Y')} {_quantized('X')}", repeat=3, T=BYTES)
