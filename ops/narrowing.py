@@ -1,13 +1,15 @@
-"""A base for the composites that put MindSpore's signatures on general primitives."""
+"""Aids for the composites that put MindSpore's signatures on general primitives."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import attrs
+import numpy as np
 
-from ..abstract import DType
-from ..checks import CheckAndConvert
+from ..abstract import AbstractTensor, DType, unknown_dtype
+from ..checks import CheckAndConvert, refusal
+from ..eager import Tensor, TensorMethods
 from ..primitives.base import Composite
 
 
@@ -18,3 +20,17 @@ class SameDType(Composite):
     def infer_type(self, check: CheckAndConvert, *operands: Any, **unused: Any) -> DType:
         dtype: DType = operands[0].dtype
         return dtype
+
+
+def scalar(value: int, dtype: DType) -> Any:
+    """A constant for a composite's body, whose dtype may be unknown after a fault."""
+    return AbstractTensor((), dtype) if dtype is unknown_dtype else np.array(value).astype(dtype.numpy)
+
+
+def as_tensor(subject: str, x: Any) -> TensorMethods:
+    """The argument of a function that reads a shape or calls a method."""
+    if isinstance(x, np.ndarray):
+        return Tensor(x)
+    if not isinstance(x, TensorMethods):
+        raise refusal("argument-kind", f"{subject} needs a tensor, but got {type(x).__name__}")
+    return x

@@ -1,0 +1,234 @@
+"""Making tensors from sizes."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from ..abstract import AbstractTensor, DType, Expr, Shape, all_of, dtypes, implies
+from ..checks import At, CheckAndConvert, at_least, is_int, to_dtype
+from ..kernels import kernel
+from ..primitives import creation as general
+from ..primitives.base import Adapter, Composite, Operand, Primitive, Takes, dtype_of
+from ..primitives.elementwise import Convert
+from ..primitives.layout import Expand
+from ..primitives.layout_adapters import integer, integers
+from ..primitives.literals import natural_dtype, plain
+from .narrowing import as_tensor, scalar
+
+__all__ = [
+    "Eye", "Fill", "FillV2", "LinSpace", "Ones", "OnesLike", "Range", "Zeros", "ZerosLike", "arange", "eye", "fill",
+    "full", "full_like", "linspace", "ones", "ones_like", "range", "zeros", "zeros_like",
+]  # fmt: skip
+
+_DTYPE = Operand("dtype", takes=Takes.DTYPE)
+_SCALAR = Takes.TENSOR | Takes.NUMBER
+_FULL = general.Full()
+
+
+class FillV2(general.Full):
+    """A tensor of the given shape, filled with the scalar `value`."""
+
+    __slots__ = ()
+    signature = (integers("shape"), Operand("value", moved=True, takes=_SCALAR))
+
+
+@attrs.frozen
+class Fill(Composite):
+    """A tensor of the given dtype and shape, filled with `value`."""
+
+    signature = (_DTYPE, integers("shape"), Operand("value", like="dtype"))
+
+    def infer_type(self, check: CheckAndConvert, dtype: AbstractTensor, shape: Any, value: Any) -> DType:
+        return dtype.dtype
+
+    def body(self, dtype: Any, shape: Any, value: Any) -> Any:
+        return _FULL(shape, Convert(dtype_of(dtype))(value))
+
+
+@attrs.frozen
+class Constant(Adapter):
+    """Every element is `value`."""
+
+    value: ClassVar[int]
+
+    def infer_value(self, check: CheckAndConvert, result: AbstractTensor, first: AbstractTensor, *rest: Any) -> Any:
+        if result.dtype is dtypes.unknown_dtype:
+            return result
+        return _FULL.infer_value(check, result, first, AbstractTensor.of(scalar(self.value, result.dtype)))
+
+
+class Ones(Constant):
+    """Ones in the given shape and dtype, which is float32 by default."""
+
+    __slots__ = ()
+    value = 1
+    signature = (Operand("shape", dtypes.INDICES, decides_shape=True), attrs.evolve(_DTYPE, optional=True))
+
+    def infer_type(self, check: CheckAndConvert, shape: AbstractTensor, dtype: AbstractTensor | None) -> DType:
+        return dtypes.float32 if dtype is None else dtype.dtype
+
+    def infer_shape(self, check: CheckAndConvert, shape: AbstractTensor, dtype: AbstractTensor | None) -> Shape:
+        return Shape(check.sizes(shape))
+
+    def body(self, shape: np.ndarray, dtype: np.ndarray | None) -> Any:
+        return _FULL(shape.ravel(), scalar(self.value, dtypes.float32 if dtype is None else dtype_of(dtype)))
+
+
+class Zeros(Ones):
+    """Zeros in the given shape and dtype, which is float32 by default."""
+
+    __slots__ = ()
+    value = 0
+
+
+class OnesLike(Constant):
+    """Ones in the shape and dtype of x."""
+
+    __slots__ = ()
+    value = 1
+    signature = (Operand("x"),)
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
+        return x.shape
+
+    def body(self, x: np.ndarray) -> Any:
+        return _FULL(x.shape, scalar(self.value, dtype_of(x)))
+
+
+class ZerosLike(OnesLike):
+    """Zeros in the shape and dtype of x."""
+
+    __slots__ = ()
+    value = 0
+
+
+@attrs.frozen
+class Eye(Adapter):
+    """An n by m matrix with ones on its diagonal."""
+
+    signature = (integer("n"), integer("m"), _DTYPE)
+
+    def infer_type(self, check: CheckAndConvert, n: Any, m: Any, dtype: AbstractTensor) -> DType:
+        return dtype.dtype
+
+    def infer_shape(self, check: CheckAndConvert, n: AbstractTensor, m: AbstractTensor, dtype: Any) -> Shape:
+        check.single(n)
+        check.single(m)
+        return Shape((check.sizes(n)[0], check.sizes(m)[0]))
+
+    def body(self, n: np.ndarray, m: np.ndarray, dtype: np.ndarray) -> Any:
+        return general.EyeLike()(Expand()(scalar(0, dtype_of(dtype)), (n.item(), m.item())))
+
+
+@attrs.frozen
+class Range(general.Range):
+    """The numbers from `start` up to, but not including, `limit`. `delta` must lead towards the limit.
+
+    Integers give int64. If `maxlen` is set, a longer result is refused.
+    """
+
+    maxlen: int | None = attrs.field(default=None, validator=attrs.validators.optional([is_int, at_least(0)]))
+
+    signature = tuple(
+        Operand(
+            name,
+            frozenset({dtypes.int64, dtypes.float32, dtypes.float64}),
+            others_to=dtypes.int64,
+            decides_shape=True,
+            takes=_SCALAR,
+        )
+        for name in ("start", "limit", "delta")
+    )
+
+    def infer_shape(self, check: CheckAndConvert, *scalars: AbstractTensor) -> Shape:
+        shape = super().infer_shape(check, *scalars)
+        items: list[Any] = [check.scalar(each) for each in scalars]
+        if not check.failed and all(isinstance(item, int | float | Expr) for item in items):
+            start, limit, delta = items
+            leads_there = all_of(implies(delta > 0, start <= limit), implies(delta < 0, start >= limit))
+            needs = "a `delta` that leads from {} to {}", start, limit
+            check.require(leads_there, "invalid-value", *needs, got=delta)
+        if self.maxlen is not None:
+            check.in_range("a length", shape[0], 0, self.maxlen)
+        return shape
+
+
+@attrs.frozen
+class LinSpace(Primitive):
+    """`num` evenly spaced numbers from `start` to `stop`, both included."""
+
+    signature = (
+        Operand("start", dtypes.FLOATS, takes=_SCALAR),
+        Operand("stop", dtypes.FLOATS, takes=_SCALAR),
+        integer("num"),
+    )
+
+    def infer_type(self, check: CheckAndConvert, start: AbstractTensor, stop: AbstractTensor, num: Any) -> DType:
+        return check.same_dtype((start, stop))
+
+    def infer_shape(
+        self, check: CheckAndConvert, start: AbstractTensor, stop: AbstractTensor, num: AbstractTensor
+    ) -> Shape:
+        check.single(start)
+        check.single(stop)
+        count = check.integer(num)
+        return Shape([check.data_size() if count is None else check.at_least("`num`", count, 1, at=[At(num)])])
+
+
+@kernel(LinSpace)
+def _linspace(op: LinSpace, start: np.ndarray, stop: np.ndarray, num: np.ndarray) -> np.ndarray:
+    return np.linspace(float(start.item()), float(stop.item()), num.item()).astype(start.dtype)
+
+
+fill, range, linspace = Fill(), Range(), LinSpace()
+_ONES, _ZEROS, _ONES_LIKE, _ZEROS_LIKE, _EYE, _ARANGE = Ones(), Zeros(), OnesLike(), ZerosLike(), Eye(), general.Range()
+
+
+def _in_dtype(x: Any, dtype: Any) -> Any:
+    return x if dtype is None else x.astype(dtype)
+
+
+def ones(shape: Any, dtype: Any = None) -> Any:
+    """Ones in the given shape; float32 by default."""
+    return _ONES(shape, None if dtype is None else to_dtype(dtype))
+
+
+def zeros(size: Any, dtype: Any = None) -> Any:
+    """Zeros in the given shape; float32 by default."""
+    return _ZEROS(size, None if dtype is None else to_dtype(dtype))
+
+
+def full(size: Any, fill_value: Any, *, dtype: Any = None) -> Any:
+    """A tensor filled with one value, by default in the dtype that the value has."""
+    if dtype is None:
+        dtype = fill_value.dtype if hasattr(fill_value, "dtype") else natural_dtype(plain(fill_value))
+    return fill(to_dtype(dtype), size, fill_value)
+
+
+def ones_like(input: Any, *, dtype: Any = None) -> Any:
+    """Ones in the shape of `input`, and by default in its dtype."""
+    return _in_dtype(_ONES_LIKE(input), dtype)
+
+
+def zeros_like(input: Any, *, dtype: Any = None) -> Any:
+    """Zeros in the shape of `input`, and by default in its dtype."""
+    return _in_dtype(_ZEROS_LIKE(input), dtype)
+
+
+def full_like(input: Any, fill_value: Any, *, dtype: Any = None) -> Any:
+    """One value in the shape of `input`, and by default in its dtype."""
+    x = as_tensor("full_like", input)
+    return full(x.shape, fill_value, dtype=x.dtype if dtype is None else dtype)
+
+
+def eye(n: Any, m: Any = None, dtype: Any = None) -> Any:
+    """A matrix with ones on its diagonal; square and float32 by default."""
+    return _EYE(n, n if m is None else m, dtypes.float32 if dtype is None else to_dtype(dtype))
+
+
+def arange(start: Any = 0, end: Any = None, step: Any = 1, *, dtype: Any = None) -> Any:
+    """As Python's `range`, with floats too: int64, or float32 if an argument is a float."""
+    return _in_dtype(_ARANGE(0, start, step) if end is None else _ARANGE(start, end, step), dtype)

@@ -1,0 +1,147 @@
+"""Picking elements by index or by mask."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ..abstract import AbstractTensor, DType, Shape, dtypes
+from ..checks import CheckAndConvert, Unknowable, at_least, is_int, to_ints
+from ..primitives import indexing as general
+from ..primitives import layout
+from ..primitives.base import Adapter, Composite, Operand
+from ..primitives.instances import shared
+from ..primitives.layout_adapters import DATA, integer
+from ..primitives.spans import subset_of
+
+__all__ = [
+    "Gather", "GatherD", "GatherNd", "MaskedSelect", "NonZero", "gather", "gather_d", "gather_elements", "gather_nd",
+    "masked_select", "nonzero",
+]  # fmt: skip
+
+
+@attrs.frozen
+class Picking(Adapter):
+    """The result holds some of the elements of the first operand."""
+
+    def infer_value(self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor, *rest: Any) -> Any:
+        return subset_of(x, result)
+
+
+@attrs.frozen
+class Gather(Picking):
+    """Pick slices along `axis`. A negative axis or index counts from the end, and indices are bounds-checked.
+
+    The axis and the indices are arguments or attributes; where they are both, the argument wins. The
+    attribute `indices` is laid out as `gathered_shape`, which drops the axis if it is empty. The first
+    `batch_dims` axes of x and of the indices go together.
+    """
+
+    batch_dims: int = attrs.field(default=0, validator=is_int)
+    axis: int | None = attrs.field(default=None, validator=attrs.validators.optional(is_int), kw_only=True)
+    indices: tuple[int, ...] | None = attrs.field(
+        default=None, converter=attrs.converters.optional(to_ints), kw_only=True
+    )
+    gathered_shape: tuple[int, ...] = attrs.field(default=(), converter=to_ints, validator=at_least(0), kw_only=True)
+
+    signature = (DATA, Operand("indices", dtypes.INDICES, optional=True), integer("axis", optional=True))
+
+    def _along(self, axis: int | None) -> general.Gather:
+        return general.Gather(axis or 0, self.batch_dims, self.indices, self.gathered_shape)
+
+    def infer_shape(
+        self, check: CheckAndConvert, x: AbstractTensor, indices: AbstractTensor | None, axis: AbstractTensor | None
+    ) -> Shape:
+        if axis is None:
+            if self.axis is None and self.indices is None:
+                check.require(False, "arity", "`axis`, as an argument or as an attribute")
+                raise Unknowable
+            return self._along(self.axis).infer_shape(check, x, indices)
+        if self.axis is not None:
+            check.report("attribute-ignored", f"{check.subject} uses its axis input, not its `axis` attribute")
+        named = check.integer(axis)
+        if isinstance(named, int) or len(check.min_rank(x, 1)) == 1:
+            return self._along(named if isinstance(named, int) else 0).infer_shape(check, x, indices)
+        return self._on_unknown_axis(check, x, Shape(self.gathered_shape) if indices is None else indices.shape)
+
+    def _on_unknown_axis(self, check: CheckAndConvert, x: AbstractTensor, indices: Shape) -> Shape:
+        """A size is known if it is the same for every axis."""
+        batch = self.batch_dims + len(indices) * (self.batch_dims < 0)
+        check.attribute(0 <= batch <= min(x.ndim - 1, len(indices)), "`batch_dims` within both ranks", got=batch)
+        check.cannot_check("the axis is not a constant")
+        shapes = [x.shape[:axis] + indices[batch:] + x.shape[axis + 1 :] for axis in range(batch, x.ndim)]
+        return Shape([dims[0] if len(set(dims)) == 1 else check.data_size() for dims in zip(*shapes, strict=True)])
+
+    def body(self, x: np.ndarray, indices: np.ndarray | None, axis: np.ndarray | None) -> Any:
+        return self._along(self.axis if axis is None else axis.item())(x, indices)
+
+
+class GatherD(Picking):
+    """For each position of `index`, the element of x there, but at that index on the axis `dim`."""
+
+    __slots__ = ()
+    signature = (DATA, integer("dim"), Operand("index", dtypes.INDICES))
+
+    def infer_shape(
+        self, check: CheckAndConvert, x: AbstractTensor, dim: AbstractTensor, index: AbstractTensor
+    ) -> Shape:
+        if isinstance(axis := check.integer(dim), int):
+            return general.GatherElements(axis).infer_shape(check, x, index)
+        check.cannot_check("the axis is not a constant")
+        return index.shape if x.rank is None else check.rank(index, x.rank)
+
+    def body(self, x: np.ndarray, dim: np.ndarray, index: np.ndarray) -> Any:
+        return general.GatherElements(dim.item())(x, index)
+
+
+class GatherNd(general.GatherND):
+    """Pick slices by the coordinates on the last axis of `indices`."""
+
+    __slots__ = ()
+
+
+class MaskedSelect(Picking):
+    """A vector of the elements of x where the mask holds. The two are broadcast together."""
+
+    __slots__ = ()
+    signature = (DATA, Operand("mask", dtypes.BOOL))
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, mask: AbstractTensor) -> Shape:
+        limit = None
+        with check.on_the_side():
+            limit = check.broadcast(x, mask).size
+        return Shape([check.data_size(at_most=limit)])
+
+    def body(self, x: np.ndarray, mask: np.ndarray) -> Any:
+        expand = layout.Expand()
+        return general.Compress()(expand(x, mask.shape), layout.Reshape()(expand(mask, x.shape), (-1,)))
+
+
+@attrs.frozen
+class NonZero(Composite):
+    """The coordinates of the elements that are not zero, one row for each."""
+
+    signature = (Operand("x"),)
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
+        return dtypes.int64
+
+    def require(self, check: CheckAndConvert, x: AbstractTensor) -> None:
+        with check.on_the_side():
+            check.min_rank(x, 1)
+
+    def body(self, x: Any) -> Any:
+        return layout.Transpose()(general.NonZero()(x))
+
+
+gather_d = gather_elements = GatherD()
+gather_nd, masked_select, nonzero = GatherNd(), MaskedSelect(), NonZero()
+_GATHER = Gather()
+
+
+def gather(input_params: Any, input_indices: Any, axis: Any, batch_dims: int = 0) -> Any:
+    """The slices of `input_params` at the given indices along `axis`."""
+    primitive = _GATHER if type(batch_dims) is int and not batch_dims else shared(Gather, batch_dims)
+    return primitive(input_params, input_indices, axis)

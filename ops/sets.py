@@ -1,0 +1,5 @@
+"""Sparse sets."""
+
+from ..primitives.sets import SetSize
+
+__all__ = ["SetSize"]
