@@ -14,7 +14,7 @@ from onnx import ModelProto
 from ..checks import LoadError
 from ..formats.external import DataFolder
 from ..formats.files import PathLike, display_name, is_same_file, write_atomically
-from ..formats.onnx.annotation import _annotate
+from ..formats.onnx.annotation import write_annotations
 from ..formats.onnx.parsing import format_for, parse_model, serialise
 from ..formats.onnx.reader import ModelReader
 from ..formats.onnx.storage import Storage, data_files
@@ -47,11 +47,9 @@ def annotate_file(source: PathLike, target: PathLike, *, overwrite: bool = False
             raise FileExistsError(f"{display_name(target)} holds the model's weights; name another file")
     reader = ModelReader(model, Storage(folder))
     report = check(reader.read(), **options)
-    analysis = report._analysis
+    analysis = report.analysis
     assert analysis is not None
-    for scope in analysis.scopes():
-        if (proto := reader.protos.get(scope.graph)) is not None:
-            _annotate(proto, scope, analysis.present)
+    write_annotations(reader, analysis)
     notices = _write(model, Path(target)) + _stranded_weights(locations, folder, Path(source), Path(target))
     return Annotated(attrs.evolve(report, path=os.fspath(source)), notices)
 

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from ..graph import Graph, analyse
 from ..graph.conclusion import conclude
+from ..graph.contract import Contract
+from ..graph.inputs import with_inputs
+from ..graph.verification import Checked, Verification
 from ..report import Report
 from .loading import load
 
@@ -18,24 +21,50 @@ if TYPE_CHECKING:
 def check(
     subject: Any,
     *args: Any,
-    dims: Mapping[str, int | range] | None = None,
-    assume: Iterable[str] = (),
+    dims: Mapping[str, int | range | tuple[int, ...]] | None = None,
+    assume: str | Iterable[str] = (),
     inputs: Mapping[str, Any] | None = None,
     read_values: bool = True,
 ) -> Report:
-    """Check a graph, a path, an `onnx.ModelProto`, or a function on abstract `args`."""
-    graph = subject if isinstance(subject, Graph) else load(subject)
-    analysis = analyse(graph, inputs)
-    found = conclude(analysis)
+    """Check a graph, a path, an `onnx.ModelProto`, or a function on abstract `args`. Faults are reported, not raised.
+
+    `dims` fixes sizes, or promises a `range` or an inclusive `(low, high)` of them. `assume` states
+    relations between sizes. `inputs` gives abstract or concrete values in place of declared inputs,
+    whose elements inference reads unless `read_values` is off.
+    """
+    assume = [assume] if isinstance(assume, str) else list(assume)
     path = os.fspath(subject) if isinstance(subject, str | os.PathLike) else None
-    return Report(found.verdict, found.diagnostics, found.conditions, found.assumptions, None, path, analysis)
+    if callable(subject):
+        from ..graph.tracer import analyse_function
+
+        traced = analyse_function(subject, *args, assume=assume)
+        if not dims and not inputs and read_values:
+            return _report(Checked(traced, conclude(traced)), None)
+        graph = traced.graph
+    elif args:
+        raise TypeError("only a function takes abstract arguments; use `inputs=` for a model")
+    else:
+        graph = subject if isinstance(subject, Graph) else load(subject)
+    graph, given = with_inputs(graph, inputs or {})
+    return _report(Verification(Contract(graph, dims or {}, assume), given, read_values).run(), path)
+
+
+def _report(checked: Checked, path: str | None) -> Report:
+    analysis, found, contract = checked
+    return Report(found.verdict, found.diagnostics, found.conditions, found.assumptions, contract, path, analysis)
 
 
 def infer_shapes(model: ModelProto) -> ModelProto:
     """A copy of `model` in which every value has its inferred dtype and shape."""
-    from ..formats.onnx.annotation import annotate_model
+    from onnx import ModelProto
 
-    copy = type(model)()
-    copy.CopyFrom(model)
-    annotate_model(copy)
-    return copy
+    from ..formats.onnx.annotation import write_annotations
+    from ..formats.onnx.reader import ModelReader
+
+    if not isinstance(model, ModelProto):
+        raise TypeError(f"infer_shapes takes an onnx.ModelProto, but got {type(model).__name__}")
+    annotated = ModelProto()
+    annotated.CopyFrom(model)
+    reader = ModelReader(annotated)
+    write_annotations(reader, analyse(reader.read()))
+    return annotated

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from math import inf
 
-from ..abstract.dims import Atom, Dim, Expr, Symbol, SymbolKind, weight_of
+from ..abstract.dims import Atom, Dim, Expr, Symbol, SymbolKind, symbols_of, weight_of
 from ..abstract.division import FloorDiv
 from ..abstract.evaluation import Point, Rewriter
 from ..abstract.intervals import Interval
@@ -54,6 +54,8 @@ class Facts:
             return cond
         if cond in self._proved or cond in self._unproved:
             return cond in self._proved
+        if self.is_contradictory:  # nothing runs under such facts; proving nothing keeps their bounds out of use
+            return False
         holds = self._prove(self.normalise(cond))
         (self._proved if holds else self._unproved).add(cond)
         return holds
@@ -85,8 +87,11 @@ class Facts:
 
     def sizes_of(self, symbol: Symbol, cond: Cond = True) -> SizeSet | None:
         """The sizes that `cond` and the facts about `symbol` alone leave it."""
-        own = (fact for fact in self._others if fact.symbols == symbol.symbols)
-        return solve(all_of(cond, *own), symbol, self._ranges.get(symbol, symbol.range))
+        return solve(all_of(cond, self.about(symbol)), symbol, self._ranges.get(symbol, symbol.range))
+
+    def about(self, symbol: Symbol) -> Cond:
+        """The facts about `symbol` alone, other than its bounds."""
+        return all_of(*(fact for fact in self._others if fact.symbols == symbol.symbols))
 
     def related(self, symbols: frozenset[Symbol]) -> tuple[list[Predicate], frozenset[Symbol]]:
         """The facts that bear on `symbols`, and all the symbols in them."""
@@ -103,6 +108,13 @@ class Facts:
                 break
             symbols = reached
         return list(found), symbols
+
+    def statements(self, symbols: frozenset[Symbol]) -> list[Cond]:
+        """What is known of `symbols` and of those tied to them, as conditions."""
+        equalities = [eq(each.dim, self._equal[each]) for each in symbols if each in self._equal]
+        facts, reached = self.related(symbols.union(*map(symbols_of, equalities)))
+        ranges = [fact for symbol in sorted(reached, key=lambda each: each.name) for fact in self._range_facts(symbol)]
+        return [*equalities, *facts, *ranges]
 
     def _learn(self, cond: Cond) -> None:
         pending = [cond]
@@ -126,10 +138,11 @@ class Facts:
         if len(fact.symbols) > 1:
             return []
         (symbol,) = fact.symbols
-        if any(other.symbols == fact.symbols for other in self._others) and (sizes := self.sizes_of(symbol)):
+        low, high = self._ranges.get(symbol, symbol.range)
+        if low <= high and self.about(symbol) is not True and (sizes := self.sizes_of(symbol)):
             self._ranges[symbol] = (1, 0) if sizes.is_empty else sizes.bounds
             self._strides[symbol] = 1 if sizes.is_empty else sizes.stride or 1
-            if not sizes.is_empty and sizes.describe() is not None and self._strides[symbol] == 1:
+            if not sizes.is_empty and fact in self._others:
                 self._drop_if_implied(fact, symbol)
         elif symbol in self._strides:  # the stride counts from the least value, which may have moved
             del self._strides[symbol]
@@ -172,8 +185,7 @@ class Facts:
             return exceptions.is_empty
         if self._strides and self._on_strides(claim) is True:
             return True
-        ranges = [fact for symbol in sorted(symbols, key=lambda s: s.name) for fact in self._range_facts(symbol)]
-        return refute([negate(claim), *facts, *ranges])
+        return refute([negate(claim), *self.statements(claim.symbols)])
 
     @cached_property
     def _bounds(self) -> Bounds:
@@ -183,7 +195,11 @@ class Facts:
     def _on_strides(self) -> Rewriter:
         """Writes a multiple of 8 as `8 * (h // 8)`, through which divisions by 2 and 4 cancel."""
         return Rewriter(
-            {s: step * (s.dim // step) + int(self._ranges[s][0]) % step for s, step in self._strides.items()}
+            {
+                s: step * (s.dim // step) + int(self._ranges[s][0]) % step
+                for s, step in self._strides.items()
+                if step > 1
+            }
         )
 
     @cached_property

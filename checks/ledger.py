@@ -127,10 +127,14 @@ class Ledger:
             either = total(size for size in sizes if suffice([*needed, size >= 1])) >= 1
             needed = [*needed, either] if suffice([*needed, either]) else options
         for assumption in needed:
-            if isinstance(assumption, Predicate):
-                self.assumptions.append(assumption)
-                self.facts = self.facts.given(assumption)
+            self.assume_positive(assumption)
         return True
+
+    def assume_positive(self, cond: Cond) -> None:
+        """Take an assumption that follows from the input sizes being at least 1."""
+        if isinstance(cond, Predicate):
+            self.assumptions.append(cond)
+            self.facts = self.facts.given(cond)
 
     def assume_small(self, cond: Cond) -> bool:
         """Assume that sizes are small enough for the graph's own arithmetic to be exact, unless they cannot be.

@@ -7,11 +7,25 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TypeVar
 
-from ..abstract import UNKNOWN, Abstract, Cond, Dim, Expr, Rewriter, Symbol, SymbolKind, all_of, eq, map_dims
+from ..abstract import (
+    UNKNOWN,
+    Abstract,
+    AbstractTensor,
+    Cond,
+    Dim,
+    Expr,
+    Rewriter,
+    Symbol,
+    SymbolKind,
+    all_of,
+    eq,
+    map_dims,
+)
 from ..abstract.dims import named_symbol
-from ..checks import Facts
+from ..checks import Diagnostic, Facts
 from .model import Graph
-from .scope import Log, Scope
+from .provenance import deciding_defaults
+from .scope import Finding, Log, Scope
 
 A = TypeVar("A", bound=Abstract)
 
@@ -69,9 +83,23 @@ def open_scope(graph: Graph, inputs: Mapping[str, Abstract], premise: Cond = Tru
     return scope
 
 
-def analyse(graph: Graph, inputs: Mapping[str, Abstract] | None = None, premise: Cond = True) -> Analysis:
-    """Infer every value of `graph`. `inputs` replaces declared inputs, and `premise` is taken as a fact."""
+def analyse(
+    graph: Graph, inputs: Mapping[str, Abstract] | None = None, premise: Cond = True, *, read_values: bool = True
+) -> Analysis:
+    """Infer every value of `graph`.
+
+    `inputs` replaces declared inputs, and `premise` is taken as a fact. Without `read_values`, the
+    elements of inputs and of their defaults are not looked at.
+    """
+    given = dict(inputs or {})
+    defaults = [name for name in deciding_defaults(graph) if name not in given] if read_values else []
+    values = graph.inputs | {name: graph.weights[name].abstract for name in defaults} | given
+    if not read_values:
+        values = {name: value.bare() if isinstance(value, AbstractTensor) else value for name, value in values.items()}
     premise = all_of(graph.premise, premise)
-    scope = open_scope(graph, {**graph.inputs, **(inputs or {})}, premise)
+    scope = open_scope(graph, values, premise)
+    for name in defaults:
+        message = f"shapes rest on the default value of the input `{name}`"
+        scope.log.findings.append(Finding(Diagnostic("default-used", message, value=name), None))
     scope.run(graph.nodes)
     return Analysis(scope, premise)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import attrs
 
-from ..abstract import UNKNOWN, Abstract, AbstractTensor, Dim, Expr, Predicate, Symbol, map_dims, weight_of
+from ..abstract import UNKNOWN, Abstract, AbstractTensor, Dim, Expr, Predicate, map_dims, weight_of
 from ..abstract.parsing import MAX_WEIGHT
 from ..checks import CheckAndConvert, CheckError, Diagnostic, Facts, Requirement
 from ..primitives import Primitive
@@ -45,10 +45,11 @@ class Log:
 
     findings: list[Finding] = attrs.Factory(list)
     conditions: list[Imposed] = attrs.Factory(list)
-    assumptions: list[Predicate] = attrs.Factory(list)
+    assumptions: list[Predicate] = attrs.Factory(list)  # that input sizes are at least 1
+    limits: list[Predicate] = attrs.Factory(list)  # assumptions that sizes are small
     doubts: list[tuple[Site, str]] = attrs.Factory(list)
-    # Nodes that wanted elements which were not known, or made sizes that data decides, with those sizes.
-    data_uses: list[tuple[Site, list[Symbol]]] = attrs.Factory(list)
+    # Nodes that made sizes of their own, or wanted elements that were not known, with their checks.
+    data_uses: list[tuple[Site, CheckAndConvert]] = attrs.Factory(list)
     scopes: list[Scope] = attrs.Factory(list)
 
 
@@ -102,10 +103,13 @@ class Scope:
     def inputs_of(self, node: Node) -> list[Abstract | None]:
         return [self.values.get(name, UNKNOWN) for name in node.inputs]
 
+    def results_of(self, node: Node, check: CheckAndConvert) -> Sequence[Abstract]:
+        return apply(node.operation, check, self.inputs_of(node), Site(self, node))
+
     def _first_time(self, node: Node, key: tuple[object, ...]) -> _Outcome:
         operation, site = node.operation, Site(self, node)
         check = CheckAndConvert(self.facts, operation.name)
-        results = apply(operation, check, self.inputs_of(node), site)
+        results = self.results_of(node, check)
         before = self.facts
         self.facts = check.facts
         if check.failed:  # a failed node teaches nothing
@@ -117,7 +121,8 @@ class Scope:
         outputs = self._settled([_capped(value, check) for value in chosen])
         conditions = [Imposed(requirement, []) for requirement in check.requirements]
         self.log.conditions += conditions
-        self.log.assumptions += check.assumptions + check.limits
+        self.log.assumptions += check.assumptions
+        self.log.limits += check.limits
         eventful = bool(conditions or check.diagnostics or check.doubt or check.lacked_values or check.new_symbols)
         if eventful:
             self._record(site, check, conditions)
@@ -135,7 +140,7 @@ class Scope:
         if check.doubt and not check.failed:
             self.log.doubts.append((site, check.doubt))
         if (check.lacked_values or check.new_symbols) and not check.failed:
-            self.log.data_uses.append((site, check.new_symbols))
+            self.log.data_uses.append((site, check))
 
     def _settled(self, values: Sequence[Abstract]) -> list[Abstract]:
         simplify, intern = self.facts.simplify, self._interned.setdefault
@@ -145,7 +150,7 @@ class Scope:
 def apply(
     operation: Operation, check: CheckAndConvert, inputs: Sequence[Abstract | None], site: Site | None = None
 ) -> Sequence[Abstract]:
-    """The results of one operation. Whatever goes wrong becomes a finding in `check`."""
+    """The results of one operation, in a tuple only if its rule gave one. Faults become findings in `check`."""
     action = operation.action
     check.diagnostics += operation.findings
     if isinstance(action, Weight):
@@ -168,7 +173,7 @@ def apply(
 
             return infer_control(action, check, operands, site) if site else ()
         result = Rules(check, fold).infer(action, bind(operation.name, action.signature, operands))
-        return result if isinstance(result, tuple) else (result,)
+        return result if isinstance(result, tuple) else [result]
     except CheckError as error:
         check.diagnostics += error.diagnostics
     except Exception as error:  # a bug in one rule must not hide the rest of the model's faults

@@ -119,8 +119,8 @@ def cast_value(
     if not result.dtype.is_integer or _will_fold(result, x):
         return result
     spans = x.spans or tuple(filter(None, [span_of(x)]))
-    fits = all(_fits(check, end, result.dtype) for span in spans for end in span[:2])
-    return result.within(*spans) if fits else result
+    kept = all(fits(check, end, result.dtype) for span in spans for end in span[:2])
+    return result.within(*spans) if kept else result
 
 
 def scaled_size(check: CheckAndConvert, size: Dim, scale: Element) -> Dim | None:
@@ -242,7 +242,7 @@ def _cast(check: CheckAndConvert, item: Element, dtype: DType) -> Element:
     return select(ne(item, 0), 1, 0) if dtype is dtypes.bool_ and item is not None else item
 
 
-def _fits(check: CheckAndConvert, value: Dim, dtype: DType) -> bool:
+def fits(check: CheckAndConvert, value: Dim, dtype: DType) -> bool:
     """Whether an integer result keeps its value in `dtype`, or else wraps around."""
     low, high = dtype.limits
     if isinstance(value, int):
@@ -257,12 +257,12 @@ def _holding(check: CheckAndConvert, result: AbstractTensor, items: Sequence[Ele
     def kept(item: Element) -> Element:
         if isinstance(item, Ratio) and item.provided is True and item.exact and isinstance(item.numerator, int):
             return item.numerator / item.denominator if isinstance(item.denominator, int) else item
-        return item if not isinstance(item, int | Expr) or _fits(check, item, result.dtype) else None
+        return item if not isinstance(item, int | Expr) or fits(check, item, result.dtype) else None
 
     return result.holding(map(kept, items))
 
 
 def _within(check: CheckAndConvert, result: AbstractTensor, span: Span | None) -> AbstractTensor:
-    if span is None or result.dtype.is_float or not all(_fits(check, end, result.dtype) for end in span[:2]):
+    if span is None or result.dtype.is_float or not all(fits(check, end, result.dtype) for end in span[:2]):
         return result
     return result.within(span)

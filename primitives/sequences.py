@@ -43,7 +43,7 @@ def any_item(check: CheckAndConvert, sequence: AbstractSequence) -> AbstractTens
 def _position(
     check: CheckAndConvert, sequence: AbstractSequence, position: AbstractTensor | None, room: int
 ) -> int | None:
-    """The position in a sequence that has `room` places past its end, by default the last; None if it is not constant."""
+    """The position, by default the last, given `room` places past the end; None if it is not a constant."""
     length = sequence.length
     index = length + room - 1 if position is None else check.integer(position)
     if index is None:

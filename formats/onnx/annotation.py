@@ -4,34 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from onnx import GraphProto, ModelProto, TypeProto, ValueInfoProto
+from onnx import GraphProto, TypeProto, ValueInfoProto
 
 from ...abstract import UNKNOWN, Abstract, AbstractTensor, unknown_dtype
-from ...graph import Analysis, analyse
+from ...graph import Analysis
 from ...graph.scope import Scope
+from ..wire import encode_varint
 from .reader import ModelReader
-from .tensors import ExternalData, no_external_data
 from .types import write_type
 
 # Wire tags of GraphProto.value_info, ValueInfoProto.name and ValueInfoProto.type.
 _VALUE_INFO, _NAME, _TYPE = b"\x6a", b"\x0a", b"\x12"
 
 
-def _varint(number: int) -> bytes:
-    return bytes((number,)) if number < 128 else bytes((number & 127 | 128,)) + _varint(number >> 7)
+_SHORT_VARINTS = [encode_varint(number) for number in range(1024)]
 
 
-_SHORT_VARINTS = [_varint(number) for number in range(1024)]
-
-
-def annotate_model(model: ModelProto, external: ExternalData = no_external_data) -> Analysis:
-    """Write every inferred type into `model`, and change nothing else in it."""
-    reader = ModelReader(model, external)
-    analysis = analyse(reader.read())
+def write_annotations(reader: ModelReader, analysis: Analysis) -> None:
+    """Write every inferred type into the model that `reader` has read, and change nothing else in it."""
     for scope in analysis.scopes():
         if (proto := reader.protos.get(scope.graph)) is not None:
             _annotate(proto, scope, analysis.present)
-    return analysis
 
 
 def _annotate(proto: GraphProto, scope: Scope, present: Callable[[Abstract], Abstract]) -> None:
@@ -47,7 +40,7 @@ def _annotate(proto: GraphProto, scope: Scope, present: Callable[[Abstract], Abs
         inferred = TypeProto()
         write_type(present(value), inferred)
         data = inferred.SerializeToString()
-        return _TYPE + _varint(len(data)) + data
+        return _TYPE + encode_varint(len(data)) + data
 
     for info in (*proto.output, *proto.value_info):
         if (value := values.get(info.name)) is not None:
@@ -74,8 +67,8 @@ def _annotate(proto: GraphProto, scope: Scope, present: Callable[[Abstract], Abs
                     field,
                 )
             else:
-                entry = _NAME + _varint(size) + text + field
-                entries += (_VALUE_INFO, _varint(len(entry)), entry)
+                entry = _NAME + encode_varint(size) + text + field
+                entries += (_VALUE_INFO, encode_varint(len(entry)), entry)
     proto.MergeFromString(b"".join(entries))
 
 

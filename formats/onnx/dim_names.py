@@ -49,19 +49,20 @@ class DimNames:
 
     def _named(self, name: str) -> Dim:
         if name not in self._dims:
-            identifier = re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_") if not _is_usable(name) else name
-            identifier = (
-                identifier if identifier[:1].isalpha() or identifier == name else f"dim_{identifier}".rstrip("_")
-            )
-            while identifier != name and (
-                identifier in self.symbols or identifier in self._declared or not _is_usable(identifier)
-            ):
-                identifier += "_"
+            identifier = name if _is_usable(name) else self._spelled(name)
             while identifier in self.symbols:
                 identifier += "_"
             self.symbols[identifier] = name
             self._dims[name] = symbol(identifier)
         return self._dims[name]
+
+    def _spelled(self, name: str) -> str:
+        """An identifier that resembles `name`, and that the model does not use for another size."""
+        identifier = re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_")
+        identifier = identifier if identifier[:1].isalpha() else f"dim_{identifier}".rstrip("_")
+        while not _is_usable(identifier) or identifier in self._declared:
+            identifier += "_"
+        return identifier
 
 
 def _is_usable(name: str) -> bool:

@@ -192,9 +192,8 @@ class ModelReader:
         node = OnnxNode(name, schema.version if schema else opset, values, inputs, outputs, findings)
         try:
             lowered = entry(node)
-        except CheckError as error:
-            # The schema's name for it is the one that the user knows.
-            raise type(error)(attrs.evolve(each, op=name) for each in error.diagnostics) from None
+        except CheckError:
+            raise
         except Exception as error:
             message = f"the rule for {name} crashed: {type(error).__name__}: {error}"
             return Operation(name, None, findings=(Diagnostic("internal-error", message),))
@@ -204,8 +203,8 @@ class ModelReader:
             lowered.action,
             lowered.operands,
             lowered.results,
-            schema.parameters(len(inputs)) if schema else (),
-            schema.check_dtypes if schema and inputs else None,
+            schema.parameters(len(inputs)) if schema else lowered.parameters,
+            schema.check_dtypes if schema and inputs else lowered.constraints,
             tuple(node.findings),
         )
 

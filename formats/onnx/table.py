@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import attrs
 import numpy as np
 
-from ...abstract import DType, dtypes, unknown_dtype
-from ...checks import Diagnostic, refusal
+from ...abstract import Abstract, DType, dtypes, unknown_dtype
+from ...checks import CheckAndConvert, Diagnostic, refusal
 from ...graph import Action, Weight
 from .tensors import DTYPES
 
@@ -69,6 +69,9 @@ class Lowering:
     action: Action
     operands: tuple[int | Weight | None, ...] | None = None
     results: tuple[int, ...] | None = None
+    # For an operator without a schema: its inputs' names, and its demands on their dtypes.
+    parameters: tuple[str, ...] = ()
+    constraints: Callable[[CheckAndConvert, Sequence[Abstract | None]], None] | None = None
 
 
 def lower(action: Action, *operands: int | Weight | None, results: tuple[int, ...] | None = None) -> Lowering:

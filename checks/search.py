@@ -1,0 +1,53 @@
+"""Finds sizes at which a condition holds."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count, islice
+
+from ..abstract import Cond, Symbol, eq, symbols_of
+from ..abstract.evaluation import Point
+from .facts import Facts
+from .size_sets import solve
+
+_ATTEMPTS = 60
+_REACH = 4096  # how far from the wanted size a member is looked for
+
+
+def find_sizes(
+    cond: Cond, near: Mapping[Symbol, int] | None = None, extra: Iterable[Symbol] = ()
+) -> dict[Symbol, int] | None:
+    """Sizes that meet `cond`, close to `near` or else small. None means only that none were found.
+
+    Symbols are fixed one at a time, each to a size that the facts so far leave it.
+    """
+    start, near = Facts().given(cond), near or {}
+    order = sorted({*symbols_of(cond), *extra}, key=lambda symbol: symbol.name)
+    chance = random.Random(0)
+    for attempt in range(0 if start.is_contradictory else _ATTEMPTS if len(order) > 1 else 1):
+        facts = start
+        for symbol in order:
+            if not facts.is_contradictory and facts.normalise(symbol.dim) == symbol.dim:
+                stray = chance.randrange(2 ** chance.randrange(attempt // 6 + 1)) if attempt > 2 else 0
+                size = next(sizes_around(facts, symbol, near.get(symbol, 1) + stray), None)
+                facts = facts.given(size is not None and eq(symbol.dim, size))
+        found = {symbol: size for symbol in order if isinstance(size := facts.normalise(symbol.dim), int)}
+        if not facts.is_contradictory and len(found) == len(order) and Point(found.__getitem__)(cond):
+            return found
+        chance.shuffle(order)
+    return None
+
+
+def sizes_around(facts: Facts, symbol: Symbol, wanted: int) -> Iterator[int]:
+    """The sizes that the facts about `symbol` alone allow, the nearest to `wanted` first."""
+    low, high = facts.bounds(symbol.dim)
+    centre = int(min(max(wanted, low), high))
+    allowed = facts.sizes_of(symbol)
+    if allowed is None:  # too irregular to solve outright, but not to try around one place
+        own = facts.about(symbol)
+        allowed = solve(own, symbol, (max(low, centre - _REACH // 2), min(high, centre + _REACH // 2 - 1)))
+    offsets = (sign * distance for distance in count() for sign in ((-1, 1) if distance else (1,)))
+    return (
+        size for offset in islice(offsets, 2 * _REACH) if allowed is not None and (size := centre + offset) in allowed
+    )

@@ -1,0 +1,81 @@
+"""Tells sizes that the data decides from those that inference has lost, and finds the defaults that decide shapes."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from ..abstract import Abstract, AbstractTensor, Symbol, SymbolKind, dims_in
+from ..primitives import Primitive
+from ..primitives.layout import ShapeOf, SizeOf
+from ..primitives.signature import parameter_of
+from .model import Control, Graph, Node, Weight
+from .scope import Log, Scope, Site
+
+
+def deciding_inputs(node: Node) -> list[str]:
+    """The inputs whose elements, and not just shapes, bear on the node's shapes."""
+    action, sources = node.operation.action, node.operation.operands
+    if isinstance(action, Control):
+        return list(node.reads)
+    if not isinstance(action, Primitive) or not action.signature:
+        return []
+    return [
+        node.inputs[source]
+        for index, source in enumerate(range(len(node.inputs)) if sources is None else sources)
+        if isinstance(source, int) and source < len(node.inputs) and parameter_of(action.signature, index).decides_shape
+    ]
+
+
+def deciding_defaults(graph: Graph) -> list[str]:
+    """The inputs with a small default whose value reaches an operand that decides a shape."""
+    defaults = [name for name in graph.inputs if name in graph.weights and graph.weights[name].abstract.elements]
+    wanted: set[str] = set()
+    for node in reversed(graph.nodes) if defaults else ():
+        reads_values = not wanted.isdisjoint(node.outputs) and not isinstance(node.operation.action, ShapeOf | SizeOf)
+        wanted.update(node.reads if reads_values else deciding_inputs(node))
+    return [name for name in defaults if name in wanted]
+
+
+def _is_known(value: Abstract | None) -> bool:
+    return value is None or (
+        isinstance(value, AbstractTensor) and value.elements is not None and None not in value.elements
+    )
+
+
+def lost_sizes(log: Log) -> tuple[set[Symbol], list[Site]]:
+    """The sizes that were put down to the data though no data reaches them, and the nodes that lacked such values."""
+
+    @cache
+    def from_data(scope: Scope) -> set[str]:
+        graph, values = scope.graph, scope.values
+        names = {name for name in graph.weights if not _is_known(values.get(name))}
+        if scope.caller is None:
+            names |= {name for name in graph.inputs if not _is_known(values.get(name))}
+        else:
+            outer = from_data(scope.caller.scope)
+            names |= outer.intersection(graph.captures)
+            names |= set() if outer.isdisjoint(scope.caller.node.reads) else set(graph.inputs)
+        for node in graph.nodes:
+            action = node.operation.action
+            is_source = (
+                action is None or isinstance(action, Weight) or (isinstance(action, Primitive) and action.is_random)
+            )
+            if is_source or not names.isdisjoint(node.reads):
+                names.update(name for name in node.outputs if _has_data(values.get(name)))
+        return names
+
+    lost: set[Symbol] = set()
+    sites = []
+    for site, check in log.data_uses:
+        scope, node = site
+        unknown = [name for name in deciding_inputs(node) if not _is_known(scope.values.get(name))]
+        if from_data(scope).isdisjoint(unknown or node.reads):
+            lost.update(check.new_symbols)
+            sites += [site] if check.lacked_values and unknown else []
+    return lost, sites
+
+
+def _has_data(value: Abstract | None) -> bool:
+    if value is None or not _is_known(value):
+        return value is not None
+    return any(each.kind is SymbolKind.DATA for dim in dims_in(value) for each in dim.symbols)

@@ -1,0 +1,136 @@
+"""Restates the requirements that inference recorded as the few conditions that a person would write."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import attrs
+
+from ..abstract import Cond, Predicate, Symbol, all_of, any_of, is_nameable, negate, symbols_of, weight_of
+from ..abstract.dims import term_order
+from ..abstract.predicates import Junction, conjuncts, disjuncts, join
+from ..checks import Facts
+from ..checks.bounds import as_range
+from .scope import Imposed
+
+_MAX_CROSS_CHECKED = 40  # each condition is held against all the others only if there are no more than this
+# A case of a broadcast that needs sizes below one of these, when another does not, is an accident.
+_ORDINARY_SIZES = (64, 8, 2, 1)
+
+
+@attrs.define
+class Stated:
+    cond: Predicate
+    sources: list[Imposed]
+
+
+def tidy(imposed: Iterable[Imposed], known: Facts) -> tuple[list[Stated], list[Predicate]]:
+    """Conditions with the same joint meaning under `known`, and the assumptions taken to shorten them."""
+    merged: dict[Predicate, Stated] = {}
+    for source in imposed:
+        for part in conjuncts(reduced(source.requirement.cond, known)):
+            # A condition that the assumptions refute is kept whole, for the verdict to find.
+            cond = part if isinstance(part, Predicate) else source.requirement.cond
+            merged.setdefault(cond, Stated(cond, [])).sources.append(source)
+    stated, assumed = list(merged.values()), []
+    for _ in range(2):  # pruning one against the others may leave it on a single size, and the reverse
+        for symbol in dict.fromkeys(s for each in stated if len(each.cond.symbols) == 1 for s in each.cond.symbols):
+            stated = _solved(stated, symbol, known, assumed)
+        known = known.given(all_of(*assumed))
+        stated = _without_redundancy(stated, known) if len(stated) <= _MAX_CROSS_CHECKED else stated
+    return stated, assumed
+
+
+def reduced(cond: Cond, facts: Facts) -> Cond:
+    """`cond` without the parts and cases that the facts decide."""
+    cond = facts.simplify(cond)
+    if (answer := facts.decide(cond)) is not None:
+        return answer
+    if not isinstance(cond, Junction):
+        return cond
+    parts = [reduced(part, facts) for part in cond.parts]
+    for part in sorted(parts, key=term_order, reverse=True):
+        others = join(cond.is_all, (other for other in parts if other is not part))
+        if facts.proves(any_of(negate(others), part) if cond.is_all else any_of(negate(part), others)):
+            parts = [other for other in parts if other is not part]
+    return join(cond.is_all, parts)
+
+
+def _solved(stated: list[Stated], symbol: Symbol, known: Facts, assumed: list[Predicate]) -> list[Stated]:
+    """With the conditions on `symbol` alone replaced by a plain description of the sizes that they leave."""
+    own = [each for each in stated if each.cond.symbols == symbol.symbols]
+    whole, positive = all_of(*(each.cond for each in own)), symbol.dim >= 1
+    needs_positive = known.given(whole).proves(positive)
+    sizes = (known.given(positive) if needs_positive else known).sizes_of(symbol, whole)
+    plain = sizes and sizes.describe()
+    if not isinstance(plain, Predicate) or weight_of(plain) > sum(each.cond.weight + 2 for each in own):
+        return stated
+    # `h % 8 == 0` needs no `h >= 8` beside it, given that inputs are not empty.
+    if needs_positive and isinstance(positive, Predicate) and not known.given(plain).proves(positive):
+        assumed.append(positive)
+    replacements = [Stated(part, _responsible(part, own, known.given(all_of(*assumed)))) for part in _parts(plain)]
+    first = stated.index(own[0])
+    return [*stated[:first], *replacements, *(each for each in stated[first:] if each not in own)]
+
+
+def _parts(cond: Cond) -> list[Predicate]:
+    return [part for part in conjuncts(cond) if isinstance(part, Predicate)]
+
+
+def _responsible(cond: Predicate, candidates: Sequence[Stated], known: Facts) -> list[Imposed]:
+    """The sources of the candidates that imply `cond` alone, or else of a few that do so together."""
+    needed = [each for each in candidates if known.given(each.cond).proves(cond)]
+    if not needed:
+        needed = list(candidates)
+        for each in candidates:
+            if known.given(all_of(*(other.cond for other in needed if other is not each))).proves(cond):
+                needed.remove(each)
+    return list(dict.fromkeys(source for each in needed or candidates for source in each.sources))
+
+
+def _without_redundancy(stated: list[Stated], known: Facts) -> list[Stated]:
+    """Each condition reduced under all the others, the most complicated first."""
+    kept = list(stated)
+    for each in sorted(stated, key=lambda each: term_order(each.cond), reverse=True):
+        others = [other for other in kept if other is not each]
+        facts = known.given(all_of(*(other.cond for other in others)))
+        simpler = each.cond if facts.is_contradictory else reduced(each.cond, facts)
+        if isinstance(simpler, Predicate) and weight_of(substituted := facts.normalise(simpler)) < simpler.weight:
+            simpler = substituted
+        if simpler is True:
+            for other in others:
+                if known.given(each.cond).proves(other.cond) and known.given(other.cond).proves(each.cond):
+                    other.sources += [source for source in each.sources if source not in other.sources]
+        if simpler is not False and simpler is not each.cond:
+            index = kept.index(each)
+            kept[index : index + 1] = [Stated(part, list(each.sources)) for part in _parts(simpler)]
+    return kept
+
+
+def main_case(stated: Stated, known: Facts) -> Cond:
+    """The condition without the cases that need a size to be 0 or 1, or nearly."""
+    cond = stated.cond
+    is_broadcast = any(source.requirement.code == "broadcast-mismatch" for source in stated.sources)
+    for least in _ORDINARY_SIZES if is_broadcast else (1,):
+        ordinary = known.given(all_of(*(symbol.dim >= least for symbol in cond.symbols)))
+        cases = [case for case in disjuncts(cond) if ordinary.decide(case) is None]
+        if cases and not ordinary.is_contradictory and (least <= 2 or len(cases) < len(disjuncts(cond))):
+            main = any_of(*(ordinary.simplify(case) if least <= 2 else case for case in cases))
+            return main if isinstance(main, Predicate) and main.weight <= cond.weight else cond
+    return cond
+
+
+def tidy_limits(limits: Iterable[Predicate], facts: Facts) -> list[Predicate]:
+    """The assumptions that sizes are small, without those that the conditions or the others imply."""
+    kept: list[Predicate] = []
+    simple = {part for limit in dict.fromkeys(limits) for part in _parts(facts.simplify(limit)) if is_nameable(part)}
+    for limit in sorted(simple, key=lambda each: (as_range(each) is None, _tightness(each), term_order(each))):
+        if not facts.proves(limit):
+            kept.append(limit)
+            facts = facts.given(limit) if as_range(limit) else facts
+    return kept
+
+
+def _tightness(limit: Predicate) -> float:
+    bound = as_range(limit)
+    return bound[1][1] if bound else len(symbols_of(limit))
