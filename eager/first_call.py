@@ -15,8 +15,8 @@ from ..abstract.elements import MAX_ELEMENTS
 from ..checks import CheckAndConvert, error_from, refusal
 from ..kernels.registry import Device, as_arrays, chosen_device, kernel_for
 from ..kernels.replay import is_body, record
-from ..primitives import Composite, Primitive, Result
 from ..primitives.application import Rules
+from ..primitives.base import Adapter, Composite, Primitive, Result
 from ..primitives.conversion import Conversion, plan
 from ..primitives.literals import literal_array
 from ..primitives.signature import bind, operand_name, parameter_of
@@ -51,7 +51,7 @@ def first_call(primitive: Primitive, args: Sequence[Any], given: int) -> tuple[A
         operands = [value if how is None else how(value) for value, how in zip(values, converters, strict=True)]
         function = kernel_for(primitive, operands).function
         is_foreign = not is_body(function) and not _is_built_in(function)
-        if isinstance(primitive, Composite) and is_body(function) and not check.new_symbols:
+        if isinstance(primitive, Composite | Adapter) and is_body(function) and not check.new_symbols:
             result, replay = record(primitive, operands)
             function = replay or function
         else:

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..abstract import DType, as_dtype
 from ..checks import refusal
-from ..primitives import Composite, Primitive, interpreting
+from ..primitives.base import Adapter, Composite, Primitive, interpreting
 from ..primitives.literals import LITERALS, literal_array, literal_dtype
 from ..primitives.signature import bind
 
@@ -201,7 +201,7 @@ class _Kernels(NamedTuple):
         return run_kernel(primitive, body_operands(primitive, args, keywords), self.backend)
 
 
-@kernel(Composite)
-def run_body(op: Composite, *operands: Any, backend: str | None = None) -> Any:
+@kernel(Composite, Adapter)
+def run_body(op: Composite | Adapter, *operands: Any, backend: str | None = None) -> Any:
     with interpreting(_Kernels(backend)):
         return op.body(*operands)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..primitives import Composite, Primitive, interpreting
+from ..primitives.base import Adapter, Composite, Primitive, interpreting
 from .registry import as_arrays, body_operands, kernel_for, run_body
 
 Function = Callable[..., Any]
@@ -35,7 +35,7 @@ class _Recorder:
     def apply(self, primitive: Primitive, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         operands = body_operands(primitive, args, keywords)
         function = kernel_for(primitive, operands).function
-        if isinstance(primitive, Composite) and is_body(function):
+        if isinstance(primitive, Composite | Adapter) and is_body(function):
             return primitive.body(*operands)
         sources = [self.position_of(operand) for operand in operands]
         result = as_arrays(function(primitive, *operands))
@@ -68,10 +68,11 @@ def is_body(function: Function) -> bool:
     return isinstance(function, partial) and function.func is run_body
 
 
-def record(composite: Composite, operands: Sequence[Any]) -> tuple[Any, Function | None]:
+def record(composite: Composite | Adapter, operands: Sequence[Any]) -> tuple[Any, Function | None]:
     """The body's result, and a kernel that repeats its steps, if they can be repeated.
 
-    The caller must know that no shape on the way depends on the elements of an operand that may change.
+    They hold for operands of the same shapes and dtypes, and the same elements where those decide a shape.
+    The caller must know that no other elements decide a shape that the body reads.
     """
     recorder = _Recorder(operands)
     with interpreting(recorder):

@@ -14,6 +14,7 @@ from ..checks import CheckAndConvert
 from .signature import Operand, Signature, Takes, Variadic
 
 __all__ = [
+    "Adapter",
     "Composite",
     "Interpreter",
     "Operand",
@@ -112,6 +113,19 @@ class Composite(Primitive):
     def infer_type(self, check: CheckAndConvert, *operands: Any, **unused: Any) -> DType | tuple[DType, ...]:
         """Asked only when the body cannot finish, as on an unknown rank."""
         return unknown_dtype
+
+
+class Adapter(Primitive):
+    """Another way to call a general primitive, where the way depends on the values of some operands.
+
+    Unlike a composite it has rules, which usually ask those of the general primitive. Its `body` is
+    only its kernel, so it gets arrays, and may read the elements of those that decide the shape.
+    """
+
+    __slots__ = ()
+
+    def body(self, *operands: Any, **unused: Any) -> Any:
+        raise NotImplementedError(f"{self.name} has no body")
 
 
 def dtype_of(operand: Any) -> DType:

@@ -44,11 +44,12 @@ def plan(check: CheckAndConvert, primitive: Primitive, args: Sequence[Any]) -> l
     _name_operands(check, signature, steps)
     for index, step in enumerate(steps):
         allowed = parameter_of(signature, index).dtypes
-        if isinstance(step.operand, AbstractTensor) and allowed is not None:
-            if check.dtype(step.operand, allowed) is not step.operand.dtype:
-                steps[index] = step._replace(operand=AbstractTensor(step.operand.shape, unknown_dtype))
-                if parameter_of(signature, index).promote:  # its fellows have the same fault
-                    return [_without_dtype(each) for each in steps]
+        x = step.operand
+        if isinstance(x, AbstractTensor) and allowed is not None and check.dtype(x, allowed) is not x.dtype:
+            steps[index] = _without_dtype(step)
+            if parameter_of(signature, index).promote:  # its fellows have the same fault
+                steps = [_without_dtype(each) for each in steps]
+                break
     _name_operands(check, signature, steps)
     return steps
 
@@ -141,7 +142,8 @@ def _allowed_dtype(parameter: Operand, dtype: DType) -> DType:
     other = parameter.others_to
     if other is None or parameter.dtypes is None or dtype in parameter.dtypes:
         return dtype
-    return other if level(dtype) < level(other) or (other is dtypes.bool_ and dtype in dtypes.NUMBERS) else dtype
+    widens = level(dtype) < level(other) or promote(dtype, other) is other
+    return other if widens or (other is dtypes.bool_ and dtype in dtypes.NUMBERS) else dtype
 
 
 def _literal_dtype(parameter: Operand, natural: DType) -> DType:

@@ -39,7 +39,7 @@ class Operand:
     promote: bool = attrs.field(default=False, kw_only=True)
     # A number passed for it takes the dtype of the operand of this name.
     like: str | None = attrs.field(default=None, kw_only=True)
-    # What a dtype outside `dtypes` is converted to, unless that would lower its kind. Any number converts to bool.
+    # What a dtype outside `dtypes` is converted to, if that widens it or raises its kind. Any number converts to bool.
     others_to: DType | None = attrs.field(default=None, kw_only=True)
     # The result's shape, or whether the call is valid, depends on its elements and not just its shape.
     decides_shape: bool = attrs.field(default=False, kw_only=True)
