@@ -87,6 +87,8 @@ def _transposed_tracks(
         whole = track.span + (op.output_padding[axis] if op.output_padding else 0)
         if stated is None and not op.same:
             tracks.append(track._replace(length=whole - track.before - track.after))
+        elif stated is not None and op.as_gradient and not op.same:
+            tracks.append(track._replace(length=stated[axis]))
         else:
             length = steps[axis] * track.stride if stated is None else stated[axis]
             tracks.append(track._replace(length=length, before=(max(whole - length, 0) + (op.same != "upper")) // 2))

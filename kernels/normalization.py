@@ -61,26 +61,31 @@ def batch_normalization(
 
 
 @kernel(GroupNormalization)
-def group_normalization(op: GroupNormalization, x: np.ndarray, scale: np.ndarray, bias: np.ndarray) -> np.ndarray:
+def group_normalization(
+    op: GroupNormalization, x: np.ndarray, scale: np.ndarray | None, bias: np.ndarray | None
+) -> np.ndarray:
     if not x.size:
         return x
     batch, groups = len(x), op.groups or x.shape[1]
     centered, _, variance = _centered(widened(x).reshape(batch, groups, -1))
-    result = centered.reshape(batch, groups, len(scale) // groups, -1)
-    result *= widened(scale).reshape(groups, -1, 1) / np.sqrt(variance[..., None] + op.epsilon)
-    result += widened(bias).reshape(groups, -1, 1)
+    result = centered.reshape(batch, groups, 1 if op.per_group else x.shape[1] // groups, -1)
+    factor = 1 / np.sqrt(variance[..., None] + op.epsilon)
+    result *= factor if scale is None else factor * widened(scale).reshape(groups, -1, 1)
+    if bias is not None:
+        result += widened(bias).reshape(groups, -1, 1)
     return result.reshape(x.shape).astype(x.dtype, copy=False)
 
 
 @kernel(LayerNormalization)
 def layer_normalization(
-    op: LayerNormalization, x: np.ndarray, scale: np.ndarray, bias: np.ndarray | None
+    op: LayerNormalization, x: np.ndarray, scale: np.ndarray | None, bias: np.ndarray | None
 ) -> tuple[np.ndarray, ...]:
     centered, mean, variance = _centered(_rows(x, op.axis))
     inverse = 1 / np.sqrt(variance + op.epsilon)
     centered *= inverse
     result = centered.reshape(x.shape)
-    result *= widened(scale)
+    if scale is not None:
+        result *= widened(scale)
     if bias is not None:
         result += widened(bias)
     spread = variance if op.spread == "variance" else inverse

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..abstract import as_dtype
-from ..primitives.padding import FILLING_MODES, PadND, border_sources
+from ..primitives.padding import FILLING_MODES, PadND
 from .registry import InPlace, kernel
 
 
@@ -34,12 +34,11 @@ def layout_of(shape: tuple[int, ...], borders: tuple[tuple[int, int], ...]) -> L
     return Layout(tuple(padded), (*kept, ...), (*interior, ...), tuple(edges))
 
 
-def _borders(rank: int, pads: np.ndarray, axes: np.ndarray | None) -> tuple[tuple[int, int], ...]:
-    widths = pads.ravel().tolist()
-    count = len(widths) // 2
+def _borders(op: PadND, rank: int, pads: np.ndarray, axes: np.ndarray | None) -> tuple[tuple[int, int], ...]:
     borders = [(0, 0)] * rank
-    for index, axis in enumerate(range(rank) if axes is None else axes.ravel().tolist()):
-        borders[axis] = widths[index], widths[count + index]
+    chosen = range(rank) if axes is None else axes.ravel().tolist()
+    for axis, pair in zip(chosen, op.pairs(pads.ravel().tolist()), strict=True):
+        borders[axis] = pair
     return tuple(borders)
 
 
@@ -60,7 +59,10 @@ def pad_into(
     op: PadND, out: np.ndarray, x: np.ndarray, pads: np.ndarray, value: np.ndarray | None, axes: np.ndarray | None
 ) -> None:
     """`x` is read once, before anything else is written, so it may lie anywhere in the buffer of `out`."""
-    borders = _borders(x.ndim, pads, axes)
+    borders = _borders(op, x.ndim, pads, axes)
+    if out.size and op.mode not in FILLING_MODES and not op.crop_first and (pads < 0).any():
+        out[...] = x[np.ix_(*(op.sources(length, *pair) for length, pair in zip(x.shape, borders, strict=True)))]
+        return
     layout = layout_of(x.shape, borders)
     fill = _fill(op, x, value)
     out[layout.interior] = x[layout.kept]
@@ -71,12 +73,16 @@ def pad_into(
             out[target] = fill
         else:
             before, after = borders[axis]
-            out[target] = out.take(border_sources(op.mode, x.shape[axis], before, after)[edge] + before, axis)
+            out[target] = out.take(op.sources(x.shape[axis], before, after)[edge] + before, axis)
 
 
-@kernel(PadND, in_place=InPlace(pad_into, protected=lambda given, made: max(made - given, 0)))
+def growth(operand_bytes: int, result_bytes: int) -> int:
+    return max(result_bytes - operand_bytes, 0)
+
+
+@kernel(PadND, in_place=InPlace(pad_into, protected=growth))
 def pad(op: PadND, x: np.ndarray, pads: np.ndarray, value: np.ndarray | None, axes: np.ndarray | None) -> np.ndarray:
-    out = np.empty(layout_of(x.shape, _borders(x.ndim, pads, axes)).shape, x.dtype)
+    out = np.empty(layout_of(x.shape, _borders(op, x.ndim, pads, axes)).shape, x.dtype)
     pad_into(op, out, x, pads, value, axes)
     return out
 

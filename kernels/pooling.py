@@ -67,8 +67,10 @@ def max_pool_with_indices(op: MaxPoolWithIndices, x: np.ndarray) -> tuple[np.nda
         first = np.take_along_axis(positions, inside.argmax(axis=0)[None], axis=0).clip(0, track.length - 1)
         members.append(np.where(inside, positions, first))
     plane = np.arange(prod(x.shape[2:])).reshape(x.shape[2:], order="F" if op.column_major else "C")
-    labels = np.arange(prod(x.shape[:2])).reshape(*x.shape[:2], *[1] * plane.ndim) * plane.size + plane
-    return _labelled_maxima(x, labels, members)
+    maxima, indices = _labelled_maxima(x, np.broadcast_to(plane, x.shape), members)
+    if not op.per_plane:
+        indices += np.arange(prod(x.shape[:2])).reshape(*x.shape[:2], *[1] * plane.ndim) * plane.size
+    return maxima, indices
 
 
 def _labelled_maxima(x: np.ndarray, labels: np.ndarray, members: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -8,12 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..checks import refusal
 from ..primitives.signal import DFT, STFT, CosineWindow, MelWeightMatrix
 from .registry import kernel
-
-_COSINE_TERMS = {"hann": (0.5, -0.5), "hamming": (25 / 46, -21 / 46), "blackman": (0.42, -0.5, 0.08)}
+from .windows import widened
 
 
 def _numbers(parts: np.ndarray) -> np.ndarray:
-    wide = parts.astype(np.float64)
+    wide = widened(parts)
     return wide[..., 0] if parts.shape[-1] == 1 else wide[..., 0] + 1j * wide[..., 1]
 
 
@@ -40,7 +39,7 @@ def stft(
     size = frame_length.item() if frame_length is not None else samples.shape[1] if window is None else len(window)
     frames = sliding_window_view(samples, size, axis=1)[:, :: frame_step.item()]
     if window is not None:
-        frames = frames * window.astype(np.float64)
+        frames = frames * widened(window)
     spectra = np.fft.rfft(frames) if op.onesided and not np.iscomplexobj(frames) else np.fft.fft(frames)
     return _parts(spectra[..., : size // 2 + 1] if op.onesided else spectra, signal)
 
@@ -49,8 +48,7 @@ def stft(
 def cosine_window(op: CosineWindow, size: np.ndarray) -> np.ndarray:
     count = size.item()
     angles = 2 * np.pi * np.arange(count) / max(count if op.periodic else count - 1, 1)
-    terms = _COSINE_TERMS[op.kind]
-    return np.asarray(np.cos(np.outer(angles, range(len(terms)))) @ terms).astype(op.dtype.numpy)
+    return np.asarray(np.cos(np.outer(angles, range(len(op.terms)))) @ op.terms).astype(op.dtype.numpy)
 
 
 @kernel(MelWeightMatrix)

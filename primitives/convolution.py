@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import attrs
 
-from ..abstract import AbstractTensor, Dim, DType, Shape, all_of, eq
-from ..checks import At, CheckAndConvert, at_least, is_int, to_ints
+from ..abstract import AbstractTensor, Dim, DType, Shape, all_of, ceildiv, eq
+from ..abstract.dtypes import FLOATS, INDICES
+from ..checks import At, CheckAndConvert, at_least, is_bool, is_int, to_ints
 from .base import Operand
-from .windows import Sliding, Window, spatial_shape
+from .windows import Sliding, Window, at_rank
 
 
 @attrs.frozen(kw_only=True)
@@ -25,7 +26,7 @@ class Conv(Convolving):
     """Cross-correlate `x` [batch, channels, ...] with `weight` [filters, channels / group, ...]."""
 
     __slots__ = ()
-    signature = (Operand("x"), Operand("weight"), Operand("bias", optional=True))
+    signature = (Operand("x", FLOATS), Operand("weight"), Operand("bias", optional=True))
 
     def infer_shape(
         self, check: CheckAndConvert, x: AbstractTensor, weight: AbstractTensor, bias: AbstractTensor | None
@@ -54,16 +55,18 @@ def conv_shape(
 class ConvTranspose(Convolving):
     """The gradient of Conv with respect to its input. `weight` is [channels, filters / group, ...].
 
-    `output_shape` gives the spatial sizes of the result in place of `pads`.
+    `output_shape` gives the spatial sizes of the result in place of `pads`. With `as_gradient`, the
+    padding stands, and `output_shape` is the whole shape of an input that Conv would turn into `x`.
     """
 
     output_padding: tuple[int, ...] = attrs.field(default=(), converter=to_ints, validator=at_least(0))
+    as_gradient: bool = attrs.field(default=False, validator=is_bool)
 
     signature = (
-        Operand("x"),
+        Operand("x", FLOATS),
         Operand("weight"),
         Operand("bias", optional=True),
-        Operand("output_shape", optional=True, decides_shape=True),
+        Operand("output_shape", INDICES, optional=True, decides_shape=True),
     )
 
     def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor | None) -> DType:
@@ -86,6 +89,8 @@ class ConvTranspose(Convolving):
         extras = self.output_padding or (0,) * len(kernel)
         fits = len(extras) == len(kernel) and all(e < w.stride for e, w in zip(extras, windows, strict=True))
         check.attribute(fits, "an `output_padding` below the stride for each spatial axis", got=list(extras))
+        if output_shape is not None and self.as_gradient:
+            return self._forward_input(check, x, filters, windows, output_shape)
         if output_shape is not None:
             lengths = self._stated_lengths(check, x, windows, output_shape)
         else:
@@ -98,6 +103,20 @@ class ConvTranspose(Convolving):
         else:
             length = (x.shape[axis] - 1) * window.stride + window.least_length + extra
         return check.at_least(f"the result's size on axis {axis}", length, 1, code="window-too-large", at=[At(x, axis)])
+
+    def _forward_input(
+        self, check: CheckAndConvert, x: AbstractTensor, filters: Dim, windows: list[Window], stated: AbstractTensor
+    ) -> Shape:
+        sizes = check.sizes(stated)
+        needs = "{} to have {} values", check.name_of(stated), x.ndim
+        check.attribute(len(sizes) == x.ndim, *needs, got=list(sizes), at=[At(stated)])
+        check.equal(x.shape[0], sizes[0], "batch sizes", at=[At(x, 0), At(stated, 0, "element")])
+        check.equal(filters, sizes[1], "channel counts in the weight and the result")
+        for axis, window in enumerate(windows, start=2):
+            count = ceildiv(sizes[axis], window.stride) if self.same else window.count(sizes[axis])
+            at = [At(x, axis), At(stated, axis, "element")]
+            check.equal(x.shape[axis], count, "sizes on axis {} in its input and the convolved result", axis, at=at)
+        return Shape(sizes)
 
     def _stated_lengths(
         self, check: CheckAndConvert, x: AbstractTensor, windows: list[Window], output_shape: AbstractTensor
@@ -121,7 +140,7 @@ def _ranked(
     """The input and the weight at their common rank, and the sizes of the kernel."""
     ranked = check.same_rank([x, weight])
     count = len(check.min_rank(ranked[0], 3)) - 2 if ranked else len(op.kernel_shape) or x.ndim
-    x, weight = spatial_shape(check, x, count), spatial_shape(check, weight, count)
+    x, weight = at_rank(check, x, count + 2), at_rank(check, weight, count + 2)
     if not op.kernel_shape:
         sizes = enumerate(weight.shape[2:], start=2)
         return x, weight, tuple(check.at_least("the kernel's size", n, 1, at=[At(weight, axis)]) for axis, n in sizes)

@@ -47,7 +47,7 @@ class NonMaxSuppression(Primitive):
             at = [At(iou_threshold, 0, "element")]
             check.require(0 <= overlap <= 1, "invalid-value", "an overlap threshold in [0, 1]", got=overlap, at=at)
         if score_threshold is not None:
-            check.scalar(score_threshold)
+            check.single(score_threshold)
         limit = 0 if max_boxes is None else check.integer(max_boxes)
         each = count if limit is None else minimum(count, maximum(limit, 0))
         return Shape((check.data_size(at_most=batch * classes * each), 3))

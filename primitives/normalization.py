@@ -23,7 +23,7 @@ class BatchNormalization(Primitive):
     training: bool = attrs.field(default=False, validator=is_bool)
     per_activation: bool = attrs.field(default=False, validator=is_bool)
 
-    signature = (Operand("x"), Operand("scale"), Operand("bias"), Operand("mean"), Operand("variance"))
+    signature = (Operand("x", dtypes.FLOATS), Operand("scale"), Operand("bias"), Operand("mean"), Operand("variance"))
 
     def infer_type(
         self, check: CheckAndConvert, x: AbstractTensor, *parameters: AbstractTensor
@@ -33,8 +33,11 @@ class BatchNormalization(Primitive):
     def infer_shape(
         self, check: CheckAndConvert, x: AbstractTensor, *parameters: AbstractTensor
     ) -> Shape | tuple[Shape, ...]:
-        shape = check.min_rank(x, 1)
-        if self.per_activation or x.ndim == 1:
+        shape = x.shape if x.rank is None else check.min_rank(x, 1)
+        if x.rank is None:
+            check.cannot_check("an input has an unknown rank")
+            statistics = check.same_shape(parameters)
+        elif self.per_activation or x.ndim == 1:
             statistics = shape[1:] if x.ndim > 1 else Shape((1,))
             for parameter in parameters:
                 check.shape(parameter, statistics.dims)
@@ -55,9 +58,10 @@ class GroupNormalization(Primitive):
     epsilon: float = attrs.field(default=1e-5, validator=is_number)
     per_group: bool = attrs.field(default=False, validator=is_bool)
 
-    signature = (Operand("x"), Operand("scale"), Operand("bias"))
+    signature = (Operand("x", dtypes.FLOATS), Operand("scale", optional=True), Operand("bias", optional=True))
 
-    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, *parameters: AbstractTensor) -> Shape:
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, *given: AbstractTensor | None) -> Shape:
+        parameters = tuple(parameter for parameter in given if parameter is not None)
         if self.groups is None:
             check.min_rank(x, 3)
             return _per_channel(check, x, parameters)
@@ -95,7 +99,7 @@ class LayerNormalization(Primitive):
     statistics_dtype: DType = attrs.field(default=dtypes.float32, converter=to_dtype)
     spread: str = attrs.field(default="inverse_deviation", validator=one_of("inverse_deviation", "variance"))
 
-    signature = (Operand("x"), Operand("scale"), Operand("bias", optional=True))
+    signature = (Operand("x", dtypes.FLOATS), Operand("scale", optional=True), Operand("bias", optional=True))
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor, *parameters: object) -> tuple[DType, ...]:
         return x.dtype, self.statistics_dtype, self.statistics_dtype
@@ -117,7 +121,7 @@ class RMSNormalization(LayerNormalization):
     """As LayerNormalization about a mean of zero: the result, in the dtype of `scale`, and the spread."""
 
     __slots__ = ()
-    signature = (Operand("x"), Operand("scale"))
+    signature = (Operand("x", dtypes.FLOATS), Operand("scale"))
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor, scale: AbstractTensor) -> tuple[DType, ...]:
         return scale.dtype, self.statistics_dtype
@@ -135,7 +139,7 @@ class LocalResponseNormalization(Primitive):
     beta: float = attrs.field(default=0.75, validator=is_number)
     bias: float = attrs.field(default=1.0, validator=is_number)
 
-    signature = (Operand("x"),)
+    signature = (Operand("x", dtypes.FLOATS),)
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
         return check.min_rank(x, 3)
@@ -152,7 +156,7 @@ class Normalize(Primitive):
     axes: tuple[int, ...] = attrs.field(default=-1, converter=to_ints)
     epsilon: float = attrs.field(default=0.0, validator=is_number)
 
-    signature = (Operand("x"),)
+    signature = (Operand("x", dtypes.FLOATS),)
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
         check.axes("axes", self.axes, rank=x.ndim, of=x)

@@ -7,7 +7,7 @@ import attrs
 from ..abstract import AbstractTensor, DType, Shape, dtypes
 from ..checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of, to_ints
 from .base import Operand, Primitive
-from .windows import Sliding, spatial_shape
+from .windows import Sliding, at_rank
 
 
 @attrs.frozen(kw_only=True)
@@ -35,7 +35,7 @@ class Pool(Pooling):
     divisor: int = attrs.field(default=0, validator=[is_int, at_least(0)])
     p: float = attrs.field(default=2, validator=[is_number, at_least(1)])
 
-    signature = (Operand("x"),)
+    signature = (Operand("x", dtypes.FLOATS),)
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
         return pool_shape(check, self, x)
@@ -44,7 +44,7 @@ class Pool(Pooling):
 def pool_shape(check: CheckAndConvert, op: Pooling, x: AbstractTensor) -> Shape:
     """The shape rule of pooling with the attributes of `op`."""
     check.attribute(bool(op.kernel_shape), "a `kernel_shape` with at least one size")
-    x = spatial_shape(check, x, len(op.kernel_shape))
+    x = at_rank(check, x, len(op.kernel_shape) + 2)
     return x.shape[:2] + op.counts(check, x, op.kernel_shape)
 
 
@@ -52,12 +52,14 @@ def pool_shape(check: CheckAndConvert, op: Pooling, x: AbstractTensor) -> Shape:
 class MaxPoolWithIndices(Pooling):
     """The maximum of each window, and its position in the flattened input.
 
-    With `column_major`, the spatial axes are flattened in reverse order.
+    With `column_major`, the spatial axes are flattened in reverse order. With `per_plane`, positions
+    start again in each channel.
     """
 
     column_major: bool = attrs.field(default=False, validator=is_bool)
+    per_plane: bool = attrs.field(default=False, validator=is_bool)
 
-    signature = (Operand("x"),)
+    signature = (Operand("x", dtypes.FLOATS),)
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> tuple[DType, ...]:
         return x.dtype, dtypes.int64
@@ -70,12 +72,16 @@ class MaxUnpool(Pooling):
     """Put pooled maxima back at their `indices`, among zeros."""
 
     __slots__ = ()
-    signature = (Operand("x"), Operand("indices"), Operand("output_shape", optional=True, decides_shape=True))
+    signature = (
+        Operand("x", dtypes.FLOATS),
+        Operand("indices"),
+        Operand("output_shape", optional=True, decides_shape=True),
+    )
 
     def infer_shape(
         self, check: CheckAndConvert, x: AbstractTensor, indices: AbstractTensor, output_shape: AbstractTensor | None
     ) -> Shape:
-        x = spatial_shape(check, x, len(self.kernel_shape))
+        x = at_rank(check, x, len(self.kernel_shape) + 2)
         self.check_lengths(check, len(self.kernel_shape), x)
         shape = check.same_shape([x, indices])
         least = list(shape[:2])
@@ -99,7 +105,7 @@ class GlobalPool(Primitive):
     reduction: str = attrs.field(validator=one_of("max", "mean", "norm"))
     p: float = attrs.field(default=2, validator=[is_number, at_least(1)])
 
-    signature = (Operand("x"),)
+    signature = (Operand("x", dtypes.FLOATS),)
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
         count = len(check.min_rank(x, 3)) - 2
@@ -113,7 +119,7 @@ class AdaptivePool(Primitive):
 
     reduction: str = attrs.field(validator=one_of("max", "mean"))
 
-    signature = (Operand("x"), Operand("sizes", decides_shape=True))
+    signature = (Operand("x", dtypes.FLOATS), Operand("sizes", dtypes.INDICES, decides_shape=True))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, sizes: AbstractTensor) -> Shape:
         lengths = check.sizes(sizes)

@@ -8,9 +8,11 @@ import attrs
 import numpy as np
 
 from ..abstract import AbstractTensor, Dim, Element, Ratio, Shape, all_of, any_of, eq
+from ..abstract.dtypes import INDICES, REALS
 from ..checks import At, CheckAndConvert, Unknowable, is_bool, is_number, one_of, to_ints
 from .arithmetic import scaled_size
 from .base import Operand, Primitive
+from .windows import at_rank
 
 COORDINATES = (
     "half_pixel",
@@ -42,12 +44,13 @@ class Resize(Primitive):
     exclude_outside: bool = attrs.field(default=False, validator=is_bool)
     extrapolation_value: float = attrs.field(default=0.0, validator=is_number)
     enlarges_only: bool = attrs.field(default=False, validator=is_bool)
+    rank: int | None = None  # if set, the one that `x` must have
 
     signature = (
-        Operand("x"),
+        Operand("x", REALS),
         Operand("roi", optional=True),
         Operand("scales", optional=True, decides_shape=True),
-        Operand("sizes", optional=True, decides_shape=True),
+        Operand("sizes", INDICES, optional=True, decides_shape=True),
     )
 
     def infer_shape(
@@ -59,8 +62,8 @@ class Resize(Primitive):
         sizes: AbstractTensor | None,
     ) -> Shape:
         target = _the_one_given(check, scales, sizes)
-        if x.rank is None and not self.axes:
-            x = AbstractTensor(check.rank(x, len(check.elements(target))), x.dtype)
+        if self.rank is not None or (x.rank is None and not self.axes):
+            x = at_rank(check, x, self.rank or len(check.elements(target)))
         axes = check.axes("axes", self.axes or range(x.ndim), rank=x.ndim, of=x)
         _require_count(check, target, len(axes), x)
         values = target if target.rank == 1 else AbstractTensor((len(axes),), target.dtype)

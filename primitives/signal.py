@@ -5,9 +5,9 @@ from __future__ import annotations
 import attrs
 
 from ..abstract import AbstractTensor, Dim, DType, Shape, any_of, dtypes, eq
-from ..checks import At, CheckAndConvert, is_bool, one_of, to_dtype
+from ..checks import At, CheckAndConvert, is_bool, to_dtype
 from .base import Operand, Primitive
-from .windows import Window, slide, spatial_shape
+from .windows import Window, at_rank, slide
 
 
 @attrs.frozen(kw_only=True)
@@ -71,7 +71,7 @@ class STFT(Primitive):
             message = f"{check.subject} is given a signal of rank 2, where the specification has [batch, samples, 1]"
             check.report("nonstandard", message, [At(signal, None, "rank")], help="add a last axis of size 1")
         else:
-            signal = spatial_shape(check, signal, 1)
+            signal = at_rank(check, signal, 3)
             _require_parts(check, signal, 1, 2)
         step = _count(check, frame_step)
         if frame_length is not None:
@@ -89,9 +89,12 @@ class STFT(Primitive):
 
 @attrs.frozen
 class CosineWindow(Primitive):
-    """A Hann, Hamming or Blackman window. A `periodic` one is a symmetric one of `size + 1` less its end."""
+    """A sum of cosines of 0, 1, 2... periods, weighted by `terms`, as Hann's and Blackman's windows are.
 
-    kind: str = attrs.field(validator=one_of("hann", "hamming", "blackman"))
+    A `periodic` window is a symmetric one of `size + 1` without its last element.
+    """
+
+    terms: tuple[float, ...] = attrs.field(converter=tuple)
     periodic: bool = attrs.field(default=True, validator=is_bool)
     dtype: DType = attrs.field(default=dtypes.float32, converter=to_dtype)
 
@@ -125,7 +128,7 @@ class MelWeightMatrix(Primitive):
         self, check: CheckAndConvert, bands: AbstractTensor, dft_length: AbstractTensor, *rates: AbstractTensor
     ) -> Shape:
         for rate in rates:
-            check.scalar(rate)
+            check.single(rate)
         return Shape((_count(check, dft_length) // 2 + 1, _count(check, bands, least=0)))
 
 

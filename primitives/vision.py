@@ -8,7 +8,7 @@ from ..abstract import AbstractTensor, DType, Shape, dtypes, eq, product
 from ..checks import At, CheckAndConvert, at_least, is_bool, is_int, one_of, to_ints
 from .base import Operand, Primitive
 from .convolution import Convolving, conv_shape
-from .windows import Sliding, spatial_shape
+from .windows import Sliding, at_rank
 
 
 @attrs.frozen
@@ -58,7 +58,7 @@ class GridSample(Primitive):
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, grid: AbstractTensor) -> Shape:
         count = len(check.min_rank((check.same_rank([x, grid]) or [x])[0], 3)) - 2
-        x, grid = spatial_shape(check, x, count), spatial_shape(check, grid, count)
+        x, grid = at_rank(check, x, count + 2), at_rank(check, grid, count + 2)
         check.shape(grid, (*[None] * (count + 1), count))
         for axis in range(2, x.ndim):
             check.at_least(f"the size on axis {axis}", x.shape[axis], 1, at=[At(x, axis)])

@@ -49,9 +49,9 @@ def slide(check: CheckAndConvert, window: Window, x: AbstractTensor, axis: int, 
     return check.unknown_size()
 
 
-def spatial_shape(check: CheckAndConvert, x: AbstractTensor, count: int) -> AbstractTensor:
-    """`x`, which must have a batch axis, a channel axis and `count` more. It gains them if its rank is unknown."""
-    shape = check.rank(x, count + 2)
+def at_rank(check: CheckAndConvert, x: AbstractTensor, rank: int) -> AbstractTensor:
+    """`x`, which must have this rank, and gains it if its own is unknown."""
+    shape = check.rank(x, rank)
     return x if x.rank is not None else AbstractTensor(shape, x.dtype)
 
 

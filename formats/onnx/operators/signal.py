@@ -20,8 +20,12 @@ def stft(node: OnnxNode) -> STFT:
 
 @operator("HannWindow", "HammingWindow", "BlackmanWindow")
 def cosine_window(node: OnnxNode) -> CosineWindow:
-    kind = node.op_type.removesuffix("Window").lower()
-    return CosineWindow(kind, node.flag("periodic", True), node.dtype("output_datatype") or dtypes.float32)
+    terms = {
+        "HannWindow": (0.5, -0.5),
+        "HammingWindow": (node.get("alpha", 25 / 46), -node.get("beta", 21 / 46)),
+        "BlackmanWindow": (0.42, -0.5, 0.08),
+    }[node.op_type]
+    return CosineWindow(terms, node.flag("periodic", True), node.dtype("output_datatype") or dtypes.float32)
 
 
 @operator("MelWeightMatrix")

@@ -1,0 +1,249 @@
+"""Pooling."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+from ..abstract import AbstractTensor, DType, dtypes
+from ..checks import CheckAndConvert, at_least, is_bool, is_int, one_of, refusal, to_ints
+from ..primitives.base import Operand
+from ..primitives.pooling import AdaptiveMaxIndices, AdaptivePool, MaxPoolWithIndices, Pool
+from .narrowing import SameDType
+from .windows import Sizes, lowered, per_axis
+from .windows import padding as _padding
+
+__all__ = [
+    "AdaptiveAvgPool2D",
+    "AdaptiveMaxPool2D",
+    "AvgPool",
+    "AvgPool3D",
+    "MaxPool",
+    "MaxPool3D",
+    "adaptive_avg_pool2d",
+    "adaptive_max_pool2d",
+    "avg_pool1d",
+    "avg_pool2d",
+    "avg_pool3d",
+    "max_pool2d",
+    "max_pool3d",
+]
+
+
+def _window(subject: str, count: int, kernel_size: Any, strides: Any, pad_mode: str, pad: Any = 0) -> dict[str, Any]:
+    return {
+        "kernel_shape": per_axis(subject, "kernel_size", kernel_size, count),
+        "strides": per_axis(subject, "strides", strides, count),
+        **_padding(subject, pad_mode, pad, count),
+    }
+
+
+class _Pooling(SameDType):
+    __slots__ = ()
+    signature = (Operand("x", dtypes.FLOATS),)
+
+    def __attrs_post_init__(self) -> None:
+        self.general()  # so that a bad attribute is refused at once
+
+    def general(self) -> Pool:
+        raise NotImplementedError
+
+    def body(self, x: Any) -> Any:
+        return self.general()(x)
+
+
+@attrs.frozen
+class _Pooling2D(_Pooling):
+    kernel_size: Sizes = 1
+    strides: Sizes = 1
+    pad_mode: str = attrs.field(default="valid", converter=lowered, validator=one_of("valid", "same"))
+    data_format: str = attrs.field(default="NCHW", validator=one_of("NCHW"))
+
+
+class MaxPool(_Pooling2D):
+    """The maximum of each window of x [N, C, H, W]. `pad_mode` is "valid" or "same"."""
+
+    __slots__ = ()
+
+    def general(self) -> Pool:
+        return Pool(**_window(self.name, 2, self.kernel_size, self.strides, self.pad_mode), reduction="max")
+
+
+class AvgPool(_Pooling2D):
+    """The mean of each window of x [N, C, H, W], without its padding. `pad_mode` is "valid" or "same"."""
+
+    __slots__ = ()
+
+    def general(self) -> Pool:
+        return Pool(**_window(self.name, 2, self.kernel_size, self.strides, self.pad_mode), reduction="mean")
+
+
+@attrs.frozen
+class MaxPool3D(_Pooling):
+    """The maximum of each window of x [N, C, D, H, W]. `pad_list` and `ceil_mode` need `pad_mode="pad"`."""
+
+    kernel_size: Sizes = 1
+    strides: Sizes = 1
+    pad_mode: str = attrs.field(default="valid", converter=lowered)
+    pad_list: Sizes = 0
+    ceil_mode: bool | None = attrs.field(default=None, validator=attrs.validators.optional(is_bool))
+    data_format: str = attrs.field(default="NCDHW", validator=one_of("NCDHW"))
+
+    def general(self) -> Pool:
+        window = _window(self.name, 3, self.kernel_size, self.strides, self.pad_mode, self.pad_list)
+        if self.ceil_mode is not None and self.pad_mode != "pad":
+            message = f"{self.name} is given a `ceil_mode`, which `pad_mode` {self.pad_mode!r} does not use"
+            raise refusal("invalid-attribute", message, help="pass pad_mode='pad'")
+        return Pool(**window, reduction="max", ceil_mode=bool(self.ceil_mode))
+
+
+@attrs.frozen
+class AvgPool3D(_Pooling):
+    """The mean of each window of x [N, C, D, H, W]. A `divisor_override` other than 0 divides each sum."""
+
+    kernel_size: Sizes = 1
+    strides: Sizes = 1
+    pad_mode: str = attrs.field(default="valid", converter=lowered)
+    pad: Sizes = 0
+    ceil_mode: bool = attrs.field(default=False, validator=is_bool)
+    count_include_pad: bool = attrs.field(default=True, validator=is_bool)
+    divisor_override: int = attrs.field(default=0, validator=[is_int, at_least(0)])
+    data_format: str = attrs.field(default="NCDHW", validator=one_of("NCDHW"))
+
+    def general(self) -> Pool:
+        return Pool(
+            **_window(self.name, 3, self.kernel_size, self.strides, self.pad_mode, self.pad),
+            reduction="mean",
+            ceil_mode=self.ceil_mode,
+            count_padding=self.count_include_pad,
+            divisor=self.divisor_override,
+        )
+
+
+def _output_size(value: Any) -> tuple[int | None, ...]:
+    sizes = tuple(value) if isinstance(value, tuple | list) else to_ints(value) * 2
+    if len(sizes) != 2 or min(to_ints([size for size in sizes if size is not None]), default=0) < 0:
+        raise refusal("invalid-attribute", f"`output_size` must be one size, or two sizes or Nones, but got {value!r}")
+    return sizes
+
+
+@attrs.frozen
+class _AdaptivePooling(SameDType):
+    output_size: tuple[int | None, ...] = attrs.field(converter=_output_size)
+
+    signature = (Operand("x", dtypes.FLOATS),)
+
+    def require(self, check: CheckAndConvert, x: AbstractTensor) -> None:
+        check.rank(x, 3, 4)
+
+    def sizes(self, x: Any) -> tuple[Any, ...]:
+        return tuple(x.shape[axis] if size is None else size for axis, size in enumerate(self.output_size, start=-2))
+
+
+class AdaptiveAvgPool2D(_AdaptivePooling):
+    """Average the last two axes of x [N, C, H, W] or [C, H, W] to `output_size`, in which None keeps a size."""
+
+    __slots__ = ()
+
+    def body(self, x: Any) -> Any:
+        return AdaptivePool("mean")(x, self.sizes(x))
+
+
+class AdaptiveMaxPool2D(_AdaptivePooling):
+    """As AdaptiveAvgPool2D with maxima. It also returns where in its plane each one lies."""
+
+    __slots__ = ()
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> tuple[DType, DType]:  # type: ignore[override]
+        return x.dtype, dtypes.int64
+
+    def body(self, x: Any) -> Any:
+        return AdaptivePool("max")(x, self.sizes(x)), AdaptiveMaxIndices()(x, self.sizes(x))
+
+
+def adaptive_avg_pool2d(input: Any, output_size: Any) -> Any:
+    """Average the last two axes to `output_size`."""
+    return AdaptiveAvgPool2D(output_size)(input)
+
+
+def adaptive_max_pool2d(input: Any, output_size: Any, return_indices: bool = False) -> Any:
+    """Max-pool the last two axes to `output_size`."""
+    maxima, indices = AdaptiveMaxPool2D(output_size)(input)
+    return (maxima, indices) if return_indices else maxima
+
+
+def _max_pool(count: int, x: Any, size: Any, stride: Any, pad: Any, dilation: Any, ceil: bool, indexed: bool) -> Any:
+    subject = f"max_pool{count}d"
+    window = _window(subject, count, size, size if stride is None else stride, "pad", pad)
+    window |= {"dilations": per_axis(subject, "dilation", dilation, count), "ceil_mode": ceil}
+    return (MaxPoolWithIndices(**window, per_plane=True) if indexed else Pool(**window, reduction="max"))(x)
+
+
+def max_pool2d(
+    x: Any,
+    kernel_size: Sizes,
+    stride: Sizes | None = None,
+    padding: Sizes = 0,
+    dilation: Sizes = 1,
+    return_indices: bool = False,
+    ceil_mode: bool = False,
+) -> Any:
+    """The maximum of each window of x [N, C, H, W]. By default the stride is the window's size."""
+    return _max_pool(2, x, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
+
+
+def max_pool3d(
+    x: Any,
+    kernel_size: Sizes,
+    stride: Sizes | None = None,
+    padding: Sizes = 0,
+    dilation: Sizes = 1,
+    ceil_mode: bool = False,
+    return_indices: bool = False,
+) -> Any:
+    """As `max_pool2d`, for x [N, C, D, H, W]."""
+    return _max_pool(3, x, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
+
+
+def avg_pool1d(
+    input_x: Any,
+    kernel_size: Sizes = 1,
+    stride: Sizes = 1,
+    padding: Sizes = 0,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+) -> Any:
+    """The mean of each window of input_x [N, C, L]."""
+    window = _window("avg_pool1d", 1, kernel_size, stride, "pad", padding)
+    return Pool(**window, reduction="mean", ceil_mode=ceil_mode, count_padding=count_include_pad)(input_x)
+
+
+def avg_pool2d(
+    input_x: Any,
+    kernel_size: Sizes = 1,
+    stride: Sizes = 1,
+    padding: Sizes = 0,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+    divisor_override: int = 0,
+) -> Any:
+    """The mean of each window of input_x [N, C, H, W]."""
+    window = _window("avg_pool2d", 2, kernel_size, stride, "pad", padding)
+    pool = Pool(
+        **window, reduction="mean", ceil_mode=ceil_mode, count_padding=count_include_pad, divisor=divisor_override
+    )
+    return pool(input_x)
+
+
+def avg_pool3d(
+    input_x: Any,
+    kernel_size: Sizes = 1,
+    stride: Sizes = 1,
+    padding: Sizes = 0,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+    divisor_override: int = 0,
+) -> Any:
+    """The mean of each window of input_x [N, C, D, H, W]."""
+    return AvgPool3D(kernel_size, stride, "pad", padding, ceil_mode, count_include_pad, divisor_override)(input_x)

@@ -1,0 +1,186 @@
+"""Resizing images, and moving pixels between space and depth."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+from ..abstract import dtypes
+from ..checks import at_least, is_bool, is_int, refusal, to_ints
+from ..primitives import vision
+from ..primitives.base import Operand, Takes
+from ..primitives.pooling import AdaptivePool
+from ..primitives.resizing import Resize
+from .narrowing import SameDType
+
+__all__ = [
+    "DepthToSpace",
+    "ResizeBicubic",
+    "ResizeBilinearV2",
+    "ResizeNearestNeighbor",
+    "ResizeNearestNeighborV2",
+    "SpaceToDepth",
+    "grid_sample",
+    "interpolate",
+    "pixel_shuffle",
+    "pixel_unshuffle",
+]
+
+_SIZE = Operand("size", dtypes.INDICES, decides_shape=True, takes=Takes.TENSOR | Takes.TUPLE)
+# The general mode, and the number of spatial axes that it is for, if that is fixed.
+_INTERPOLATIONS = {
+    "nearest": ("nearest", None),
+    "nearest-exact": ("nearest", None),
+    "area": ("area", None),
+    "linear": ("linear", 1),
+    "bilinear": ("linear", 2),
+    "trilinear": ("linear", 3),
+    "bicubic": ("cubic", 2),
+}
+
+
+def _general(mode: str, align_corners: bool, half_pixel_centers: bool, rank: int = 4) -> Resize:
+    if align_corners and half_pixel_centers:
+        raise refusal("invalid-attribute", "`align_corners` and `half_pixel_centers` cannot both be True")
+    centres = "tf_half_pixel_for_nn" if mode == "nearest" else "half_pixel"
+    return Resize(
+        mode=mode,
+        coordinates="align_corners" if align_corners else centres if half_pixel_centers else "asymmetric",
+        rounding="round_prefer_ceil" if align_corners else "floor",
+        cubic_coefficient=-0.5 if half_pixel_centers else -0.75,
+        exclude_outside=mode == "cubic" and half_pixel_centers,
+        axes=tuple(range(2, rank)),
+        rank=rank,
+    )
+
+
+@attrs.frozen
+class _Resizing(SameDType):
+    align_corners: bool = attrs.field(default=False, validator=is_bool)
+    half_pixel_centers: bool = attrs.field(default=False, validator=is_bool)
+
+    mode = "linear"
+    signature = (Operand("image", dtypes.FLOATS), _SIZE)
+
+    def body(self, image: Any, size: Any) -> Any:
+        return _general(self.mode, self.align_corners, self.half_pixel_centers)(image, None, None, size)
+
+
+class ResizeBilinearV2(_Resizing):
+    """Resize image [N, C, H, W] to `size`, a height and a width, by bilinear interpolation."""
+
+    __slots__ = ()
+
+
+class ResizeBicubic(_Resizing):
+    """Resize image [N, C, H, W] to `size`, a height and a width, by bicubic interpolation."""
+
+    __slots__ = ()
+    mode = "cubic"
+
+
+class ResizeNearestNeighborV2(_Resizing):
+    """Resize image [N, C, H, W] to `size`, a height and a width, by copying the nearest pixel."""
+
+    __slots__ = ()
+    mode = "nearest"
+    signature = (Operand("image", dtypes.REALS), _SIZE)
+
+
+@attrs.frozen
+class ResizeNearestNeighbor(SameDType):
+    """As ResizeNearestNeighborV2, with the size as an attribute."""
+
+    size: tuple[int, ...] = attrs.field(converter=to_ints, validator=at_least(1))
+    align_corners: bool = attrs.field(default=False, validator=is_bool)
+    half_pixel_centers: bool = attrs.field(default=False, validator=is_bool)
+
+    signature = (Operand("input_x", dtypes.REALS),)
+
+    def body(self, x: Any) -> Any:
+        return _general("nearest", self.align_corners, self.half_pixel_centers)(x, None, None, self.size)
+
+
+@attrs.frozen
+class _BlockMove(SameDType):
+    block_size: int = attrs.field(validator=[is_int, at_least(2)])
+
+    signature = (Operand("x"),)
+
+
+class DepthToSpace(_BlockMove):
+    """Turn x [N, C * b * b, H, W] into [N, C, H * b, W * b], where b is `block_size`."""
+
+    __slots__ = ()
+
+    def body(self, x: Any) -> Any:
+        return vision.DepthToSpace(self.block_size)(x)
+
+
+class SpaceToDepth(_BlockMove):
+    """The inverse of DepthToSpace."""
+
+    __slots__ = ()
+
+    def body(self, x: Any) -> Any:
+        return vision.SpaceToDepth(self.block_size)(x)
+
+
+def pixel_shuffle(input: Any, upscale_factor: int) -> Any:
+    """Spread each `upscale_factor` squared neighbouring channels of input [N, C, H, W] over a block of pixels."""
+    return vision.DepthToSpace(upscale_factor, channels_first=True)(input)
+
+
+def pixel_unshuffle(input: Any, downscale_factor: int) -> Any:
+    """The inverse of `pixel_shuffle`."""
+    return vision.SpaceToDepth(downscale_factor, channels_first=True)(input)
+
+
+def grid_sample(
+    input: Any, grid: Any, mode: str = "bilinear", padding_mode: str = "zeros", align_corners: bool | None = None
+) -> Any:
+    """Sample input [N, C, ...] at the points of `grid` [N, ..., (x, y)], whose coordinates go from -1 to 1."""
+    general = {"bilinear": "linear", "bicubic": "cubic"}.get(mode, mode)
+    return vision.GridSample(mode=general, padding_mode=padding_mode, align_corners=bool(align_corners))(input, grid)
+
+
+def interpolate(
+    input: Any,
+    size: Any = None,
+    scale_factor: Any = None,
+    mode: str = "nearest",
+    align_corners: bool | None = None,
+    recompute_scale_factor: bool | None = None,
+) -> Any:
+    """Resize the axes after the batch and the channels, to `size` or by `scale_factor`.
+
+    `mode` is "nearest", "nearest-exact", "area", "linear", "bilinear", "trilinear" or "bicubic".
+    With `recompute_scale_factor`, the scale is that of the rounded sizes.
+    """
+    if mode not in _INTERPOLATIONS:
+        message = f"interpolate needs `mode` to be one of {', '.join(_INTERPOLATIONS)}, but got {mode!r}"
+        raise refusal("invalid-attribute", message)
+    if (size is None) == (scale_factor is None):
+        raise refusal("arity", "interpolate needs exactly one of `size` and `scale_factor`")
+    method, count = _INTERPOLATIONS[mode]
+    if align_corners is not None and count is None:
+        raise refusal("invalid-attribute", f"interpolate has no use for `align_corners` in mode {mode!r}")
+    count = count or max(input.ndim - 2, 1)
+    scales = None if scale_factor is None else tuple(map(float, _for_each(scale_factor, count)))
+    sizes = None if size is None else _for_each(size, count)
+    if scales is not None and (recompute_scale_factor or method == "area"):
+        ratios = [scale.as_integer_ratio() for scale in scales]
+        sizes = tuple(length * top // bottom for length, (top, bottom) in zip(input.shape[2:], ratios, strict=False))
+        scales = None
+    if method == "area":
+        return AdaptivePool("mean")(input, sizes)
+    half_pixel = mode != "nearest" and not align_corners
+    return _general(method, bool(align_corners), half_pixel, count + 2)(input, None, scales, sizes)
+
+
+def _for_each(value: Any, count: int) -> tuple[Any, ...]:
+    values = tuple(value) if isinstance(value, tuple | list) else (value,) * count
+    if len(values) != count:
+        raise refusal("dim-mismatch", f"interpolate needs a value for each of {count} spatial axes, but got {value!r}")
+    return values

@@ -1,0 +1,43 @@
+"""Reads MindSpore's spelling of window attributes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..checks import refusal, to_ints
+
+Sizes = int | tuple[int, ...]
+
+
+def lowered(mode: Any) -> Any:
+    """A converter for a mode whose letter case does not matter."""
+    return mode.lower() if isinstance(mode, str) else mode
+
+
+def per_axis(subject: str, name: str, value: Any, count: int, least: int = 1) -> tuple[int, ...]:
+    """A value for each of `count` spatial axes, from one for all, one for each, or those after two ones."""
+    values = to_ints(value)
+    if not isinstance(value, tuple | list) or len(values) == 1 == count:
+        values *= count // len(values)
+    elif len(values) == count + 2 and set(values[:2]) <= {least, 1}:
+        values = values[2:]
+    if len(values) != count or min(values) < least:
+        message = f"{subject} needs `{name}` to be one int or {count}, each at least {least}, but got {value!r}"
+        raise refusal("invalid-attribute", message)
+    return values
+
+
+def padding(subject: str, pad_mode: str, pad: Any, count: int) -> dict[str, Any]:
+    """The `pads` and `same` of a general primitive. `pad` is for all sides, for each axis, or for each side."""
+    if pad_mode not in ("valid", "same", "pad"):
+        message = f"{subject} needs `pad_mode` to be 'valid', 'same' or 'pad', but got {pad_mode!r}"
+        raise refusal("invalid-attribute", message)
+    widths = to_ints(pad)
+    if len(widths) not in (1, count, 2 * count) or min(widths) < 0:
+        message = f"{subject} needs its padding to be 1, {count} or {2 * count} ints, none negative, but got {pad!r}"
+        raise refusal("invalid-attribute", message)
+    if any(widths) and pad_mode != "pad":
+        message = f"{subject} is given the padding {pad!r}, which `pad_mode` {pad_mode!r} does not use"
+        raise refusal("invalid-attribute", message, help="pass pad_mode='pad'")
+    pads = widths[::2] + widths[1::2] if len(widths) == 2 * count else widths * (2 * count // len(widths))
+    return {"pads": pads, "same": "upper" if pad_mode == "same" else None}
