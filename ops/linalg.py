@@ -12,6 +12,7 @@ from ..primitives import linalg
 from ..primitives.base import Composite, Operand
 from ..primitives.contraction import Det, Einsum
 from ..primitives.elementwise import Add
+from ..primitives.instances import shared
 from ..primitives.linalg import BiasAdd
 
 __all__ = [
@@ -94,12 +95,12 @@ def bias_add(input_x: Any, bias: Any) -> Any:
 
 def einsum(equation: str, *operands: Any) -> Any:
     """A sum of products, written in Einstein's notation."""
-    return Einsum(equation)(*operands)
+    return shared(Einsum, equation)(*operands)
 
 
 def outer(input: Any, vec2: Any) -> Any:
     """The product of each element of one vector with each element of another."""
-    return Einsum("i,j->ij")(input, vec2)
+    return shared(Einsum, "i,j->ij")(input, vec2)
 
 
 def det(input: Any) -> Any:

@@ -10,6 +10,7 @@ from ..abstract import dtypes
 from ..checks import to_ints
 from ..primitives import reduction as general
 from ..primitives.elementwise import Convert, Div, Mul, Sqrt, Sub
+from ..primitives.instances import shared
 from ..primitives.layout import Reshape
 from . import reduction
 
@@ -28,7 +29,7 @@ def _axes(axis: Axes) -> int | Sequence[int]:
 
 
 def _converted(x: Any, dtype: Any) -> Any:
-    return x if dtype is None else Convert(dtype)(x)
+    return x if dtype is None else shared(Convert, dtype)(x)
 
 
 def _for_totals(x: Any, dtype: Any) -> Any:
@@ -43,17 +44,17 @@ def _as_float(x: Any) -> Any:
 
 def sum(input: Any, dim: Axes = None, keepdim: bool = False, *, dtype: Any = None) -> Any:
     """The sum along some axes, or all. That of integers or bools is int64."""
-    return reduction.ReduceSum(keepdim)(_for_totals(input, dtype), _axes(dim))
+    return shared(reduction.ReduceSum, keepdim)(_for_totals(input, dtype), _axes(dim))
 
 
 def prod(input: Any, axis: Axes = None, keep_dims: bool = False, dtype: Any = None) -> Any:
     """The product along some axes, or all. That of integers or bools is int64."""
-    return reduction.ReduceProd(keep_dims)(_for_totals(input, dtype), _axes(axis))
+    return shared(reduction.ReduceProd, keep_dims)(_for_totals(input, dtype), _axes(axis))
 
 
 def mean(x: Any, axis: Axes = None, keep_dims: bool = False) -> Any:
     """The mean along some axes, or all."""
-    return reduction.ReduceMean(keep_dims)(x, _axes(axis))
+    return shared(reduction.ReduceMean, keep_dims)(x, _axes(axis))
 
 
 def var(input: Any, axis: Axes = None, ddof: int = 0, keepdims: bool = False) -> Any:
@@ -74,12 +75,12 @@ def std(input: Any, axis: Axes = None, ddof: int = 0, keepdims: bool = False) ->
 
 def amax(input: Any, axis: Axes = None, keepdims: bool = False) -> Any:
     """The greatest element along some axes, or all."""
-    return reduction.ReduceMax(keepdims)(input, _axes(axis))
+    return shared(reduction.ReduceMax, keepdims)(input, _axes(axis))
 
 
 def amin(input: Any, axis: Axes = None, keepdims: bool = False) -> Any:
     """The least element along some axes, or all."""
-    return reduction.ReduceMin(keepdims)(input, _axes(axis))
+    return shared(reduction.ReduceMin, keepdims)(input, _axes(axis))
 
 
 def max(input: Any, axis: int | None = None, keepdims: bool = False) -> tuple[Any, Any]:
@@ -94,17 +95,17 @@ def min(input: Any, axis: int | None = None, keepdims: bool = False) -> tuple[An
 
 def all(input: Any, axis: Axes = None, keep_dims: bool = False) -> Any:
     """Whether every element is true, along some axes or all."""
-    return reduction.ReduceAll(keep_dims)(input, axis)
+    return shared(reduction.ReduceAll, keep_dims)(input, axis)
 
 
 def any(input: Any, axis: Axes = None, keep_dims: bool = False) -> Any:
     """Whether some element is true, along some axes or all."""
-    return reduction.ReduceAny(keep_dims)(input, axis)
+    return shared(reduction.ReduceAny, keep_dims)(input, axis)
 
 
 def _position(how: str, x: Any, axis: int | None, keep_dims: bool, dtype: dtypes.DType) -> Any:
     if axis is not None:
-        return general.ArgReduce(how, axis, keep_dims, dtype=dtype)(x)
+        return shared(general.ArgReduce, how, axis, keep_dims, False, dtype)(x)
     flat = general.ArgReduce(how, dtype=dtype)(Reshape()(x, (-1,)))
     return Reshape()(flat, (1,) * x.ndim) if keep_dims else flat
 
@@ -121,12 +122,12 @@ def argmin(input: Any, axis: int | None = None, keepdims: bool = False) -> Any:
 
 def cumsum(x: Any, axis: int, dtype: Any = None) -> Any:
     """The running sum along an axis."""
-    return reduction.CumSum()(_converted(x, dtype), axis)
+    return shared(reduction.CumSum)(_converted(x, dtype), axis)
 
 
 def cumprod(input: Any, dim: int, dtype: Any = None) -> Any:
     """The running product along an axis."""
-    return reduction.CumProd()(_converted(input, dtype), dim)
+    return shared(reduction.CumProd)(_converted(input, dtype), dim)
 
 
 def logsumexp(input: Any, dim: Axes, keepdim: bool = False) -> Any:
@@ -141,9 +142,9 @@ def logcumsumexp(input: Any, axis: int) -> Any:
 
 def softmax(input: Any, axis: int = -1, *, dtype: Any = None) -> Any:
     """Scores as probabilities along an axis."""
-    return reduction.Softmax(axis)(_converted(input, dtype))
+    return shared(reduction.Softmax, axis)(_converted(input, dtype))
 
 
 def log_softmax(logits: Any, axis: int = -1) -> Any:
     """Scores as log-probabilities along an axis."""
-    return reduction.LogSoftmax(axis)(logits)
+    return shared(reduction.LogSoftmax, axis)(logits)

@@ -10,6 +10,7 @@ from ..abstract import AbstractTensor, DType, dtypes
 from ..checks import At, CheckAndConvert, is_bool, is_int
 from ..primitives import sorting
 from ..primitives.base import Composite, Operand, Takes, dtype_of
+from ..primitives.instances import shared
 from ..primitives.layout import Reshape
 
 __all__ = ["Sort", "TopK", "Unique", "argsort", "sort", "topk", "unique"]
@@ -73,12 +74,12 @@ def _index_dtype(x: Any) -> DType:
 
 def topk(input: Any, k: Any, dim: int | None = None, largest: bool = True, sorted: bool = True) -> Any:
     """The `k` largest or smallest elements along an axis, by default the last, and their positions."""
-    return sorting.TopK(-1 if dim is None else dim, largest, dtypes.int32)(input, k)
+    return shared(sorting.TopK, -1 if dim is None else dim, largest, dtypes.int32)(input, k)
 
 
 def sort(input_x: Any, axis: int = -1, descending: bool = False) -> Any:
     """The elements in order along an axis, and their positions."""
-    return Sort(axis, descending)(input_x)
+    return shared(Sort, axis, descending)(input_x)
 
 
 def argsort(input: Any, axis: int = -1, descending: bool = False) -> Any:

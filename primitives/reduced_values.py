@@ -15,7 +15,6 @@ from ..abstract import (
     Span,
     all_of,
     any_of,
-    dtypes,
     maximum,
     minimum,
     ne,
@@ -25,6 +24,7 @@ from ..abstract import (
 )
 from ..abstract.elements import MAX_ELEMENTS
 from ..checks import CheckAndConvert
+from .arithmetic import fits
 from .spans import span_of
 
 _COMBINE: dict[str, Callable[[list[Dim]], Dim]] = {
@@ -52,7 +52,7 @@ def reduced(
     count = product(x.shape[axis] for axis in axes)
     if how == "sum":
         total_span = Span(span.low * count, span.high * count, span.low == span.high)
-        return _bounded(result, total_span) if _fits(check, x, total_span.low, total_span.high) else None
+        return _bounded(result, total_span) if _fits(check, total_span, x) else None
     if span.attained and result.shape.size == 1 and check.holds(count >= 1):
         return result.holding([span.high if how == "max" else span.low])
     return _bounded(result, Span(span.low, span.high, span.low == span.high)) if check.proves(count >= 1) else None
@@ -78,7 +78,7 @@ def accumulated(
     low = span.low * (fewest if check.proves(span.low >= 0) else most)
     high = span.high * (fewest if check.proves(span.high <= 0) else most)
     is_signed = all(check.proves(end >= 0) or check.proves(end <= 0) for end in (span.low, span.high))
-    if not is_signed or not _fits(check, x, low, high):
+    if not is_signed or not _fits(check, Span(low, high), x):
         return None
     is_uniform = span.low == span.high
     is_ramp = is_uniform and isinstance(span.low, int) and x.shape.remove(axis).size == 1
@@ -99,17 +99,11 @@ def _combine(check: CheckAndConvert, how: str, x: AbstractTensor, row: Sequence[
     if len(items) < len(row):
         return None
     combined = _COMBINE[how](items)
-    return combined if how not in ("sum", "prod") or _fits(check, x, combined) else None
+    return combined if how not in ("sum", "prod") or fits(check, combined, x.dtype) else None
 
 
-def _fits(check: CheckAndConvert, x: AbstractTensor, *values: Dim) -> bool:
-    """Whether arithmetic in the dtype of `x` gives these values without wrapping round."""
-    low, high = x.dtype.limits
-    symbolic_is_safe = x.dtype is dtypes.int64
-    return all(
-        (symbolic_is_safe and isinstance(value, Expr)) or check.proves(all_of(value >= low, value <= high))
-        for value in values
-    )
+def _fits(check: CheckAndConvert, span: Span, x: AbstractTensor) -> bool:
+    return fits(check, span.low, x.dtype) and fits(check, span.high, x.dtype)
 
 
 def _bounded(result: AbstractTensor, span: Span) -> AbstractTensor:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ....abstract import AbstractTensor, Shape
+from ....checks import CheckAndConvert
 from ....primitives.reduction import Accumulate, ArgReduce, Reduce, Softmax
 from ..table import Lowering, OnnxNode, constant, lower, operator
 
@@ -20,9 +22,20 @@ _REDUCTIONS = {
 _SOFTMAX_FORMS = {"Softmax": "plain", "LogSoftmax": "log", "Hardmax": "hard"}
 
 
+class _Reduce(Reduce):
+    """The axes are a vector, even if there is just one."""
+
+    __slots__ = ()
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, axes: AbstractTensor | None) -> Shape:
+        if axes is not None:
+            check.rank(axes, 1)
+        return super().infer_shape(check, x, axes)
+
+
 @operator(*_REDUCTIONS)
 def reduce(node: OnnxNode) -> Lowering:
-    primitive = Reduce(_REDUCTIONS[node.op_type], node.flag("keepdims"), node.flag("noop_with_empty_axes"))
+    primitive = _Reduce(_REDUCTIONS[node.op_type], node.flag("keepdims"), node.flag("noop_with_empty_axes"))
     return lower(primitive, 0, 1 if node.has_input(1) else constant(node.get("axes")))
 
 
