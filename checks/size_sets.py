@@ -135,8 +135,9 @@ class SizeSet:
             return False
         size = self.symbol.dim
         listed = self.members
-        if self._repeats:  # a second period lets a pattern show itself
-            listed = np.concatenate([listed, listed[-self.period :]])[: int(min(self.high - self.low + 1, 1 << 62))]
+        if self._repeats:  # enough periods for a pattern to show twice, even after its exceptions
+            listed = np.concatenate([listed, np.tile(listed[-self.period :], _MAX_CASES + 2)])
+            listed = listed[: int(min(self.high - self.low + 1, len(listed)))]
         found = (np.flatnonzero(listed) + self.low).tolist()
         last = self.bounds[1]
         if (pattern := self._pattern(listed, found[0], last)) is not None:
