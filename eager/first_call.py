@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextvars
+import sys
 import warnings
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
@@ -13,22 +14,22 @@ import numpy as np
 from ..abstract import Abstract, AbstractTensor, DType, as_dtype, unknown_dtype
 from ..abstract.elements import MAX_ELEMENTS
 from ..checks import CheckAndConvert, error_from, refusal
-from ..kernels.registry import Device, as_arrays, chosen_device, kernel_for
-from ..kernels.replay import is_body, record
+from ..kernels.registry import BUILT_IN_BACKENDS, Device, Kernel, as_arrays, chosen_device, kernel_for
+from ..kernels.specialising import Function, data_positions, frozen, is_body, run_and_specialise, with_constants
 from ..primitives.application import Rules
-from ..primitives.base import Adapter, Composite, Primitive, Result
+from ..primitives.base import Primitive, Result
 from ..primitives.conversion import Conversion, plan
 from ..primitives.literals import literal_array
 from ..primitives.signature import bind, operand_name, parameter_of
 from .tensor import Tensor, type_key
 
-Function = Callable[..., Any]
+_PACKAGE = __name__.partition(".")[0] + "."
 
 
 class CheckedCall(NamedTuple):
     """What is left of a call whose checks have passed."""
 
-    function: Function  # of the primitive and the given arguments, with an array for each tensor
+    function: Function  # of the arrays and numbers that do not decide the shape
     new_context: Callable[[], contextvars.Context]  # to run it in
     result_type: str | None  # if the result is one tensor, whose shape does not depend on the data
 
@@ -45,28 +46,25 @@ def first_call(primitive: Primitive, args: Sequence[Any], given: int) -> tuple[A
     if check.lacked_values:  # a rule reads elements that are not part of the key
         check, steps, inferred = _check(primitive, bound, [True] * len(bound))
 
-    converters = [_converter(*each) for each in zip(bound, steps, deciding, strict=True)]
-    values = [arg.numpy() if isinstance(arg, Tensor) else arg for arg in bound]
     with np.errstate(all="ignore"):
-        operands = [value if how is None else how(value) for value, how in zip(values, converters, strict=True)]
-        function = kernel_for(primitive, operands).function
-        is_foreign = not is_body(function) and not _is_built_in(function)
-        if isinstance(primitive, Composite | Adapter) and is_body(function) and not check.new_symbols:
-            result, replay = record(primitive, operands)
-            function = replay or function
-        else:
-            result = as_arrays(function(primitive, *operands))
+        operands = [_operand(argument, step) for argument, step in zip(bound, steps, strict=True)]
+        result, function = run_and_specialise(primitive, operands, replay=is_repeatable and not check.new_symbols)
     _verify(primitive, inferred, result)
-
-    notices = [str(diagnostic) for diagnostic in check.diagnostics]
-    for notice in notices:
-        warnings.warn(notice, stacklevel=5)
-    if notices or not is_repeatable:
+    for notice in check.diagnostics:
+        _warn(str(notice))
+    if check.diagnostics or not is_repeatable:
         return result, None
+
+    # The interpreter passes on the tensors and the numbers that it was given. Any other data are constant.
+    data = data_positions(primitive, operands)
+    passed = [i for i in data if i < given and isinstance(bound[i], Tensor | int | float | complex)]
+    function = with_constants(function, {place: frozen(operands[i]) for place, i in enumerate(data) if i not in passed})
+    function = _with_conversions(function, [_converter(steps[index]) for index in passed])
     shape = inferred.shape.static if isinstance(inferred, AbstractTensor) else None
+    is_built_in = _is_built_in(kernel_for(primitive, operands))
     return result, CheckedCall(
-        _with_conversions(function, converters[:given], operands[given:]),
-        _quiet_copy if is_foreign else _quiet_context(chosen_device.get()).copy,
+        function if shape else lambda *arrays: as_arrays(function(*arrays)),
+        _quiet_context(chosen_device.get()).copy if is_built_in else _quiet_copy,
         None if shape is None else type_key(as_dtype(result.dtype), shape),
     )
 
@@ -101,38 +99,36 @@ def _is_small_key(step: Conversion, decides_shape: bool) -> bool:
     return step.operand.shape.size <= MAX_ELEMENTS and step.operand.dtype.kind != "string"  # type: ignore[return-value]
 
 
-def _converter(argument: Any, step: Conversion, decides_shape: bool) -> Function | None:
-    """What makes the operand from this argument, or from another with the same key; None if it is one already."""
-    if not isinstance(step.operand, AbstractTensor):
-        return None
-    dtype = step.operand.dtype
-    if isinstance(argument, Tensor):
-        return None if step.cast_to is None else partial(np.asarray, dtype=dtype.numpy)
-    if step.literal is not None and not decides_shape and not isinstance(step.literal, tuple):
-        return partial(_number_array, dtype)
-    constant = argument if step.literal is None else literal_array(step.literal, dtype)
-    constant.flags.writeable = False
-    return lambda same_argument: constant
+def _operand(argument: Any, step: Conversion) -> Any:
+    converter = _converter(step)
+    value = argument.numpy() if isinstance(argument, Tensor) else argument
+    return value if converter is None else converter(value)
 
 
-def _number_array(dtype: DType, number: complex) -> np.ndarray:
+def _converter(step: Conversion) -> Function | None:
+    """What makes the operand from an array or a literal; None if it is one already."""
+    if step.literal is not None and isinstance(step.operand, AbstractTensor):
+        return partial(_literal_array, step.operand.dtype)
+    return None if step.cast_to is None else partial(np.asarray, dtype=step.cast_to.numpy)
+
+
+def _literal_array(dtype: DType, literal: Any) -> np.ndarray:
     try:
-        return np.array(number, dtype.numpy)
+        return np.array(literal, dtype.numpy)
     except (OverflowError, ValueError):
-        return literal_array(number, dtype)  # which explains the refusal
+        return literal_array(literal, dtype)  # which explains the refusal
 
 
-def _with_conversions(function: Function, converters: Sequence[Function | None], omitted: Sequence[Any]) -> Function:
-    """The kernel as a function of the given arguments. `omitted` are the operands that come after those."""
+def _with_conversions(function: Function, converters: Sequence[Function | None]) -> Function:
     needed = [(index, converter) for index, converter in enumerate(converters) if converter is not None]
-    if not needed and not omitted:
+    if not needed:
         return function
 
-    def convert_and_run(primitive: Primitive, *arguments: Any) -> Any:
-        operands = [*arguments, *omitted]
+    def convert_and_run(*arguments: Any) -> Any:
+        operands = list(arguments)
         for index, converter in needed:
             operands[index] = converter(operands[index])
-        return function(primitive, *operands)
+        return function(*operands)
 
     return convert_and_run
 
@@ -161,8 +157,19 @@ def _fits(inferred: Abstract, made: Any) -> bool:
     return len(dims) == made.ndim and all(dim in (-1, size) for dim, size in zip(dims, made.shape, strict=True))
 
 
-def _is_built_in(function: Function) -> bool:
-    return getattr(function, "__module__", "").startswith(kernel_for.__module__.rpartition(".")[0])
+def _is_built_in(kernel: Kernel) -> bool:
+    """A body counts if the backend is built in too, since it calls that backend's kernels."""
+    if is_body(kernel):
+        return chosen_device.get().backend in BUILT_IN_BACKENDS
+    return getattr(kernel.function, "__module__", "").startswith(_PACKAGE)
+
+
+def _warn(notice: str) -> None:
+    """Attribute the warning to the caller's line."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith(_PACKAGE):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(notice, stacklevel=level)
 
 
 def _silence_numpy() -> None:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import marshal
+import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
-
-import numpy as np
 
 from ..abstract import DType
 from ..kernels.registry import chosen_device, on_registration
@@ -16,25 +15,43 @@ from .first_call import CheckedCall, first_call
 from .identity import Identity, identify
 from .tensor import Tensor
 
-MAX_CALLS = 4096  # a full cache starts afresh, which needs no lock
+MAX_CALLS = 4096  # a full cache starts afresh, so that a hit has no books to keep
 _NUMBER_TYPES = frozenset({int, float, bool, complex})
-_LITERAL_TYPES = _NUMBER_TYPES | {tuple, list, type(None)}
 _new = object.__new__
+
+
+def argument_key(argument: Any, decides_shape: int) -> Any:
+    """All that the checks of a call can see of this argument. ValueError if it is not plain."""
+    kind = type(argument)
+    if kind is Tensor:
+        return (argument._type, argument._array.tobytes()) if decides_shape else argument._type
+    if kind in _NUMBER_TYPES and not decides_shape:
+        return kind
+    if kind is int or kind is DType:
+        return argument
+    if kind is tuple or kind is list or kind in _NUMBER_TYPES or argument is None:
+        return marshal.dumps(argument, 2)  # unlike `==`, it tells 1, 1.0 and True apart, at any depth
+    raise ValueError
 
 
 class Eager:
     """The interpreter that converts, checks, infers, and runs the kernel."""
 
     def __init__(self) -> None:
-        self.calls: dict[tuple[Any, ...], CheckedCall] = {}
+        self._lock = threading.Lock()  # for writers only
+        self._holders: list[Identity] = []  # one for each cached call
+        self._generation = 0
         on_registration(self.forget)
 
+    @property
+    def cached_calls(self) -> int:
+        return len(self._holders)
+
     def forget(self) -> None:
-        # A new dict, so that a call being prepared in another thread cannot bring a stale kernel into it.
-        self.calls = {}
+        with self._lock:
+            self._clear()
 
     def apply(self, primitive: Primitive, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
-        # A cache hit stays within this one function: each further Python call would add a tenth to its time.
         if keywords:
             args = plain_arguments(primitive, args, keywords)
         try:
@@ -45,52 +62,58 @@ class Eager:
         if len(args) == identity.sequence_position and type(args[-1]) in (tuple, list):
             spread = (*args[:-1], *args[-1])
 
-        key: list[Any] = [identity, chosen_device.get()]
-        operands = []
+        data = []
         deciding = identity.deciding
-        for arg in spread:
-            kind = type(arg)
-            if kind is Tensor:
-                key.append((arg._type, arg._array.tobytes()) if deciding & 1 else arg._type)
-                arg = arg._array
-            elif kind is DType:
-                key.append(arg)
-            elif kind in _NUMBER_TYPES and not deciding & 1:
-                key.append(kind)
-            elif kind in _LITERAL_TYPES:
-                try:
-                    key.append(marshal.dumps(arg, 2))  # unlike `==`, it tells 1, 1.0 and True apart, at any depth
-                except ValueError:
-                    return self.apply(primitive, plain_arguments(primitive, args, {}), {})
-            else:
-                return self.apply(primitive, plain_arguments(primitive, args, {}), {})
-            operands.append(arg)
-            deciding >>= 1
-
-        call = self.calls.get(tuple(key))
-        if call is None:
-            return self._apply_anew(primitive, args, spread, tuple(key))
-        function, new_context, result_type = call
-        result = new_context().run(function, primitive, *operands)
+        try:
+            node = identity.calls[chosen_device.get()]
+            for arg in spread:
+                if type(arg) is Tensor and not deciding & 1:
+                    node = node[arg._type]
+                    data.append(arg._array)
+                else:
+                    key = argument_key(arg, deciding & 1)
+                    node = node[key]
+                    if key is type(arg):  # a number, whose value is no part of the key
+                        data.append(arg)
+                deciding >>= 1
+            function, new_context, result_type = node[None]
+        except (KeyError, ValueError):
+            function = None
+        if function is None:
+            return self._apply_anew(primitive, identity, args, spread)
         if result_type is None:
-            return _wrapped(result)
+            return _wrapped(new_context().run(function, *data))
         tensor = _new(Tensor)
-        tensor._array = result if type(result) is np.ndarray else np.asarray(result)
+        tensor._array = new_context().run(function, *data)
         tensor._type = result_type
         return tensor
 
-    def _apply_anew(
-        self, primitive: Primitive, args: Sequence[Any], spread: Sequence[Any], key: tuple[Any, ...]
-    ) -> Any:
+    def _apply_anew(self, primitive: Primitive, identity: Identity, args: Sequence[Any], spread: Sequence[Any]) -> Any:
         if not all(map(is_plain, spread)):
             return self.apply(primitive, plain_arguments(primitive, args, {}), {})
-        calls = self.calls
+        generation = self._generation
         result, call = first_call(primitive, args, len(spread))
         if call is not None:
-            if len(calls) >= MAX_CALLS:
-                calls.clear()
-            calls[key] = call
+            keys = [argument_key(arg, identity.deciding >> index & 1) for index, arg in enumerate(spread)]
+            self._remember(identity, [chosen_device.get(), *keys], call, generation)
         return _wrapped(result)
+
+    def _remember(self, identity: Identity, keys: list[Any], call: CheckedCall, generation: int) -> None:
+        with self._lock:
+            if generation != self._generation:  # a kernel may have been registered since this one was looked up
+                return
+            if len(self._holders) >= MAX_CALLS:
+                self._clear()
+            node = identity.calls
+            for key in keys:
+                node = node.setdefault(key, {})
+            node[None] = tuple(call)  # a plain tuple unpacks faster
+            self._holders.append(identity)
+
+    def _clear(self) -> None:
+        self._generation += 1
+        while self._holders:
+            self._holders.pop().calls.clear()
 
 
 def _wrapped(result: Any) -> Any:

@@ -138,11 +138,11 @@ class TensorMethods(Operators):
         return shared(families.joining.Split, axis, len(sizes))(self, sizes)
 
     def chunk(self, chunks: int, axis: int = 0) -> Any:
-        """A tuple of at most `chunks` parts, all of one size but the last."""
+        """A tuple of at most `chunks` parts, all of one size but the last. A symbolic size must divide evenly."""
         if not isinstance(chunks, int) or chunks < 1:
             raise refusal("invalid-value", f"chunk needs at least 1 part, but got {chunks!r}")
         length = self.shape[_axis(axis, self.ndim)]
-        if length % chunks == 0:
+        if not isinstance(length, int) or length % chunks == 0:
             return shared(families.joining.Split, axis, chunks)(self)
         return self.split(-(-length // chunks), axis)
 

@@ -10,7 +10,16 @@ from . import families
 
 
 def _lazily(family: str, name: str) -> Callable[[], Any]:
-    return cache(lambda: getattr(getattr(families, family), name)())
+    """Gives the function that calls a primitive, whose family loads only then."""
+
+    @cache
+    def load() -> Any:
+        from . import shortcuts  # it needs Tensor, which needs these operators
+
+        primitive = getattr(getattr(families, family), name)()
+        return (shortcuts.unary if len(primitive.signature) == 1 else shortcuts.binary)(primitive)
+
+    return load
 
 
 def unary(name: str, family: str = "elementwise") -> Callable[[Any], Any]:

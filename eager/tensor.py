@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import operator
 import reprlib
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ..abstract import AbstractTensor, DType, as_dtype, dtypes
-from ..checks import refusal
+from ..checks import CheckError, refusal
 from .methods import TensorMethods
 
 _DEFAULT_DTYPES = {"f": np.float32, "c": np.complex64}  # of Python numbers, as in MindSpore
+_BASIC_INDICES = frozenset({int, slice, type(None), type(...)})
 
 
 class Tensor(TensorMethods):
@@ -85,6 +87,17 @@ class Tensor(TensorMethods):
         """An equal tensor with memory of its own."""
         return Tensor(self._array.copy())
 
+    def __getitem__(self, key: Any) -> Any:
+        # A view takes no kernel and no conversion, and NumPy's own checks are the same as the rules'.
+        if _is_basic(key):
+            try:
+                view = self._array[key]
+            except (IndexError, TypeError, ValueError, CheckError):
+                view = None  # the primitives explain the refusal, or take a traced size
+            if type(view) is np.ndarray:
+                return Tensor(view)
+        return super().__getitem__(key)
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self._array, dtype, copy=copy)
 
@@ -123,11 +136,19 @@ class Tensor(TensorMethods):
         return f"Tensor({elements}, shape={self.shape}, dtype={self.dtype})"
 
 
+@lru_cache(maxsize=1024)
 def type_key(dtype: DType, shape: tuple[int, ...]) -> str:
     return f"{dtype.name}{list(shape)}"
 
 
+def _is_basic(key: Any) -> bool:
+    """Whether an index holds only ints, slices, None and `...`."""
+    return _BASIC_INDICES.issuperset(map(type, key)) if type(key) is tuple else type(key) in _BASIC_INDICES
+
+
 def _array_from(data: Any, dtype: DType | None) -> np.ndarray:
+    if type(data) is np.ndarray and dtype is None and data.dtype.kind in "biufc" and data.dtype.isnative:
+        return data
     is_array = hasattr(data, "__array__") or hasattr(data, "__dlpack__")
     array = np.from_dlpack(data) if is_array and not hasattr(data, "__array__") else np.asarray(data)
     if array.dtype.hasobject and not all(isinstance(item, str | bytes) for item in array.flat):

@@ -20,7 +20,9 @@ from ..primitives.signature import bind
 
 GENERIC = "generic"
 DEFAULT_BACKEND = "cpu"
+BUILT_IN_BACKENDS = (GENERIC, DEFAULT_BACKEND)
 F = TypeVar("F", bound=Callable[..., Any])
+Specialiser = Callable[..., Callable[..., Any] | None]
 
 
 class InPlace(NamedTuple):
@@ -44,20 +46,29 @@ class Kernel(NamedTuple):
     backend: str
     dtypes: Collection[DType] | None  # of the first operand; None for all
     in_place: InPlace | None = None
+    # Takes the same arguments, and may give a quicker function for repeats of the call; see `specialising`.
+    specialise: Specialiser | None = None
 
 
-class Device(NamedTuple):
-    """Where kernels run. The number is for the kernels of a backend that has several devices."""
+class Device(str):
+    """Where kernels run, such as "cpu:0". The number is for the kernels of a backend that has several devices."""
 
-    backend: str = DEFAULT_BACKEND
-    number: int = 0
+    __slots__ = ()  # a string, because every eager call looks it up
+
+    @property
+    def backend(self) -> str:
+        return self.rpartition(":")[0]
+
+    @property
+    def number(self) -> int:
+        return int(self.rpartition(":")[2])
 
 
 _KERNELS: dict[type[Primitive], list[Kernel]] = {}
-_BACKENDS = {GENERIC, DEFAULT_BACKEND}
+_BACKENDS = set(BUILT_IN_BACKENDS)
 _LISTENERS: list[Callable[[], object]] = []
 
-chosen_device: ContextVar[Device] = ContextVar("primcheck.device", default=Device())  # noqa: B039 - it is immutable
+chosen_device: ContextVar[Device] = ContextVar("primcheck.device", default=Device(f"{DEFAULT_BACKEND}:0"))  # noqa: B039 - it is immutable
 
 
 def kernel(
@@ -65,6 +76,7 @@ def kernel(
     backend: str = GENERIC,
     dtypes: Collection[DType | str] | None = None,
     in_place: InPlace | None = None,
+    specialise: Specialiser | None = None,
 ) -> Callable[[F], F]:
     """Register the decorated function for `primitives` and their subclasses. A new name makes a new backend."""
     if not primitives or not all(isinstance(each, type) and issubclass(each, Primitive) for each in primitives):
@@ -75,7 +87,7 @@ def kernel(
         for primitive in primitives:
             if not getattr(function, "__module__", "").startswith(f"{__package__}."):
                 kernels_of(primitive)  # the built-in ones come first, so that this one overrides them
-            _KERNELS.setdefault(primitive, []).append(Kernel(function, backend, allowed, in_place))
+            _KERNELS.setdefault(primitive, []).append(Kernel(function, backend, allowed, in_place, specialise))
         _BACKENDS.add(backend)
         for listener in _LISTENERS:
             listener()
@@ -100,9 +112,9 @@ def use_backend(backend: str, device: int = 0) -> Iterator[None]:
     _require_backend(backend)
     if isinstance(device, bool) or not isinstance(device, int) or device < 0:
         raise refusal("invalid-value", f"a device is a number from 0 up, but got {device!r}")
-    if device and backend in (GENERIC, DEFAULT_BACKEND):
+    if device and backend in BUILT_IN_BACKENDS:
         raise refusal("no-kernel", f"the backend {backend!r} has only device 0, but got {device}")
-    token = chosen_device.set(Device(backend, device))
+    token = chosen_device.set(Device(f"{backend}:{device}"))
     try:
         yield
     finally:

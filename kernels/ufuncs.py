@@ -17,6 +17,4 @@ def register_ufuncs(ufuncs: Mapping[type[Primitive], np.ufunc]) -> None:
 
 def _register(primitive: type[Primitive], ufunc: np.ufunc) -> None:
     in_place = InPlace(lambda op, out, *arrays: ufunc(*arrays, out=out), elementwise=True)
-    # Naming the operands makes a small call a tenth quicker than `*arrays` does.
-    function = (lambda op, x: ufunc(x)) if ufunc.nin == 1 else (lambda op, x, y: ufunc(x, y))
-    kernel(primitive, in_place=in_place)(function)
+    kernel(primitive, in_place=in_place, specialise=lambda op, *arrays: ufunc)(lambda op, *arrays: ufunc(*arrays))

@@ -9,6 +9,7 @@ import attrs
 from ..abstract import AbstractTensor, DType, Shape, dtypes
 from ..abstract.dtypes import BOOL, INDICES, NUMBERS
 from ..checks import CheckAndConvert, refusal, to_dtype
+from ..eager.shortcuts import binary, unary
 from ..primitives import elementwise as general
 from ..primitives.base import Composite, Operand, Takes, Variadic, dtype_of
 from ..primitives.bitwise import BitwiseAnd, BitwiseOr, BitwiseXor, Invert, LeftShift, RightShift
@@ -175,29 +176,27 @@ class Cast(Composite):
         return general.Convert(dtype_of(dtype))(x)
 
 
-# Where a function takes just the primitive's arguments, it is the primitive.
-abs, neg, sign, square, sqrt, rsqrt, reciprocal = Abs(), Neg(), Sign(), Square(), Sqrt(), Rsqrt(), Reciprocal()
-floor, ceil, round, trunc = Floor(), Ceil(), Round(), Trunc()
-exp, expm1, log, log1p, xlogy = Exp(), Expm1(), Log(), Log1p(), Xlogy()
-sin, cos, tan, asin, acos, atan, atan2 = Sin(), Cos(), Tan(), Asin(), ACos(), Atan(), Atan2()
-sinh, cosh, tanh, asinh, acosh, atanh = Sinh(), Cosh(), Tanh(), Asinh(), Acosh(), Atanh()
-isnan, isinf, isfinite = IsNan(), IsInf(), IsFinite()
-add, addn, sub, mul, pow, maximum, minimum, fmod = Add(), AddN(), Sub(), Mul(), Pow(), Maximum(), Minimum(), Mod()
-floor_div = floor_divide = FloorDiv()
-floor_mod = remainder = FloorMod()
-eq = equal = Equal()
-ne = not_equal = NotEqual()
-lt = less = Less()
-le = less_equal = LessEqual()
-gt = greater = Greater()
-ge = greater_equal = GreaterEqual()
-logical_and, logical_or, logical_xor, logical_not = LogicalAnd(), LogicalOr(), LogicalXor(), LogicalNot()
-bitwise_and, bitwise_or, bitwise_xor = BitwiseAnd(), BitwiseOr(), BitwiseXor()
+abs, neg, sign, square = map(unary, (Abs(), Neg(), Sign(), Square()))
+sqrt, rsqrt, reciprocal = map(unary, (Sqrt(), Rsqrt(), Reciprocal()))
+floor, ceil, trunc = map(unary, (Floor(), Ceil(), Trunc()))
+exp, expm1, log, log1p = map(unary, (Exp(), Expm1(), Log(), Log1p()))
+sin, cos, tan, asin, acos, atan = map(unary, (Sin(), Cos(), Tan(), Asin(), ACos(), Atan()))
+sinh, cosh, tanh, asinh, acosh, atanh = map(unary, (Sinh(), Cosh(), Tanh(), Asinh(), Acosh(), Atanh()))
+isnan, isinf, isfinite, logical_not = map(unary, (IsNan(), IsInf(), IsFinite(), LogicalNot()))
+add, sub, mul, pow, floor_div, floor_mod, fmod = map(
+    binary, (Add(), Sub(), Mul(), Pow(), FloorDiv(), FloorMod(), Mod())
+)
+maximum, minimum, atan2, xlogy = map(binary, (Maximum(), Minimum(), Atan2(), Xlogy()))
+eq, ne, lt, le, gt, ge = map(binary, (Equal(), NotEqual(), Less(), LessEqual(), Greater(), GreaterEqual()))
+logical_and, logical_or, logical_xor = map(binary, (LogicalAnd(), LogicalOr(), LogicalXor()))
+bitwise_and, bitwise_or, bitwise_xor = map(binary, (BitwiseAnd(), BitwiseOr(), BitwiseXor()))
+equal, not_equal, less, less_equal, greater, greater_equal = eq, ne, lt, le, gt, ge
+floor_divide, remainder = floor_div, floor_mod
+round, addn, masked_fill = Round(), AddN(), MaskedFill()
 select = where = Select()
-masked_fill = MaskedFill()
 
 _CAST = Cast()
-_DIVISIONS = {None: Div(), "floor": floor_div, "trunc": RealDiv()}
+_DIVISIONS = {None: binary(Div()), "floor": floor_div, "trunc": binary(RealDiv())}
 
 
 def div(input: Any, other: Any, *, rounding_mode: str | None = None) -> Any:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
 from ..checks import CheckAndConvert, Unknowable, at_least, is_int, to_ints
+from ..eager.shortcuts import with_axis
 from ..primitives import indexing as general
 from ..primitives import layout
 from ..primitives.base import Adapter, Composite, Operand
@@ -138,10 +139,10 @@ class NonZero(Composite):
 
 gather_d = gather_elements = GatherD()
 gather_nd, masked_select, nonzero = GatherNd(), MaskedSelect(), NonZero()
-_GATHER = Gather()
+_gather = with_axis(Gather())
 
 
 def gather(input_params: Any, input_indices: Any, axis: Any, batch_dims: int = 0) -> Any:
     """The slices of `input_params` at the given indices along `axis`."""
-    primitive = _GATHER if type(batch_dims) is int and not batch_dims else shared(Gather, batch_dims)
-    return primitive(input_params, input_indices, axis)
+    call = _gather if type(batch_dims) is int and not batch_dims else shared(Gather, batch_dims)
+    return call(input_params, input_indices, axis)

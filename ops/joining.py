@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from ..eager.shortcuts import binary
 from ..primitives.instances import shared
 from ..primitives.joining import Concat, Split, Stack
 from ..primitives.joining_adapters import Unstack
@@ -12,12 +13,14 @@ from .narrowing import as_tensor
 
 __all__ = ["Concat", "Split", "Stack", "Unstack", "cat", "chunk", "concat", "split", "stack", "unbind", "unstack"]
 
-_STACK = Stack()
+_stack_two = binary(Stack())
 
 
 def stack(tensors: Sequence[Any], axis: int = 0) -> Any:
     """The tensors, of one shape and dtype, joined along a new axis."""
-    return (_STACK if type(axis) is int and not axis else shared(Stack, axis))(tensors)
+    if type(axis) is int and not axis and type(tensors) in (tuple, list) and len(tensors) == 2:
+        return _stack_two(tensors[0], tensors[1])
+    return shared(Stack, axis)(tensors)
 
 
 def concat(tensors: Sequence[Any], axis: int = 0) -> Any:

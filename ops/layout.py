@@ -9,6 +9,7 @@ import attrs
 from ..abstract import Abstract, AbstractScalar, AbstractTensor, AbstractTuple, dtypes
 from ..checks import CheckAndConvert
 from ..eager import TensorMethods
+from ..eager.shortcuts import with_shape
 from ..primitives import layout as general
 from ..primitives.base import Operand, Primitive
 from ..primitives.layout import Flatten, Identity, Reshape
@@ -92,7 +93,7 @@ class Size(Measuring):
         return AbstractScalar(None if x.rank is None else x.shape.size, dtypes.int64)
 
 
-reshape, tile, broadcast_to = Reshape(), Tile(), BroadcastTo()
+reshape, broadcast_to, tile = with_shape(Reshape()), with_shape(BroadcastTo()), Tile()
 transpose = permute = Transpose()
 expand_dims = ExpandDims()
 shape, rank, size = Shape(), Rank(), Size()

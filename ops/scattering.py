@@ -34,15 +34,29 @@ _INDICES = Operand("indices", dtypes.INDICES)
 _ADD = general.ScatterND(reduction="add")
 
 
+class ScatteringSlices(general.ScatterND):
+    """Works out the rank of x, where it is unknown, from the other operands."""
+
+    __slots__ = ()
+
+    def infer_shape(
+        self, check: CheckAndConvert, x: AbstractTensor, indices: AbstractTensor, updates: AbstractTensor
+    ) -> Shape:
+        if x.rank is None and indices.rank and updates.rank is not None and isinstance(indices.shape[-1], int):
+            rank = indices.shape[-1] + max(updates.rank - indices.rank + 1, 0)
+            x = AbstractTensor(check.rank(x, rank), x.dtype)
+        return super().infer_shape(check, x, indices, updates)
+
+
 @attrs.frozen
-class TensorScatterUpdate(general.ScatterND):
+class TensorScatterUpdate(ScatteringSlices):
     """x, with `updates` in place of the slices at the coordinates on the last axis of `indices`."""
 
     reduction: str = attrs.field(default="none", init=False, repr=False)
 
 
 @attrs.frozen
-class TensorScatterAdd(general.ScatterND):
+class TensorScatterAdd(ScatteringSlices):
     """x, with `updates` added to the slices at the coordinates on the last axis of `indices`."""
 
     reduction: str = attrs.field(default="add", init=False, repr=False)
@@ -55,6 +69,13 @@ class TensorScatterElements(general.ScatterElements):
     """x, with each of `updates` written or added at its own position, but at its index on `axis`."""
 
     reduction: str = attrs.field(default="none", validator=one_of("none", "add"))
+
+    def infer_shape(
+        self, check: CheckAndConvert, x: AbstractTensor, indices: AbstractTensor, updates: AbstractTensor
+    ) -> Shape:
+        if x.rank is None and indices.rank is not None:
+            x = AbstractTensor(check.rank(x, indices.rank), x.dtype)
+        return super().infer_shape(check, x, indices, updates)
 
 
 @attrs.frozen

@@ -1,0 +1,142 @@
+"""Prepares a kernel for repeated calls that differ only in their data.
+
+The *data* of a call are the operands that are present and do not decide its shape. A specialised
+kernel is a function of those alone, for the same shapes and dtypes. The other operands are built into it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..primitives.base import Adapter, Composite, Primitive, interpreting
+from ..primitives.signature import parameter_of
+from .registry import Kernel, as_arrays, body_operands, kernel_for, run_body
+
+Function = Callable[..., Any]
+
+
+def data_positions(primitive: Primitive, operands: Sequence[Any]) -> list[int]:
+    signature = primitive.signature
+    return [i for i, x in enumerate(operands) if x is not None and not parameter_of(signature, i).decides_shape]
+
+
+def run_and_specialise(primitive: Primitive, operands: Sequence[Any], *, replay: bool) -> tuple[Any, Function]:
+    """The result for these operands, and the specialised kernel.
+
+    With `replay`, a body becomes the list of kernel calls that it made. That is sound only if no shape
+    on the way depends on the elements of the data.
+    """
+    kernel = kernel_for(primitive, operands)
+    if replay and isinstance(primitive, Composite | Adapter) and is_body(kernel):
+        result, function = _record(primitive, operands)
+        return result, function or _specialise(kernel, primitive, operands)
+    return as_arrays(kernel.function(primitive, *operands)), _specialise(kernel, primitive, operands)
+
+
+def is_body(kernel: Kernel) -> bool:
+    return isinstance(kernel.function, partial) and kernel.function.func is run_body
+
+
+def _specialise(kernel: Kernel, primitive: Primitive, operands: Sequence[Any]) -> Function:
+    if kernel.specialise is not None and (specialised := kernel.specialise(primitive, *operands)) is not None:
+        return specialised
+    positions = data_positions(primitive, operands)
+    constants = {index: frozen(x) for index, x in enumerate(operands) if index not in positions}
+    return with_constants(partial(kernel.function, primitive), constants)
+
+
+def with_constants(function: Function, constants: Mapping[int, Any]) -> Function:
+    """`function`, with the arguments at some positions fixed. The positions ascend."""
+    if not constants:
+        return function
+
+    def call(*others: Any) -> Any:
+        arguments = list(others)
+        for position, constant in fixed:
+            arguments.insert(position, constant)
+        return function(*arguments)
+
+    fixed = list(constants.items())
+    return call
+
+
+def frozen(value: Any) -> Any:
+    """A copy that neither its owner nor the holder of a result can change."""
+    if isinstance(value, np.ndarray):
+        value = value.copy()
+        value.flags.writeable = False
+    return value
+
+
+class _Step(NamedTuple):
+    function: Function
+    sources: list[int]  # positions in the list of values
+    targets: slice
+
+
+class _Recorder:
+    """The interpreter that runs a body and notes which array went where."""
+
+    def __init__(self) -> None:
+        self.values: list[Any] = []  # the data, then constants and results; it also keeps their ids in use
+        self.positions: dict[int, int] = {}
+        self.constants: dict[int, Any] = {}
+        self.steps: list[_Step] = []
+        self.is_faithful = True
+
+    def apply(self, primitive: Primitive, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+        operands = body_operands(primitive, args, keywords)
+        if isinstance(primitive, Composite | Adapter) and is_body(kernel_for(primitive, operands)):
+            return primitive.body(*operands)
+        sources = [self.position_of(operands[index]) for index in data_positions(primitive, operands)]
+        result, function = run_and_specialise(primitive, operands, replay=False)
+        first = len(self.values)
+        results = tuple(map(self.define, result if isinstance(result, tuple) else (result,)))
+        self.steps.append(_Step(function, sources, slice(first, len(self.values))))
+        return results if isinstance(result, tuple) else results[0]
+
+    def position_of(self, value: Any) -> int:
+        if id(value) not in self.positions:
+            position = len(self.values)
+            self.constants[position] = self.define(frozen(value))
+            return position
+        return self.positions[id(value)]
+
+    def define(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            value = value.view()  # one array may come twice, and each use needs an identity of its own
+            self.positions[id(value)] = len(self.values)
+        else:
+            self.is_faithful = False
+        self.values.append(value)
+        return value
+
+
+def _record(composite: Composite | Adapter, operands: Sequence[Any]) -> tuple[Any, Function | None]:
+    recorder, data = _Recorder(), data_positions(composite, operands)
+    with interpreting(recorder):
+        result = composite.body(*[recorder.define(x) if index in data else x for index, x in enumerate(operands)])
+    is_tuple = isinstance(result, tuple)
+    outputs = [recorder.position_of(each) for each in (result if is_tuple else (result,))]
+    if not recorder.is_faithful:
+        return result, None
+    steps, constants = recorder.steps, recorder.constants
+    if len(steps) == 1 and not is_tuple and steps[0].targets == slice(outputs[0], outputs[0] + 1):
+        function, sources, _ = steps[0]
+        if [source for source in sources if source not in constants] == list(range(len(data))):
+            fixed = {index: constants[source] for index, source in enumerate(sources) if source in constants}
+            return result, with_constants(function, fixed)
+    rest = [constants.get(position) for position in range(len(data), len(recorder.values))]
+
+    def replay(*arrays: Any) -> Any:
+        values = [*arrays, *rest]
+        for function, sources, targets in steps:
+            made = as_arrays(function(*[values[source] for source in sources]))
+            values[targets] = made if isinstance(made, tuple) else (made,)
+        return tuple(values[output] for output in outputs) if is_tuple else values[outputs[0]]
+
+    return result, replay
