@@ -11,6 +11,8 @@ from ..abstract import as_dtype
 from ..primitives.padding import FILLING_MODES, PadND
 from .registry import InPlace, kernel
 
+_SLAB_BYTES = 1 << 16
+
 
 class Layout(NamedTuple):
     """Where the elements of one shape go under one set of borders."""
@@ -55,17 +57,32 @@ def _fill(op: PadND, x: np.ndarray, value: np.ndarray | None) -> Any:
     return "" if dtype.kind == "string" else 0
 
 
+def _copy_forwards(target: np.ndarray, source: np.ndarray) -> None:
+    """Copy a slab at a time, since NumPy first sets aside the whole of a source that overlaps its target."""
+    rows = _SLAB_BYTES // max(source[:1].nbytes, 1)
+    if not rows:
+        for target_row, source_row in zip(target, source, strict=True):
+            _copy_forwards(target_row, source_row)
+        return
+    for first in range(0, len(source), rows):
+        target[first : first + rows] = source[first : first + rows]
+
+
 def pad_into(
     op: PadND, out: np.ndarray, x: np.ndarray, pads: np.ndarray, value: np.ndarray | None, axes: np.ndarray | None
 ) -> None:
-    """`x` is read once, before anything else is written, so it may lie anywhere in the buffer of `out`."""
+    """The interior is moved first, and the borders are made from it, so `x` may lie in the buffer of `out`."""
     borders = _borders(op, x.ndim, pads, axes)
     if out.size and op.mode not in FILLING_MODES and not op.crop_first and (pads < 0).any():
         out[...] = x[np.ix_(*(op.sources(length, *pair) for length, pair in zip(x.shape, borders, strict=True)))]
         return
     layout = layout_of(x.shape, borders)
     fill = _fill(op, x, value)
-    out[layout.interior] = x[layout.kept]
+    # With only padding, or only cropping, no element moves up in the buffer, onto one that is yet to be read.
+    if out.nbytes > _SLAB_BYTES and np.may_share_memory(out, x) and (pads.min(initial=0) == 0 or pads.max() <= 0):
+        _copy_forwards(out[layout.interior], x[layout.kept])
+    else:
+        out[layout.interior] = x[layout.kept]
     # Later axes copy whole slices, which puts right what earlier ones left in the corners.
     for axis, edge in layout.edges if out.size else ():
         target = (*[slice(None)] * axis, edge)

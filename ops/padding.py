@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sized
 from typing import Any
 
 import attrs
@@ -13,6 +14,7 @@ from ..kernels import InPlace, kernel
 from ..kernels.padding import growth, pad_into, pad_with_zeros
 from ..primitives.base import Operand, Takes
 from ..primitives.padding import PadND
+from ..primitives.windows import at_rank
 from .narrowing import SameDType
 
 __all__ = ["MirrorPad", "Pad", "PadND", "PadV3", "pad"]
@@ -87,11 +89,23 @@ class PadV3(SameDType):
         else:
             check.attribute(value is None, "no `constant_value` in mode {}", self.mode)
             check.dtype(x, dtypes.NUMBERS)
-            check.rank(x, length // 2 + 2)
+            check.attribute(self.mode != "reflect" or length <= 4, "at most 4 `paddings` in mode reflect", got=length)
+            x = at_rank(check, x, length // 2 + 2)
+        borders = self.general().pairs(list(check.integers(paddings)))
+        for axis, (before, after) in zip(_last_axes(length // 2), borders, strict=True):
+            if isinstance(before, int) and isinstance(after, int) and min(before, after) < 0:
+                size, at = x.shape[axis], [At(x, x.ndim + axis), At(paddings)]
+                needs = "elements to be left after cropping by {}", (before, after)
+                if not check.require(
+                    size >= max(1 - before - after, -before, -after), "invalid-value", *needs, got=size, at=at
+                ):
+                    raise Unknowable
+
+    def general(self) -> PadND:
+        return attrs.evolve(_GENERAL[self.mode], paired=self.paddings_contiguous, strict_if_empty=True)
 
     def body(self, x: Any, paddings: Any, value: Any) -> Any:
-        general = _GENERAL[self.mode].clone(paired=self.paddings_contiguous, strict_if_empty=True)
-        return general(x, paddings, value, _last_axes(paddings.shape[0] // 2))
+        return self.general()(x, paddings, value, _last_axes(paddings.shape[0] // 2))
 
 
 def _last_axes(count: int) -> tuple[int, ...]:
@@ -130,8 +144,7 @@ def pad(input_x: Any, padding: Any, mode: str = "constant", value: Any = None) -
     """
     if mode not in _MODES:
         raise refusal("invalid-attribute", f"pad needs `mode` to be one of {', '.join(_MODES)}, but got {mode!r}")
-    if not isinstance(padding, tuple | list):
-        return PadV3("edge" if mode == "replicate" else mode)(input_x, padding, value)
-    if len(padding) % 2:
+    length = len(padding) if isinstance(padding, Sized) else 1
+    if length % 2:
         raise refusal("invalid-value", f"pad needs an even number of values in `padding`, but got {padding!r}")
-    return _GENERAL[mode](input_x, padding, value, _last_axes(len(padding) // 2))
+    return _GENERAL[mode](input_x, padding, value, _last_axes(length // 2))
