@@ -22,19 +22,19 @@ from primcheck.abstract.dtypes import (
     uint32,
     uint64,
 )
-from primcheck.checks import CheckAndConvert, CheckError, Diagnostic, LoadError
+from primcheck.checks import At, CheckAndConvert, CheckError, Diagnostic, LoadError, NoKernelError
 from primcheck.eager import Tensor
-from primcheck.kernels import kernel
-from primcheck.primitives import Composite, Operand, Primitive, Variadic
+from primcheck.kernels import InPlace, backends_of, current_device, kernel, use_backend
+from primcheck.primitives import Composite, Operand, Primitive, Takes, Variadic
 
 if TYPE_CHECKING:
     from primcheck import ops, testing
     from primcheck.api.checking import check, infer_shapes
     from primcheck.api.loading import load
     from primcheck.api.plugins import onnx_operator
-    from primcheck.api.running import run
+    from primcheck.api.running import estimate_memory, random_inputs, run
     from primcheck.graph import Graph
-    from primcheck.graph.tracer import inputs, trace
+    from primcheck.graph.tracer import inputs, named, trace
     from primcheck.report import Report
 
 # Where each of the names above comes from. They load on first use, so that each use pays only for itself.
@@ -46,6 +46,9 @@ _LAZY = {
     "inputs": "graph.tracer",
     "load": "api.loading",
     "onnx_operator": "api.plugins",
+    "named": "graph.tracer",
+    "estimate_memory": "api.running",
+    "random_inputs": "api.running",
     "run": "api.running",
     "trace": "graph.tracer",
 }
@@ -70,24 +73,31 @@ __all__ = [
     "AbstractSequence",
     "AbstractTensor",
     "AbstractTuple",
+    "At",
     "CheckAndConvert",
     "CheckError",
     "Composite",
     "DType",
     "Diagnostic",
     "Graph",
+    "InPlace",
     "LoadError",
+    "NoKernelError",
     "Operand",
     "Primitive",
     "Report",
     "Shape",
+    "Takes",
     "Tensor",
     "Variadic",
+    "backends_of",
     "bfloat16",
     "bool_",
     "check",
     "complex64",
     "complex128",
+    "current_device",
+    "estimate_memory",
     "float16",
     "float32",
     "float64",
@@ -99,8 +109,10 @@ __all__ = [
     "int64",
     "kernel",
     "load",
+    "named",
     "onnx_operator",
     "ops",
+    "random_inputs",
     "run",
     "string",
     "testing",
@@ -109,4 +121,5 @@ __all__ = [
     "uint16",
     "uint32",
     "uint64",
+    "use_backend",
 ]

@@ -100,7 +100,7 @@ class Rewriter:
 
     def _rewrite(self, term: Term) -> Dim | Cond:
         if isinstance(term, Expr):
-            return self._polynomial(term)
+            return self.polynomial(term)
         if isinstance(term, Compare):
             return compare(self(term.expr), term.relation)
         if isinstance(term, Junction):
@@ -110,7 +110,7 @@ class Rewriter:
             return self.replacements[term]
         return term.dim if isinstance(term, Symbol) else self.rebuild(term)
 
-    def _polynomial(self, expr: Expr) -> Dim:
+    def polynomial(self, expr: Expr) -> Dim:
         kept = {}
         changed: Dim = 0
         for monomial, coefficient in expr.terms.items():

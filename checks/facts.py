@@ -14,7 +14,7 @@ from ..abstract.piecewise import Extremum, Select, extremum, select
 from ..abstract.predicates import Cond, Junction, Predicate, all_of, conjuncts, eq, join, negate
 from .bounds import Bounds, as_range, narrowed
 from .refutation import refute, solve_for_symbol
-from .size_sets import SizeSet, solve
+from .size_sets import SizeSet, as_staircase, solve
 
 # How far above its least value a symbol may lie at each of the points that are tried before a proof.
 _SAMPLE_SPREADS = (1, 2, 7, 61, 251, 4001, 1_000_003)
@@ -82,12 +82,16 @@ class Facts:
         """Resolves the cases that the facts decide. Input sizes keep their names."""
         return _Simplifier(self, {s: value for s, value in self._equal.items() if s.kind is not SymbolKind.INPUT})
 
+    def own_range(self, symbol: Symbol) -> Interval:
+        """The bounds on `symbol` itself, without what equalities with others imply."""
+        return self._ranges.get(symbol, symbol.range)
+
     def stride(self, symbol: Symbol) -> int:
         return self._strides.get(symbol, 1)
 
     def sizes_of(self, symbol: Symbol, cond: Cond = True) -> SizeSet | None:
         """The sizes that `cond` and the facts about `symbol` alone leave it."""
-        return solve(all_of(cond, self.about(symbol)), symbol, self._ranges.get(symbol, symbol.range))
+        return solve(all_of(cond, self.about(symbol)), symbol, self.own_range(symbol))
 
     def about(self, symbol: Symbol) -> Cond:
         """The facts about `symbol` alone, other than its bounds."""
@@ -138,7 +142,7 @@ class Facts:
         if len(fact.symbols) > 1:
             return []
         (symbol,) = fact.symbols
-        low, high = self._ranges.get(symbol, symbol.range)
+        low, high = self.own_range(symbol)
         if low <= high and self.about(symbol) is not True and (sizes := self.sizes_of(symbol)):
             self._ranges[symbol] = (1, 0) if sizes.is_empty else sizes.bounds
             self._strides[symbol] = 1 if sizes.is_empty else sizes.stride or 1
@@ -146,7 +150,7 @@ class Facts:
                 self._drop_if_implied(fact, symbol)
         elif symbol in self._strides:  # the stride counts from the least value, which may have moved
             del self._strides[symbol]
-        low, high = self._ranges.get(symbol, symbol.range)
+        low, high = self.own_range(symbol)
         return [False] if low > high else self._eliminate(symbol, int(low)) if low == high else []
 
     def _drop_if_implied(self, fact: Predicate, symbol: Symbol) -> None:
@@ -165,7 +169,7 @@ class Facts:
         return again
 
     def _range_facts(self, symbol: Symbol) -> Iterator[Cond]:
-        low, high = self._ranges.get(symbol, symbol.range)
+        low, high = self.own_range(symbol)
         yield symbol.dim >= int(low)
         yield high == inf or symbol.dim <= int(high)
 
@@ -208,7 +212,7 @@ class Facts:
 
         def point(spread: int) -> Point:
             def size(symbol: Symbol) -> int:
-                low, high = self._ranges.get(symbol, symbol.range)
+                low, high = self.own_range(symbol)
                 step = self.stride(symbol)
                 choices = int(min(spread, (high - low) // step + 1 if high < inf else spread))
                 return int(low) + step * (hash((symbol.fingerprint, spread)) % max(choices, 1))
@@ -222,6 +226,14 @@ class _Simplifier(Rewriter):
     def __init__(self, facts: Facts, replacements: dict[Symbol, Dim]) -> None:
         super().__init__(replacements)
         self._facts = facts
+
+    def polynomial(self, expr: Expr) -> Dim:
+        dim = super().polynomial(expr)
+        if isinstance(dim, Expr) and len(dim.symbols) == 1 and dim.depth and not _is_staircase(dim):
+            (symbol,) = dim.symbols
+            plain = None if self._facts.is_contradictory else as_staircase(dim, self._facts.own_range(symbol))
+            return dim if plain is None or weight_of(plain) >= dim.weight else plain
+        return dim
 
     def rebuild(self, atom: Atom) -> Dim:
         facts = self._facts
@@ -241,3 +253,9 @@ class _Simplifier(Rewriter):
         if (answer := self._facts.decide(cond)) is not None:
             return answer
         return join(cond.is_all, map(self._decided, cond.parts)) if isinstance(cond, Junction) else cond
+
+
+def _is_staircase(dim: Expr) -> bool:
+    """Whether it is one division of a linear size, give or take constants, which cannot be bettered."""
+    atom, *others = dim.atoms()
+    return not others and isinstance(atom, FloorDiv) and atom.depth == 1

@@ -20,7 +20,9 @@ from ..abstract import (
     all_of,
     dim_text,
     fresh_dim,
+    implies,
     negate,
+    symbols_of,
     total,
 )
 from ..abstract.predicates import conjuncts
@@ -92,7 +94,7 @@ class Ledger:
         if self.holds(plain):
             return True
         message = f"{self.subject} needs {needs.format(*map(_show, details))}"
-        if isinstance(plain, Predicate) and not self.holds(negate(plain)):
+        if isinstance(plain, Predicate) and not self._is_refuted(plain):
             self.requirements.append(Requirement(plain, code, message, self._labels(at)))
             self.facts = self.facts.given(plain)
             return True
@@ -106,29 +108,45 @@ class Ledger:
         self.diagnostics.append(Diagnostic(code, message, self._labels(at), op=self.subject, help=help))
 
     def holds(self, cond: Cond) -> bool:
-        """Whether `cond` is proved, if need be by assuming that some input sizes are at least 1."""
+        """Whether `cond` is proved, or amounts to some input sizes being at least 1, which is then assumed.
+
+        `past + seq >= 2` follows from such assumptions too, but taking them would rule out an empty cache.
+        """
         if isinstance(cond, bool) or self.facts.proves(cond):
             return cond is not False
-        facts = self.facts
-        symbols = cond.symbols | facts.related(cond.symbols | _symbols(facts.normalise(cond)))[1]
+        needed = self._positives_for(cond)
+        if needed is None or not self.facts.proves(implies(cond, all_of(*needed))):
+            return False
+        for assumption in needed:
+            self.assume_positive(assumption)
+        return True
+
+    def _is_refuted(self, cond: Predicate) -> bool:
+        """Whether `cond` is false, or only empty inputs could meet it."""
+        needed = [] if self.facts.proves(negate(cond)) else self._positives_for(negate(cond))
+        for assumption in needed or ():
+            self.assume_positive(assumption)
+        return needed is not None
+
+    def _positives_for(self, cond: Cond) -> list[Cond] | None:
+        """The fewest assumptions that input sizes are at least 1 which prove `cond`, if any do."""
+        facts, own = self.facts, symbols_of(cond)
+        symbols = own | facts.related(own | symbols_of(facts.normalise(cond)))[1]
         inputs = sorted((each for each in symbols if each.kind is SymbolKind.INPUT), key=lambda each: each.name)
         sizes = [each.dim for each in inputs if facts.decide(each.dim >= 1) is None]
         options = [size >= 1 for size in sizes]
 
         def suffice(chosen: Iterable[Cond]) -> bool:
-            trial = facts.given(all_of(*chosen))
-            return not trial.is_contradictory and trial.proves(cond)
+            return facts.given(all_of(*chosen)).proves(cond)
 
         if not options or not suffice(options):
-            return False
-        needed = [option for option in options if not suffice(o for o in options if o is not option)]
-        if not suffice(needed):
-            # Where either of two would do, as for `past + seq >= 1`, choosing one could rule out an empty cache.
-            either = total(size for size in sizes if suffice([*needed, size >= 1])) >= 1
-            needed = [*needed, either] if suffice([*needed, either]) else options
-        for assumption in needed:
-            self.assume_positive(assumption)
-        return True
+            return None
+        needed = [option for option in options if not suffice(other for other in options if other is not option)]
+        if suffice(needed):
+            return needed
+        # Where either of two would do, as for `past + seq >= 1`, neither is chosen.
+        either = total(size for size in sizes if suffice([*needed, size >= 1])) >= 1
+        return [*needed, either] if suffice([*needed, either]) else options
 
     def assume_positive(self, cond: Cond) -> None:
         """Take an assumption that follows from the input sizes being at least 1."""
@@ -192,10 +210,6 @@ class Ledger:
             rest = set(positions.values()) - {label.input for label in labels}
             labels += [Label(index, "whole", None, self.operands[index][1], self.operands[index][0]) for index in rest]
         return tuple(sorted(dict.fromkeys(labels), key=lambda label: label.input))
-
-
-def _symbols(cond: Cond) -> frozenset[Symbol]:
-    return cond.symbols if isinstance(cond, Predicate) else frozenset()
 
 
 def _show(detail: object) -> str:

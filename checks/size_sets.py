@@ -14,7 +14,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from ..abstract.dims import Expr, Symbol, Term
+from ..abstract.dims import Dim, Expr, Symbol, Term
 from ..abstract.division import FloorDiv
 from ..abstract.evaluation import Grid, Point
 from ..abstract.intervals import Interval
@@ -219,3 +219,28 @@ def solve(cond: Cond, symbol: Symbol, within: Interval = (0, math.inf)) -> SizeS
     except OverflowError:
         return None
     return SizeSet(symbol, low, high, members, 1 if trend is None else trend.period)
+
+
+@lru_cache(maxsize=1 << 10)
+def as_staircase(expr: Expr, within: Interval) -> Dim | None:
+    """A dim of one symbol as `rise * ((size + offset) // run) + base`, if it is that throughout `within`.
+
+    This sees what the canonical form does not, such as that `n - n // 2` is `(n + 1) // 2`.
+    """
+    (symbol,), low, trend = expr.symbols, int(within[0]), _trend(expr)
+    if trend is None or (last := min(within[1], max(trend.start, low) + 3 * trend.period)) - low > 1 << 13:
+        return None
+    if trend.spread > 1 << 40 or last > 1 << 20 or abs(trend.slope) > 1 << 20:
+        return None
+    sizes = np.arange(low, int(last) + 1)
+    values = Grid(lambda _: sizes)(expr)
+    jumps = np.flatnonzero(np.diff(values)).tolist()
+    if len(jumps) < 2:
+        return None if jumps else int(values[0])
+    run, rise = jumps[1] - jumps[0], int(values[jumps[0] + 1] - values[0])
+    offset = -(low + jumps[0] + 1) % run
+    base = int(values[0]) - rise * ((low + offset) // run)
+    fits = (values == rise * ((sizes + offset) // run) + base).all()
+    # Beyond the sizes tried, both must go on at one pace.
+    is_whole = last == within[1] or (Fraction(rise, run) == trend.slope and trend.period % run == 0)
+    return rise * ((symbol.dim + offset) // run) + base if fits and is_whole else None

@@ -85,11 +85,12 @@ def conclude(analysis: Analysis) -> Conclusion:
     findings = [_with_other_side(each, on_inputs, known) for each in log.findings]
     doubts = [*log.doubts, *_lost_doubts(analysis)]
     if stated and not any(each.diagnostic.is_error for each in findings):
-        nonempty = all_of(whole, *(symbol.dim >= 1 for each in stated for symbol in each.cond.symbols))
-        if find_sizes(nonempty) is None and find_sizes(whole) is None:
-            if conflict := _first_conflict(on_inputs, known):
+        nonempty = [symbol.dim >= 1 for each in stated for symbol in each.cond.symbols]
+        if find_sizes(all_of(whole, *nonempty)) is None:
+            if conflict := _first_conflict(on_inputs, known.given(all_of(*nonempty))):
                 findings.append(conflict)
-            else:
+                assumed += [each for each in nonempty if isinstance(each, Predicate)]
+            elif find_sizes(whole) is None:
                 doubts.append((stated[-1].sources[0].sites[0], "no sizes were found that meet all the conditions"))
     for scope in log.scopes:
         findings += check_declarations(scope, working)
@@ -122,7 +123,8 @@ def _lost_doubts(analysis: Analysis) -> Iterator[tuple[Site, str]]:
     lost, sites = lost_sizes(analysis.log)
     yield from ((site, "a value that decides its shape could not be worked out") for site in sites)
     for each in analysis.log.conditions:
-        if any(symbol in lost or symbol.kind is SymbolKind.UNKNOWN for symbol in each.requirement.cond.symbols):
+        kinds = {SymbolKind.UNKNOWN if symbol in lost else symbol.kind for symbol in each.requirement.cond.symbols}
+        if SymbolKind.UNKNOWN in kinds and SymbolKind.DATA not in kinds:
             yield each.sites[0], f"{each.requirement.message}, and a size there is unknown"
 
 

@@ -6,14 +6,16 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
-from ..abstract import Cond, Predicate, Symbol, all_of, any_of, is_nameable, negate, symbols_of, weight_of
+from ..abstract import Cond, Predicate, Rewriter, Symbol, all_of, any_of, implies, is_nameable, weight_of
 from ..abstract.dims import term_order
-from ..abstract.predicates import Junction, conjuncts, disjuncts, join
+from ..abstract.evaluation import atoms_in
+from ..abstract.piecewise import Extremum, Select
+from ..abstract.predicates import Compare, Junction, conjuncts, disjuncts, join
 from ..checks import Facts
-from ..checks.bounds import as_range
 from .scope import Imposed
 
 _MAX_CROSS_CHECKED = 40  # each condition is held against all the others only if there are no more than this
+_WEIGHT_OF_A_CASE = 2  # a formula with cases inside it is harder to read than its length shows
 # A case of a broadcast that needs sizes below one of these, when another does not, is an accident.
 _ORDINARY_SIZES = (64, 8, 2, 1)
 
@@ -38,7 +40,10 @@ def tidy(imposed: Iterable[Imposed], known: Facts) -> tuple[list[Stated], list[P
             stated = _solved(stated, symbol, known, assumed)
         known = known.given(all_of(*assumed))
         stated = _without_redundancy(stated, known) if len(stated) <= _MAX_CROSS_CHECKED else stated
-    return stated, assumed
+    # What only an empty input can break makes no model conditional.
+    positive = known.given(all_of(*(symbol.dim >= 1 for each in stated for symbol in each.cond.symbols)))
+    spare = [each.cond for each in stated if positive.proves(each.cond)]
+    return [each for each in stated if each.cond not in spare], assumed + spare
 
 
 def reduced(cond: Cond, facts: Facts) -> Cond:
@@ -47,13 +52,23 @@ def reduced(cond: Cond, facts: Facts) -> Cond:
     if (answer := facts.decide(cond)) is not None:
         return answer
     if not isinstance(cond, Junction):
-        return cond
-    parts = [reduced(part, facts) for part in cond.parts]
+        return _by_cases(cond, facts)
+    parts = [each for part in cond.parts for each in (conjuncts if cond.is_all else disjuncts)(reduced(part, facts))]
     for part in sorted(parts, key=term_order, reverse=True):
         others = join(cond.is_all, (other for other in parts if other is not part))
-        if facts.proves(any_of(negate(others), part) if cond.is_all else any_of(negate(part), others)):
+        if facts.proves(implies(others, part) if cond.is_all else implies(part, others)):
             parts = [other for other in parts if other is not part]
     return join(cond.is_all, parts)
+
+
+def _by_cases(cond: Cond, facts: Facts) -> Cond:
+    """A comparison with its `min`, `max` or `if` spelled out, where that is no longer: `min(a, b) == b` is `a >= b`."""
+    atoms = [atom for atom in atoms_in(cond) if isinstance(atom, Extremum | Select)]
+    if not atoms or len(set(atoms)) > 2:
+        return cond
+    cases = [all_of(guard, Rewriter({atoms[-1]: value})(cond)) for guard, value in atoms[-1].cases()]
+    spelled = reduced(any_of(*cases), facts)
+    return spelled if weight_of(spelled) <= weight_of(cond) + _WEIGHT_OF_A_CASE else cond
 
 
 def _solved(stated: list[Stated], symbol: Symbol, known: Facts, assumed: list[Predicate]) -> list[Stated]:
@@ -124,13 +139,13 @@ def tidy_limits(limits: Iterable[Predicate], facts: Facts) -> list[Predicate]:
     """The assumptions that sizes are small, without those that the conditions or the others imply."""
     kept: list[Predicate] = []
     simple = {part for limit in dict.fromkeys(limits) for part in _parts(facts.simplify(limit)) if is_nameable(part)}
-    for limit in sorted(simple, key=lambda each: (as_range(each) is None, _tightness(each), term_order(each))):
+    for limit in sorted(simple, key=_tightness):
         if not facts.proves(limit):
             kept.append(limit)
-            facts = facts.given(limit) if as_range(limit) else facts
+            facts = facts.given(limit) if len(kept) <= _MAX_CROSS_CHECKED // 4 else facts
     return kept
 
 
-def _tightness(limit: Predicate) -> float:
-    bound = as_range(limit)
-    return bound[1][1] if bound else len(symbols_of(limit))
+def _tightness(limit: Predicate) -> tuple[int, int, tuple[int, int, str, int]]:
+    """Those that may imply others come first: the ones on more sizes, and then the lower ones."""
+    return -len(limit.symbols), limit.expr.terms.get((), 0) if isinstance(limit, Compare) else 0, term_order(limit)

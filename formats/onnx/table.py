@@ -13,7 +13,6 @@ import numpy as np
 from ...abstract import Abstract, DType, dtypes, unknown_dtype
 from ...checks import CheckAndConvert, Diagnostic, refusal
 from ...graph import Action, Weight
-from .tensors import DTYPES
 
 MICROSOFT = "com.microsoft"
 ML = "ai.onnx.ml"
@@ -52,6 +51,8 @@ class OnnxNode:
 
     def dtype(self, name: str) -> DType | None:
         """The element type that an optional attribute names."""
+        from .tensors import DTYPES  # it imports onnx, which registering a plugin's operator should not
+
         code = self.get(name, 0)
         if code and DTYPES.get(code, unknown_dtype) is unknown_dtype:
             raise refusal("invalid-attribute", f"{self.op_type} needs `{name}` to be an element type, but got {code}")
