@@ -29,7 +29,7 @@ class PreparedModel(base.BackendRep):
     def run(self, inputs: Any, **kwargs: Any) -> tuple[Any, ...]:
         """The outputs as arrays, which can be picked by position or by name."""
         outputs = executor.execute(self._graph, inputs, verify=self._verify, progress=None)
-        return self._outputs(*(outputs[name] for name in self._graph.outputs))  # type: ignore[call-arg]
+        return self._outputs(*(outputs[name] for name in self._graph.outputs))
 
 
 class Backend(base.Backend):

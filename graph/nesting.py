@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
+
+_CONTAINERS = (tuple, list, dict)
 
 
 def map_leaves(change: Callable[[str, Any], Any], tree: Any, path: str) -> Any:
     """`tree` with `change(path, leaf)` in place of each leaf."""
-
-    def child(key: object, item: Any) -> Any:
-        return map_leaves(change, item, f"{path}.{key}" if path else str(key))
-
-    if isinstance(tree, Mapping):
-        return {key: child(key, item) for key, item in tree.items()}
-    if isinstance(tree, tuple) and hasattr(tree, "_fields"):
-        return type(tree)(*map(child, tree._fields, tree))
-    if isinstance(tree, tuple | list):
-        items = [child(index, item) for index, item in enumerate(tree)]
-        return tuple(items) if isinstance(tree, tuple) else items
-    return change(path, tree)
+    if not isinstance(tree, _CONTAINERS):
+        return change(path, tree)
+    prefix = f"{path}." if path else ""
+    if isinstance(tree, dict):
+        return {key: map_leaves(change, item, f"{prefix}{key}") for key, item in tree.items()}
+    keys = getattr(tree, "_fields", range(len(tree)))
+    items = [map_leaves(change, item, f"{prefix}{key}") for key, item in zip(keys, tree, strict=True)]
+    if isinstance(tree, list):
+        return items
+    return type(tree)(*items) if hasattr(tree, "_fields") else tuple(items)
 
 
 def leaves(tree: Any, path: str) -> list[tuple[str, Any]]:

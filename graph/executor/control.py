@@ -41,7 +41,8 @@ def _only_element(array: np.ndarray, what: str) -> Any:
 
 
 def _loop(loop: Loop, operands: Sequence[Any], run: RunGraph, infer: InferResults) -> list[Any]:
-    trips, condition, *carried = [*operands, *[None] * (2 - len(operands))]
+    trips, condition = (operands[index] if index < len(operands) else None for index in range(2))
+    carried = list(operands[2:])
     condition = np.array(True) if condition is None else condition
     counter = next(iter(loop.body.inputs.values()))
     counter_shape = (1,) if isinstance(counter, AbstractTensor) and counter.rank == 1 else ()

@@ -58,7 +58,7 @@ def _key(parameter: Operand, value: Any) -> Hashable:
         return value.shape, value.dtype, value.tobytes() if _is_read(parameter, value) else None
     if isinstance(value, list):
         return tuple(_key(_PLAIN, item) for item in value)
-    return type(value)
+    return type(value).__name__
 
 
 def _abstract(parameter: Operand, value: Any) -> Abstract | None:

@@ -41,6 +41,7 @@ class Machine:
         for step in plan.steps:
             try:
                 operands = [live[key] if key in live else constants[key] for key in step.operands]
+                result: Any
                 if step.guard is None:
                     result = self._control(plan, step, operands, live)
                 elif step.is_proved and trusts_proofs:
@@ -55,13 +56,13 @@ class Machine:
                     for _, name in step.results:
                         live[name] = result if type(result) is np.ndarray else as_arrays(result)
                 del result
-                if after is not None:
-                    after(step, live)
             except MemoryError as error:
                 error.add_note(f"while running {step.node}")
                 raise
             except Exception as error:
                 raise fault_at(step.node, error) from error
+            if after is not None:
+                after(step, live)
             for name in step.dying:
                 del live[name]
         return _fetch(plan, live, plan.outputs)

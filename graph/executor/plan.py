@@ -85,7 +85,7 @@ class Plan:
         self.inner = {} if plans is None else plans  # shared, so that a function called twice is planned once
         self.steps: list[Step] = []
         self.constants: dict[Hashable, Any] = {"": None}
-        self.constants.update((name, read_only(weight.load())) for name, weight in graph.weights.items())
+        self.constants.update([(name, self._load(weight)) for name, weight in graph.weights.items()])
         self._guards: dict[tuple[Operation, int], Guard] = {}
         for node, dying in last_uses(graph).items():
             action = node.operation.action
@@ -108,7 +108,8 @@ class Plan:
 
     def _load(self, weight: Weight) -> np.ndarray:
         if weight not in self.constants:
-            self.constants[weight] = read_only(weight.load())
+            # In a mapped file a weight may start at any byte, and BLAS would copy it for every product.
+            self.constants[weight] = read_only(np.require(weight.load(), requirements="A"))
         array: np.ndarray = self.constants[weight]
         return array
 

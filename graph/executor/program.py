@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import attrs
 import numpy as np
 
-from ...abstract import AbstractTensor, Cond, Symbol, is_nameable, symbols_of, unknown_dtype
+from ...abstract import UNKNOWN, AbstractTensor, Cond, Symbol, is_nameable, symbols_of, unknown_dtype
 from ...abstract.evaluation import Point
 from ...checks import CheckError, Diagnostic, Requirement, error_from, refusal
 from ...kernels import current_device, find_kernel
@@ -19,7 +19,7 @@ from ...primitives import Primitive
 from ..analysis import Analysis, analyse
 from ..conclusion import conclude
 from ..model import Graph, Node, Weight
-from .faults import placed
+from .faults import fault_at, placed
 from .feeding import convert_input, name_inputs, solve_sizes
 from .machine import Machine, Values
 from .plan import Plan, Step, operand_keys
@@ -73,7 +73,7 @@ class Program:
         _refuse_missing_kernels(analysis, backend)
         log = analysis.log
         self._backend, self._declared, self._inferred = backend, dict(graph.inputs), analysis.scope.values
-        self._assumptions: list[Cond] = [analysis.premise, *log.assumptions]
+        self._premise, self._assumptions = analysis.premise, [*log.assumptions, *log.limits]
         self._conditions = [
             (each.requirement, each.sites[0].node) for each in log.conditions if is_nameable(each.requirement.cond)
         ]
@@ -88,9 +88,8 @@ class Program:
         def after(step: Step, live: Values) -> None:
             nonlocal done
             done += 1
-            for _, name in step.results if verifier else ():
-                if verifier and (inferred := self._inferred[name]) is not None:
-                    verifier.hold(name, inferred, live[name])
+            if verifier is not None:
+                self._verify(verifier, step, live)
             if progress is not None:
                 progress(done, total)
 
@@ -98,6 +97,13 @@ class Program:
         with np.errstate(all="ignore"):
             outputs = machine.run(self.plan, inputs, after if verifier or progress else None)
         return dict(zip(self.plan.outputs, map(owned, outputs), strict=True))
+
+    def _verify(self, verifier: Verifier, step: Step, live: Values) -> None:
+        try:
+            for _, name in step.results:
+                verifier.hold(name, self._inferred[name] or UNKNOWN, live[name])
+        except CheckError as error:
+            raise fault_at(step.node, error) from None
 
     def _check_conditions(self, inputs: Mapping[str, Any], sizes: Mapping[Symbol, int]) -> bool:
         """Refuse sizes that break a condition, and tell whether the analysis covers these inputs.
@@ -109,6 +115,9 @@ class Program:
         def decide(cond: Cond) -> bool | None:
             return bool(point(cond)) if symbols_of(cond) <= sizes.keys() else None
 
+        if decide(self._premise) is False:
+            message = f"the graph was made for sizes with `{self._premise}`, but {_listed(self._premise, sizes)}"
+            raise refusal("contract-violated", message, "trace it again without that assumption")
         if not all(map(decide, self._assumptions)) or not all(_is_as_declared(self._declared, inputs)):
             return False
         outcomes = [decide(requirement.cond) for requirement, _ in self._conditions]
@@ -124,9 +133,12 @@ def _is_as_declared(declared: Mapping[str, Any], inputs: Mapping[str, Any]) -> I
             yield x == AbstractTensor.of(value)
 
 
+def _listed(cond: Cond, sizes: Mapping[Symbol, int]) -> str:
+    return "the inputs have " + ", ".join(sorted(f"{each.name} = {sizes[each]}" for each in symbols_of(cond)))
+
+
 def _violation(requirement: Requirement, node: Node, sizes: Mapping[Symbol, int]) -> CheckError:
-    values = ", ".join(sorted(f"{each.name} = {sizes[each]}" for each in requirement.cond.symbols))
-    message = f"{requirement.message}, so `{requirement.cond}` must hold, but the inputs have {values}"
+    message = f"{requirement.message}, so `{requirement.cond}` must hold, but {_listed(requirement.cond, sizes)}"
     advice = "`primcheck check` lists the sizes that the model accepts"
     return error_from([placed(Diagnostic(requirement.code, message, requirement.labels, help=advice), node)])
 
@@ -134,7 +146,7 @@ def _violation(requirement: Requirement, node: Node, sizes: Mapping[Symbol, int]
 def _unproved_nodes(analysis: Analysis) -> Iterator[Node]:
     """The nodes whose requirements rest on more than the input sizes."""
     log, values = analysis.log, analysis.scope.values
-    yield from (site.node for site, _ in (*log.doubts, *log.data_uses))
+    yield from (site.node for site, *_ in (*log.doubts, *log.data_uses))
     for imposed in log.conditions:
         if not is_nameable(imposed.requirement.cond):
             yield from (site.node for site in imposed.sites)

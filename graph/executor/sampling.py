@@ -107,7 +107,9 @@ def choose_sizes(graph: Graph, sizes: Mapping[str, int]) -> dict[Symbol, int]:
     if not missing:
         return chosen
     analysis = analyse(graph)
-    conditions = [each.requirement.cond for each in analysis.log.conditions] + analysis.log.assumptions
+    conditions = (
+        [each.requirement.cond for each in analysis.log.conditions] + analysis.log.assumptions + analysis.log.limits
+    )
     wanted = all_of(analysis.premise, *filter(is_nameable, conditions))
     for each in missing:
         rest = Rewriter(chosen)(wanted)

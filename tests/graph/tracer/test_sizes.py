@@ -1,0 +1,119 @@
+import math
+
+import numpy as np
+import pytest
+
+import primcheck as pc
+from primcheck import AbstractTensor, ops
+
+MATRIX = AbstractTensor(("n", "m"), "float32")
+
+
+def with_many_steps(x):
+    size = x.shape[0]
+    for _ in range(400):
+        size += 1
+    return ops.zeros((size,))
+
+
+@pytest.mark.parametrize(
+    ("function", "shape"),
+    [
+        (lambda x: x.reshape(x.shape[1], x.shape[0]), ("m", "n")),
+        (lambda x: ops.ones((2 * x.shape[0] + 1, x.shape[1] // 2, x.size % 3)), ("2*n + 1", "m // 2", "m*n % 3")),
+        (lambda x: ops.zeros((np.int64(2) * x.shape[0] ** 2,)), ("2*n*n",)),
+        (lambda x: ops.arange(x.shape[0], x.shape[0] + x.shape[1]), ("m",)),
+        (lambda x: x[: x.shape[0] // 2], ("n // 2", "m")),
+        (lambda x: x / x.shape[1] + x.shape[0] * x, ("n", "m")),
+        (lambda x: x * x.shape[1] ** -0.5 + 1 / x.shape[0] - x.shape[0] / 2, ("n", "m")),
+        (lambda x: x.half() * (0.5 * x.shape[0]), ("n", "m")),
+        (lambda x: x - x.max().item(), ("n", "m")),
+        (lambda x: ops.ones((ops.TensorShape()(x)[1].item(),)), ("m",)),
+        (with_many_steps, ("n + 400",)),
+    ],
+)
+def test_sizes_can_be_computed_with_and_passed(function, shape):
+    graph = pc.trace(function, MATRIX)
+    assert pc.check(graph).outputs["output"].shape == shape
+    for sizes in (3, 4), (1, 5):
+        x = np.random.default_rng(0).random(sizes, np.float32)
+        actual = pc.run(graph, [x], verify=True)["output"]
+        np.testing.assert_allclose(actual.numpy(), function(pc.Tensor(x)).numpy(), rtol=1e-6, strict=True)
+
+
+def test_a_size_that_the_data_decides_can_be_passed():
+    def function(x):
+        positive = x[x > 0]
+        return ops.concat((positive, ops.zeros((positive.shape[0] + 1,))))
+
+    graph = pc.trace(function, MATRIX)
+    assert pc.check(graph).outputs["output"].waits_on_data
+    assert pc.run(graph, [[[1.0, -1.0, 2.0]]], verify=True)["output"].tolist() == [1, 2, 0, 0, 0]
+
+
+def test_a_size_that_is_only_part_of_an_expression_can_be_passed():
+    graph = pc.trace(lambda x: x.reshape(x.shape[0] // 2, 2), AbstractTensor(("2 * half",), "int32"))
+    assert pc.check(graph).outputs["output"].shape == ("half", 2)
+    assert pc.run(graph, [[1, 2, 3, 4]])["output"].tolist() == [[1, 2], [3, 4]]
+
+
+def test_a_comparison_that_the_facts_decide_is_a_bool():
+    def function(x, y):
+        n, m = x.shape
+        assert (n >= 0) is True
+        assert n + m != -1
+        assert x.shape == (n, m)
+        ops.stack((x, y))
+        assert x.shape == y.shape  # or the call would have failed
+        return x
+
+    assert pc.check(function, MATRIX, AbstractTensor(("k", "m"), "float32")).verdict == "conditional"
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: x if x.shape[0] > 8 else -x,
+        lambda x: x if x.shape[0] else -x,
+        lambda x: x if (x.shape[0] > 8) & ~(x.shape[1] == 1) else -x,
+        lambda x: x if x.sum() > 0 else -x,
+        lambda x: x if x[x > 0].shape[0] == 2 else -x,
+        lambda x: [x for _ in range(x.shape[0])],
+        lambda x: x / math.sqrt(x.shape[0]),
+        lambda x: x[: min(x.shape[0], 8)],
+        lambda x: x[: int(x.shape[0] / 2)],
+        lambda x: len(x),
+        lambda x: list(x),
+        lambda x: np.asarray(x),
+    ],
+)
+def test_needing_an_undecided_value_is_an_error_at_its_line(function):
+    with pytest.raises(pc.CheckError) as raised:
+        pc.trace(function, MATRIX)
+    for (diagnostic,) in raised.value.diagnostics, pc.check(function, MATRIX).diagnostics:
+        assert (diagnostic.code, diagnostic.location.line) == ("undecided-branch", function.__code__.co_firstlineno)
+        assert diagnostic.help
+
+
+def test_an_assumption_settles_a_branch_and_binds_the_run():
+    def function(x):
+        return x[:8] if x.shape[0] > 8 else x
+
+    assert "assume=['n >= 9']" in pc.check(function, MATRIX).diagnostics[0].help
+    assert pc.check(function, MATRIX, assume="n <= 8").outputs["output"].shape == ("n", "m")
+    graph = pc.trace(function, MATRIX, assume=["n >= 9"])
+    assert pc.run(graph, [np.ones((9, 1), np.float32)])["output"].shape == (8, 1)
+    with pytest.raises(pc.CheckError) as raised:
+        pc.run(graph, [np.ones((3, 1), np.float32)])
+    assert raised.value.diagnostics[0].code == "contract-violated"
+
+
+def test_a_fixed_size_settles_a_branch():
+    report = pc.check(lambda x: ops.stack([x[row] for row in range(x.shape[0])], 1), MATRIX, dims={"n": 3})
+    assert report.outputs["output"].shape == ("m", 3)
+
+
+@pytest.mark.parametrize("assume", [["n >"], ["k > 1"], ["n > 3", "n < 2"]])
+def test_a_bad_assumption_is_refused(assume):
+    with pytest.raises(ValueError, match="assumption"):
+        pc.trace(lambda x: x, MATRIX, assume=assume)
