@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from ..checks import CheckError, LoadError
-from .console import Status, complain, prepare_streams
+from .console import Status, complain, crash_text, prepare_streams
 from .parser import parse_arguments
 from .values import UsageError
 
@@ -28,7 +28,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Status.PIPE_CLOSED.value
     except OSError as error:
-        complain(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+        complain(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+        return Status.BAD_INPUT.value
+    except Exception as error:
+        complain(crash_text(error))
         return Status.BAD_INPUT.value
     return int(status)
 

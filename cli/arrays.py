@@ -90,7 +90,7 @@ def _as_declared(value: Any, declared: object) -> Any:
 
 def flattened(outputs: Mapping[str, Any]) -> dict[str, np.ndarray]:
     """An array for each output, and for each item of a sequence as `name.0`. An absent optional is left out."""
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for name, value in outputs.items():
         if isinstance(value, list):
             arrays |= flattened({f"{name}.{position}": item for position, item in enumerate(value)})

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 import attrs
 
 from ..checks import Diagnostic, LoadError, Severity
-from ..formats.files import STANDARD_INPUT, write_atomically
+from ..formats.files import STANDARD_INPUT, display_name, write_atomically
 from ..graph.conclusion import Verdict
 from ..report import Report
 from ..report.text import summary, to_text
 from .config import Config, find_config, read_config
-from .console import Look, ProgressBar, Status, look_of
+from .console import Look, ProgressBar, Status, complain, complaint, crash_text, look_of
 from .forms import assemble, render
 from .settings import Settings
 from .subjects import check_destination, check_target, expand, file_of, use_plugins
@@ -43,6 +43,10 @@ class Outcome(NamedTuple):
 def execute(options: argparse.Namespace) -> Status:
     config = Config() if options.no_config else read_config(options.config) if options.config else find_config()
     given = Settings.of(options)
+    for stray in config.strays():
+        if not options.files:
+            raise UsageError(stray)
+        complain(stray, "warning")
     targets = expand(options.files or config.targets())
     if not targets:
         raise UsageError("name a model or a folder to check, or list models under [tool.primcheck.models]")
@@ -65,13 +69,14 @@ def execute(options: argparse.Namespace) -> Status:
             progress(len(outcomes), len(tasks))
 
     verdicts = [each.verdict for each in outcomes]
+    failed = sum(each.status != Status.OK for each in outcomes)
     parts = [] if streaming else [each.part for each in outcomes]
     if options.format == "text" and len(tasks) > 1:
-        parts.append(summary(verdicts, **look))
+        parts.append(summary(verdicts, failed, **look))
     document = assemble(options.format, parts)
     if output is not None:
         write_atomically(output, f"{document}\n")
-        print(summary(verdicts, **look_of(sys.stderr, options.color)), file=sys.stderr)
+        print(summary(verdicts, failed, **look_of(sys.stderr, options.color)), file=sys.stderr)
     elif document:
         print(document)
     return max(each.status for each in outcomes)
@@ -90,7 +95,7 @@ def _outcomes(tasks: Sequence[Task], jobs: int, plugins: Sequence[str]) -> Gener
     else:
         from .workers import in_parallel
 
-        lost = partial(_crashed, cause="its process died, perhaps for lack of memory")
+        lost = partial(_unchecked, code="internal-error", message="its process died, perhaps for lack of memory")
         yield from in_parallel(perform, tasks, jobs, partial(use_plugins, plugins), lost)
 
 
@@ -103,18 +108,16 @@ def perform(task: Task) -> Outcome:
         report = attrs.evolve(report, diagnostics=shown)
         status = task.settings.status_of(report)
         return Outcome(report.verdict, status, render(task.form, report, task.look, hidden))
-    except (LoadError, UsageError) as error:
-        return _unchecked(task, Diagnostic("unreadable", str(error)))
+    except LoadError as error:
+        return _unchecked(task, "unreadable", str(error))
+    except UsageError as error:
+        outcome = _unchecked(task, "unreadable", str(error))
+        return outcome._replace(complaint=complaint(f"{display_name(task.target)}: {error}"))
     except Exception as error:
-        return _crashed(task, f"{type(error).__name__}: {error}")
+        return _unchecked(task, "internal-error", crash_text(error))
 
 
-def _crashed(task: Task, cause: str) -> Outcome:
-    message = f"primcheck failed on this model ({cause}); please report it"
-    return _unchecked(task, Diagnostic("internal-error", message, severity=Severity.ERROR))
-
-
-def _unchecked(task: Task, diagnostic: Diagnostic) -> Outcome:
-    report = Report(Verdict.UNREADABLE, (diagnostic,), path=task.target)
-    complaint = to_text(report, colour=task.look["colour"] and sys.stderr.isatty())
-    return Outcome(report.verdict, Status.BAD_INPUT, render(task.form, report, task.look), complaint)
+def _unchecked(task: Task, code: str, message: str) -> Outcome:
+    report = Report(Verdict.UNREADABLE, (Diagnostic(code, message, severity=Severity.ERROR),), path=task.target)
+    said = to_text(report, colour=task.look["colour"] and sys.stderr.isatty())
+    return Outcome(report.verdict, Status.BAD_INPUT, render(task.form, report, task.look), said)

@@ -39,11 +39,11 @@ class Config(NamedTuple):
         return settings
 
     def targets(self) -> list[str]:
-        """Every configured model. A table that matches nothing is an error, or its contract would go unchecked."""
-        for table in self.models:
-            if not table.targets:
-                raise UsageError(f"{self.path}: no file matches the model `{table.pattern}`")
         return [target for table in self.models for target in table.targets]
+
+    def strays(self) -> list[str]:
+        """A message for each table that matches nothing, and whose contract would so go unchecked."""
+        return [f"{self.path}: no file matches the model `{each.pattern}`" for each in self.models if not each.targets]
 
 
 def _covers(configured: str, target: str) -> bool:

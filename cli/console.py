@@ -58,13 +58,25 @@ def _width(stream: TextIO) -> int | None:
         return None
 
 
-def complain(message: str, severity: str = "error") -> None:
-    """One line on standard error."""
+def complaint(message: str, severity: str = "error") -> str:
+    """One line for standard error."""
     from ..report.layout import Page, Styled
 
     page = Page(colour=look_of(sys.stderr)["colour"])
     page.line(Styled(severity, severity), ": ", message)
-    print(page, file=sys.stderr)
+    return str(page)
+
+
+def complain(message: str, severity: str = "error") -> None:
+    print(complaint(message, severity), file=sys.stderr)
+
+
+def crash_text(error: Exception) -> str:
+    """What to say of a bug. With PRIMCHECK_TRACEBACK set, the error is raised again."""
+    if os.environ.get("PRIMCHECK_TRACEBACK"):
+        raise error
+    cause = f"{type(error).__name__}: {error}"
+    return f"primcheck has a bug ({cause}); please report it, with what PRIMCHECK_TRACEBACK=1 prints"
 
 
 class ProgressBar:

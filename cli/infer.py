@@ -73,8 +73,8 @@ def _annotate(page: Page, options: argparse.Namespace, settings: Settings) -> Re
     if not options.in_place and is_same_file(source, target):
         raise UsageError(f"{target} is the input; give -o another name, or use --in-place to overwrite it")
     check_destination(target, options.plugin)
-    # The model's own spelling of names is needed first, and a stream can be read only once.
-    graph = load(source) if (settings.dims or settings.inputs) and os.path.isfile(source) else None
+    # The model's own inputs are needed first, and a stream can be read only once.
+    graph = load(source) if settings.inputs and os.path.isfile(source) else None
     with check_options(graph, settings) as keywords:
         report, notices = annotate_file(source, target, overwrite=options.in_place, **keywords)
 

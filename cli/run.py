@@ -15,13 +15,14 @@ from ..api.running import random_inputs, run
 from ..checks import CheckError
 from ..formats.files import display_name
 from ..graph import Graph
+from ..kernels import use_backend
 from ..report import wording
 from ..report.grouping import finding_groups
 from ..report.layout import Page, Piece, Styled, columns
 from ..report.text import write_findings
 from .arrays import flattened, read_arrays, save_outputs, split_input
 from .console import ProgressBar, Status, complain, look_of
-from .subjects import check_destination, file_of, open_subject, resolve_dims, use_plugins
+from .subjects import check_destination, file_of, open_subject, use_plugins
 from .values import UsageError, pick, read_dims
 
 
@@ -31,11 +32,11 @@ def execute(options: argparse.Namespace) -> Status:
         if not options.output.lower().endswith((".npz", ".npy")):
             raise UsageError(f"the outputs are saved as NumPy arrays, so end {options.output} in .npz")
     use_plugins(options.plugin)
+    backend = _backend(options.backend)
     try:
         graph = _graph_of(options.file)
         inputs = _inputs(graph, options)
         with ProgressBar("Running") as progress:
-            backend = options.backend.strip().lower()
             outputs = flattened(run(graph, inputs, verify=options.verify, backend=backend, progress=progress))
     except CheckError as error:
         page = Page(**look_of(sys.stderr, options.color))
@@ -59,6 +60,17 @@ def execute(options: argparse.Namespace) -> Status:
     return Status.OK
 
 
+def _backend(given: str) -> str:
+    """The name as given or in lower case, whichever is registered."""
+    for name in (given, given.strip().lower()):
+        try:
+            with use_backend(name):
+                return name
+        except CheckError as error:
+            (refused,) = error.diagnostics
+    raise UsageError(f"{refused.message}; {refused.help}")
+
+
 def _graph_of(target: str) -> Graph:
     subject = open_subject(target)
     if isinstance(subject, Graph):
@@ -73,10 +85,11 @@ def _inputs(graph: Graph, options: argparse.Namespace) -> dict[str, Any]:
     """The arrays that were given, and random ones of matching sizes for the rest."""
     given = read_arrays(options.input, graph)
     sizes = _sizes_in(given, graph)
-    for name, size in resolve_dims(graph.symbols, read_dims(options.dim).items()).items():
+    identifiers = {declared: name for name, declared in graph.symbols.items()} | {name: name for name in graph.symbols}
+    for spelling, size in read_dims(options.dim).items():
+        name = identifiers[pick(spelling, identifiers, "size")]
         if isinstance(size, range):
             raise UsageError(f"--dim {name}: a run needs one size, not a range")
-        name = pick(name, graph.symbols, "size")
         if sizes.setdefault(name, size) != size:
             raise UsageError(f"--dim gives {name}={size}, but in the inputs it is {sizes[name]}")
     missing = [name for name in graph.inputs if name not in given and name not in graph.weights]

@@ -6,12 +6,12 @@ import contextlib
 import glob
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
 import attrs
 
-from ..abstract import AbstractTensor, dims_in
+from ..abstract import AbstractTensor
 from ..api.checking import check
 from ..api.loading import load
 from ..formats.files import STANDARD_INPUT, is_same_file
@@ -76,21 +76,11 @@ def open_subject(target: str) -> Subject:
         return load_function(target)
 
 
-def resolve_dims(symbols: Mapping[str, str], dims: Iterable[tuple[str, int | range]]) -> dict[str, int | range]:
-    """The sizes under the model's identifiers, where a name means one of them. `check` refuses the rest."""
-    identifiers = {declared: name for name, declared in symbols.items()} | {name: name for name in symbols}
-    folded: dict[str, set[str]] = {}
-    for spelling, name in identifiers.items():
-        folded.setdefault(spelling.casefold(), set()).add(name)
-    loosely = {spelling: min(names) for spelling, names in folded.items() if len(names) == 1}
-    return {identifiers.get(name) or loosely.get(name.casefold(), name): sizes for name, sizes in dims}
-
-
 def _resolve_inputs(graph: Graph | None, settings: Settings) -> dict[str, AbstractTensor]:
     inputs: dict[str, AbstractTensor] = {}
     for given, spec in settings.inputs:
         name = pick(given, graph.inputs, "input") if graph else given
-        declared = inputs.get(name) or (graph and graph.inputs[name])
+        declared = inputs.get(name) or (graph.inputs[name] if graph else None)
         try:
             inputs[name] = spec.applied_to(declared, graph.symbols if graph else {})
         except UsageError as error:
@@ -100,13 +90,11 @@ def _resolve_inputs(graph: Graph | None, settings: Settings) -> dict[str, Abstra
 
 @contextlib.contextmanager
 def check_options(graph: Graph | None, settings: Settings) -> Iterator[dict[str, Any]]:
-    """The keywords for `check`, with names as `graph` spells them. Its refusal of them becomes a usage error."""
-    inputs = _resolve_inputs(graph, settings)
-    given = {each.name: each.name for value in inputs.values() for dim in dims_in(value) for each in dim.symbols}
-    dims = resolve_dims(given | (graph.symbols if graph else {}), settings.dims)
+    """The keywords for `check`, with inputs as `graph` spells them. Its refusal of them becomes a usage error."""
+    dims, inputs = dict(settings.dims), _resolve_inputs(graph, settings)
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            yield {"dims": dims or None, "assume": settings.assume, "inputs": inputs or None}
+            yield {"dims": dims, "assume": settings.assume, "inputs": inputs}
     except ValueError as error:
         if not (dims or inputs or settings.assume):
             raise

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..abstract import Abstract
+from ..abstract import Abstract, Rewriter, map_dims
+from ..abstract.dims import named_symbol
 from ..checks import Diagnostic, Label, Location, Origin
 from .formulas import Formulas
 from .layout import printable, width_of
@@ -37,6 +38,12 @@ def draw(finding: Diagnostic, report: Report, formulas: Formulas) -> Markup | No
         return None
     labels = (finding.labels or _inputs_of(finding, report))[:_MAX_COLUMNS]
     columns = [_column(label, report) for label in labels]
+    if finding.code == "contract-violated" and report.contract and report.contract.counterexample:
+        # Its labels are at the counterexample's sizes, so the edges above them must be too.
+        at_sizes = Rewriter({named_symbol(name): size for name, size in report.contract.counterexample.items()})
+        columns = [
+            [box._replace(value=box.value and map_dims(box.value, at_sizes)) for box in each] for each in columns
+        ]
     failing = _Box(finding.severity, finding.op, finding.node or finding.value or "", finding.code, finding.location)
     widths = [_width(column) for column in columns]
     span = max(sum(widths) + _GAP * (len(widths) - 1), _width([failing]))
@@ -112,7 +119,7 @@ def _box(box: _Box, left: float, top: float, width: float) -> Markup:
     return tag(
         "g",
         f"box {box.kind}",
-        tag("title", "", " · ".join(filter(None, (box.name, box.decided, box.location and str(box.location))))),
+        tag("title", "", " · ".join(filter(None, (box.name, box.decided, str(box.location or ""))))),
         tag("rect", "", x=left, y=top, width=width, height=_BOX_HEIGHT, rx=8),
         tag("text", "heading", heading, x=left + _PAD, y=top + 19),
         tag("text", "decided", decided, x=left + width - _PAD, y=top + 19, text_anchor="end"),

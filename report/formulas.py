@@ -51,7 +51,8 @@ class Formulas:
         if isinstance(term, Symbol):
             return ["size", term.name] if term.kind is SymbolKind.INPUT else ["unknown"]
         if isinstance(term, Expr):
-            return ["+", *(self._add("*", *map(self.term, (factor, *atoms))) for atoms, factor in term.terms.items())]
+            products = [[self.term(factor), *map(self.term, atoms)] for atoms, factor in term.terms.items()]
+            return ["+", *(self._add("*", *factors) for factors in products)]
         return [_kind(term), *map(self.term, operands_of(term))]
 
 

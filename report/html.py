@@ -79,13 +79,13 @@ def _index(sections: Sequence[Section]) -> Markup:
 def section(report: Report) -> Section:
     formulas, groups = Formulas(), finding_groups(report.diagnostics)
     title = wording.title(report) or (report.graph and report.graph.name) or "model"
-    parts = [_header(report, title, groups)]
+    parts: list[Markup | None] = [_header(report, title, groups)]
     findings = [_finding(group, report, formulas) for group in groups]
     if report.graph is None:
         parts += findings
     else:
-        overview = tag("div", "overview", _signature(report, formulas), _sizes(report, formulas))
-        parts += [overview, *findings, _table(), _data(report, formulas)]
+        overview = tag("div", "overview", _signature(report, formulas), _sizes(report))
+        parts += [overview, _conditions(report, formulas), *findings, _table(), _data(report, formulas)]
     return Section(title, str(report.verdict), joined(*parts))
 
 
@@ -94,7 +94,7 @@ def _badge(word: str) -> Markup:
 
 
 def _header(report: Report, title: str, groups: Sequence[Sequence[Diagnostic]]) -> Markup:
-    nodes = report.graph and wording.counted(len(report.graph.nodes), "node")
+    nodes = wording.counted(len(report.graph.nodes), "node") if report.graph else ""
     said = " · ".join(filter(None, (wording.meaning(report).capitalize(), wording.tally(groups), nodes)))
     return tag("header", "", tag("h1", "", title, _badge(report.verdict)), tag("p", "", said))
 
@@ -119,13 +119,10 @@ def _signature(report: Report, formulas: Formulas) -> Markup:
     return tag("section", "card signature", tag("h2", "", "Signature"), tag("table", "", *rows), legend)
 
 
-def _sizes(report: Report, formulas: Formulas) -> Markup | None:
-    """The fields, and what they are held against."""
+def _sizes(report: Report) -> Markup | None:
     parts: list[Markup] = []
     if fields := [_field(name, report) for name in _free_sizes(report)]:
         parts += [tag("div", "fields", *fields), tag("p", "outcome", aria_live="polite")]
-    if report.conditions:
-        parts.append(tag("ul", "conditions", *(_condition(each, formulas) for each in report.conditions)))
     if report.assumptions:
         parts.append(tag("p", "quiet", f"Assuming {wording.assumptions_text(report)}"))
     if (contract := report.contract) is not None:
@@ -145,15 +142,20 @@ def _field(name: str, report: Report) -> Markup:
     return tag("label", "", tag("code", "", name), entry, title=report.symbols[name])
 
 
+def _conditions(report: Report, formulas: Formulas) -> Markup | None:
+    items = [_condition(each, formulas) for each in report.conditions]
+    return tag("section", "card", tag("h2", "", "Conditions"), tag("ul", "conditions", *items)) if items else None
+
+
 def _condition(condition: Condition, formulas: Formulas) -> Markup:
     reasons = [tag("small", "", prose(reason)) for reason in wording.reasons(condition)]
-    statement = tag("code", "", condition.main_case, title=condition.expr)
+    statement = tag("code", "", wording.shortened(condition.main_case), title=condition.expr)
     return tag("li", "", statement, *reasons, data_condition=formulas.term(condition.predicate))
 
 
 def _finding(group: Sequence[Diagnostic], report: Report, formulas: Formulas) -> Markup:
     first = group[0]
-    where = wording.located(wording.place(first), first.location).strip()
+    where = [prose(wording.place(first)), " ", tag("code", "", str(first.location or ""))]
     drawing = draw(first, report, formulas)
     details = [
         *map(_label, first.labels),
@@ -164,7 +166,7 @@ def _finding(group: Sequence[Diagnostic], report: Report, formulas: Formulas) ->
         "section",
         f"card finding {first.severity}",
         tag("h3", "", tag("span", f"badge {first.severity}", f"{first.severity}: {first.code}"), prose(first.message)),
-        tag("p", "quiet", prose(where)) if where else None,
+        tag("p", "quiet", *where),
         tag("div", "evidence", drawing and tag("figure", "", drawing), tag("div", "details", *details)),
     )
 
@@ -176,7 +178,7 @@ def _sentence(text: str) -> str:
 
 def _label(label: Label) -> Markup:
     steps = [
-        tag("li", "", prose(wording.step(origin)), origin.location and tag("code", "source", str(origin.location)))
+        tag("li", "", prose(wording.step(origin)), tag("code", "source", str(origin.location or "")))
         for origin in label.chain
     ]
     heading = tag("p", "", tag("b", "", f"Input {label.input} "), tag("code", "", wording.label_name(label)))

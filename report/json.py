@@ -138,4 +138,4 @@ def _origin(origin: Origin) -> Json:
 
 
 def _location(location: Location | None) -> Json | None:
-    return location and {"file": location.file, "line": location.line, "code": location.code}
+    return None if location is None else {"file": location.file, "line": location.line, "code": location.code}

@@ -119,7 +119,7 @@ class TensorTable {
     for (const text of [name, this.types[type], source, node]) {
       const cell = row.appendChild(document.createElement("span"));
       cell.setAttribute("role", "cell");
-      cell.textContent = cell.title = text;
+      cell.appendChild(document.createElement("bdi")).textContent = cell.title = text;
     }
     return row;
   }

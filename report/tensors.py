@@ -23,8 +23,8 @@ class TensorRow(NamedTuple):
 
 
 def tensor_rows(report: Report) -> Iterator[TensorRow]:
-    """The main graph's inputs, weights and results, and then those of the graphs inside it."""
-    analysis = report._analysis
+    """The main graph's values in order, each weight before its first use, and then those of the graphs inside it."""
+    analysis = report.analysis
     if analysis is None:
         return
     inner = (scope for scope in analysis.scopes() if scope.caller is not None)
@@ -38,9 +38,14 @@ def tensor_rows(report: Report) -> Iterator[TensorRow]:
 def _definitions(scope: Scope) -> Iterator[tuple[str, str, str]]:
     graph = scope.graph
     yield from ((name, "input", "") for name in graph.inputs if name not in graph.weights)
-    yield from ((name, "weight", "") for name in graph.weights)
+    unlisted = dict.fromkeys(graph.weights)
     for node in graph.nodes:
+        for name in node.inputs:
+            if name in unlisted:
+                del unlisted[name]
+                yield name, "weight", ""
         yield from ((name, node.operation.name, node.name) for name in node.outputs)
+    yield from ((name, "weight", "") for name in unlisted)
 
 
 def write_table(page: Page, report: Report) -> None:

@@ -41,14 +41,16 @@ def to_text(report: Report, *, colour: bool = False, width: int | None = None, h
     return str(page)
 
 
-def summary(verdicts: Iterable[Verdict], *, colour: bool = False, width: int | None = None) -> str:
-    """The last line of a check of several files."""
+def summary(verdicts: Iterable[Verdict], failed: int, *, colour: bool = False, width: int | None = None) -> str:
+    """The last line of a check of several files. A model can fail by its contract, whatever its verdict."""
     counts = Counter(verdicts)
     pieces: list[Piece] = []
     for verdict in filter(counts.__contains__, Verdict):
         pieces += [", ", Styled(f"{counts[verdict]} {verdict}", _STYLES[verdict])]
     page = Page(colour=colour, width=width)
-    page.line(f"Checked {wording.counted(counts.total(), 'model')}: ", *pieces[1:])
+    page.line(
+        f"Checked {wording.counted(counts.total(), 'model')}: ", *pieces[1:], f"; {failed} failed" if failed else ""
+    )
     return str(page)
 
 
@@ -63,9 +65,8 @@ def _unreadable(report: Report, colour: bool) -> str:
 
 
 def write_verdict(page: Page, report: Report, groups: Sequence[Sequence[Diagnostic]], hidden: int = 0) -> None:
-    counts = ", ".join(
-        filter(None, (wording.tally(groups), hidden and f"{wording.counted(hidden, 'finding')} ignored"))
-    )
+    ignored = f"{wording.counted(hidden, 'finding')} ignored" if hidden else ""
+    counts = ", ".join(filter(None, (wording.tally(groups), ignored)))
     page.line(
         Styled(f"{wording.title(report)}: " if report.path else "", "strong"),
         Styled(report.verdict, _STYLES[report.verdict]),
@@ -92,7 +93,9 @@ def write_conditions(page: Page, report: Report) -> None:
         page.gap()
     for group in condition_groups(report.conditions):
         others = f", and {len(group) - 1} more like it" if len(group) > 1 else ""
-        page.line(Styled("  needs ", "note"), Styled(group[0].main_case, "strong"), others, hang=" " * 10)
+        statement = wording.shortened(group[0].main_case)
+        others += "" if statement == group[0].main_case else " (in full with --format json)"
+        page.line(Styled("  needs ", "note"), Styled(statement, "strong"), others, hang=" " * 10)
         for reason in wording.reasons(group[0]):
             page.line(" " * 8, reason, hang=" " * 10)
     if assumptions := wording.assumptions_text(report):

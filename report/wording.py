@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from ..graph.contract import ContractResult
     from .report import Report
 
+_LONGEST_FORMULA = 240
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
@@ -27,6 +29,11 @@ def listed(items: Sequence[str], limit: int = 3) -> str:
     if len(items) > limit + 1:
         return f"{', '.join(items[:limit])} and {len(items) - limit:,} more"
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def shortened(text: str) -> str:
+    """The start of a formula that nobody would read to its end. JSON has it whole."""
+    return text if len(text) <= _LONGEST_FORMULA else f"{text[:_LONGEST_FORMULA].rpartition(' ')[0]} ..."
 
 
 def bytes_text(count: int) -> str:
@@ -44,6 +51,8 @@ def title(report: Report) -> str:
 def meaning(report: Report) -> str:
     """What the verdict says of this model."""
     match report.verdict:
+        case Verdict.CONDITIONAL | Verdict.UNDECIDED if report.contract and report.contract.status == "violated":
+            return "fails at some of the given sizes"
         case Verdict.VALID if report.contract is not None:
             return "works at the given sizes"
         case Verdict.VALID:
@@ -77,7 +86,8 @@ def sizes_text(sizes: Mapping[str, int]) -> str:
 def contract_text(contract: ContractResult) -> str:
     """What follows the contract's status."""
     text = f"for {', '.join(contract.terms)}"
-    return f"{text}; it fails at {sizes_text(contract.counterexample)}" if contract.counterexample else text
+    failing = sizes_text(contract.counterexample or {})
+    return text if set(failing.split(", ")) <= {"", *contract.terms} else f"{text}; it fails at {failing}"
 
 
 def node_name(node: str | None, op: str | None, value: str | None) -> str:
@@ -102,7 +112,8 @@ def repeats(group: Sequence[Diagnostic]) -> str:
     if len(group) == 1:
         return ""
     names = [name for each in group[1:] if (name := node_name(each.node, None, each.value))]
-    return f"{len(group):,} times in all" + (f"; also at {listed(names)}" if names else "")
+    times = "twice" if len(group) == 2 else f"{len(group):,} times"
+    return f"this occurs {times}" + (f"; also at {listed(names)}" if names else "")
 
 
 def step(origin: Origin) -> str:
@@ -120,7 +131,7 @@ def reasons(condition: Condition, limit: int = 2) -> list[str]:
     for group in groups[:limit]:
         names = list(dict.fromkeys(node_name(each.node, each.op, each.value) for each in group))
         names[0] = located(names[0], group[0].location)
-        lines.append(f"{group[0].message}, at {listed(names, 2)}")
+        lines.append(f"{shortened(group[0].message)}, at {listed(names, 2)}")
     if others := sum(map(len, groups[limit:])):
         lines[-1] += f"; also {counted(others, 'other node')}"
     return lines
@@ -141,7 +152,7 @@ def legend(report: Report) -> str:
     renamed = [f"{name} is {declared}" for name, declared in report.symbols.items() if name != declared]
     sizes = (each for value in report.outputs.values() for dim in dims_in(value) for each in dim.symbols)
     from_data = sorted({each.name for each in sizes if each.kind is SymbolKind.DATA}, key=lambda n: (len(n), n))
-    said = from_data and f"{listed(from_data)} depend{'s' * (len(from_data) == 1)} on the data"
+    said = f"{listed(from_data)} depend{'s' * (len(from_data) == 1)} on the data" if from_data else ""
     return "; ".join(filter(None, (listed(renamed, 5), said)))
 
 
@@ -157,9 +168,7 @@ def in_full(group: Sequence[Diagnostic]) -> str:
     if where := place(first):
         lines.append(located(f"at {where}", first.location))
     for label in first.labels:
-        about = " ".join(
-            filter(None, (f"input {label.input}", label_name(label), label.abstract and str(label.abstract)))
-        )
+        about = " ".join(filter(None, (f"input {label.input}", label_name(label), str(label.abstract or ""))))
         lines.append(f"{about}: {' <- '.join(map(step, label.chain))}" if label.chain else about)
     lines += [repeats(group)] if len(group) > 1 else []
     lines += [f"help: {first.help}"] if first.help else []
