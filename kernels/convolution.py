@@ -11,9 +11,11 @@ from .registry import kernel
 from .windows import Track, bordered, overlap_add, patches, taps, tracks_of, widened
 
 # Windows are copied out a block at a time, so that BLAS finds them in the cache.
-_BLOCK_BYTES = 1 << 19
+_BLOCK_BYTES = 1 << 20
 # BLAS repacks the weight for each block, which narrower blocks would not repay.
-_LEAST_COLUMNS = 512
+_LEAST_COLUMNS = 1024
+# A depthwise convolution of planes smaller than this spends its time calling BLAS, once for each channel.
+_PIXELS_PER_CHANNEL = 2
 
 
 @kernel(Conv)
@@ -34,6 +36,8 @@ def convolve(op: Convolving, x: np.ndarray, weight: np.ndarray, bias: np.ndarray
     tracks = tracks_of(op, x.shape[2:], weight.shape[2:])
     steps = [track.steps for track in tracks]
     batch, filters, depth = len(x), len(weight), prod(weight.shape[1:])
+    if op.group == filters == x.shape[1] and prod(steps) <= _PIXELS_PER_CHANNEL * filters:
+        return finished(_depthwise(widened(x), widened(weight), tracks), bias, x)
     matrices = widened(weight).reshape(op.group, filters // op.group, depth)
     windows = patches(bordered(widened(x), tracks), tracks)
     result = np.empty((batch, op.group, filters // op.group, prod(steps)), matrices.dtype)
@@ -47,6 +51,16 @@ def convolve(op: Convolving, x: np.ndarray, weight: np.ndarray, bias: np.ndarray
     return finished(result.reshape(batch, filters, *steps), bias, x)
 
 
+def _depthwise(x: np.ndarray, weight: np.ndarray, tracks: list[Track]) -> np.ndarray:
+    """One filter for each channel, with the channels innermost in memory so that the loops run along them."""
+    images = np.moveaxis(np.ascontiguousarray(np.moveaxis(bordered(x, tracks), 1, -1)), -1, 1)
+    filters = np.ascontiguousarray(np.moveaxis(weight[:, 0], 0, -1))
+    windows = np.moveaxis(patches(images, tracks), 1, -1)
+    batch, *window, channel = range(len(tracks) + 2)
+    result = np.einsum(filters, [*window, channel], windows, [batch, *window, ..., channel], [batch, ..., channel])
+    return np.ascontiguousarray(np.moveaxis(result, -1, 1))
+
+
 def _multiply_in_blocks(matrices: np.ndarray, windows: np.ndarray, out: np.ndarray, steps: list[int]) -> None:
     """`windows` is [groups, channels, *window, *steps]. A block is some rows of a group, or some whole groups."""
     groups, _, depth = matrices.shape
@@ -55,11 +69,11 @@ def _multiply_in_blocks(matrices: np.ndarray, windows: np.ndarray, out: np.ndarr
     blocks = max(height * width // columns, 1)
     rows = -(-height // blocks)
     together = max(_BLOCK_BYTES // (depth * rows * width * out.itemsize), 1)
-    later_axes = (slice(None),) * (len(steps) - 1)
+    whole_window = (slice(None),) * len(steps)
     for first in range(0, groups, together):
         chosen = slice(first, first + together)
         for top in range(0, height, rows):
-            block = windows[(chosen, ..., slice(top, top + rows), *later_axes)]
+            block = windows[chosen, :, *whole_window, top : top + rows]
             target = out[chosen, :, top * width : (top + rows) * width]
             np.matmul(matrices[chosen], block.reshape(len(block), depth, -1), out=target)
 

@@ -20,8 +20,7 @@ from .windows import reframed, widened
 
 def _mean_square(rows: np.ndarray) -> np.ndarray:
     """Over the last axis, which is kept, in one pass and with no array of squares."""
-    sums: np.ndarray = (rows[..., None, :] @ rows[..., None])[..., 0]
-    return sums / rows.shape[-1]
+    return np.asarray((rows[..., None, :] @ rows[..., None])[..., 0] / rows.shape[-1])
 
 
 def _centered(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -50,7 +49,7 @@ def batch_normalization(
         mean = (wide.sum(axes) / count).reshape(mean.shape)
         variance = (np.square(wide - _on_channels(mean, x)).sum(axes) / count).reshape(mean.shape)
     factor = widened(scale) / np.sqrt(widened(variance) + op.epsilon)
-    result = wide * _on_channels(factor, x).astype(wide.dtype, copy=False)
+    result: np.ndarray = wide * _on_channels(factor, x).astype(wide.dtype, copy=False)
     result += _on_channels(widened(bias) - widened(mean) * factor, x)
     result = result.astype(x.dtype, copy=False)
     if not op.training:

@@ -12,19 +12,24 @@ from ..primitives.padding import FILLING_MODES, PadND
 from .registry import InPlace, kernel
 
 _SLAB_BYTES = 1 << 16
+# Up to this size, filling the whole result is quicker than filling each border.
+_SMALL_BYTES = 1 << 15
+
+Borders = tuple[tuple[int, int], ...]
 
 
-class Layout(NamedTuple):
+class _Layout(NamedTuple):
     """Where the elements of one shape go under one set of borders."""
 
     shape: tuple[int, ...]
-    kept: tuple[Any, ...]  # indexes what is not cropped in the input
-    interior: tuple[Any, ...]  # and its place in the result
+    kept: tuple[slice, ...] | None  # what is not cropped of the input; None for all of it
+    interior: tuple[slice, ...]  # and its place in the result
+    borders: Borders
     edges: tuple[tuple[int, slice], ...]  # each border that is not empty, with its axis
 
 
 @lru_cache(maxsize=512)
-def layout_of(shape: tuple[int, ...], borders: tuple[tuple[int, int], ...]) -> Layout:
+def _layout(shape: tuple[int, ...], borders: Borders) -> _Layout:
     padded, kept, interior, edges = [], [], [], []
     for axis, (length, (before, after)) in enumerate(zip(shape, borders, strict=True)):
         size, first = length + before + after, max(-before, 0)
@@ -33,28 +38,32 @@ def layout_of(shape: tuple[int, ...], borders: tuple[tuple[int, int], ...]) -> L
         kept.append(slice(first, first + count))
         interior.append(slice(start, start + count))
         edges += [(axis, slice(low, high)) for low, high in ((0, start), (start + count, size)) if low < high]
-    return Layout(tuple(padded), (*kept, ...), (*interior, ...), tuple(edges))
+    crops = any(min(pair) < 0 for pair in borders)
+    return _Layout(tuple(padded), tuple(kept) if crops else None, tuple(interior), borders, tuple(edges))
 
 
-def _borders(op: PadND, rank: int, pads: np.ndarray, axes: np.ndarray | None) -> tuple[tuple[int, int], ...]:
-    borders = [(0, 0)] * rank
-    chosen = range(rank) if axes is None else axes.ravel().tolist()
-    for axis, pair in zip(chosen, op.pairs(pads.ravel().tolist()), strict=True):
+@lru_cache(maxsize=512)
+def _layout_of_call(paired: bool, shape: tuple[int, ...], pads: tuple[int, ...], axes: tuple[int, ...]) -> _Layout:
+    borders = [(0, 0)] * len(shape)
+    for axis, pair in zip(axes or range(len(pads) // 2), PadND(paired=paired).pairs(pads), strict=True):
         borders[axis] = pair
-    return tuple(borders)
+    return _layout(shape, tuple(borders))
+
+
+def _layout_for(op: PadND, x: np.ndarray, pads: np.ndarray, axes: np.ndarray | None) -> _Layout:
+    chosen = () if axes is None else tuple(axes.ravel().tolist())
+    return _layout_of_call(op.paired, x.shape, tuple(pads.ravel().tolist()), chosen)
 
 
 def _fill(op: PadND, x: np.ndarray, value: np.ndarray | None) -> Any:
+    if op.mode != "constant_lowest":
+        return ("" if x.dtype.kind in "OUT" else 0) if value is None else value.ravel()[0]
     dtype = as_dtype(x.dtype)
-    if op.mode == "constant_lowest":
-        if not dtype.is_float:
-            return dtype.limits[0]
-        import ml_dtypes  # its finfo knows NumPy's floats too
+    if not dtype.is_float:
+        return dtype.limits[0]
+    import ml_dtypes  # its finfo knows NumPy's floats too
 
-        return ml_dtypes.finfo(x.dtype).min
-    if value is not None:
-        return value.ravel()[0]
-    return "" if dtype.kind == "string" else 0
+    return ml_dtypes.finfo(x.dtype).min  # type: ignore[no-untyped-call]
 
 
 def _copy_forwards(target: np.ndarray, source: np.ndarray) -> None:
@@ -72,20 +81,21 @@ def pad_into(
     op: PadND, out: np.ndarray, x: np.ndarray, pads: np.ndarray, value: np.ndarray | None, axes: np.ndarray | None
 ) -> None:
     """The interior is moved first, and the borders are made from it, so `x` may lie in the buffer of `out`."""
-    borders = _borders(op, x.ndim, pads, axes)
-    if out.size and op.mode not in FILLING_MODES and not op.crop_first and (pads < 0).any():
+    if not out.size:
+        return
+    _, kept, interior, borders, edges = _layout_for(op, x, pads, axes)
+    if kept and op.mode not in FILLING_MODES and not op.crop_first:
         out[...] = x[np.ix_(*(op.sources(length, *pair) for length, pair in zip(x.shape, borders, strict=True)))]
         return
-    layout = layout_of(x.shape, borders)
-    fill = _fill(op, x, value)
+    fill, source = _fill(op, x, value), x[kept] if kept else x
     # With only padding, or only cropping, no element moves up in the buffer, onto one that is yet to be read.
-    if out.nbytes > _SLAB_BYTES and np.may_share_memory(out, x) and (pads.min(initial=0) == 0 or pads.max() <= 0):
-        _copy_forwards(out[layout.interior], x[layout.kept])
+    if out.nbytes > _SLAB_BYTES and not (kept and edges) and np.may_share_memory(out, x):
+        _copy_forwards(out[interior], source)
     else:
-        out[layout.interior] = x[layout.kept]
+        out[interior] = source
     # Later axes copy whole slices, which puts right what earlier ones left in the corners.
-    for axis, edge in layout.edges if out.size else ():
-        target = (*[slice(None)] * axis, edge)
+    for axis, edge in edges:
+        target = (slice(None),) * axis + (edge,)
         if op.mode in FILLING_MODES:
             out[target] = fill
         else:
@@ -99,14 +109,19 @@ def growth(operand_bytes: int, result_bytes: int) -> int:
 
 @kernel(PadND, in_place=InPlace(pad_into, protected=growth))
 def pad(op: PadND, x: np.ndarray, pads: np.ndarray, value: np.ndarray | None, axes: np.ndarray | None) -> np.ndarray:
-    out = np.empty(layout_of(x.shape, _borders(op, x.ndim, pads, axes)).shape, x.dtype)
-    pad_into(op, out, x, pads, value, axes)
+    shape, kept, interior, _, _ = _layout_for(op, x, pads, axes)
+    out = np.empty(shape, x.dtype)
+    if op.mode == "constant" and out.nbytes <= _SMALL_BYTES:
+        out.fill(_fill(op, x, value))
+        out[interior] = x[kept] if kept else x
+    else:
+        pad_into(op, out, x, pads, value, axes)
     return out
 
 
-def pad_with_zeros(x: np.ndarray, borders: tuple[tuple[int, int], ...]) -> np.ndarray:
-    """The commonest padding in the fewest steps, for a numeric `x`."""
-    shape, kept, interior, _ = layout_of(x.shape, borders)
-    out = np.zeros(shape, x.dtype)
-    out[interior] = x[kept]
+def pad_with_zeros(x: np.ndarray, borders: Borders) -> np.ndarray:
+    """The commonest padding in the fewest steps: of numbers, with no cropping."""
+    layout = _layout(x.shape, borders)
+    out = np.zeros(layout.shape, x.dtype)
+    out[layout.interior] = x
     return out

@@ -26,7 +26,7 @@ def pool(op: Pool, x: np.ndarray) -> np.ndarray:
         result = _reduce_windows(np.add, widened(x), tracks, 0)
         counts = reduce(np.multiply.outer, [_counted(track, op.count_padding) for track in tracks])
         result /= op.divisor or np.maximum(counts, 1).astype(result.dtype)
-    return result.astype(x.dtype, copy=False)
+    return np.asarray(result, x.dtype)
 
 
 def _least(x: np.ndarray) -> Any:

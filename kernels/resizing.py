@@ -13,7 +13,7 @@ from .windows import widened
 
 
 class _Axis(NamedTuple):
-    index: int
+    number: int
     length: int
     size: int  # of the result
     scale: float
@@ -28,24 +28,24 @@ def resize(
     axes = _axes(op, x, roi, scales, sizes)
     shape = list(x.shape)
     for axis in axes:
-        shape[axis.index] = axis.size
+        shape[axis.number] = axis.size
     if 0 in shape:
         return np.empty(shape, x.dtype)
     result = x if op.mode == "nearest" else widened(x)
     outside: list[tuple[int, np.ndarray]] = []
     # Shrinking first leaves less to do, and the last axis is the dearest to gather along.
-    for axis in sorted(axes, key=lambda axis: (axis.scale > 1, -axis.index)):
+    for axis in sorted(axes, key=lambda axis: (axis.scale > 1, -axis.number)):
         if (axis.size, axis.scale, axis.start, axis.end) == (axis.length, 1, 0, 1):
             continue
         positions = _positions(op, axis)
         if op.mode == "nearest":
-            result = result.take(_nearest(op, positions, axis.scale), axis.index, mode="clip")
+            result = result.take(_nearest(op, positions, axis.scale), axis.number, mode="clip")
         else:
             result = _interpolate(op, result, axis, positions)
         if op.coordinates == "tf_crop_and_resize":
-            outside.append((axis.index, (positions < 0) | (positions > axis.length - 1)))
+            outside.append((axis.number, (positions < 0) | (positions > axis.length - 1)))
     for index, mask in outside:
-        result[(*[slice(None)] * index, mask)] = op.extrapolation_value
+        np.moveaxis(result, index, 0)[mask] = op.extrapolation_value
     if x.dtype.kind in "iu" and op.mode != "nearest":
         result = np.rint(result).clip(np.iinfo(x.dtype).min, np.iinfo(x.dtype).max)
     return result.astype(x.dtype, copy=False)
@@ -117,11 +117,11 @@ def _interpolate(op: Resize, x: np.ndarray, axis: _Axis, positions: np.ndarray) 
         weights *= (sources >= 0) & (sources < axis.length)
     totals = weights.sum(axis=0)
     weights = (weights / np.where(totals == 0, 1, totals)).astype(x.dtype)
-    weights = weights.reshape(*weights.shape, *[1] * (x.ndim - 1 - axis.index))
-    result: np.ndarray = x.take(sources[0], axis.index, mode="clip")
+    weights = weights.reshape(*weights.shape, *[1] * (x.ndim - 1 - axis.number))
+    result: np.ndarray = x.take(sources[0], axis.number, mode="clip")
     result *= weights[0]
     for source, weight in zip(sources[1:], weights[1:], strict=True):
-        term = x.take(source, axis.index, mode="clip")
+        term = x.take(source, axis.number, mode="clip")
         term *= weight
         result += term
     return result

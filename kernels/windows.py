@@ -42,7 +42,7 @@ def tracks_of(op: Sliding, lengths: Sequence[int], sizes: Sequence[int]) -> list
     tracks = []
     for length, window in zip(lengths, op.windows(sizes), strict=True):
         size, stride, dilation, before, after = cast("tuple[int, int, int, int, int]", window[:5])
-        steps = -(-length // stride) if op.same else cast(int, window.count(length))
+        steps = -(-length // stride) if op.same else cast(int, window.steps(length))
         track = Track(length, size, stride, dilation, before, after, steps)
         if op.same:
             excess = max(track.span - length, 0)
@@ -61,19 +61,19 @@ def widened(x: np.ndarray) -> np.ndarray:
 
 def reframed(x: np.ndarray, offsets: Sequence[int], lengths: Sequence[int], fill: Any = 0) -> np.ndarray:
     """A frame with `lengths` as its last sizes, in which `x` starts at `offsets`. A view if `x` covers it."""
-    source: list[slice] = []
-    target: list[slice] = []
+    source: list[Any] = [...]
+    target: list[Any] = [...]
     for size, offset, length in zip(x.shape[x.ndim - len(lengths) :], offsets, lengths, strict=True):
         start = max(offset, 0)
         stop = max(min(size + offset, length), start)
         source.append(slice(start - offset, stop - offset))
         target.append(slice(start, stop))
-    inside = x[(..., *source)]
+    inside: np.ndarray = x[tuple(source)]
     shape = (*x.shape[: x.ndim - len(lengths)], *lengths)
     if inside.shape == shape:
         return inside
     frame = np.full(shape, fill, x.dtype)
-    frame[(..., *target)] = inside
+    frame[tuple(target)] = inside
     return frame
 
 
@@ -85,7 +85,7 @@ def bordered(x: np.ndarray, tracks: Sequence[Track], fill: Any = 0) -> np.ndarra
 def taps(x: np.ndarray, tracks: Sequence[Track]) -> Iterator[np.ndarray]:
     """For each element of the window, in row-major order, a view of it in every window of a bordered `x`."""
     for slices in product(*([track.tap(index) for index in range(track.size)] for track in tracks)):
-        yield x[(..., *slices)]
+        yield x[:, :, *slices]
 
 
 def patches(x: np.ndarray, tracks: Sequence[Track]) -> np.ndarray:

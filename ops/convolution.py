@@ -10,6 +10,7 @@ from ..abstract import AbstractTensor, dtypes
 from ..checks import CheckAndConvert, at_least, is_int, one_of, refusal
 from ..primitives.base import Operand, Takes
 from ..primitives.convolution import Conv, ConvTranspose
+from ..primitives.instances import shared
 from .narrowing import SameDType
 from .windows import Sizes, lowered, padding, per_axis
 
@@ -174,6 +175,10 @@ class Conv3DTranspose(_Convolution):
             check.shape(weight, (self.in_channel, self.out_channel // self.group, None, None, None))
 
 
+def _conv(count: int, pad_mode: str, pad: Any, stride: Any, dilation: Any, groups: int) -> Conv:
+    return Conv(**_window(f"conv{count}d", count, pad_mode, pad, stride, dilation), group=groups)
+
+
 def conv1d(
     input: Any,
     weight: Any,
@@ -185,7 +190,7 @@ def conv1d(
     groups: int = 1,
 ) -> Any:
     """Convolve input [N, C, L] with weight [filters, C / groups, k]. `padding` needs `pad_mode="pad"`."""
-    return Conv(**_window("conv1d", 1, pad_mode, padding, stride, dilation), group=groups)(input, weight, bias)
+    return shared(_conv, 1, pad_mode, padding, stride, dilation, groups)(input, weight, bias)
 
 
 def conv2d(
@@ -199,7 +204,7 @@ def conv2d(
     groups: int = 1,
 ) -> Any:
     """Convolve input [N, C, H, W] with weight [filters, C / groups, kh, kw]. `padding` needs `pad_mode="pad"`."""
-    return Conv(**_window("conv2d", 2, pad_mode, padding, stride, dilation), group=groups)(input, weight, bias)
+    return shared(_conv, 2, pad_mode, padding, stride, dilation, groups)(input, weight, bias)
 
 
 def conv3d(
@@ -213,7 +218,7 @@ def conv3d(
     groups: int = 1,
 ) -> Any:
     """As `conv2d`, for input [N, C, D, H, W]."""
-    return Conv(**_window("conv3d", 3, pad_mode, padding, stride, dilation), group=groups)(input, weight, bias)
+    return shared(_conv, 3, pad_mode, padding, stride, dilation, groups)(input, weight, bias)
 
 
 def conv_transpose2d(

@@ -9,6 +9,7 @@ import attrs
 from ..abstract import AbstractTensor, DType, dtypes
 from ..checks import CheckAndConvert, is_bool, is_int, is_number, one_of, refusal, to_ints
 from ..primitives.base import Composite, Operand
+from ..primitives.instances import shared
 from ..primitives.normalization import BatchNormalization, GroupNormalization, LayerNormalization, Normalize
 from .narrowing import SameDType
 
@@ -130,7 +131,7 @@ class _TrailingNorm(SameDType):
 def layer_norm(input: Any, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: float = 1e-5) -> Any:
     """Normalize over the last axes, whose sizes are `normalized_shape`."""
     sizes = tuple(normalized_shape) if isinstance(normalized_shape, tuple | list) else (normalized_shape,)
-    return _TrailingNorm(eps)(input, sizes, weight, bias)
+    return shared(_TrailingNorm, eps)(input, sizes, weight, bias)
 
 
 def batch_norm(

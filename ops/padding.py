@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sized
+from functools import lru_cache
 from typing import Any
 
 import attrs
@@ -91,7 +91,7 @@ class PadV3(SameDType):
             check.dtype(x, dtypes.NUMBERS)
             check.attribute(self.mode != "reflect" or length <= 4, "at most 4 `paddings` in mode reflect", got=length)
             x = at_rank(check, x, length // 2 + 2)
-        borders = self.general().pairs(list(check.integers(paddings)))
+        borders = self.general().pairs(check.integers(paddings))
         for axis, (before, after) in zip(_last_axes(length // 2), borders, strict=True):
             if isinstance(before, int) and isinstance(after, int) and min(before, after) < 0:
                 size, at = x.shape[axis], [At(x, x.ndim + axis), At(paddings)]
@@ -108,6 +108,7 @@ class PadV3(SameDType):
         return self.general()(x, paddings, value, _last_axes(paddings.shape[0] // 2))
 
 
+@lru_cache(maxsize=16)
 def _last_axes(count: int) -> tuple[int, ...]:
     return tuple(range(-1, -count - 1, -1))
 
@@ -144,7 +145,7 @@ def pad(input_x: Any, padding: Any, mode: str = "constant", value: Any = None) -
     """
     if mode not in _MODES:
         raise refusal("invalid-attribute", f"pad needs `mode` to be one of {', '.join(_MODES)}, but got {mode!r}")
-    length = len(padding) if isinstance(padding, Sized) else 1
+    length = len(padding) if hasattr(padding, "__len__") else 1
     if length % 2:
         raise refusal("invalid-value", f"pad needs an even number of values in `padding`, but got {padding!r}")
     return _GENERAL[mode](input_x, padding, value, _last_axes(length // 2))

@@ -9,6 +9,7 @@ import attrs
 from ..abstract import AbstractTensor, DType, dtypes
 from ..checks import CheckAndConvert, at_least, is_bool, is_int, one_of, refusal, to_ints
 from ..primitives.base import Operand
+from ..primitives.instances import shared
 from ..primitives.pooling import AdaptiveMaxIndices, AdaptivePool, MaxPoolWithIndices, Pool
 from .narrowing import SameDType
 from .windows import Sizes, lowered, per_axis
@@ -164,20 +165,20 @@ class AdaptiveMaxPool2D(_AdaptivePooling):
 
 def adaptive_avg_pool2d(input: Any, output_size: Any) -> Any:
     """Average the last two axes to `output_size`."""
-    return AdaptiveAvgPool2D(output_size)(input)
+    return shared(AdaptiveAvgPool2D, output_size)(input)
 
 
 def adaptive_max_pool2d(input: Any, output_size: Any, return_indices: bool = False) -> Any:
     """Max-pool the last two axes to `output_size`."""
-    maxima, indices = AdaptiveMaxPool2D(output_size)(input)
+    maxima, indices = shared(AdaptiveMaxPool2D, output_size)(input)
     return (maxima, indices) if return_indices else maxima
 
 
-def _max_pool(count: int, x: Any, size: Any, stride: Any, pad: Any, dilation: Any, ceil: bool, indexed: bool) -> Any:
+def _max_pool(count: int, size: Any, stride: Any, pad: Any, dilation: Any, ceil: bool, indexed: bool) -> Any:
     subject = f"max_pool{count}d"
     window = _window(subject, count, size, size if stride is None else stride, "pad", pad)
     window |= {"dilations": per_axis(subject, "dilation", dilation, count), "ceil_mode": ceil}
-    return (MaxPoolWithIndices(**window, per_plane=True) if indexed else Pool(**window, reduction="max"))(x)
+    return MaxPoolWithIndices(**window, per_plane=True) if indexed else Pool(**window, reduction="max")
 
 
 def max_pool2d(
@@ -190,7 +191,7 @@ def max_pool2d(
     ceil_mode: bool = False,
 ) -> Any:
     """The maximum of each window of x [N, C, H, W]. By default the stride is the window's size."""
-    return _max_pool(2, x, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
+    return shared(_max_pool, 2, kernel_size, stride, padding, dilation, ceil_mode, return_indices)(x)
 
 
 def max_pool3d(
@@ -203,7 +204,12 @@ def max_pool3d(
     return_indices: bool = False,
 ) -> Any:
     """As `max_pool2d`, for x [N, C, D, H, W]."""
-    return _max_pool(3, x, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
+    return shared(_max_pool, 3, kernel_size, stride, padding, dilation, ceil_mode, return_indices)(x)
+
+
+def _avg_pool(count: int, size: Any, stride: Any, pad: Any, ceil: bool, count_padding: bool, divisor: int) -> Pool:
+    window = _window(f"avg_pool{count}d", count, size, stride, "pad", pad)
+    return Pool(**window, reduction="mean", ceil_mode=ceil, count_padding=count_padding, divisor=divisor)
 
 
 def avg_pool1d(
@@ -215,8 +221,7 @@ def avg_pool1d(
     count_include_pad: bool = True,
 ) -> Any:
     """The mean of each window of input_x [N, C, L]."""
-    window = _window("avg_pool1d", 1, kernel_size, stride, "pad", padding)
-    return Pool(**window, reduction="mean", ceil_mode=ceil_mode, count_padding=count_include_pad)(input_x)
+    return shared(_avg_pool, 1, kernel_size, stride, padding, ceil_mode, count_include_pad, 0)(input_x)
 
 
 def avg_pool2d(
@@ -229,11 +234,7 @@ def avg_pool2d(
     divisor_override: int = 0,
 ) -> Any:
     """The mean of each window of input_x [N, C, H, W]."""
-    window = _window("avg_pool2d", 2, kernel_size, stride, "pad", padding)
-    pool = Pool(
-        **window, reduction="mean", ceil_mode=ceil_mode, count_padding=count_include_pad, divisor=divisor_override
-    )
-    return pool(input_x)
+    return shared(_avg_pool, 2, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)(input_x)
 
 
 def avg_pool3d(
@@ -246,4 +247,4 @@ def avg_pool3d(
     divisor_override: int = 0,
 ) -> Any:
     """The mean of each window of input_x [N, C, D, H, W]."""
-    return AvgPool3D(kernel_size, stride, "pad", padding, ceil_mode, count_include_pad, divisor_override)(input_x)
+    return shared(_avg_pool, 3, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)(input_x)

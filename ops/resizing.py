@@ -10,6 +10,7 @@ from ..abstract import dtypes
 from ..checks import at_least, is_bool, is_int, refusal, to_ints
 from ..primitives import vision
 from ..primitives.base import Operand, Takes
+from ..primitives.instances import shared
 from ..primitives.pooling import AdaptivePool
 from ..primitives.resizing import Resize
 from .narrowing import SameDType
@@ -176,7 +177,7 @@ def interpolate(
     if method == "area":
         return AdaptivePool("mean")(input, sizes)
     half_pixel = mode != "nearest" and not align_corners
-    return _general(method, bool(align_corners), half_pixel, count + 2)(input, None, scales, sizes)
+    return shared(_general, method, bool(align_corners), half_pixel, count + 2)(input, None, scales, sizes)
 
 
 def _for_each(value: Any, count: int) -> tuple[Any, ...]:

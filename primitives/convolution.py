@@ -113,7 +113,7 @@ class ConvTranspose(Convolving):
         check.equal(x.shape[0], sizes[0], "batch sizes", at=[At(x, 0), At(stated, 0, "element")])
         check.equal(filters, sizes[1], "channel counts in the weight and the result")
         for axis, window in enumerate(windows, start=2):
-            count = ceildiv(sizes[axis], window.stride) if self.same else window.count(sizes[axis])
+            count = ceildiv(sizes[axis], window.stride) if self.same else window.steps(sizes[axis])
             at = [At(x, axis), At(stated, axis, "element")]
             check.equal(x.shape[axis], count, "sizes on axis {} in its input and the convolved result", axis, at=at)
         return Shape(sizes)

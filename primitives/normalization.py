@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 import attrs
 
 from ..abstract import AbstractTensor, Dim, DType, Shape, dtypes, eq
 from ..checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of, simplest, to_dtype, to_ints
 from .base import Operand, Primitive
+from .signature import Signature
 
 
 @attrs.frozen(kw_only=True)
@@ -99,9 +102,13 @@ class LayerNormalization(Primitive):
     statistics_dtype: DType = attrs.field(default=dtypes.float32, converter=to_dtype)
     spread: str = attrs.field(default="inverse_deviation", validator=one_of("inverse_deviation", "variance"))
 
-    signature = (Operand("x", dtypes.FLOATS), Operand("scale", optional=True), Operand("bias", optional=True))
+    signature: ClassVar[Signature] = (
+        Operand("x", dtypes.FLOATS),
+        Operand("scale", optional=True),
+        Operand("bias", optional=True),
+    )
 
-    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, *parameters: object) -> tuple[DType, ...]:
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, *parameters: AbstractTensor) -> tuple[DType, ...]:
         return x.dtype, self.statistics_dtype, self.statistics_dtype
 
     def infer_shape(
@@ -123,11 +130,13 @@ class RMSNormalization(LayerNormalization):
     __slots__ = ()
     signature = (Operand("x", dtypes.FLOATS), Operand("scale"))
 
-    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, scale: AbstractTensor) -> tuple[DType, ...]:
-        return scale.dtype, self.statistics_dtype
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, *parameters: AbstractTensor) -> tuple[DType, ...]:
+        return parameters[0].dtype, self.statistics_dtype
 
-    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, scale: AbstractTensor) -> tuple[Shape, ...]:
-        return super().infer_shape(check, x, scale)[:2]
+    def infer_shape(
+        self, check: CheckAndConvert, x: AbstractTensor, *parameters: AbstractTensor | None
+    ) -> tuple[Shape, ...]:
+        return super().infer_shape(check, x, *parameters)[:2]
 
 
 @attrs.frozen(kw_only=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import prod
 from typing import TypeVar
 
@@ -146,7 +146,7 @@ class PadND(Primitive):
         widths = [check.simplify(item) if isinstance(item, int | Expr) else None for item in elements]
         return dict(zip(chosen, self.pairs(widths), strict=True))
 
-    def pairs(self, widths: list[T]) -> Iterator[tuple[T, T]]:
+    def pairs(self, widths: Sequence[T]) -> Iterator[tuple[T, T]]:
         """The begin and the end border for each axis."""
         half = len(widths) // 2
         return zip(*((widths[::2], widths[1::2]) if self.paired else (widths[:half], widths[half:])), strict=True)
@@ -166,7 +166,7 @@ class PadND(Primitive):
         if self.mode in FILLING_MODES or not kept:
             return np.where((offsets >= 0) & (offsets < kept), offsets + first, -1)
         if self.mode == "edge":
-            return offsets.clip(0, kept - 1) + first
+            return np.asarray(offsets.clip(0, kept - 1) + first)
         if self.mode == "wrap":
             return offsets % kept + first
         repeats_end = self.mode == "symmetric"

@@ -77,15 +77,16 @@ class Resize(Primitive):
                 self._scaled(check, x.shape[axis], scale, At(target, i, "element")) for i, (axis, scale) in factors
             ]
         else:
-            lengths = self._sized(check, x, axes, values)
+            lengths = list(self._sized(check, x, axes, values))
         resized = dict(zip(axes, lengths, strict=True))
         return Shape([resized.get(axis, dim) for axis, dim in enumerate(x.shape)])
 
     def _scaled(self, check: CheckAndConvert, length: Dim, scale: Element, place: At) -> Dim:
         if scale is None:
             return check.data_size()
-        top, bottom = (scale.numerator, scale.denominator) if isinstance(scale, Ratio) else (scale, 1)
-        allowed, wanted = (top >= bottom, "of at least 1") if self.enlarges_only else (top > 0, "above 0")
+        top = scale.numerator if isinstance(scale, Ratio) else scale
+        excess = scale.numerator - scale.denominator if isinstance(scale, Ratio) else scale - 1
+        allowed, wanted = (excess >= 0, "of at least 1") if self.enlarges_only else (top > 0, "above 0")
         if not check.require(allowed, "invalid-value", "scales {}", wanted, got=top, at=[place]):
             return check.unknown_size()
         size = scaled_size(check, length, scale)

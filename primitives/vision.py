@@ -101,7 +101,7 @@ class Col2Im(Sliding):
         for index, (length, window) in enumerate(zip(image, self.windows(block), strict=True)):
             at = [At(image_shape, index, "element"), At(block_shape, index, "element")]
             length = check.at_least("each image size", length, window.least_length, code="window-too-large", at=at)
-            counts.append(window.count(length))
+            counts.append(window.steps(length))
         expected = product(counts)
         fills = "{} blocks to fill the image", expected
         check.require(eq(blocks, expected), "dim-mismatch", *fills, got=blocks, at=[At(x, 2), At(image_shape)])

@@ -35,7 +35,7 @@ class Window(NamedTuple):
             beyond = maximum(beyond - (self.stride - 1), 1)
         return beyond - self.before
 
-    def count(self, length: Dim) -> Dim:
+    def steps(self, length: Dim) -> Dim:
         return (length - self.least_length) // self.stride + 1
 
 
@@ -45,7 +45,7 @@ def slide(check: CheckAndConvert, window: Window, x: AbstractTensor, axis: int, 
     needed = maximum(window.least_length, least)
     needs = "a size of at least {} on axis {} for its window of {}", needed, axis, window.extent
     if check.require(length >= needed, "window-too-large", *needs, got=length, at=[At(x, axis), *others]):
-        return window.count(length)
+        return window.steps(length)
     return check.unknown_size()
 
 

@@ -78,7 +78,7 @@ def test_refusals(call, code):
     assert [each.code for each in raised.value.diagnostics] == [code]
 
 
-@pytest.mark.parametrize(("channels", "group"), [(12, 1), (12, 12), (64, 64)])
+@pytest.mark.parametrize(("channels", "group"), [(12, 1), (12, 12), (64, 64), (256, 256)])
 def test_convolving_in_blocks_changes_nothing(channels, group):
     side = 700 // channels + 9
     op, x = Conv(group=group, pads=(1, 1, 1, 1)), floats(2, channels, side, side + 3)

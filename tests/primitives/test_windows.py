@@ -34,7 +34,7 @@ def test_the_count_is_that_of_the_windows_that_fit(ceil_mode):
             fitting = [s for s in starts if s + window.extent < length + after + stride and s < length]
         else:
             fitting = [s for s in starts if s + window.extent <= length + after]
-        assert max(window.count(length), 0) == len(fitting)
+        assert max(window.steps(length), 0) == len(fitting)
         assert (length >= window.least_length) == bool(fitting)
 
 
