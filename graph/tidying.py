@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
-from ..abstract import Cond, Predicate, Rewriter, Symbol, all_of, any_of, implies, is_nameable, weight_of
+from ..abstract import Cond, Predicate, Rewriter, Symbol, all_of, any_of, is_nameable, negate, weight_of
 from ..abstract.dims import term_order
 from ..abstract.evaluation import atoms_in
 from ..abstract.piecewise import Extremum, Select
@@ -55,9 +55,12 @@ def reduced(cond: Cond, facts: Facts) -> Cond:
         return _by_cases(cond, facts)
     parts = [each for part in cond.parts for each in (conjuncts if cond.is_all else disjuncts)(reduced(part, facts))]
     for part in sorted(parts, key=term_order, reverse=True):
-        others = join(cond.is_all, (other for other in parts if other is not part))
-        if facts.proves(implies(others, part) if cond.is_all else implies(part, others)):
-            parts = [other for other in parts if other is not part]
+        parts = [other for other in parts if other is not part]
+        # A part matters only where the others leave the answer open.
+        others = join(cond.is_all, parts)
+        context = facts.given(others if cond.is_all else negate(others))
+        if not context.is_contradictory and context.decide(part) is not cond.is_all:
+            parts.append(reduced(part, context) if isinstance(part, Junction) else part)
     return join(cond.is_all, parts)
 
 
