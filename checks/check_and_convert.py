@@ -225,7 +225,7 @@ class CheckAndConvert(Ledger):
             return self.unknown_size()
         a, b = sorted((a, b), key=_complexity)
         for size, other in ((a, b), (b, a)):
-            if self.proves(any_of(eq(size, other), eq(other, 1))):
+            if isinstance(size, int) or self.proves(any_of(eq(size, other), eq(other, 1))):
                 return size
         if any(each.kind is SymbolKind.UNKNOWN for each in symbols_of(a) | symbols_of(b)):
             return self.unknown_size()

@@ -65,6 +65,7 @@ class Ledger:
         self.assumptions: list[Predicate] = []  # that input sizes are at least 1
         self.limits: list[Predicate] = []  # assumptions that sizes are small
         self.new_symbols: list[Symbol] = []
+        self.follows_fault = False  # if so, unknown sizes are poison: they raise no further error
         self.lacked_values = False  # whether a rule wanted elements that are not known
         self.doubt: str | None = None  # why some requirement could not even be stated
 
@@ -89,6 +90,8 @@ class Ledger:
         `needs` is a `str.format` template for `details`; it is filled in only if it will be shown.
         """
         if cond is True or self.facts.proves(cond):
+            return True
+        if self.follows_fault and _is_poisoned((cond, got, details)):
             return True
         plain = self.facts.simplify(cond)
         if self.holds(plain):
@@ -210,6 +213,12 @@ class Ledger:
             rest = set(positions.values()) - {label.input for label in labels}
             labels += [Label(index, "whole", None, self.operands[index][1], self.operands[index][0]) for index in rest]
         return tuple(sorted(dict.fromkeys(labels), key=lambda label: label.input))
+
+
+def _is_poisoned(detail: object) -> bool:
+    if isinstance(detail, tuple | list):
+        return any(map(_is_poisoned, detail))
+    return isinstance(detail, Expr | Predicate) and any(each.kind is SymbolKind.UNKNOWN for each in detail.symbols)
 
 
 def _show(detail: object) -> str:

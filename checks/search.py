@@ -6,12 +6,15 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count, islice
 
-from ..abstract import Cond, Symbol, eq, symbols_of
-from ..abstract.evaluation import Point
+import numpy as np
+
+from ..abstract import Cond, Symbol, all_of, eq, symbols_of
+from ..abstract.evaluation import Grid, Point
 from .facts import Facts
 from .size_sets import solve
 
 _ATTEMPTS = 60
+_MAX_SCANNED, _MAX_AXES = 1 << 19, 8
 _REACH = 4096  # how far from the wanted size a member is looked for
 
 
@@ -25,8 +28,8 @@ def find_sizes(
     start, near = Facts().given(cond), near or {}
     order = sorted({*symbols_of(cond), *extra}, key=lambda symbol: symbol.name)
     chance = random.Random(0)
-    for attempt in range(0 if start.is_contradictory else _ATTEMPTS if len(order) > 1 else 1):
-        facts = start
+    for attempt in range(0 if start.is_contradictory else _ATTEMPTS if len(order) > 1 else 2):
+        facts = start.given(_scanned(start, cond)) if attempt == min(len(order), 3) else start
         for symbol in order:
             if not facts.is_contradictory and facts.normalise(symbol.dim) == symbol.dim:
                 stray = chance.randrange(2 ** chance.randrange(attempt // 6 + 1)) if attempt > 2 else 0
@@ -37,6 +40,24 @@ def find_sizes(
             return found
         chance.shuffle(order)
     return None
+
+
+def _scanned(facts: Facts, cond: Cond) -> Cond:
+    """Equalities for the first point that meets `cond` in a box of small sizes; True if there is none."""
+    cond = facts.normalise(cond)
+    symbols = sorted(symbols_of(cond), key=lambda symbol: symbol.name)
+    side = int(_MAX_SCANNED ** (1 / max(len(symbols), 1)))
+    if not 0 < len(symbols) <= _MAX_AXES or any(facts.own_range(each)[0] > 1 << 40 for each in symbols):
+        return True
+    axes = [int(facts.own_range(each)[0]) + facts.stride(each) * np.arange(side) for each in symbols]
+    try:  # an overflow that goes unnoticed does no harm, since the caller confirms the point
+        hits = Grid(dict(zip(symbols, np.ix_(*axes), strict=True)).__getitem__)(cond)
+    except OverflowError:
+        return True
+    hits = np.broadcast_to(hits, [side] * len(symbols))
+    point = np.unravel_index(hits.argmax(), hits.shape)
+    sizes = (int(axis[index]) for axis, index in zip(axes, point, strict=True))
+    return not hits[point] or all_of(*(eq(each.dim, size) for each, size in zip(symbols, sizes, strict=True)))
 
 
 def sizes_around(facts: Facts, symbol: Symbol, wanted: int) -> Iterator[int]:

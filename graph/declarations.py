@@ -27,6 +27,7 @@ from .scope import Finding, Scope, Site
 def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
     """Findings for one run of a graph. `facts` are those of a run that succeeds."""
     graph = scope.graph
+    is_exact, outputs = scope.caller is None and not scope.follows_fault, set(graph.outputs)
     stale: dict[str, str] = {}  # each value with a stale shape, and the first of those that lead to it
     clashes: dict[tuple[int, Declared], bool] = {}
     for name, value in scope.values.items() if graph.declared else ():
@@ -37,11 +38,11 @@ def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
             message = f"`{name}` is declared {declared.dtype}, but is {value.dtype}"
             yield _finding(scope, name, Diagnostic("declared-dtype", message, value=name))
         if (key := (id(value), declared)) not in clashes:
-            clashes[key] = _clashes(value, declared, facts, is_main=scope.caller is None)
+            clashes[key] = _clashes(value, declared, facts, is_exact=is_exact)
         if clashes[key]:
             node = graph.producers.get(name)
             stale[name] = next((stale[each] for each in (node.inputs if node else ()) if each in stale), name)
-        elif scope.caller is None and name in graph.outputs:
+        elif is_exact and name in outputs:
             yield from _untrue_names(scope, name, value, declared, facts)
     followers = Counter(stale.values())
     for name, times in followers.items():
@@ -57,14 +58,14 @@ def _finding(scope: Scope, name: str, diagnostic: Diagnostic) -> Finding:
     return Finding(diagnostic, node and Site(scope, node))
 
 
-def _clashes(value: AbstractTensor, declared: Declared, facts: Facts, *, is_main: bool) -> bool:
+def _clashes(value: AbstractTensor, declared: Declared, facts: Facts, *, is_exact: bool) -> bool:
     if value.rank is None or declared.dims is None:
         return False
     if value.rank != len(declared.dims):
         return True
-    # Inside a body, a size that varies may be fixed by the facts of a branch, so only a sure clash counts.
+    # Inside a body or after a fault, the facts that would fix a varying size are missing, so only a sure clash counts.
     return any(
-        _differs(facts, dim, stated) if is_main else facts.proves(ne(dim, stated))
+        _differs(facts, dim, stated) if is_exact else facts.proves(ne(dim, stated))
         for dim, stated in zip(value.shape, declared.dims, strict=True)
         if isinstance(stated, int) and dim != stated
     )

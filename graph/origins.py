@@ -142,8 +142,15 @@ class OriginFinder:
                 same = [each for each in found if each.content == place.content]
                 found = [each for each in found if each.content is not None]
             if not same:
-                return _Step(True, sorted(found, key=lambda each: not isinstance(each.content, Expr)), aside)
+                return _Step(True, sorted(found, key=_fixedness), aside)
         return _Step(_is_moved(same[0], place), same[:1], [*same[1:], *aside])
+
+
+def _fixedness(place: _Place) -> tuple[bool, bool]:
+    """What varies says more about a size than the constants that it was combined with."""
+    node = place.scope.graph.producers.get(place.name)
+    is_constant = isinstance(node.operation.action, Weight) if node else place.name in place.scope.graph.weights
+    return not isinstance(place.content, Expr), is_constant
 
 
 def _is_moved(source: _Place, place: _Place) -> bool:

@@ -74,6 +74,7 @@ class Scope:
         self._interned: dict[Abstract, Abstract] = caller.scope._interned if caller else {}
         self.memo: dict[tuple[object, ...], _Outcome] = {}
         self.budget: list[int] = caller.scope.budget if caller else [0]
+        self.follows_fault: bool = caller.scope.follows_fault if caller else False
         log.scopes.append(self)
 
     def define(self, name: str, value: Abstract | None) -> None:
@@ -109,11 +110,12 @@ class Scope:
     def _first_time(self, node: Node, key: tuple[object, ...]) -> _Outcome:
         operation, site = node.operation, Site(self, node)
         check = CheckAndConvert(self.facts, operation.name)
+        check.follows_fault = self.follows_fault
         results = self.results_of(node, check)
         before = self.facts
         self.facts = check.facts
         if check.failed:  # a failed node teaches nothing
-            self.facts = before
+            self.facts, self.follows_fault = before, True
             check.requirements.clear()
             for assumption in check.assumptions:
                 self.facts = self.facts.given(assumption)
