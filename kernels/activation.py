@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from ..abstract import dtypes
 from ..primitives import activation as p
 from . import error_function
 from .precision import widened
-from .registry import kernel, run_kernel
+from .registry import InPlace, kernel, run_kernel
 
 _Function = Callable[[Any, np.ndarray], Any]
 
@@ -50,9 +51,13 @@ def _gate(x: np.ndarray, opening: np.ndarray) -> Any:
     return product
 
 
-@kernel(p.Relu)
+def _write_relu(op: p.Relu, out: np.ndarray | None, x: np.ndarray) -> Any:
+    return np.maximum(x, x.dtype.type(0), out=out)
+
+
+@kernel(p.Relu, in_place=InPlace(_write_relu, elementwise=True))
 def relu(op: p.Relu, x: np.ndarray) -> Any:
-    return np.maximum(x, x.dtype.type(0))
+    return _write_relu(op, None, x)
 
 
 @kernel(p.LeakyRelu)
@@ -131,8 +136,7 @@ def softplus(op: p.Softplus, x: np.ndarray) -> Any:
 @kernel(p.Softsign)
 @_in_floats
 def softsign(op: p.Softsign, x: np.ndarray) -> Any:
-    finite = np.clip(x, np.finfo(x.dtype).min, np.finfo(x.dtype).max)
-    return finite / (1 + np.abs(finite))
+    return x / (1 + np.abs(x))
 
 
 @kernel(p.Mish)
@@ -144,6 +148,15 @@ def mish(op: p.Mish, x: np.ndarray) -> Any:
 @kernel(p.Erf)
 @_in_floats
 def erf(op: p.Erf, x: np.ndarray) -> Any:
+    return error_function.erf(x)
+
+
+def _write_erf(op: p.Erf, out: np.ndarray, x: np.ndarray) -> None:
+    error_function.erf(x, out)
+
+
+@kernel(p.Erf, dtypes={dtypes.float32}, in_place=InPlace(_write_erf, elementwise=True))
+def erf_of_float32(op: p.Erf, x: np.ndarray) -> Any:
     return error_function.erf(x)
 
 

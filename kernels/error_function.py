@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-# erf(x) = tanh(x * P(x^2) / Q(x^2)), within a relative 1.4e-7 before rounding: a minimax fit on [0, 4], past which
-# float32 has erf(x) = 1. NumPy's tanh is vectorised, and takes over the flat tails, so low degrees suffice.
-_P = (0.052468228885759416, 2.1795291789498155, 19.70739696197338, 87.88745452132558)
-_Q = (10.371500073499401, 77.88821778289818)  # after a leading 1
+# erf(x) = tanh(x * P(x^2) / Q(x^2)), within a relative 6e-7 before rounding: a minimax fit on [0, 4], weighted so that
+# 1 - erf(x) keeps three digits up to 3.3. NumPy's tanh is vectorised and shapes the flat tails, so low degrees suffice.
+_P = (0.04530564589860564, 2.48370932578148, 23.537499539074787, 93.57807757294864)
+_Q = (13.307454509697202, 82.93136225364466)  # after a leading 1
 _FLAT_FROM = 10.0
 
 # (x + 4) * exp(x^2) * erfc(x) as a polynomial in (x - 4) / (x + 4), within 4e-17: a Chebyshev fit on [0, 28].
@@ -39,13 +39,13 @@ def _polynomial(coefficients: Sequence[float], x: np.ndarray) -> np.ndarray:
     return value
 
 
-def erf(x: np.ndarray) -> np.ndarray:
-    """Of a float32 or float64 array, to a few units in the last place."""
+def erf(x: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    """Of a float32 or float64 array, to a few units in the last place. For float32, `out` may take the result."""
     if x.dtype == np.float64:
         near_zero = np.clip(x, -1, 1)
         series = near_zero * _polynomial(_TAYLOR, near_zero * near_zero)
         return np.where(np.abs(x) < 1, series, np.copysign(1 - erfc(np.abs(x)), x))
-    return _through_argument(x, 1, lambda block: np.tanh(block, out=block))
+    return _through_argument(x, 1, lambda block: np.tanh(block, out=block), out)
 
 
 def normal_cdf(x: np.ndarray) -> np.ndarray:
@@ -62,11 +62,13 @@ def normal_cdf(x: np.ndarray) -> np.ndarray:
     return _through_argument(x, math.sqrt(0.5), logistic)
 
 
-def _through_argument(x: np.ndarray, factor: float, finish: Callable[[np.ndarray], object]) -> np.ndarray:
+def _through_argument(
+    x: np.ndarray, factor: float, finish: Callable[[np.ndarray], object], out: np.ndarray | None = None
+) -> np.ndarray:
     """Compute `atanh(erf(factor * x))` for float32, and let `finish` change each block of that in place."""
     numerator = [c * factor ** (3 - 2 * index) for index, c in enumerate(_P)]  # with the factor folded in
     flat, limit = x.reshape(-1), _FLAT_FROM / factor
-    result = np.empty_like(flat)
+    result = np.empty_like(flat) if out is None else out.reshape(-1)
     for start in range(0, flat.size, _BLOCK):
         block = flat[start : start + _BLOCK].clip(-limit, limit, out=result[start : start + _BLOCK])
         square = block * block

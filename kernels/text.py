@@ -63,6 +63,6 @@ def count_ngrams(op: CountNgrams, tokens: np.ndarray) -> np.ndarray:
                         found[column_of[ngram]] += 1
     if op.binary:
         np.minimum(counts, 1, out=counts)
-    weights = op.weights[: counts.shape[1]]
-    counts[:, : len(weights)] *= np.array(weights, np.float32)
+    if op.weights:
+        counts[:, list(op.columns)] *= np.array(op.weights, np.float32)
     return counts.reshape(*tokens.shape[:-1], counts.shape[1])

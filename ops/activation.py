@@ -6,13 +6,13 @@ from typing import Any
 
 import attrs
 
-from ..abstract import AbstractTensor, dtypes
+from ..abstract import AbstractTensor, DType, Shape, dtypes
 from ..abstract.dtypes import BOOL, COMPLEX, FLOATS, REALS, SIGNED
-from ..checks import CheckAndConvert, one_of
+from ..checks import CheckAndConvert, is_number, one_of
 from ..primitives import activation as general
-from ..primitives.base import Operand
+from ..primitives.base import Adapter, Operand
 from ..primitives.elementwise import Clip
-from ..primitives.layout import Reshape
+from ..primitives.instances import shared
 from .elementwise import greater, mul, select
 from .narrowing import SameDType
 
@@ -44,24 +44,34 @@ class ReLU6(SameDType):
         return Clip()(x, 0, 6)
 
 
-class PReLU(SameDType):
+@attrs.frozen
+class PReLU(Adapter):
     """`x` where it is positive, else `weight * x`, with one weight or one for each channel on axis 1."""
 
-    __slots__ = ()
     signature = (Operand("x", _NARROW_FLOATS), Operand("weight", _NARROW_FLOATS))
 
-    def require(self, check: CheckAndConvert, x: AbstractTensor, weight: AbstractTensor) -> None:
-        check.shape(weight, (None if x.rank is None or x.rank > 1 else 1,))
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, weight: AbstractTensor) -> DType:
+        return check.same_dtype((x, weight))
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, weight: AbstractTensor) -> Shape:
+        check.shape(weight, (None,))
+        check.broadcast_to(weight, x.shape[1:2] if x.ndim > 1 else Shape((1,)))
+        return x.shape
 
     def body(self, x: Any, weight: Any) -> Any:
-        return general.PRelu()(x, Reshape()(weight, (weight.shape[0], *[1] * (x.ndim - 2)) if x.ndim > 1 else ()))
+        return general.PRelu()(x, weight.reshape((len(weight), *[1] * (x.ndim - 2)) if x.ndim > 1 else ()))
 
 
-class Elu(general.Elu):
-    """`x` where it is positive, else `alpha * (exp(x) - 1)`."""
-
+class _AnyElu(general.Elu):
     __slots__ = ()
     signature = _FLOATS
+
+
+@attrs.frozen
+class Elu(_AnyElu):
+    """`x` where it is positive, else `exp(x) - 1`. For another `alpha` than 1, call `elu`."""
+
+    alpha: float = attrs.field(default=1.0, validator=[is_number, one_of(1.0)])
 
 
 class SeLU(general.Selu):
@@ -159,25 +169,25 @@ hardsigmoid, hardswish, mish, softsign, erf, erfc = HSigmoid(), HSwish(), Mish()
 
 def gelu(input: Any, approximate: str = "none") -> Any:
     """`input` times its normal distribution function: exact, or approximated with "tanh"."""
-    return GeLU(approximate)(input)
+    return shared(GeLU, approximate)(input)
 
 
 def elu(input: Any, alpha: float = 1.0) -> Any:
     """`input` where it is positive, else `alpha * (exp(input) - 1)`."""
-    return Elu(alpha)(input)
+    return shared(_AnyElu, alpha)(input)
 
 
 def celu(input: Any, alpha: float = 1.0) -> Any:
     """`input` where it is positive, else `alpha * (exp(input / alpha) - 1)`."""
-    return _CeLU(alpha)(input)
+    return shared(_CeLU, alpha)(input)
 
 
 def leaky_relu(input: Any, alpha: float = 0.2) -> Any:
     """`input` where it is positive, else `alpha * input`."""
-    return _LeakyReLU(alpha)(input)
+    return shared(_LeakyReLU, alpha)(input)
 
 
 def softplus(input: Any, beta: float = 1, threshold: float = 20) -> Any:
     """`log(1 + exp(beta * input)) / beta`, or just `input` where `beta * input` exceeds `threshold`."""
     scaled = mul(input, beta)
-    return select(greater(scaled, threshold), input, Softplus()(scaled) / beta)
+    return select(greater(scaled, threshold), input, shared(Softplus)(scaled) / beta)

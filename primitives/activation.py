@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import attrs
 
-from ..abstract import AbstractTensor, DType, Shape
-from ..checks import CheckAndConvert, is_number, one_of
+from ..abstract import AbstractTensor, DType, Shape, all_of, eq
+from ..checks import At, CheckAndConvert, is_number, one_of
 from .base import Operand, Primitive
 from .elementwise import Broadcasting, Unary
 
@@ -127,14 +127,19 @@ class Gelu(Unary):
 
 
 class PRelu(Broadcasting):
-    """`x` where it is positive, else `slope * x`. The slope broadcasts to `x`, and not the other way."""
+    """`x` where it is positive, else `slope * x`. The slope is meant to broadcast to `x`."""
 
     __slots__ = ()
     signature = (Operand("x"), Operand("slope"))
 
     def infer_shape(self, check: CheckAndConvert, *operands: AbstractTensor) -> Shape:
         x, slope = operands
-        return check.broadcast_to(slope, x.shape)
+        shape = check.broadcast(x, slope)
+        if check.failed:
+            return x.shape
+        if len(shape) > x.ndim or check.decide(all_of(*map(eq, shape, x.shape))) is False:
+            check.report("nonstandard", f"{check.subject} has a slope that enlarges its input", [At(x), At(slope)])
+        return shape
 
 
 @attrs.frozen

@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from ..abstract import AbstractTensor, Dim, DType, Shape, all_of, any_of, eq, maximum
+from ..abstract import AbstractTensor, Dim, DType, Shape, all_of, any_of, eq
 from ..checks import At, CheckAndConvert, at_least, is_int
 from .base import Operand, Primitive
 from .fused_operands import Given, optional, require_together, required, shape_if_given
@@ -134,6 +134,7 @@ class MultiHeadAttention(Heads):
     """Attention on queries, keys and values that are separate, packed together, or already split into heads."""
 
     shares_cache: bool = False
+    one_step: bool = False  # each sequence has one query
 
     signature = (
         Operand("query"),
@@ -146,6 +147,8 @@ class MultiHeadAttention(Heads):
     def infer_shape(self, check: CheckAndConvert, query: AbstractTensor, *rest: Given) -> tuple[Shape, ...]:
         key, value, bias, mask, score_bias, past_key, past_value, past_length, beams = rest
         batch, length, *_ = check.rank(query, 3) if key is not None else check.rank(query, 3, 5)
+        if self.one_step:
+            check.equal(length, 1, "numbers of queries and steps", at=[At(query, 1)])
         new_keys, head, value_head = self._keys_and_values(check, query, key, value)
         shape_if_given(check, bias, self.heads * (2 * head + value_head))
         require_together(check, "the past keys and values", past_key, past_value)
@@ -180,7 +183,8 @@ class MultiHeadAttention(Heads):
             return check.shape(key, (batch, None, self.heads, 2, head))[1], head, head
         if len(check.rank(key, 3, 4)) == 4:
             keys = check.shape(key, (batch, self.heads, None, head))[2]
-            return keys, head, check.shape(value, (batch, self.heads, keys, None))[3]
+            check.shape(value, (batch, self.heads, keys, head))
+            return keys, head, head
         keys = check.shape(key, (batch, None, query.shape[2]))[1]
         return keys, head, self.head_size(check, value, 2, check.shape(value, (batch, keys, None))[2])
 
@@ -191,88 +195,3 @@ class MultiHeadAttention(Heads):
             _check_lengths(check, mask, batch, 3 * batch + 2)
         else:
             check.shape(mask, (batch, keys) if mask.rank == 2 else (batch, length, keys))
-
-
-@attrs.frozen
-class GroupedQueryAttention(Heads):
-    """Causal attention in which groups of heads share keys and values, and `total_length` sizes the cache."""
-
-    kv_heads: int = attrs.field(validator=[is_int, at_least(1)])
-    rotates: bool = False
-    windowed_cache: bool = False  # the cache keeps its length, and forgets the oldest keys
-    cache_packing: int = 1  # how many numbers share an element of the cache
-
-    signature = (
-        Operand("query"),
-        *optional("key", "value", "past_key", "past_value"),
-        Operand("last_positions"),
-        Operand("total_length", decides_shape=True),
-        *optional("cos", "sin", "positions", "score_bias", "sinks", "key_scale", "value_scale"),
-        *optional("query_norm", "key_norm", "query_lengths"),
-    )
-
-    def infer_type(self, check: CheckAndConvert, query: AbstractTensor, *rest: Given) -> tuple[DType, ...]:
-        cache = check.same_dtype(rest[2:4]) if rest[2] is not None else query.dtype
-        return query.dtype, cache, cache, query.dtype
-
-    def infer_shape(self, check: CheckAndConvert, query: AbstractTensor, *rest: Any) -> tuple[Shape, ...]:
-        key, value, past_key, past_value, last_positions, total_length, cos, sin, positions, score_bias = rest[:10]
-        sinks, _, _, query_norm, key_norm, query_lengths = rest[10:]
-        batch, length, _ = check.rank(query, 3)
-        head = self._head_size(check, query, key, value)
-        stored = head // self.cache_packing
-        require_together(check, "the past keys and values", past_key, past_value)
-        cached = 0 if past_key is None else check.shape(past_key, (batch, self.kv_heads, None, stored))[2]
-        shape_if_given(check, past_value, batch, self.kv_heads, cached, stored)
-        check.equal(
-            last_positions.shape.size, batch, "numbers of lengths and sequences", at=[At(last_positions), At(query, 0)]
-        )
-        keys = self._total_length(check, total_length, query, is_chunked=query_lengths is not None)
-        self._check_rotation(check, cos, sin, head, keys, total_length)
-        shape_if_given(check, positions, batch, None)
-        if score_bias is not None:
-            check_score_bias(check, score_bias, batch, self.heads, length, check.rank(score_bias, 4)[3])
-        shape_if_given(check, sinks, self.heads)
-        shape_if_given(check, query_norm, head)
-        shape_if_given(check, key_norm, head)
-        shape_if_given(check, query_lengths, batch)
-        cache = Shape((batch, self.kv_heads, cached if self.windowed_cache else maximum(cached, keys), stored))
-        return Shape((batch, length, self.heads * head)), cache, cache, Shape((batch, self.heads, length, keys))
-
-    def _head_size(self, check: CheckAndConvert, query: AbstractTensor, key: Given, value: Given) -> Dim:
-        counts = self.heads, self.kv_heads
-        check.attribute(
-            self.heads % self.kv_heads == 0, "the query heads to be a multiple of the key heads", got=counts
-        )
-        require_together(check, "the keys and values", key, value)
-        at = [At(query, 2)]
-        if key is None:
-            head = check.divide("the packed hidden size", query.shape[2], self.heads + 2 * self.kv_heads, at=at)
-        else:
-            head = self.head_size(check, query, 2)
-            shape_if_given(check, value, *check.shape(key, (query.shape[0], None, self.kv_heads * head)))
-        check.divide("the head size", head, 8, at=at)
-        return head
-
-    def _total_length(
-        self, check: CheckAndConvert, total_length: AbstractTensor, query: AbstractTensor, *, is_chunked: bool
-    ) -> Dim:
-        keys = check.integer(total_length)
-        if keys is None:
-            return check.data_size(at_least=1)
-        batch, length, _ = query.shape
-        at = [At(total_length, 0, "element"), At(query, 1)]
-        return check.at_least("the total length", keys, 1, at=at)
-
-    def _check_rotation(
-        self, check: CheckAndConvert, cos: Given, sin: Given, head: Dim, keys: Dim, total_length: AbstractTensor
-    ) -> None:
-        require_together(check, "the cosines and sines", cos, sin)
-        if cos is None or sin is None:
-            check.require(not self.rotates, "arity", "tables of cosines and sines to rotate with")
-            return
-        for table in (cos, sin):
-            rows, half = check.shape(table, (None, None if table is cos else cos.shape[1]))
-            check.in_range("the width of a rotary table", half, 0, head // 2, code="dim-mismatch", at=[At(table, 1)])
-            at = [At(table, 0), At(total_length, 0, "element")]
-            check.require(keys <= rows, "index-out-of-range", "at most {} positions", rows, got=keys, at=at)

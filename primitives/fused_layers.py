@@ -102,7 +102,7 @@ class MixtureOfExperts(Primitive):
     """
 
     chosen: int = attrs.field(default=1, validator=[is_int, at_least(1)])
-    may_fuse_gate: bool = False  # the first layer may have twice the outputs, half of them gates
+    is_gated: bool = False  # then, without a `gate` layer, the first has twice the outputs, half of them gates
     bits: tuple[int, int, int] | None = attrs.field(default=(8, 8, 8), validator=at_least(1))  # None: not known
 
     signature = (
@@ -122,8 +122,8 @@ class MixtureOfExperts(Primitive):
             return shape
         inner = self._other_size(check, down, experts, hidden, self.bits[1])
         wide = self._other_size(check, up, experts, hidden, self.bits[0])
-        fits = any_of(eq(wide, inner), self.may_fuse_gate and eq(wide, 2 * inner))
-        check.require(fits, "dim-mismatch", "layers of one inner size", got=(wide, inner), at=[At(up), At(down)])
+        wanted = 2 * inner if self.is_gated and gate is None else inner
+        check.require(eq(wide, wanted), "dim-mismatch", "{} inner outputs", wanted, got=wide, at=[At(up), At(down)])
         if gate is not None:
             size = self._other_size(check, gate, experts, hidden, self.bits[2])
             check.equal(size, inner, "inner sizes", at=[At(gate), At(down)])

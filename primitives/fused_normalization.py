@@ -9,7 +9,7 @@ import attrs
 from ..abstract import AbstractTensor, DType, Shape, all_of, any_of, dtypes, eq
 from ..checks import At, CheckAndConvert, at_least, is_int
 from .base import Operand, Primitive, Variadic
-from .fused_operands import Given, optional, require_together, required, shape_if_given
+from .fused_operands import Given, optional, required, shape_if_given
 from .index_bounds import require_between
 from .quantization import require_scalars
 
@@ -29,9 +29,11 @@ class ResidualLayerNorm(Primitive):
         shape = check.rank(x, 2, 3)
         for each in parameters:
             shape_if_given(check, each, shape[-1])
-        if skip.rank == 3 == x.rank:  # the sequences of a batch may share it
-            check.shape(skip, (None, *shape[1:]))
-            check.broadcast_to(skip, shape.set(1, skip.shape[1]).set(2, skip.shape[2]))
+        if skip.rank == 3 == x.rank:
+            batch = check.shape(skip, (None, *shape[1:]))[0]
+            if check.decide(any_of(eq(batch, 1), eq(batch, shape[0]))) is False:
+                message = f"{check.subject} has batches of {shape[0]} and {batch}, so `skip` is cut or repeated"
+                check.report("nonstandard", message, [At(x, 0), At(skip, 0)])
         elif skip.rank is None:
             check.cannot_check("`skip` has an unknown rank")
         else:
@@ -65,7 +67,7 @@ class EmbedAndNormalize(Primitive):
         ids, segment_ids, words, positions, segments, gamma, beta, mask, position_ids, *parameters = operands
         batch, length = check.rank(ids, 2)
         hidden = check.rank(words, 2)[1]
-        require_together(check, "segment ids and their embeddings", segment_ids, segments)
+        check.require(segment_ids is None or segments is not None, "arity", "a table for its segment ids")
         require_scalars(check, *parameters)
         check.shape(gamma, (hidden,))
         check.shape(beta, (hidden,))
@@ -77,7 +79,7 @@ class EmbedAndNormalize(Primitive):
             rows = check.shape(table, (None, hidden))[0]
             if indices is not None:
                 require_between(check, indices, 0, rows - 1, at=At(table, 0))
-            else:
+            elif table is positions:
                 fits = check.unless_empty([batch], length <= rows)
                 needs = "a sequence of at most {}, the rows of its position table", rows
                 check.require(fits, "index-out-of-range", *needs, got=length, at=[At(ids, 1), At(table, 0)])

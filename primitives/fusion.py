@@ -43,8 +43,13 @@ class Requantized(Composite):
     """
 
     inner: Primitive
+    scalars_only: bool = False  # else a scale or zero point may also be a vector of one element
 
     signature = (Operand("scale"), Operand("zero_point", optional=True), Variadic("operands", optional=True))
+
+    def require(self, check: CheckAndConvert, scale: Given, zero_point: Given, *operands: Given) -> None:
+        for parameter in (scale, zero_point, *operands[1::3], *operands[2::3]) if self.scalars_only else ():
+            shape_if_given(check, parameter)
 
     def body(self, scale: Any, zero_point: Any, *operands: Any) -> Any:
         triples = list(zip(operands[0::3], operands[1::3], operands[2::3], strict=True))
@@ -155,3 +160,19 @@ class WithConstants(Composite):
 
     def body(self, *operands: Any) -> Any:
         return self.inner(*(x for x in operands if x is not None), *self.constants)
+
+
+@attrs.frozen
+class OfRank(Composite):
+    """`inner`, held to an operand of one rank."""
+
+    inner: Primitive
+    rank: int
+
+    signature = required("x")
+
+    def require(self, check: CheckAndConvert, x: AbstractTensor) -> None:
+        check.rank(x, self.rank)
+
+    def body(self, x: Any) -> Any:
+        return self.inner(x)

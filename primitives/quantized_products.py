@@ -7,10 +7,10 @@ from typing import Any
 import attrs
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
-from ..checks import CheckAndConvert
+from ..checks import At, CheckAndConvert
 from .base import Primitive
 from .convolution import Convolving, conv_shape
-from .fused_operands import Given, optional, require_together, required, shape_if_given
+from .fused_operands import Given, optional, require_together, required
 from .linalg import Gemm, matmul_shape
 from .quantization import require_scalars, require_scalars_or_vectors
 
@@ -21,7 +21,7 @@ def _check_parameters(check: CheckAndConvert, x: AbstractTensor, inner: int, *pa
         if each is not None and each.rank is not None and each.rank > 1 and x.ndim > 1:
             check.broadcast_to(each, x.shape.set(inner, 1))
         else:
-            require_scalars_or_vectors(check, x.shape[-3 - inner] if x.ndim > 1 else 1, each)
+            require_scalars_or_vectors(check, x.shape[-3 - inner] if x.ndim == 2 else 1, each)
 
 
 def _product_shape(check: CheckAndConvert, left: tuple[Any, ...], right: tuple[Any, ...]) -> Shape:
@@ -73,7 +73,9 @@ class DequantizingMatMul(Primitive):
         if a_scale is not None and b_scale is not None and b_scale.shape.static in ((), (1,)) and a_scale.rank == 1:
             a_scale, b_scale = b_scale, a_scale  # an optimiser cannot tell the scales apart, and runtimes allow for it
         shape = _product_shape(check, (a, a_scale, a_zero_point), (b, b_scale, b_zero_point))
-        shape_if_given(check, bias, b.shape[-1] if b.ndim > 1 else 1)
+        if bias is not None:
+            columns = b.shape[-1] if b.ndim > 1 else 1
+            check.equal(bias.shape.size, columns, "numbers of biases and columns", at=[At(bias), At(b, b.ndim - 1)])
         return shape
 
 

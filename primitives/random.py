@@ -95,8 +95,9 @@ class Dropout(Primitive):
     def infer_shape(
         self, check: CheckAndConvert, x: AbstractTensor, ratio: AbstractTensor | None, training: AbstractTensor | None
     ) -> tuple[Shape, ...]:
-        if ratio is not None and isinstance(share := check.scalar(ratio), float):
+        for scalar in (ratio, training):
+            if scalar is not None:
+                check.shape(scalar, ())
+        if ratio is not None and not check.failed and isinstance(share := check.scalar(ratio), float):
             check.require(0 <= share < 1, "invalid-value", "`ratio` in [0, 1)", got=share, at=[At(ratio, 0, "element")])
-        if training is not None:
-            check.single(training)
         return x.shape, x.shape

@@ -83,7 +83,7 @@ class Tokenize(Primitive):
 class CountNgrams(Primitive):
     """How often each of `ngrams` occurs in each row, with up to `max_skip` tokens between its own.
 
-    `columns` says where each count goes. It is multiplied by that column's weight, if there are any.
+    `columns` says where each count goes. It is multiplied by the n-gram's weight, if there are any.
     """
 
     ngrams: tuple[tuple[int | str, ...], ...] = attrs.field(repr=False)

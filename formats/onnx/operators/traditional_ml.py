@@ -136,12 +136,14 @@ def linear_classifier(node: OnnxNode) -> Predict:
     label, classes = _list(node, "classlabels", "strings", "ints")
     rows = _length(node, "intercepts") or classes
     # One decision function for two classes still gives each of them a score.
-    return Predict(_row_length(node, "coefficients", rows), 2 if (rows, classes) == (1, 2) else rows, label)
+    return Predict(
+        _row_length(node, "coefficients", rows), 2 if (rows, classes) == (1, 2) else rows, label, allows="fewer"
+    )
 
 
 @operator("LinearRegressor", domain=ML)
 def linear_regressor(node: OnnxNode) -> Predict:
-    return Predict(_row_length(node, "coefficients", node["targets"]), node["targets"])
+    return Predict(_row_length(node, "coefficients", node["targets"]), node["targets"], allows="fewer")
 
 
 @operator("SVMClassifier", domain=ML)
@@ -170,20 +172,24 @@ def _features_read(node: OnnxNode) -> int:
     return max(tested, default=0) + 1
 
 
+def _tree_ranks(node: OnnxNode) -> tuple[int, ...]:
+    return (2,) if node.version >= 3 else (1, 2)
+
+
 @operator("TreeEnsembleClassifier", domain=ML)
 def tree_ensemble_classifier(node: OnnxNode) -> Predict:
     label, classes = _list(node, "classlabels", "strings", "int64s")
     _same_length(node, "class_ids", "class_nodeids", "class_treeids")
-    return Predict(_features_read(node), classes, label, allows_more=True)
+    return Predict(_features_read(node), classes, label, allows="more", ranks=_tree_ranks(node))
 
 
 @operator("TreeEnsembleRegressor", domain=ML)
 def tree_ensemble_regressor(node: OnnxNode) -> Predict:
     _same_length(node, "target_ids", "target_nodeids", "target_treeids")
-    return Predict(_features_read(node), node["n_targets"], allows_more=True)
+    return Predict(_features_read(node), node["n_targets"], allows="more", ranks=_tree_ranks(node))
 
 
 @operator("TreeEnsemble", domain=ML)
 def tree_ensemble(node: OnnxNode) -> Predict:
     _same_length(node, "leaf_targetids", "leaf_weights")
-    return Predict(_features_read(node), node["n_targets"], allows_more=True, keeps_dtype=True)
+    return Predict(_features_read(node), node["n_targets"], allows="more", ranks=_tree_ranks(node), keeps_dtype=True)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from ....abstract import dtypes
 from ....primitives import Primitive, positions, ragged
 from ....primitives.fused_attention import (
-    GroupedQueryAttention,
     MultiHeadAttention,
     ProjectedAttention,
     QuantizedProjectedAttention,
 )
+from ....primitives.grouped_attention import GroupedQueryAttention
 from ..contrib import BYTES, NARROW_FLOATS, contrib
 from ..table import Lowering, OnnxNode, lower
 
@@ -65,7 +65,7 @@ def multi_head_attention(node: OnnxNode) -> Primitive:
     outputs=4,
 )
 def decoder_masked_multi_head_attention(node: OnnxNode) -> Lowering:
-    primitive = MultiHeadAttention(node["num_heads"], node.flag("past_present_share_buffer"))
+    primitive = MultiHeadAttention(node["num_heads"], node.flag("past_present_share_buffer"), one_step=True)
     return lower(primitive, 0, 1, 2, 10, 3, 4, 5, 6, 7, 9)
 
 

@@ -175,4 +175,6 @@ def mixture_of_experts(node: OnnxNode) -> Primitive:
 def quantized_mixture_of_experts(node: OnnxNode) -> Lowering:
     up, down, gate = (node.get(f"fc{n}_expert_weight_bits", node.get("expert_weight_bits", 4)) for n in (1, 2, 3))
     bits = (up, down, gate) if node.get("quant_type", "int") == "int" else None
+    if bits and not (node.has_input(3) and node.has_input(6)):
+        raise refusal("arity", "QMoE needs `fc1_scales` and `fc2_scales` for integer weights")
     return lower(_experts(node, bits), 0, 1, 2, 4, 5, 7, 8, 10, 3, 6, 9)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import attrs
 
 from ....abstract import dtypes
+from ....checks import refusal
 from ....primitives import Primitive, activation
 from ....primitives.elementwise import Add, Mul, Where
 from ....primitives.fused_layers import QuantizedRecurrent
@@ -28,16 +29,12 @@ _CODES = BYTES | _NIBBLES | {dtypes.int16, dtypes.uint16}
 _SMALL_FLOATS = frozenset(dtype for dtype in dtypes.all_dtypes() if dtype.is_float and dtype.bits <= 8)
 
 
+_UNARY = "X X_scale:float32 X_zero_point? Y_scale:float32 Y_zero_point?"
+
+
 def _quantized(name: str) -> str:
     """The declaration of a tensor with its scale and zero point."""
-    return f"{name} {_parameters(name)}"
-
-
-def _parameters(name: str) -> str:
-    return f"{name}_scale:float32 {name}_zero_point?"
-
-
-_UNARY = f"{_quantized('X')} {_parameters('Y')}"
+    return f"{name} {name}_scale:float32 {name}_zero_point"
 
 
 def _unary(inner: Primitive) -> Lowering:
@@ -54,9 +51,13 @@ def dequantize_linear(node: OnnxNode) -> Primitive:
     return Dequantize(node.get("axis", 1))
 
 
-@contrib("QLinearAdd QLinearMul", f"{_quantized('A')} {_quantized('B')} {_parameters('C')}", T=BYTES)
+@contrib(
+    "QLinearAdd QLinearMul",
+    "A A_scale:float32 A_zero_point? B B_scale:float32 B_zero_point? C_scale:float32 C_zero_point?",
+    T=BYTES,
+)
 def qlinear_binary(node: OnnxNode) -> Lowering:
-    return lower(Requantized(Add() if node.op_type == "QLinearAdd" else Mul()), 6, 7, *range(6))
+    return lower(Requantized(Add() if node.op_type == "QLinearAdd" else Mul(), scalars_only=True), 6, 7, *range(6))
 
 
 @contrib("QLinearSigmoid", _UNARY, T=BYTES)
@@ -69,7 +70,7 @@ def qlinear_leaky_relu(node: OnnxNode) -> Lowering:
     return _unary(activation.LeakyRelu(node.get("alpha", 0.01)))
 
 
-@contrib("QLinearSoftmax", _UNARY, T=BYTES)
+@contrib("QLinearSoftmax", _UNARY.removesuffix("?"), T=BYTES)
 def qlinear_softmax(node: OnnxNode) -> Lowering:
     return _unary(Softmax(node.get("axis", -1), flatten=node.get("opset", 13) < 13))
 
@@ -87,10 +88,10 @@ def _in_layout(node: OnnxNode, inner: Primitive) -> Primitive:
 @contrib("QLinearAveragePool", _UNARY, T=BYTES)
 def qlinear_average_pool(node: OnnxNode) -> Lowering:
     pool = Pool(**pool_attributes(node), reduction="mean", count_padding=node.flag("count_include_pad"))
-    return _unary(_in_layout(node, pool))
+    return lower(Requantized(_in_layout(node, pool), scalars_only=True), 3, 4, 0, 1, 2)
 
 
-@contrib("QLinearGlobalAveragePool", _UNARY, T=BYTES)
+@contrib("QLinearGlobalAveragePool", f"{_quantized('X')} Y_scale:float32 Y_zero_point", T=BYTES)
 def qlinear_global_average_pool(node: OnnxNode) -> Lowering:
     return _unary(_in_layout(node, GlobalPool("mean")))
 
@@ -119,12 +120,12 @@ def dynamic_quantize_lstm(node: OnnxNode) -> Primitive:
     return QuantizedRecurrent(recurrent(as_lstm))
 
 
-@contrib("QLinearConcat", f"{_parameters('Y')} {_quantized('X')}", repeat=3, T=BYTES)
+@contrib("QLinearConcat", f"Y_scale:float32 Y_zero_point {_quantized('X')}", repeat=3, T=BYTES)
 def qlinear_concat(node: OnnxNode) -> Lowering:
     return lower(Requantized(Concat(node["axis"])), *range(2 + len(node.inputs) // 3 * 3))
 
 
-@contrib("QLinearWhere", f"condition:bool {_quantized('X')} {_quantized('Y')} {_parameters('Z')}", T=BYTES)
+@contrib("QLinearWhere", f"condition:bool {_quantized('X')} {_quantized('Y')} Z_scale:float32 Z_zero_point", T=BYTES)
 def qlinear_where(node: OnnxNode) -> Lowering:
     return lower(Requantized(Where()), 7, 8, 0, None, None, *range(1, 7))
 
@@ -183,4 +184,6 @@ def gather_block_quantized(node: OnnxNode) -> Primitive:
     Q=BYTES,
 )
 def quantized_embed_layer_normalization(node: OnnxNode) -> Lowering:
+    if len(set(map(node.has_input, (1, 4, 10, 15)))) > 1:
+        raise refusal("arity", f"{node.op_type} needs all four of the inputs for segments, or none")
     return lower(EmbedAndNormalize(), *range(8), None, *range(8, 18))

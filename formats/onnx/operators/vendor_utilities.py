@@ -6,7 +6,7 @@ from ....abstract import dtypes
 from ....primitives import Primitive, fused_layers
 from ....primitives.creation import Range
 from ....primitives.features import Recode
-from ....primitives.fusion import WithConstants
+from ....primitives.fusion import OfRank, WithConstants
 from ....primitives.indexing import GatherND
 from ....primitives.layout import Unsqueeze
 from ....primitives.scattering import Triangle
@@ -41,13 +41,15 @@ def expand_dims(node: OnnxNode) -> Primitive:
 
 @contrib("Unique", "x", outputs=3, T=_ANY)
 def unique(node: OnnxNode) -> Lowering:
-    return lower(Unique(sorted=False), results=(0, 2, 3))
+    return lower(OfRank(Unique(sorted=False), 1), results=(0, 2, 3))
 
 
 @contrib("GridSample", "X Grid", T=_ANY)
 def grid_sample(node: OnnxNode) -> Primitive:
     mode = node.get("mode", "bilinear").removeprefix("bi")
-    return GridSample(mode, node.get("padding_mode", "zeros"), node.flag("align_corners"))
+    return GridSample(
+        mode=mode, padding_mode=node.get("padding_mode", "zeros"), align_corners=node.flag("align_corners")
+    )
 
 
 @contrib("Inverse", "X", T=dtypes.FLOATS)
