@@ -26,7 +26,7 @@ def load(source: Source) -> Graph:
     if contents.format is Format.MINDIR:
         from ..formats.mindir.reader import read_mindir
 
-        return read_mindir(contents, DataFolder(source))
+        return read_mindir(contents, source)
 
     from ..formats.onnx.parsing import parse_model
     from ..formats.onnx.reader import read_model

@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
-from ..abstract import DType
 from ..checks import LoadError
 from .files import LARGE_FILE, STANDARD_INPUT, PathLike, contents_of, display_name
 from .recognition import LFS_POINTER
@@ -66,10 +62,3 @@ class DataFolder:
                     return memoryview(file.read(min(length, size)))
                 self._mapped[path] = contents_of(file)
         return self._mapped[path][offset : offset + length]
-
-
-def array_from(data: bytes | memoryview, dtype: DType, dims: Sequence[int]) -> np.ndarray:
-    """Little-endian bytes as a read-only array. ValueError if their number is wrong."""
-    array = np.frombuffer(data, dtype.numpy.newbyteorder("<") if dtype.native else dtype.numpy).reshape(dims)
-    # NumPy would copy a misaligned array at every use, so that is done once, here.
-    return array if array.flags.aligned else array.copy()

@@ -13,11 +13,10 @@ import onnx
 from onnx import TensorProto, numpy_helper
 
 from ...abstract import AbstractTensor, DType, as_dtype, dtypes, unknown_dtype
-from ...abstract.values import MAX_SCANNED_ELEMENTS, element_limit
 from ...checks import LoadError, refusal
 from ...graph import Weight
-from ..external import array_from
 from ..files import LARGE_FILE
+from ..weights import array_from, described, is_worth_reading, misfit
 
 # Gives the bytes of a tensor whose data is not in its proto, or raises LoadError.
 ExternalData: TypeAlias = Callable[[TensorProto], "bytes | memoryview"]
@@ -63,8 +62,8 @@ def read_weight(tensor: TensorProto, external: ExternalData) -> Weight:
     """A weight, with its elements or their bounds if they could decide a shape. CheckError if it is malformed."""
     dims, dtype = tensor.dims[:], DTYPES.get(tensor.data_type, unknown_dtype)
     load = partial(to_array, tensor, external)
-    abstract = _described(tensor.name, dims, dtype)
-    is_read = _is_worth_reading(prod(dims), dtype)
+    abstract = described(tensor.name, dims, dtype)
+    is_read = is_worth_reading(dims, dtype)
     if not is_read or tensor.data_location == TensorProto.EXTERNAL:
         _check_length(tensor, dtype)
     try:
@@ -75,11 +74,6 @@ def read_weight(tensor: TensorProto, external: ExternalData) -> Weight:
         return Weight(abstract, load)  # a data file may be absent
 
 
-def _is_worth_reading(count: int, dtype: DType) -> bool:
-    limit = MAX_SCANNED_ELEMENTS if dtype in dtypes.INDICES else element_limit(dtype)
-    return 0 < limit >= count
-
-
 def _check_length(tensor: TensorProto, dtype: DType) -> None:
     if tensor.data_location == TensorProto.EXTERNAL:
         span = skimmed_span(tensor)
@@ -87,7 +81,7 @@ def _check_length(tensor: TensorProto, dtype: DType) -> None:
     else:  # protobuf tells the length only by copying the data
         length = len(tensor.raw_data) if tensor.HasField("raw_data") and byte_count(tensor) < LARGE_FILE else None
     if length and dtype.bits >= 8 and length != byte_count(tensor):
-        raise refusal("malformed", _misfit(tensor, dtype))
+        raise refusal("malformed", misfit(tensor.name, tensor.dims[:], dtype))
 
 
 def read_sparse_weight(sparse: onnx.SparseTensorProto, external: ExternalData) -> Weight:
@@ -101,19 +95,10 @@ def read_sparse_weight(sparse: onnx.SparseTensorProto, external: ExternalData) -
         return dense
 
     dims, dtype = sparse.dims[:], DTYPES.get(sparse.values.data_type, unknown_dtype)
-    abstract = _described(sparse.values.name, dims, dtype)
+    abstract = described(sparse.values.name, dims, dtype)
     with suppress(LoadError):  # running the graph will report it
-        abstract = AbstractTensor.of(load()) if 0 < element_limit(dtype) >= prod(dims) else abstract
+        abstract = AbstractTensor.of(load()) if is_worth_reading(dims, dtype) else abstract
     return Weight(abstract, load)
-
-
-def _described(name: str, dims: list[int], dtype: DType) -> AbstractTensor:
-    try:
-        if min(dims, default=0) >= 0:
-            return AbstractTensor(dims, dtype)
-    except ValueError as error:
-        raise refusal("malformed", f"the constant `{name}` is malformed: {error}") from None
-    raise refusal("malformed", f"the constant `{name}` has a negative size in its shape {dims}")
 
 
 def to_array(tensor: TensorProto, external: ExternalData) -> np.ndarray:
@@ -130,10 +115,5 @@ def to_array(tensor: TensorProto, external: ExternalData) -> np.ndarray:
         else:
             array = numpy_helper.to_array(tensor)
     except (ValueError, TypeError, KeyError, OverflowError):
-        raise LoadError(_misfit(tensor, dtype)) from None
+        raise LoadError(misfit(tensor.name, tensor.dims[:], dtype)) from None
     return array.astype(object) if dtype is dtypes.string else array
-
-
-def _misfit(tensor: TensorProto, dtype: DType) -> str:
-    what = f"the constant `{tensor.name}`" if tensor.name else "a constant"
-    return f"the data of {what} does not fit its type, {dtype}{tensor.dims[:]}"
