@@ -168,6 +168,9 @@ def _refuse_missing_kernels(analysis: Analysis, backend: str) -> None:
     if missing:
         listed = ", ".join(name if count == 1 else f"{name} ({count} nodes)" for name, count in sorted(missing.items()))
         advice = "register a kernel with `primcheck.kernel`, or load one with `--plugin`; checking needs none"
+        unknown = (each.diagnostic for each in analysis.log.findings if each.diagnostic.code == "unknown-operator")
+        if first := next(unknown, None):  # a misspelling or an old opset needs another remedy than a kernel
+            advice = f"{first.message}; {first.help}"
         raise refusal("no-kernel", f"the backend {backend!r} has no kernel for {listed}", advice)
 
 

@@ -40,6 +40,12 @@ def test_every_operator_without_a_kernel_is_listed_before_any_work():
     assert "First, Second (2 nodes)" in diagnostic.message
 
 
+def test_a_misspelt_operator_gets_a_suggestion():
+    with pytest.raises(NotImplementedError) as raised:
+        pc.run(graph_of("g (float[n] x) => (float[n] y) { y = SoftMax(x) }"), [X])
+    assert "Softmax" in raised.value.diagnostics[0].help
+
+
 def test_a_model_with_errors_is_refused_with_them():
     with pytest.raises(pc.CheckError) as raised:
         pc.run(graph_of("g (float[6] x) => (float[6] y) <float[2] w = {1, 2}> { y = Add(x, w) }"), [X])
