@@ -1,12 +1,63 @@
 """The public primitives, with the names and arguments of `mindspore.ops`."""
 
-import importlib
-import pkgutil
+from . import (
+    activation,
+    convolution,
+    creation,
+    elementwise,
+    indexing,
+    joining,
+    layout,
+    linalg,
+    losses,
+    normalization,
+    padding,
+    pooling,
+    reduction,
+    reduction_functions,
+    resizing,
+    scattering,
+    sets,
+    slicing,
+    sorting,
+)
+from .activation import *  # noqa: F403
+from .convolution import *  # noqa: F403
+from .creation import *  # noqa: F403
+from .elementwise import *  # noqa: F403
+from .indexing import *  # noqa: F403
+from .joining import *  # noqa: F403
+from .layout import *  # noqa: F403
+from .linalg import *  # noqa: F403
+from .losses import *  # noqa: F403
+from .normalization import *  # noqa: F403
+from .padding import *  # noqa: F403
+from .pooling import *  # noqa: F403
+from .reduction import *  # noqa: F403
+from .reduction_functions import *  # noqa: F403
+from .resizing import *  # noqa: F403
+from .scattering import *  # noqa: F403
+from .sets import *  # noqa: F403
+from .slicing import *  # noqa: F403
+from .sorting import *  # noqa: F403
 
 __all__: list[str] = []
-for _module in pkgutil.iter_modules(__path__):
-    if _module.name != "catalogue":
-        _family = importlib.import_module(f"{__name__}.{_module.name}")
-        _names = getattr(_family, "__all__", ())
-        globals().update({_name: getattr(_family, _name) for _name in _names})
-        __all__ += _names
+__all__ += activation.__all__
+__all__ += convolution.__all__
+__all__ += creation.__all__
+__all__ += elementwise.__all__
+__all__ += indexing.__all__
+__all__ += joining.__all__
+__all__ += layout.__all__
+__all__ += linalg.__all__
+__all__ += losses.__all__
+__all__ += normalization.__all__
+__all__ += padding.__all__
+__all__ += pooling.__all__
+__all__ += reduction.__all__
+__all__ += reduction_functions.__all__
+__all__ += resizing.__all__
+__all__ += scattering.__all__
+__all__ += sets.__all__
+__all__ += slicing.__all__
+__all__ += sorting.__all__

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import sys
 from typing import Any, ClassVar
 
 import attrs
@@ -9,13 +11,14 @@ import numpy as np
 
 from ..abstract import AbstractTensor, DType, Expr, Shape, all_of, dtypes, implies
 from ..checks import At, CheckAndConvert, at_least, is_int, to_dtype
-from ..kernels import kernel
+from ..kernels import kernel, run_kernel
 from ..primitives import creation as general
 from ..primitives.base import Adapter, Composite, Operand, Primitive, Takes, dtype_of
 from ..primitives.elementwise import Convert
 from ..primitives.layout import Expand
 from ..primitives.layout_adapters import integer, integers
 from ..primitives.literals import natural_dtype, plain
+from .elementwise import cast
 from .narrowing import as_tensor, scalar
 
 __all__ = [
@@ -32,7 +35,7 @@ class FillV2(general.Full):
     """A tensor of the given shape, filled with the scalar `value`."""
 
     __slots__ = ()
-    signature = (integers("shape"), Operand("value", moved=True, takes=_SCALAR))
+    signature = (integers("shape"), Operand("value", moved=True))
 
 
 @attrs.frozen
@@ -123,8 +126,33 @@ class Eye(Adapter):
         return general.EyeLike()(Expand()(scalar(0, dtype_of(dtype)), (n.item(), m.item())))
 
 
+class Arange(general.Range):
+    """Counts its steps in its own dtype, so that 0 to 0.3 by 0.1 stops short of 0.3."""
+
+    __slots__ = ()
+
+    def infer_shape(self, check: CheckAndConvert, *scalars: AbstractTensor) -> Shape:
+        (length,) = super().infer_shape(check, *scalars)
+        if not scalars[0].dtype.is_float or check.failed:
+            return Shape([length])
+        values = [value for each in scalars if (value := each.value) is not None]
+        return Shape([min(length, _steps(*values)) if len(values) == 3 and isinstance(length, int) else length])
+
+
+def _steps(start: np.ndarray, limit: np.ndarray, delta: np.ndarray) -> int:
+    with np.errstate(all="ignore"):
+        steps = float(((limit - start) / delta).item())
+    return math.ceil(min(max(steps, 0), sys.maxsize))
+
+
+@kernel(Arange)
+def _arange(op: Arange, start: np.ndarray, limit: np.ndarray, delta: np.ndarray) -> Any:
+    numbers = run_kernel(general.Range(), (start, limit, delta))
+    return numbers[: _steps(start, limit, delta)] if dtype_of(start).is_float else numbers
+
+
 @attrs.frozen
-class Range(general.Range):
+class Range(Arange):
     """The numbers from `start` up to, but not including, `limit`. `delta` must lead towards the limit.
 
     Integers give int64. If `maxlen` is set, a longer result is refused.
@@ -161,8 +189,8 @@ class LinSpace(Primitive):
     """`num` evenly spaced numbers from `start` to `stop`, both included."""
 
     signature = (
-        Operand("start", dtypes.FLOATS, takes=_SCALAR),
-        Operand("stop", dtypes.FLOATS, takes=_SCALAR),
+        Operand("start", dtypes.FLOATS),
+        Operand("stop", dtypes.FLOATS),
         integer("num"),
     )
 
@@ -183,8 +211,9 @@ def _linspace(op: LinSpace, start: np.ndarray, stop: np.ndarray, num: np.ndarray
     return np.linspace(float(start.item()), float(stop.item()), num.item()).astype(start.dtype)
 
 
-fill, range, linspace = Fill(), Range(), LinSpace()
-_ONES, _ZEROS, _ONES_LIKE, _ZEROS_LIKE, _EYE, _ARANGE = Ones(), Zeros(), OnesLike(), ZerosLike(), Eye(), general.Range()
+fill, range = Fill(), Range()
+_LINSPACE = LinSpace()
+_ONES, _ZEROS, _ONES_LIKE, _ZEROS_LIKE, _EYE, _ARANGE = Ones(), Zeros(), OnesLike(), ZerosLike(), Eye(), Arange()
 
 
 def _in_dtype(x: Any, dtype: Any) -> Any:
@@ -227,6 +256,12 @@ def full_like(input: Any, fill_value: Any, *, dtype: Any = None) -> Any:
 def eye(n: Any, m: Any = None, dtype: Any = None) -> Any:
     """A matrix with ones on its diagonal; square and float32 by default."""
     return _EYE(n, n if m is None else m, dtypes.float32 if dtype is None else to_dtype(dtype))
+
+
+def linspace(start: Any, end: Any, steps: Any) -> Any:
+    """`steps` evenly spaced numbers from `start` to `end`, both included; float32 for Python numbers."""
+    dtype = next((each.dtype for each in (start, end) if hasattr(each, "dtype")), dtypes.float32)
+    return _LINSPACE(*(each if hasattr(each, "dtype") else cast(each, dtype) for each in (start, end)), steps)
 
 
 def arange(start: Any = 0, end: Any = None, step: Any = 1, *, dtype: Any = None) -> Any:

@@ -160,7 +160,7 @@ class MaskedFill(SameDType):
         check.rank(value, 0)
 
     def body(self, x: Any, mask: Any, value: Any) -> Any:
-        return select(mask, value, x)
+        return select(mask, general.Convert(dtype_of(x))(value), x)
 
 
 @attrs.frozen

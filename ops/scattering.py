@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
-from ..checks import At, CheckAndConvert, is_int, one_of
+from ..checks import At, CheckAndConvert, at_least, is_int, one_of
 from ..eager import Tensor
 from ..primitives import scattering as general
 from ..primitives.base import Adapter, Composite, Operand, dtype_of
@@ -31,11 +31,10 @@ __all__ = [
 ]  # fmt: skip
 
 _INDICES = Operand("indices", dtypes.INDICES)
-_ADD = general.ScatterND(reduction="add")
 
 
 class ScatteringSlices(general.ScatterND):
-    """Works out the rank of x, where it is unknown, from the other operands."""
+    """Its indices have rank 2 or more. Where the rank of x is unknown, the other operands tell it."""
 
     __slots__ = ()
 
@@ -45,6 +44,8 @@ class ScatteringSlices(general.ScatterND):
         if x.rank is None and indices.rank and updates.rank is not None and isinstance(indices.shape[-1], int):
             rank = indices.shape[-1] + max(updates.rank - indices.rank + 1, 0)
             x = AbstractTensor(check.rank(x, rank), x.dtype)
+        with check.on_the_side():
+            check.min_rank(indices, 2)
         return super().infer_shape(check, x, indices, updates)
 
 
@@ -88,7 +89,7 @@ class ScatterNd(Composite):
         return updates.dtype
 
     def body(self, indices: Any, updates: Any, shape: Any) -> Any:
-        return _ADD(Full()(shape, scalar(0, dtype_of(updates))), indices, updates)
+        return tensor_scatter_add(Full()(shape, scalar(0, dtype_of(updates))), indices, updates)
 
 
 @attrs.frozen
@@ -112,14 +113,14 @@ class UnsortedSegmentSum(Adapter):
         row, count, reshape = x.shape[ids.ndim :], prod(ids.shape), Reshape()
         is_kept = GreaterEqual()(reshape(ids, (count,)), 0)
         indices, rows = (Compress(0)(each, is_kept) for each in (reshape(ids, (count, 1)), reshape(x, (count, *row))))
-        return _ADD(Full()((num.item(), *row), scalar(0, dtype_of(x))), indices, rows)
+        return tensor_scatter_add(Full()((num.item(), *row), scalar(0, dtype_of(x))), indices, rows)
 
 
 @attrs.frozen
 class OneHot(Composite):
     """A new axis of size `depth`, with `on_value` at each index. An index outside it marks nothing."""
 
-    axis: int = attrs.field(default=-1, validator=is_int)
+    axis: int = attrs.field(default=-1, validator=[is_int, at_least(-1)])
 
     signature = (_INDICES, integer("depth"), Operand("on_value"), Operand("off_value"))
 

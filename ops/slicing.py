@@ -13,7 +13,7 @@ from ..checks import At, CheckAndConvert, Unknowable, at_least, is_int, refusal,
 from ..primitives import slicing as general
 from ..primitives.instances import shared
 from ..primitives.layout import Unsqueeze
-from ..primitives.layout_adapters import DATA, Index, integers
+from ..primitives.layout_adapters import DATA, Index, integers, to_int_tuple
 from ..primitives.slicing import ENDLESS, cut_axis
 from .indexing import Picking
 
@@ -144,7 +144,7 @@ class StridedSlice(Picking):
 class ReverseV2(Picking):
     """Reverse the order of the elements along each of the axes `axis`."""
 
-    axis: tuple[int, ...] = attrs.field(converter=to_ints)
+    axis: tuple[int, ...] = attrs.field(converter=to_int_tuple)
 
     signature = (DATA,)
 
@@ -179,7 +179,7 @@ def strided_slice(
 
 def reverse(x: Any, axis: Any) -> Any:
     """x with the order of its elements reversed along the given axes."""
-    return shared(ReverseV2, axis)(x)
+    return shared(ReverseV2, to_ints(axis))(x)
 
 
 def flip(input: Any, dims: Any) -> Any:

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from ..abstract import AbstractTensor, Dim, DType, Expr, Shape, dtypes, eq
-from ..checks import At, CheckAndConvert, Unknowable, is_int, to_ints
+from ..checks import At, CheckAndConvert, Unknowable, is_int, refusal, to_ints
 from . import indexing, layout
 from .base import Adapter, Composite, Operand, Takes
 from .literals import plain
@@ -74,10 +74,17 @@ class Squeeze(Adapter):
         return layout.Squeeze()(x, ones) if ones else x
 
 
+def to_int_tuple(value: Any) -> tuple[int, ...]:
+    """As `to_ints`, for an attribute that does not take a lone int."""
+    if not isinstance(items := plain(value), tuple):
+        raise refusal("attribute-type", f"expected a tuple of ints, but got {value!r}", help="write (n,) for one")
+    return to_ints(items)
+
+
 def _to_dims(shape: Any) -> tuple[Any, ...]:
     """Ints, or the sizes of a traced tensor as they are."""
     is_traced = isinstance(shape, tuple | list | Shape) and Expr in map(type, plain(shape))
-    return tuple(shape) if is_traced else to_ints(plain(shape))
+    return tuple(shape) if is_traced else to_int_tuple(shape)
 
 
 @attrs.frozen
