@@ -58,16 +58,16 @@ def _axes(
     lengths, count = [x.shape[index] for index in indices], len(indices)
     if sizes is None or not sizes.size:
         assert scales is not None
-        factors = scales.tolist()
-        wanted = (np.array(lengths, np.float32) * scales.astype(np.float32)).astype(np.int64).tolist()
+        factors = scales.ravel().tolist()
+        wanted = (np.array(lengths, np.float32) * scales.ravel().astype(np.float32)).astype(np.int64).tolist()
     elif op.aspect == "stretch" or count == 1:
-        wanted = sizes.tolist()
+        wanted = sizes.ravel().tolist()
         factors = [size / length if length else 1.0 for size, length in zip(wanted, lengths, strict=True)]
     else:
-        factor, wanted = op.keeping_aspect(lengths, sizes.tolist())
+        factor, wanted = op.keeping_aspect(lengths, sizes.ravel().tolist())
         factors = [factor] * count
-    crops = roi is not None and op.coordinates == "tf_crop_and_resize"
-    region = widened(roi).tolist() if roi is not None and crops else [0] * count + [1] * count
+    crops = op.coordinates == "tf_crop_and_resize"
+    region = widened(roi).ravel().tolist() if roi is not None and crops else [0] * count + [1] * count
     return [
         _Axis(*each) for each in zip(indices, lengths, wanted, factors, region[:count], region[count:], strict=True)
     ]

@@ -65,12 +65,11 @@ class Resize(Primitive):
         if self.rank is not None or (x.rank is None and not self.axes):
             x = at_rank(check, x, self.rank or len(check.elements(target)))
         axes = check.axes("axes", self.axes or range(x.ndim), rank=x.ndim, of=x)
-        _require_count(check, target, len(axes), x)
-        values = target if target.rank == 1 else AbstractTensor((len(axes),), target.dtype)
+        values = _as_vector(check, target, len(axes), x)
         if self.coordinates == "tf_crop_and_resize":
             check.attribute(roi is not None, "`roi` to crop by")
             assert roi is not None
-            check.shape(roi, (2 * len(axes),))
+            _as_vector(check, roi, 2 * len(axes), x)
         if target is scales:
             factors = enumerate(zip(axes, check.elements(values), strict=True))
             lengths = [
@@ -132,10 +131,16 @@ def _the_one_given(check: CheckAndConvert, *operands: AbstractTensor | None) -> 
     return given[0]
 
 
-def _require_count(check: CheckAndConvert, target: AbstractTensor, count: int, x: AbstractTensor) -> None:
-    (length,) = check.rank(target, 1)
-    needs = "{} to have a value for each of {} axes", check.name_of(target), count
-    if not check.require(
-        eq(length, count), "dim-mismatch", *needs, got=length, at=[At(target, 0), At(x, None, "rank")]
-    ):
+def _as_vector(check: CheckAndConvert, operand: AbstractTensor, count: int, x: AbstractTensor) -> AbstractTensor:
+    """`operand`, which must hold `count` values. Runtimes read them at any rank."""
+    name = check.name_of(operand)
+    length = check.rank(operand, 1)[0] if operand.rank is None else operand.shape.size
+    at = [At(operand, 0 if operand.rank == 1 else None), At(x, None, "rank")]
+    if not check.require(eq(length, count), "dim-mismatch", "{} to have {} values", name, count, got=length, at=at):
         raise Unknowable
+    if operand.rank == 1:
+        return operand
+    if operand.rank is not None:
+        message = f"{check.subject} is given {name} of rank {operand.rank}, where the specification has a vector"
+        check.report("nonstandard", message, [At(operand, None, "rank")])
+    return AbstractTensor((count,), operand.dtype, elements=operand.elements)

@@ -34,6 +34,7 @@ class DFT(Primitive):
         _require_parts(check, x, *((2,) if to_real else (1,) if self.onesided else (1, 2)))
         shape = shape.set(-1, 1 if to_real else 2)
         size = None if length is None else _count(check, length)
+        _expect_scalars(check, axis)
         index = -2 if axis is None else check.integer(axis)
         if not isinstance(index, int):
             keeps_sizes = size is None and not self.onesided
@@ -104,6 +105,7 @@ class CosineWindow(Primitive):
         return self.dtype
 
     def infer_shape(self, check: CheckAndConvert, size: AbstractTensor) -> Shape:
+        _expect_scalars(check, size)
         return Shape((_count(check, size, least=0),))
 
 
@@ -127,6 +129,7 @@ class MelWeightMatrix(Primitive):
     def infer_shape(
         self, check: CheckAndConvert, bands: AbstractTensor, dft_length: AbstractTensor, *rates: AbstractTensor
     ) -> Shape:
+        _expect_scalars(check, bands, dft_length)
         for rate in rates:
             check.single(rate)
         return Shape((_count(check, dft_length) // 2 + 1, _count(check, bands, least=0)))
@@ -137,6 +140,13 @@ def _count(check: CheckAndConvert, x: AbstractTensor, least: int = 1) -> Dim:
     if value is None:
         return check.data_size(at_least=least)
     return check.at_least(check.name_of(x), value, least, at=[At(x, 0, "element")])
+
+
+def _expect_scalars(check: CheckAndConvert, *operands: AbstractTensor | None) -> None:
+    for x in operands:
+        if x is not None and x.rank and x.shape.size == 1:
+            message = f"{check.subject} is given {check.name_of(x)} as {x}, where the specification has a scalar"
+            check.report("nonstandard", message, [At(x, None, "rank")])
 
 
 def _require_parts(check: CheckAndConvert, x: AbstractTensor, *allowed: int) -> None:

@@ -65,7 +65,7 @@ class Sliding(Primitive):
 
     strides: tuple[int, ...] = attrs.field(default=(), converter=to_ints, validator=at_least(1))
     dilations: tuple[int, ...] = attrs.field(default=(), converter=to_ints, validator=at_least(1))
-    pads: tuple[int, ...] = attrs.field(default=(), converter=to_ints)
+    pads: tuple[int, ...] = attrs.field(default=(), converter=to_ints, validator=at_least(0))
     same: str | None = attrs.field(default=None, validator=one_of(None, "upper", "lower"))
 
     @property

@@ -42,6 +42,7 @@ def test_the_aspect_ratio_can_be_kept(aspect, shape):
     ("node", "code"),
     [
         (standard("Resize", f32(2, 3)), "arity"),
+        (standard("Resize", f32(2, 3), None, f32(1, 2, value=2)), "nonstandard"),
         (standard("Resize", f32(2, 3), None, f32(2, value=2), i64(2, value=2)), "arity"),
         (standard("Resize", f32(2, 3), None, f32(3, value=2)), "dim-mismatch"),
         (standard("Resize", f32(2), None, f32(1, value=0)), "invalid-value"),

@@ -10,7 +10,7 @@ SAMPLES = [
         floats(2, 3, 5, 4, dtype="float16"),
         floats(6, 3, 1, 1, dtype="float16"),
     ),
-    (Conv(pads=(-1, 0)), floats(1, 2, 6), floats(4, 2, 3)),
+    (Conv(pads=(4, 0)), floats(1, 2, 6), floats(4, 2, 3)),
     (
         ConvTranspose(strides=(2, 3), output_padding=(1, 0), pads=(1, 0, 0, 1)),
         floats(1, 2, 4, 5),

@@ -24,8 +24,6 @@ def window_attributes(node: OnnxNode) -> dict[str, Any]:
             Diagnostic("nonstandard", f"{node.op_type} has both `auto_pad` and `pads`, which is ignored")
         )
         pads = ()
-    if any(pad < 0 for pad in pads):
-        node.findings.append(Diagnostic("nonstandard", f"{node.op_type} has negative `pads`, which crop its input"))
     return {
         "strides": node.get("strides", ()),
         "dilations": node.get("dilations", ()),
