@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 import attrs
 
 from .dims import Dim, Expr
-from .elements import Element, Ratio
+from .elements import Element, Ratio, Span
 from .values import Abstract, AbstractMap, AbstractOptional, AbstractSequence, AbstractTensor, AbstractTuple
 
 A = TypeVar("A", bound=Abstract)
@@ -17,38 +17,43 @@ A = TypeVar("A", bound=Abstract)
 def map_dims(value: A, change: Callable[[Expr], Dim]) -> A:
     """`value` with `change` applied to each symbolic dim, element and bound; itself if none changes."""
 
-    def dim(old: Any) -> Any:
-        return change(old) if type(old) is Expr else old
-
-    def size(old: Any) -> Any:
-        # A size can turn negative only under sizes at which an earlier node has failed.
-        return max(new, 0) if type(new := dim(old)) is int else new
-
-    def element(old: Element) -> Element:
-        if isinstance(old, Ratio):
-            return old._replace(numerator=dim(old.numerator), denominator=dim(old.denominator))
-        return change(old) if type(old) is Expr else old
-
     result: Any = value
     if isinstance(value, AbstractTensor):
         dims = None if value.rank is None else value.shape.dims
-        new_dims = dims and tuple(map(size, dims))
-        elements = value.elements and tuple(map(element, value.elements))
-        spans = value.spans and tuple(s._replace(low=dim(s.low), high=dim(s.high)) for s in value.spans)
-        if (new_dims, elements, spans) != (dims, value.elements, value.spans):
+        new_dims = dims and _sizes(dims, change)
+        elements = value.elements and tuple([_element(item, change) for item in value.elements])
+        spans = value.spans and tuple(Span._make([*_dims(span[:2], change), *span[2:]]) for span in value.spans)
+        if new_dims != dims or elements != value.elements or spans != value.spans:
             result = AbstractTensor(new_dims, value.dtype, elements=elements, spans=spans)
     elif isinstance(value, AbstractSequence):
         items = value.items and tuple(map_dims(item, change) for item in value.items)
-        result = AbstractSequence(
-            value.dtype, size(value.length), items, value.common and tuple(map(size, value.common))
-        )
+        (length,), common = _sizes([value.length], change), value.common and _sizes(value.common, change)
+        result = AbstractSequence(value.dtype, length, items, common)
     elif isinstance(value, AbstractTuple):
         result = AbstractTuple(tuple(map_dims(item, change) for item in value.items))
     elif isinstance(value, AbstractOptional):
         result = AbstractOptional(map_dims(value.content, change), value.present)
     elif isinstance(value, AbstractMap):
-        result = attrs.evolve(value, count=size(value.count))
+        result = attrs.evolve(value, count=_sizes([value.count], change)[0])
     return result  # type: ignore[no-any-return]
+
+
+def _dims(items: Iterable[Any], change: Callable[[Expr], Dim]) -> list[Any]:
+    return [change(item) if type(item) is Expr else item for item in items]
+
+
+def _sizes(items: Iterable[Any], change: Callable[[Expr], Dim]) -> tuple[Any, ...]:
+    # A size can turn negative only under sizes at which an earlier node has failed.
+    return tuple([0 if type(size) is int and size < 0 else size for size in _dims(items, change)])
+
+
+def _element(item: Element, change: Callable[[Expr], Dim]) -> Element:
+    if type(item) is Expr:
+        return change(item)
+    if type(item) is not Ratio:
+        return item
+    numerator, denominator = _dims(item[:2], change)
+    return Ratio(numerator, denominator, item.exact, item.provided)
 
 
 def dims_in(value: Abstract) -> Iterator[Expr]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ..graph import Graph, analyse
+from ..graph.collector import collector_paused
 from ..graph.conclusion import conclude
 from ..graph.contract import Contract
 from ..graph.inputs import with_inputs
@@ -54,6 +55,7 @@ def _report(checked: Checked, path: str | None) -> Report:
     return Report(found.verdict, found.diagnostics, found.conditions, found.assumptions, contract, path, analysis)
 
 
+@collector_paused()
 def infer_shapes(model: ModelProto) -> ModelProto:
     """A copy of `model` in which every value has its inferred dtype and shape."""
     from onnx import ModelProto

@@ -23,6 +23,7 @@ from ..abstract import (
 )
 from ..abstract.dims import named_symbol
 from ..checks import Diagnostic, Facts
+from .collector import collector_paused
 from .model import Graph
 from .provenance import deciding_defaults
 from .scope import Finding, Log, Scope
@@ -54,7 +55,7 @@ class Analysis:
             simple = facts.simplify(dim)
             if isinstance(simple, Expr) and simple.depth and len(simple.symbols) == 1:
                 (only,) = simple.symbols  # `2 * (h // 2)` is `h`, once `h` is known to be even
-                simple = only.dim if facts.proves(eq(simple, only.dim)) else simple
+                simple = only.dim if facts.stride(only) > 1 and facts.proves(eq(simple, only.dim)) else simple
             for each in sorted(simple.symbols, key=lambda s: s.name) if isinstance(simple, Expr) else ():
                 if each.kind is SymbolKind.DATA and each not in self._renamed:
                     self._renamed[each] = named_symbol(next(self._names), SymbolKind.DATA).dim
@@ -101,5 +102,6 @@ def analyse(
     for name in defaults:
         message = f"shapes rest on the default value of the input `{name}`"
         scope.log.findings.append(Finding(Diagnostic("default-used", message, value=name), None))
-    scope.run(graph.nodes)
+    with collector_paused():
+        scope.run(graph.nodes)
     return Analysis(scope, premise)

@@ -16,6 +16,8 @@ from ..primitives.signature import bind, operand_name
 from .folding import fold
 from .model import Control, Graph, Node, Operation, Weight
 
+_MAX_SIMPLIFIED_WEIGHT = 4 * MAX_WEIGHT
+
 
 class Site(NamedTuple):
     """A node in one run of its graph."""
@@ -63,12 +65,19 @@ class _Outcome:
     conditions: list[Imposed]
 
 
+class _Values(dict[str, Abstract | None]):
+    """By name. The empty name is an input that is left out, and an undefined one is unknown."""
+
+    def __missing__(self, name: str) -> Abstract:
+        return UNKNOWN
+
+
 class Scope:
     """One run of one graph: the abstract value of each name, and the facts learned so far."""
 
     def __init__(self, graph: Graph, facts: Facts, log: Log, caller: Site | None = None) -> None:
         self.graph, self.facts, self.log, self.caller = graph, facts, log, caller
-        self.values: dict[str, Abstract | None] = {"": None}
+        self.values = _Values({"": None})
         self.inner: dict[Node, list[Scope]] = {}  # the runs of each control node's graphs
         # Equal values are made one object, so that the memo can go by identity.
         self._interned: dict[Abstract, Abstract] = caller.scope._interned if caller else {}
@@ -83,9 +92,9 @@ class Scope:
     def run(self, nodes: Iterable[Node]) -> None:
         """Infer the nodes' outputs. This loop is the whole cost of a node that repeats an earlier one."""
         values, memo = self.values, self.memo
-        value_of = values.get
+        value_of = values.__getitem__
         for node in nodes:
-            key = (node.operation, *[id(value_of(name, UNKNOWN)) for name in node.inputs])
+            key = (node.operation, *map(id, map(value_of, node.inputs)))
             outcome = memo.get(key)
             if outcome is None:
                 outcome = self._first_time(node, key)
@@ -95,14 +104,14 @@ class Scope:
                 if outcome.check is not None:
                     self._record(Site(self, node), outcome.check, outcome.conditions)
             names = node.outputs
-            if len(names) == 1:
+            if len(names) == 1 and names[0]:
                 values[names[0]] = outcome.outputs[0]
             else:
                 values.update(zip(names, outcome.outputs, strict=False))
-            values[""] = None
+                values[""] = None
 
     def inputs_of(self, node: Node) -> list[Abstract | None]:
-        return [self.values.get(name, UNKNOWN) for name in node.inputs]
+        return [self.values[name] for name in node.inputs]
 
     def results_of(self, node: Node, check: CheckAndConvert) -> Sequence[Abstract]:
         return apply(node.operation, check, self.inputs_of(node), Site(self, node))
@@ -120,7 +129,7 @@ class Scope:
             for assumption in check.assumptions:
                 self.facts = self.facts.given(assumption)
         chosen = [results[i] if i < len(results) else UNKNOWN for i in operation.results or range(len(node.outputs))]
-        outputs = self._settled([_capped(value, check) for value in chosen])
+        outputs = self._settled(chosen, check)
         conditions = [Imposed(requirement, []) for requirement in check.requirements]
         self.log.conditions += conditions
         self.log.assumptions += check.assumptions
@@ -144,9 +153,21 @@ class Scope:
         if (check.lacked_values or check.new_symbols) and not check.failed:
             self.log.data_uses.append((site, check))
 
-    def _settled(self, values: Sequence[Abstract]) -> list[Abstract]:
+    def _settled(self, values: Sequence[Abstract], check: CheckAndConvert | None = None) -> list[Abstract]:
+        """The values simplified and interned; with `check`, also rid of expressions that have grown too large."""
         simplify, intern = self.facts.simplify, self._interned.setdefault
-        return [intern(simple := map_dims(value, simplify), simple) for value in values]
+        heaviest = 0
+
+        def settle(dim: Expr) -> Dim:
+            nonlocal heaviest
+            simple = simplify(dim) if dim.weight <= _MAX_SIMPLIFIED_WEIGHT else dim
+            heaviest = max(heaviest, weight_of(simple))
+            return simple
+
+        settled = [map_dims(value, settle) for value in values]
+        if check is not None and heaviest > MAX_WEIGHT:
+            settled = [_capped(value, check) for value in settled]
+        return [intern(value, value) for value in settled]
 
 
 def apply(
@@ -191,16 +212,7 @@ def _operand(source: int | Weight | None, inputs: Sequence[Abstract | None]) -> 
 
 
 def _capped(value: Abstract, check: CheckAndConvert) -> Abstract:
-    """`value` with a fresh size for each expression that has grown too large to reason about."""
-
-    def cap(dim: Expr) -> Dim:
-        return dim if dim.weight <= MAX_WEIGHT else check.unknown_size()
-
-    if isinstance(value, AbstractTensor) and (value.elements or value.spans):
-        tracked = [part for span in value.spans or () for part in span[:2]]
-        tracked += [
-            p for e in value.elements or () for p in (e[:2] if isinstance(e, tuple) else (e,)) if type(p) is Expr
-        ]
-        # An element may be negative, so a size cannot stand in for it.
-        value = value.bare() if any(weight_of(part) > MAX_WEIGHT for part in tracked) else value
-    return map_dims(map_dims(value, check.simplify), cap)
+    """`value` with a fresh size for each dim that is too large to reason about."""
+    # An element may be negative, so a size cannot stand in for it.
+    bare = value.bare() if isinstance(value, AbstractTensor) else value
+    return map_dims(bare, lambda dim: dim if dim.weight <= MAX_WEIGHT else check.unknown_size())

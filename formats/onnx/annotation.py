@@ -11,7 +11,7 @@ from ...graph import Analysis
 from ...graph.scope import Scope
 from ..wire import encode_varint
 from .reader import ModelReader
-from .types import write_type
+from .types import encode_type
 
 # Wire tags of GraphProto.value_info, ValueInfoProto.name and ValueInfoProto.type.
 _VALUE_INFO, _NAME, _TYPE = b"\x6a", b"\x0a", b"\x12"
@@ -37,16 +37,13 @@ def _annotate(proto: GraphProto, scope: Scope, present: Callable[[Abstract], Abs
     def type_field(value: Abstract | None) -> bytes:
         if value is None or value == UNKNOWN:
             return b""
-        inferred = TypeProto()
-        write_type(present(value), inferred)
-        data = inferred.SerializeToString()
+        data = encode_type(present(value.bare() if isinstance(value, AbstractTensor) else value))
         return _TYPE + encode_varint(len(data)) + data
 
     for info in (*proto.output, *proto.value_info):
         if (value := values.get(info.name)) is not None:
             _replace(info, present(value))
             pending.pop(info.name, None)
-    # Building the entries as bytes takes a tenth of the time of building them as messages.
     entries = []
     varints = _SHORT_VARINTS
     for name, value in pending.items():
@@ -78,8 +75,7 @@ def _replace(info: ValueInfoProto, value: Abstract) -> None:
         return
     old = TypeProto()
     old.CopyFrom(info.type)
-    info.ClearField("type")
-    write_type(value, info.type)
+    info.type.ParseFromString(encode_type(value))
     if old.denotation:
         info.type.denotation = old.denotation
     if not (isinstance(value, AbstractTensor) and old.HasField("tensor_type")):

@@ -12,6 +12,7 @@ from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProt
 from ...abstract import UNKNOWN, Abstract, Dim, all_of, dims_in, fresh_dim
 from ...checks import CheckError, Diagnostic, LoadError, Location, refusal
 from ...graph import Call, Declared, Graph, Node, Operation, Weight, arrange, report_undefined
+from ...graph.collector import collector_paused
 from .dim_names import DimNames
 from .schemas import find_schema, newest_opset
 from .source_lines import source_location
@@ -64,6 +65,7 @@ class ModelReader:
         self._function_nodes = 0
         self._declared: dict[bytes, Declared] = {}
 
+    @collector_paused()
     def read(self) -> Graph:
         model = self.model
         if not model.HasField("graph"):

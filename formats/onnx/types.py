@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache, lru_cache
 
 from onnx import TensorShapeProto, TypeProto
 
@@ -15,13 +16,15 @@ from ...abstract import (
     AbstractSequence,
     AbstractTensor,
     Dim,
+    DType,
     SymbolKind,
     fresh_dim,
-    symbols_of,
     unknown_dtype,
 )
+from ...abstract.shape import MAX_SIZE
 from ...checks import LoadError
 from ...graph import Declared
+from ..wire import encode_field
 from .dim_names import is_anonymous
 from .tensors import DTYPES, ELEMENT_TYPES
 
@@ -65,29 +68,48 @@ def read_type(proto: TypeProto, size: Callable[[int, str | None], Dim]) -> Abstr
     )
 
 
-def write_type(value: Abstract, proto: TypeProto) -> None:
+def encode_type(value: Abstract) -> bytes:
+    """The serialised TypeProto of `value`. Building bytes takes a tenth of the time of building messages."""
     if isinstance(value, AbstractTensor):
-        _write_tensor(proto, ELEMENT_TYPES.get(value.dtype, 0), None if value.rank is None else value.shape.dims)
-    elif isinstance(value, AbstractSequence):
-        _write_tensor(proto.sequence_type.elem_type, ELEMENT_TYPES.get(value.dtype, 0), value.shared)
-    elif isinstance(value, AbstractOptional):
-        write_type(value.content, proto.optional_type.elem_type)
-    elif isinstance(value, AbstractMap):
-        entry = (proto if value.count is None else proto.sequence_type.elem_type).map_type
-        entry.key_type = ELEMENT_TYPES[value.key]
-        entry.value_type.tensor_type.elem_type = ELEMENT_TYPES[value.value]
+        return _tensor_type(value.dtype, None if value.rank is None else value.shape.dims)
+    if isinstance(value, AbstractSequence):
+        return _holding(TypeProto.SEQUENCE_TYPE_FIELD_NUMBER, _tensor_type(value.dtype, value.shared))
+    if isinstance(value, AbstractOptional):
+        return _holding(TypeProto.OPTIONAL_TYPE_FIELD_NUMBER, encode_type(value.content))
+    if not isinstance(value, AbstractMap):
+        return b""
+    entry = TypeProto.Map(
+        key_type=ELEMENT_TYPES[value.key], value_type=TypeProto.FromString(_tensor_type(value.value, None))
+    )
+    data: bytes = TypeProto(map_type=entry).SerializeToString()
+    return data if value.count is None else _holding(TypeProto.SEQUENCE_TYPE_FIELD_NUMBER, data)
 
 
-def _write_tensor(proto: TypeProto, element_type: int, dims: tuple[Dim | None, ...] | None) -> None:
-    proto.tensor_type.elem_type = element_type
-    if dims is None:
-        return
-    shape = proto.tensor_type.shape
-    shape.SetInParent()
-    for dim in dims:
-        if isinstance(dim, int) and dim < 1 << 63:
-            shape.dim.add(dim_value=dim)
-        elif dim is None or any(each.kind is SymbolKind.UNKNOWN for each in symbols_of(dim)):
-            shape.dim.add()
-        else:
-            shape.dim.add(dim_param=str(dim))
+def _holding(field: int, item_type: bytes) -> bytes:
+    return encode_field(field, encode_field(TypeProto.Sequence.ELEM_TYPE_FIELD_NUMBER, item_type))
+
+
+def _tensor_type(dtype: DType, dims: tuple[Dim | None, ...] | None) -> bytes:
+    data = _element_type(dtype)
+    if dims is not None:
+        data += encode_field(TypeProto.Tensor.SHAPE_FIELD_NUMBER, b"".join(map(_dimension, dims)))
+    return encode_field(TypeProto.TENSOR_TYPE_FIELD_NUMBER, data)
+
+
+@cache
+def _element_type(dtype: DType) -> bytes:
+    data: bytes = TypeProto.Tensor(elem_type=ELEMENT_TYPES.get(dtype, 0)).SerializeToString()
+    return data
+
+
+@lru_cache(maxsize=1 << 10)
+def _dimension(dim: Dim | None) -> bytes:
+    shape = TensorShapeProto()
+    entry = shape.dim.add()
+    if isinstance(dim, int):
+        if dim <= MAX_SIZE:
+            entry.dim_value = dim
+    elif dim is not None and all(each.kind is not SymbolKind.UNKNOWN for each in dim.symbols):
+        entry.dim_param = str(dim)
+    data: bytes = shape.SerializeToString()
+    return data
