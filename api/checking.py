@@ -38,7 +38,7 @@ def check(
     if callable(subject):
         from ..graph.tracer import analyse_function
 
-        traced = analyse_function(subject, *args, assume=assume)
+        traced = analyse_function(subject, *args, assume=assume, dims=dims)
         if not dims and not inputs and read_values:
             return _report(Checked(traced, conclude(traced)), None)
         graph = traced.graph

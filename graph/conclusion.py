@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
-from ..abstract import Cond, Predicate, SymbolKind, all_of, is_nameable, negate
+from ..abstract import AbstractTensor, Cond, Predicate, SymbolKind, all_of, is_nameable, negate
 from ..abstract.dims import term_order
 from ..checks import Diagnostic, Facts, Location
 from ..checks.bounds import as_range
@@ -99,6 +99,7 @@ def conclude(analysis: Analysis) -> Conclusion:
 
     diagnostics = [each for graph in analysis.graph.walk() for each in graph.findings]
     diagnostics += dict.fromkeys(_placed(each, finder if i < _MAX_TRACED else None) for i, each in enumerate(findings))
+    diagnostics = [_presented(each, analysis) for each in diagnostics]
     if any(each.is_error for each in diagnostics):
         verdict = Verdict.INVALID
     elif doubts:
@@ -214,6 +215,17 @@ def _placed(finding: Finding, finder: OriginFinder | None) -> Diagnostic:
         origins=tuple(dict.fromkeys(diagnostic.origins + (finder.origins(site, labels) if finder else ()))),
         location=diagnostic.location or node.location,
     )
+
+
+def _presented(diagnostic: Diagnostic, analysis: Analysis) -> Diagnostic:
+    """With the short names that the outputs have for sizes that the data decides."""
+    labels = (
+        attrs.evolve(each, abstract=analysis.present(each.abstract))
+        if isinstance(each.abstract, AbstractTensor) and each.abstract.waits_on_data
+        else each
+        for each in diagnostic.labels
+    )
+    return attrs.evolve(diagnostic, labels=tuple(labels))
 
 
 def _condition(stated: Stated, main: Cond, finder: OriginFinder) -> Condition:
