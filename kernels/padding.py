@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,17 +44,12 @@ def _layout(shape: tuple[int, ...], borders: Borders) -> _Layout:
     return _Layout(tuple(padded), tuple(kept) if crops else None, tuple(interior), borders, tuple(edges))
 
 
-@lru_cache(maxsize=512)
-def _layout_of_call(paired: bool, shape: tuple[int, ...], pads: tuple[int, ...], axes: tuple[int, ...]) -> _Layout:
-    borders = [(0, 0)] * len(shape)
-    for axis, pair in zip(axes or range(len(pads) // 2), PadND(paired=paired).pairs(pads), strict=True):
-        borders[axis] = pair
-    return _layout(shape, tuple(borders))
-
-
 def _layout_for(op: PadND, x: np.ndarray, pads: np.ndarray, axes: np.ndarray | None) -> _Layout:
-    chosen = () if axes is None else tuple(axes.ravel().tolist())
-    return _layout_of_call(op.paired, x.shape, tuple(pads.ravel().tolist()), chosen)
+    borders = [(0, 0)] * x.ndim
+    chosen = range(x.ndim) if axes is None else axes.ravel().tolist()
+    for axis, pair in zip(chosen, op.pairs(pads.ravel().tolist()), strict=True):
+        borders[axis] = pair
+    return _layout(x.shape, tuple(borders))
 
 
 def _fill(op: PadND, x: np.ndarray, value: np.ndarray | None) -> Any:
@@ -77,7 +74,7 @@ def _copy_forwards(target: np.ndarray, source: np.ndarray) -> None:
         target[first : first + rows] = source[first : first + rows]
 
 
-def pad_into(
+def _pad_into(
     op: PadND, out: np.ndarray, x: np.ndarray, pads: np.ndarray, value: np.ndarray | None, axes: np.ndarray | None
 ) -> None:
     """The interior is moved first, and the borders are made from it, so `x` may lie in the buffer of `out`."""
@@ -103,25 +100,26 @@ def pad_into(
             out[target] = out.take(op.sources(x.shape[axis], before, after)[edge] + before, axis)
 
 
-def growth(operand_bytes: int, result_bytes: int) -> int:
-    return max(result_bytes - operand_bytes, 0)
-
-
-@kernel(PadND, in_place=InPlace(pad_into, protected=growth))
-def pad(op: PadND, x: np.ndarray, pads: np.ndarray, value: np.ndarray | None, axes: np.ndarray | None) -> np.ndarray:
+def _specialise(
+    op: PadND, x: np.ndarray, pads: np.ndarray, value: np.ndarray | None, axes: np.ndarray | None
+) -> Callable[..., np.ndarray] | None:
     shape, kept, interior, _, _ = _layout_for(op, x, pads, axes)
-    out = np.empty(shape, x.dtype)
-    if op.mode == "constant" and out.nbytes <= _SMALL_BYTES:
-        out.fill(_fill(op, x, value))
-        out[interior] = x[kept] if kept else x
-    else:
-        pad_into(op, out, x, pads, value, axes)
-    return out
+    dtype = x.dtype
+    if op.mode != "constant" or kept or dtype.kind not in "biufc" or prod(shape) * dtype.itemsize > _SMALL_BYTES:
+        return None
+
+    def padded(x: np.ndarray, value: np.ndarray | None = None) -> np.ndarray:
+        out = np.zeros(shape, dtype)
+        if value is not None:
+            out.fill(value.item())
+        out[interior] = x
+        return out
+
+    return padded
 
 
-def pad_with_zeros(x: np.ndarray, borders: Borders) -> np.ndarray:
-    """The commonest padding in the fewest steps: of numbers, with no cropping."""
-    layout = _layout(x.shape, borders)
-    out = np.zeros(layout.shape, x.dtype)
-    out[layout.interior] = x
+@kernel(PadND, in_place=InPlace(_pad_into, protected=lambda given, made: max(made - given, 0)), specialise=_specialise)
+def pad(op: PadND, x: np.ndarray, pads: np.ndarray, value: np.ndarray | None, axes: np.ndarray | None) -> np.ndarray:
+    out = np.empty(_layout_for(op, x, pads, axes).shape, x.dtype)
+    _pad_into(op, out, x, pads, value, axes)
     return out

@@ -6,12 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 import attrs
-import numpy as np
 
 from ..abstract import AbstractTensor, Expr, dtypes
 from ..checks import At, CheckAndConvert, Unknowable, is_bool, one_of, refusal, to_ints
-from ..kernels import InPlace, kernel
-from ..kernels.padding import growth, pad_into, pad_with_zeros
 from ..primitives.base import Operand, Takes
 from ..primitives.padding import PadND
 from ..primitives.windows import at_rank
@@ -48,15 +45,6 @@ class Pad(SameDType):
 
     def body(self, x: Any) -> Any:
         return _GENERAL["constant"](x, self.paddings)
-
-
-def _pad_in_place(op: Pad, out: np.ndarray, x: np.ndarray) -> None:
-    pad_into(_GENERAL["constant"], out, x, np.array(op.paddings), None, None)
-
-
-@kernel(Pad, backend="cpu", in_place=InPlace(_pad_in_place, protected=growth))
-def _pad_directly(op: Pad, x: np.ndarray) -> np.ndarray:
-    return pad_with_zeros(x, op.paddings)
 
 
 @attrs.frozen
