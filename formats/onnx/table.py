@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import attrs
@@ -13,11 +13,16 @@ import numpy as np
 from ...abstract import Abstract, DType, dtypes, unknown_dtype
 from ...checks import CheckAndConvert, Diagnostic, refusal
 from ...graph import Action, Weight
+from . import operators
 
 MICROSOFT = "com.microsoft"
 ML = "ai.onnx.ml"
-# Searched first, so that an ordinary model loads few families.
-_COMMON_FAMILIES = ("elementwise", "layout", "joining", "indexing", "creation", "linalg", "reduction", "normalization")
+# These load together, with the first node. The others load one by one, until an operator is found.
+_ORDINARY_FAMILIES = """
+    activation convolution creation elementwise indexing joining layout linalg normalization padding pooling
+    reduction resizing scattering trigonometry
+"""
+_DOMAIN_PREFIXES = {MICROSOFT: "vendor", ML: "traditional"}
 
 
 @attrs.frozen(eq=False)
@@ -109,26 +114,28 @@ def operator(*names: str, domain: str = "") -> Callable[[E], E]:
     return register
 
 
+def _load(families: Iterable[str]) -> None:
+    for family in families:
+        importlib.import_module(f"{__package__}.operators.{family}")
+
+
 def _families() -> list[str]:
-    package = importlib.import_module(f"{__package__}.operators")
-    names = [module.name for module in pkgutil.iter_modules(package.__path__)]
-    return [
-        f"{package.__name__}.{name}" for name in dict.fromkeys([*(n for n in _COMMON_FAMILIES if n in names), *names])
-    ]
+    return [module.name for module in pkgutil.iter_modules(operators.__path__)]
 
 
 def find_entry(domain: str, name: str) -> Entry | None:
     key = domain, name
     if key not in _TABLE and key not in _OVERRIDES:
-        for family in _families():
-            importlib.import_module(family)
+        _load(_ORDINARY_FAMILIES.split())
+        prefix = _DOMAIN_PREFIXES.get(domain, "")
+        for family in sorted(_families(), key=lambda family: not family.startswith(prefix)):
             if key in _TABLE:
                 break
+            _load([family])
     return _OVERRIDES.get(key) or _TABLE.get(key)
 
 
 def known_operators() -> set[tuple[str, str]]:
     """The (domain, name) of every operator that has a rule."""
-    for family in _families():
-        importlib.import_module(family)
+    _load(_families())
     return {*_TABLE, *_OVERRIDES}
