@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,11 @@ def identity(op: Identity, x: Any) -> Any:
     return x
 
 
-@kernel(Reshape)
+def _specialise_reshape(op: Reshape, x: np.ndarray, shape: np.ndarray) -> Callable[..., np.ndarray]:
+    return methodcaller("reshape", reshape(op, x, shape).shape)
+
+
+@kernel(Reshape, specialise=_specialise_reshape)
 def reshape(op: Reshape, x: np.ndarray, shape: np.ndarray) -> np.ndarray:
     sizes = shape.tolist()
     if op.zero_copies and 0 in sizes:

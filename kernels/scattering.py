@@ -22,7 +22,7 @@ def _scattered(op: Scattering, x: np.ndarray, index: tuple[np.ndarray, ...], upd
     if op.reduction == "mean":  # the element of x counts as one of the values
         counts = np.ones(x.shape, np.int64)
         np.add.at(counts, index, 1)
-        return (result / counts).astype(x.dtype)
+        return (result // counts if x.dtype.kind in "iu" else result / counts).astype(x.dtype)
     return result
 
 

@@ -286,6 +286,8 @@ class Tile(Primitive):
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, repeats: AbstractTensor) -> Shape:
         check.shape(repeats, (x.rank,))
+        if check.failed:
+            raise Unknowable
         counts = check.sizes(repeats)
         return Shape([size * count for size, count in zip(check.rank(x, len(counts)), counts, strict=True)])
 
