@@ -44,7 +44,7 @@ def erf(x: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     if x.dtype == np.float64:
         near_zero = np.clip(x, -1, 1)
         series = near_zero * _polynomial(_TAYLOR, near_zero * near_zero)
-        return np.where(np.abs(x) < 1, series, np.copysign(1 - erfc(np.abs(x)), x))
+        return np.asarray(np.where(np.abs(x) < 1, series, np.copysign(1 - erfc(np.abs(x)), x)))
     return _through_argument(x, 1, lambda block: np.tanh(block, out=block), out)
 
 
@@ -88,4 +88,4 @@ def erfc(x: np.ndarray) -> np.ndarray:
     head = size.astype(np.float32).astype(np.float64)
     gaussian = np.exp(-head * head) * np.exp((head - size) * (head + size))
     tail = gaussian * _polynomial(_SCALED_ERFC, (size - 4) / (size + 4)) / (size + 4)
-    return np.where(x < 0, 2 - tail, tail)
+    return np.asarray(np.where(x < 0, 2 - tail, tail))

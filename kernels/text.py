@@ -34,9 +34,10 @@ def split_strings(op: SplitStrings, x: np.ndarray) -> tuple[np.ndarray, np.ndarr
 @kernel(NormalizeStrings)
 def normalize_strings(op: NormalizeStrings, x: np.ndarray) -> np.ndarray:
     key = str if op.case_sensitive else str.lower
-    change = {"none": str, "lower": str.lower, "upper": str.upper}[op.case]
     dropped = set(map(key, op.stop_words))
-    kept = [change(word) for word in _strings(x) if key(word) not in dropped]
+    kept = [word for word in _strings(x) if key(word) not in dropped]
+    if op.case != "none":
+        kept = [word.lower() if op.case == "lower" else word.upper() for word in kept]
     return np.array(kept or [""], object).reshape(*x.shape[:-1], -1)
 
 

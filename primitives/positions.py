@@ -23,6 +23,7 @@ class RotateByPosition(Primitive):
     heads: int = attrs.field(default=0, validator=[is_int, at_least(0)])
     rotary_dim: int = attrs.field(default=0, validator=[is_int, at_least(0)])
     is_ragged: bool = False  # one row holds many sequences, so it may be longer than the tables
+    streams: int | None = None  # a token has this many positions, such as time, row and column, on a first axis
 
     signature = required("x", "positions", "cos", "sin")
 
@@ -38,23 +39,23 @@ class RotateByPosition(Primitive):
         rows, pairs = check.shape(sin, check.rank(cos, 2).dims)
         self._check_heads(check, x, cos, pairs)
         length = shape[-2]
-        if not self.is_ragged:
+        if not (self.is_ragged or self.streams):
             needs = "a sequence of at most {}, the rows of its tables", rows
             check.require(length <= rows, "index-out-of-range", *needs, got=length, at=[At(x, x.ndim - 2), At(cos, 0)])
         if positions.rank is None:
             check.cannot_check("the positions have an unknown rank")
-        elif positions.rank < 2:
+        elif positions.rank < 2 and not self.streams:
             check.single(positions)
             require_between(check, positions, 0, rows - length, at=At(cos, 0))
         else:
-            check.shape(positions, (shape[0], length))
+            check.shape(positions, (self.streams, shape[0], length) if self.streams else (shape[0], length))
             require_between(check, positions, 0, rows - 1, at=At(cos, 0))
         return shape
 
     def _check_heads(self, check: CheckAndConvert, x: AbstractTensor, cos: AbstractTensor, pairs: Dim) -> None:
         check.attribute(self.heads > 0 or not self.rotary_dim, "`num_heads` to go with `rotary_embedding_dim`")
         at = [At(x, x.ndim - 1), At(cos, 1)]
-        if x.rank == 3 and not self.rotary_dim:
+        if x.rank == 3 and not self.rotary_dim and not (self.streams and self.heads):
             check.divide("the hidden size", x.shape[2], 2 * pairs, at=at)
             return
         head = x.shape[3] if x.rank == 4 else check.divide("the hidden size", x.shape[2], self.heads, at=at[:1])

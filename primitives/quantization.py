@@ -35,7 +35,7 @@ def require_scalars_or_vectors(check: CheckAndConvert, channels: Dim, *parameter
 class Quantization(Primitive):
     """There is one scale and zero point for all of `x`, for each position on `axis`, or for each block along it."""
 
-    axis: int | None = attrs.field(default=1, validator=attrs.validators.optional(is_int))  # None allows only the first
+    axis: int | None = 1  # None allows only one for all
     block_size: int = attrs.field(default=0, validator=[is_int, at_least(0)])
     dtype: DType | None = None  # of the result
 

@@ -109,6 +109,25 @@ RUNNABLE = {
     "rotary-partial": microsoft(
         "RotaryEmbedding", X, i64("b", "s"), f32(9, 4), f32(9, 4), rotary_embedding_dim=8, **HEADS
     ),
+    "rotary-streams": microsoft(
+        "MRotaryEmbedding", X, i64(3, "b", "s"), f32(9, 8), f32(9, 8), mrope_section=[4, 2, 2], **HEADS
+    ),
+    "linear-attention": microsoft(
+        "LinearAttention",
+        X,
+        X,
+        f32("b", "s", 8),
+        f32("b", 2, 16, 4),
+        f32("b", "s", 2),
+        f32("b", "s", 2),
+        outputs="ys",
+        q_num_heads=2,
+        kv_num_heads=2,
+    ),
+    "causal-conv": microsoft(
+        "CausalConvWithState", f32("b", 4, "s"), f32(4, 1, 3), f32(4), f32("b", 4, 2), outputs="ys"
+    ),
+    "pad": microsoft("Pad", X, i64(6, value=1)),
     "embed": microsoft("EmbedLayerNormalization", IDS, IDS, TABLE, TABLE, TABLE, f32(32), f32(32), IDS, outputs="yms"),
     "embed-positions": microsoft(
         "EmbedLayerNormalization", IDS, None, TABLE, f32(2, 32), None, f32(32), f32(32), None, i32(1, "s"), outputs="ym"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import attrs
 
 from ...abstract import Abstract, AbstractTensor, DType, as_dtype, dtypes
-from ...checks import CheckAndConvert, refusal
+from ...checks import CheckAndConvert, Diagnostic, refusal
 from .table import MICROSOFT, Entry, Lowering, OnnxNode, operator
 
 NARROW_FLOATS = dtypes.FLOATS - {dtypes.float64}
@@ -87,3 +87,13 @@ def contrib(
         return entry
 
     return register
+
+
+def without_rule(node: OnnxNode, *switches: str, **defaults: int) -> Lowering | None:
+    """An unknown operator, if the node turns on one of these `switches` or departs from these `defaults`."""
+    for name, default in (dict.fromkeys(switches, 0) | defaults).items():
+        if node.get(name, default) != default:
+            message = f"there is no rule for {node.op_type} with `{name}` set to {node[name]}"
+            node.findings.append(Diagnostic("unknown-operator", message))
+            return Lowering(None)
+    return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
 from ....abstract import DType, dtypes
@@ -17,7 +18,7 @@ _DTYPE_BY_SUFFIX = {"strings": dtypes.string, "int64s": dtypes.int64, "ints": dt
 def _length(node: OnnxNode, name: str) -> int:
     """The number of values in a list or tensor attribute, 0 if it is absent."""
     values = node.get(name) or ()
-    return int(values.abstract.shape.size) if isinstance(values, Weight) else len(values)
+    return math.prod(values.abstract.shape.static or ()) if isinstance(values, Weight) else len(values)
 
 
 def _either(node: OnnxNode, *names: str) -> str:

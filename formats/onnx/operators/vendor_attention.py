@@ -10,7 +10,8 @@ from ....primitives.fused_attention import (
     QuantizedProjectedAttention,
 )
 from ....primitives.grouped_attention import GroupedQueryAttention
-from ..contrib import BYTES, NARROW_FLOATS, contrib
+from ....primitives.stateful import CausalConvWithState, LinearAttention
+from ..contrib import BYTES, NARROW_FLOATS, contrib, without_rule
 from ..table import Lowering, OnnxNode, lower
 
 
@@ -87,6 +88,32 @@ def group_query_attention(node: OnnxNode) -> Primitive:
     )
 
 
+@contrib(
+    "SparseAttention",
+    """query key? value? past_key past_value block_row_indices:int32 block_col_indices:int32 total_sequence_length:int32
+    key_total_sequence_lengths:int32 cos_cache? sin_cache?""",
+    outputs=3,
+)
+def sparse_attention(node: OnnxNode) -> Lowering:
+    # Which blocks attend decides no shape. The cache is a fixed buffer, and each sequence has its own length.
+    dense = GroupedQueryAttention(node["num_heads"], node["kv_num_heads"], node.flag("do_rotary"), windowed_cache=True)
+    return lower(dense, 0, 1, 2, 3, 4, 8, 7, 9, 10, *[None] * 7, 8)
+
+
+@contrib("LinearAttention", "query key value past_state?:S decay? beta?", outputs=2, S=NARROW_FLOATS)
+def linear_attention(node: OnnxNode) -> Primitive | Lowering:
+    rule, scale = node.get("update_rule", "gated_delta"), node.get("scale", 0.0) or None
+    plain = LinearAttention(node["q_num_heads"], node["kv_num_heads"], update_rule=rule, scale=scale)
+    return without_rule(node, "state_window") or plain
+
+
+@contrib("CausalConvWithState", "input weight bias? past_state?", outputs=3)
+def causal_conv_with_state(node: OnnxNode) -> Primitive | Lowering:
+    extensions = "channels_last", "state_window", "state_length", "state_update_capacity", "input_channels"
+    plain = CausalConvWithState(node.get("dilation", 1), node.get("activation", "none"))
+    return without_rule(node, *extensions, ndim=1, state_channels_last=-1) or plain
+
+
 @contrib("RemovePadding", "input sequence_token_count:int32", outputs=4)
 def remove_padding(node: OnnxNode) -> Primitive:
     return ragged.RemovePadding()
@@ -110,10 +137,11 @@ def packed_multi_head_attention(node: OnnxNode) -> Primitive:
     return ragged.RaggedMultiHeadAttention(node["num_heads"])
 
 
-@contrib("RotaryEmbedding", "input position_ids:int64 cos_cache sin_cache")
+@contrib("RotaryEmbedding MRotaryEmbedding", "input position_ids:int64 cos_cache sin_cache")
 def rotary_embedding(node: OnnxNode) -> Primitive:
     heads, rotary_dim = node.get("num_heads", 0), node.get("rotary_embedding_dim", 0)
-    return positions.RotateByPosition(heads, rotary_dim, node.flag("is_packed_batching"))
+    streams = 3 if node.op_type == "MRotaryEmbedding" else None
+    return positions.RotateByPosition(heads, rotary_dim, node.flag("is_packed_batching"), streams)
 
 
 @contrib("GemmaRotaryEmbedding", "emb:float32 q q_rot k k_rot", outputs=2, T={dtypes.float16})

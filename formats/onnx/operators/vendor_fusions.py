@@ -6,17 +6,19 @@ from collections.abc import Callable
 
 from ....abstract import dtypes
 from ....checks import refusal
-from ....primitives import Primitive, activation, fused_layers
+from ....primitives import Primitive, activation, blocked_layout, fused_layers
 from ....primitives.convolution import Conv
 from ....primitives.elementwise import Clip, Tanh, Unary
 from ....primitives.fused_normalization import EmbedAndNormalize, ResidualGroupNorm, ResidualLayerNorm
 from ....primitives.fusion import Activated, BiasThen, ChannelsLast, MatMulThen, ScaledMatMul
 from ....primitives.linalg import Gemm, MatMul
-from ....primitives.pooling import Pool
+from ....primitives.pooling import GlobalPool, Pool
 from ..contrib import BYTES, NARROW_FLOATS, contrib
 from ..table import Lowering, OnnxNode, lower
 from .convolution import conv_attributes
 from .pooling import pool_attributes
+
+_BLOCKED = "com.microsoft.nchwc"  # what the highest level of optimisation makes of convolutional networks
 
 
 @contrib("Gelu", "X", T=dtypes.FLOATS)
@@ -137,10 +139,11 @@ def fused_gemm(node: OnnxNode) -> Lowering:
     return lower(_activated(node, gemm, parameters), None, 0, 1, 2)
 
 
+@contrib("Conv", "X W B? Sum?", domain=_BLOCKED)
 @contrib("FusedConv NhwcFusedConv", "X W B? Z?", T=dtypes.FLOATS)
 def fused_conv(node: OnnxNode) -> Lowering:
     conv = Conv(**conv_attributes(node))
-    inner = conv if node.op_type == "FusedConv" else ChannelsLast(conv)
+    inner = ChannelsLast(conv) if node.op_type == "NhwcFusedConv" else conv
     return lower(_activated(node, inner, node.get("activation_params", ())), 3, 0, 1, 2)
 
 
@@ -152,6 +155,29 @@ def nhwc_conv(node: OnnxNode) -> Primitive:
 @contrib("NhwcMaxPool", "x", T=BYTES)
 def nhwc_max_pool(node: OnnxNode) -> Primitive:
     return ChannelsLast(Pool(**pool_attributes(node), reduction="max"))
+
+
+@contrib("ReorderInput", "X", domain=_BLOCKED)
+def reorder_input(node: OnnxNode) -> Primitive:
+    return blocked_layout.BlockChannels(node.flag("channels_last"))
+
+
+@contrib("ReorderOutput", "X", domain=_BLOCKED)
+def reorder_output(node: OnnxNode) -> Primitive:
+    return blocked_layout.UnblockChannels(node["channels"], node.flag("channels_last"))
+
+
+@contrib("Upsample", "X", domain=_BLOCKED)
+def blocked_upsample(node: OnnxNode) -> Primitive:
+    return blocked_layout.UpsampleBlocked(node.get("scales", ()))
+
+
+@contrib("MaxPool AveragePool GlobalMaxPool GlobalAveragePool", "X", domain=_BLOCKED)
+def blocked_pool(node: OnnxNode) -> Primitive:
+    reduction = "max" if "Max" in node.op_type else "mean"
+    if node.op_type.startswith("Global"):
+        return GlobalPool(reduction)
+    return Pool(**pool_attributes(node), reduction=reduction, count_padding=node.flag("count_include_pad"))
 
 
 def _experts(node: OnnxNode, bits: tuple[int, int, int] | None) -> Primitive:

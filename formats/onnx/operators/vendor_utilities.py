@@ -9,6 +9,7 @@ from ....primitives.features import Recode
 from ....primitives.fusion import OfRank, WithConstants
 from ....primitives.indexing import GatherND
 from ....primitives.layout import Unsqueeze
+from ....primitives.padding import PadND
 from ....primitives.scattering import Triangle
 from ....primitives.sorting import Unique
 from ....primitives.text import Tokenize
@@ -22,6 +23,11 @@ _ANY = frozenset(dtypes.all_dtypes())
 @contrib("Range", "start limit delta?", T=dtypes.REALS)
 def arange(node: OnnxNode) -> Primitive:
     return Range() if node.has_input(2) else WithConstants(Range(), (1,))
+
+
+@contrib("Pad", "data pads:int64 value?", T=dtypes.FLOATS)
+def pad(node: OnnxNode) -> Primitive:
+    return PadND(node.get("mode", "constant"))
 
 
 @contrib("Trilu", "X k?:int64", T=_ANY)

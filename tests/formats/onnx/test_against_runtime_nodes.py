@@ -1,6 +1,8 @@
 """Quantized, fused and classical operators, held against ONNX Runtime."""
 
 import numpy as np
+import onnx
+import onnxruntime
 import pytest
 from runtime_nodes import CACHE, GQA, RUNNABLE, X
 from single_nodes import f16, f32, i8, i32, i64, microsoft, u8
@@ -149,6 +151,24 @@ GPU_ONLY = [
     (microsoft("GroupNorm", PIXELS, f16(8), f16(8), groups=2, activation=1), ("b", "s", 4, 8)),
     (microsoft("SkipGroupNorm", PIXELS, f32(8), f32(8), f32("b", 1, 1, 8), groups=2, activation=0), ("b", "s", 4, 8)),
     (microsoft("BiasSplitGelu", X, f32(32)), ("b", "s", 16)),
+    (
+        microsoft(
+            "SparseAttention",
+            X,
+            X,
+            X,
+            CACHE,
+            CACHE,
+            i32(1, 3),
+            i32(1, 3),
+            i32(),
+            i32("b"),
+            outputs=" y",
+            num_heads=2,
+            kv_num_heads=2,
+        ),
+        ("b", 2, 5, 16),
+    ),
     (microsoft("SwiGLU", X, X), ("b", "s", 32)),
     (microsoft("BiasAdd", X, f32(32), X), ("b", "s", 32)),
     (microsoft("BiasSoftmax", X, f32("b", 1, 32), axis=2, is_inner_broadcast=1), ("b", "s", 32)),
@@ -188,3 +208,26 @@ def test_documented_shapes(node, shape):
 def test_a_search_has_a_shape_but_leaves_the_verdict_open():
     report = microsoft("BeamSearch", i32("b", "s"), i32(1, value=20), None, i32(1), i32(1, value=4)).check(**SIZES)
     assert (report.verdict, report.outputs["y"].shape) == ("undecided", (2, 4, 20))
+
+
+def test_a_form_without_a_rule_is_a_warning():
+    report = RUNNABLE["causal-conv"].setting(channels_last=1).check(**SIZES)
+    assert (report.verdict, [each.code for each in report.diagnostics]) == ("undecided", ["unknown-operator"])
+
+
+def test_a_network_keeps_its_shapes_when_optimised_for_this_processor(tmp_path):
+    model = onnx.parser.parse_model("""
+        <ir_version: 10, opset_import: ["": 21]>
+        net (float[b, 32, h, 6] x) => (float[b, 20, rows, columns] y) <float[4] scales = {1, 1, 2, 2}> {
+            features = Conv<pads = [1, 1, 1, 1]>(x, w)
+            active = Relu(features)
+            pooled = MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(active)
+            y = Resize<coordinate_transformation_mode = "asymmetric", nearest_mode = "floor">(pooled, "", scales)
+        }
+    """)
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones((20, 32, 3, 3), "float32"), "w"))
+    options = onnxruntime.SessionOptions()
+    options.optimized_model_filepath, options.log_severity_level = str(tmp_path / "optimised.onnx"), 4
+    onnxruntime.InferenceSession(model.SerializeToString(), options)
+    before, after = pc.check(model), pc.check(options.optimized_model_filepath)
+    assert (after.verdict, after.outputs) == (before.verdict, before.outputs)
