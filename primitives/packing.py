@@ -127,5 +127,6 @@ class DecodeBlocks(Primitive):
         result, block = Shape(check.sizes(shape)), BLOCKS[self.format]
         check.attribute(len(result) > 0, "a `shape` with at least one axis")
         blocks = check.divide("the last size", result[-1], block.elements, at=[At(shape)])
-        check.shape(data, (result[:-1].size * blocks * block.bytes,))
+        if not check.failed:
+            check.shape(data, (result[:-1].size * blocks * block.bytes,))
         return result
