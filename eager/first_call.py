@@ -96,7 +96,7 @@ def _is_small_key(step: Conversion, decides_shape: bool) -> bool:
     """Whether the cache can afford to keep what this argument adds to the key."""
     if not isinstance(step.operand, AbstractTensor) or not (decides_shape or step.literal is not None):
         return True
-    return step.operand.shape.size <= MAX_ELEMENTS and step.operand.dtype.kind != "string"  # type: ignore[return-value]
+    return bool(step.operand.shape.size <= MAX_ELEMENTS) and step.operand.dtype.kind != "string"
 
 
 def _operand(argument: Any, step: Conversion) -> Any:

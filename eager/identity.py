@@ -36,7 +36,7 @@ class Identity:
 
 def identify(primitive: Primitive) -> Identity:
     """The identity of `primitive`, which it keeps. One that could change gets a new one, and so is checked anew."""
-    kind = type(primitive)
+    kind: Any = type(primitive)
     names = _attribute_names(kind)
     if names is None or getattr(primitive, "__dict__", {}).keys() - names:
         return Identity(primitive.signature)

@@ -226,7 +226,7 @@ class TensorMethods(Operators):
 
 def _sequence(items: tuple[Any, ...]) -> Any:
     """What was passed as one sequence or vector, or else one by one."""
-    is_whole = len(items) == 1 and (hasattr(items[0], "__iter__") and getattr(items[0], "ndim", 1))
+    is_whole = len(items) == 1 and hasattr(items[0], "__iter__") and getattr(items[0], "ndim", 1) > 0
     return items[0] if is_whole else items
 
 

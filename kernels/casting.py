@@ -27,7 +27,7 @@ def cast(x: np.ndarray, dtype: DType, saturate: bool = True, round_mode: str = "
     elif saturate and dtype.is_float and dtype.bits == 8:
         import ml_dtypes
 
-        largest = float(ml_dtypes.finfo(dtype.numpy).max)
+        largest = float(ml_dtypes.finfo(dtype.numpy).max)  # type: ignore[no-untyped-call]
         x = np.clip(x if x.dtype.kind == "f" else x.astype(np.float64), -largest, largest)
     return np.asarray(x).astype(dtype.numpy, copy=False)
 

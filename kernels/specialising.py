@@ -78,6 +78,14 @@ class _Step(NamedTuple):
     targets: slice
 
 
+class _Tracked(np.ndarray):
+    """Marks the data in a body. What NumPy computes from it keeps the mark, and so is not taken for a constant."""
+
+
+def _unmarked(value: Any) -> Any:
+    return value.view(np.ndarray) if isinstance(value, _Tracked) else value
+
+
 class _Recorder:
     """The interpreter that runs a body and notes which array went where."""
 
@@ -93,7 +101,7 @@ class _Recorder:
         if isinstance(primitive, Composite | Adapter) and is_body(kernel_for(primitive, operands)):
             return primitive.body(*operands)
         sources = [self.position_of(operands[index]) for index in data_positions(primitive, operands)]
-        result, function = run_and_specialise(primitive, operands, replay=False)
+        result, function = run_and_specialise(primitive, list(map(_unmarked, operands)), replay=False)
         first = len(self.values)
         results = tuple(map(self.define, result if isinstance(result, tuple) else (result,)))
         self.steps.append(_Step(function, sources, slice(first, len(self.values))))
@@ -102,13 +110,14 @@ class _Recorder:
     def position_of(self, value: Any) -> int:
         if id(value) not in self.positions:
             position = len(self.values)
-            self.constants[position] = self.define(frozen(value))
+            self.is_faithful &= not isinstance(value, _Tracked)
+            self.constants[position] = _unmarked(self.define(frozen(value)))
             return position
         return self.positions[id(value)]
 
     def define(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
-            value = value.view()  # one array may come twice, and each use needs an identity of its own
+            value = value.view(_Tracked)  # also a new identity, since one array may come twice
             self.positions[id(value)] = len(self.values)
         else:
             self.is_faithful = False
@@ -122,6 +131,7 @@ def _record(composite: Composite | Adapter, operands: Sequence[Any]) -> tuple[An
         result = composite.body(*[recorder.define(x) if index in data else x for index, x in enumerate(operands)])
     is_tuple = isinstance(result, tuple)
     outputs = [recorder.position_of(each) for each in (result if is_tuple else (result,))]
+    result = tuple(map(_unmarked, result)) if is_tuple else _unmarked(result)
     if not recorder.is_faithful:
         return result, None
     steps, constants = recorder.steps, recorder.constants

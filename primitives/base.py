@@ -120,6 +120,7 @@ class Adapter(Primitive):
 
     Unlike a composite it has rules, which usually ask those of the general primitive. Its `body` is
     only its kernel, so it gets arrays, and may read the elements of those that decide the shape.
+    The others it should only pass to primitives, so that a repeated call can skip the body.
     """
 
     __slots__ = ()

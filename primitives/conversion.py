@@ -6,6 +6,7 @@ import reprlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import attrs
 import numpy as np
 
 from ..abstract import UNKNOWN, Abstract, AbstractTensor, DType, abstract_of, dtypes, unknown_dtype
@@ -46,6 +47,8 @@ def plan(check: CheckAndConvert, primitive: Primitive, args: Sequence[Any]) -> l
         allowed = parameter_of(signature, index).dtypes
         x = step.operand
         if isinstance(x, AbstractTensor) and allowed is not None and check.dtype(x, allowed) is not x.dtype:
+            if step.literal is None:
+                check.diagnostics[-1] = attrs.evolve(check.diagnostics[-1], help="convert it with `.astype(...)`")
             steps[index] = _without_dtype(step)
             if parameter_of(signature, index).promote:  # its fellows have the same fault
                 steps = [_without_dtype(each) for each in steps]
@@ -69,7 +72,7 @@ def _classify(check: CheckAndConvert, signature: Signature, index: int, argument
     parameter = parameter_of(signature, index)
     if argument is None:
         return Conversion(None)
-    takes = Takes.TENSOR if parameter.takes is Takes.DTYPE else parameter.takes
+    takes: Takes = Takes.TENSOR if parameter.takes is Takes.DTYPE else parameter.takes
     value = argument if isinstance(argument, np.generic) and Takes.NUMBER not in takes else plain(argument)
     if isinstance(value, tuple) or (is_number(value) and not isinstance(value, np.generic)):
         try:

@@ -13,6 +13,7 @@ from ..abstract.dtypes import BOOL, COMPLEX, FLOATS, INDICES, NUMBERS, REALS
 from ..checks import CheckAndConvert, one_of, to_dtype
 from .arithmetic import binary_value, cast_value, select_value, unary_value
 from .base import Composite, Operand, Primitive, Takes, Variadic
+from .float_arithmetic import as_ratio
 from .signature import Signature
 
 INEXACT = FLOATS | COMPLEX
@@ -144,6 +145,13 @@ class Trunc(Unary):
 
     __slots__ = ()
     signature = one(REALS | BOOL)
+
+    def infer_value(self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
+        if not x.dtype.is_float:
+            return x
+        ratios = map(as_ratio, x.elements or ())
+        is_floor = all(ratio is None or check.proves(ratio.numerator >= 0) for ratio in ratios)
+        return unary_value(check, "floor", result, x) if is_floor else result
 
 
 class Reciprocal(Unary):

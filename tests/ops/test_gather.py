@@ -93,3 +93,15 @@ def test_a_list_attribute_is_not_shared_with_its_owner():
     gather = ops.Gather(indices=indices)
     indices[0] = 0
     assert gather.indices == (2,)
+
+
+@pytest.mark.parametrize("read_values", [True, False])
+def test_inference_reads_an_inputs_value_only_if_allowed(read_values):
+    def pick(table, axis):
+        with pc.named("pick"):
+            return ops.gather(table, Tensor([0, 1]), axis)
+
+    graph = pc.trace(pick, AbstractTensor((3, 4), "float32"), AbstractTensor((), "int64"))
+    assert any("pick" in node.name for node in graph.nodes)
+    (output,) = pc.check(graph, inputs={"axis": np.array(1)}, read_values=read_values).outputs.values()
+    assert (output.is_settled, output.waits_on_data) == (read_values, not read_values)
