@@ -14,7 +14,7 @@ import attrs
 from .. import ops
 from ..abstract import DType, dtypes
 from ..kernels import backends_of
-from ..kernels.registry import kernels_of, run_body
+from ..kernels.registry import BUILT_IN_BACKENDS, kernels_of, run_body
 from ..primitives.base import Operand, Primitive, Takes, Variadic
 
 _GROUPS = {"integers": dtypes.INTEGERS, "floats": dtypes.FLOATS, "complex": dtypes.COMPLEX}
@@ -126,7 +126,8 @@ def _dtypes_text(allowed: Collection[DType] | None) -> str:
 def reference_page() -> str:
     """docs/primitives.md."""
     sections = [_PAGE_HEAD, "## Functions\n", ", ".join(f"`{name}`" for name in function_names()) + "\n"]
-    for entry in entries():
+    for found in entries():
+        entry = found._replace(backends=tuple(name for name in found.backends if name in BUILT_IN_BACKENDS))
         rows = [f"| `{name}` | {takes} | {allowed} | {notes} |" for name, takes, allowed, notes in entry.parameters]
         table = "\n".join(["| argument | takes | dtypes | notes |", "| --- | --- | --- | --- |", *rows])
         sections += [f"## {entry.name}\n", f"`{entry.signature}`\n", f"{entry.doc}\n", f"{table}\n"]
