@@ -6,7 +6,6 @@ import contextlib
 import enum
 from collections.abc import Callable
 from math import prod
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -86,7 +85,7 @@ def read_attribute(attribute: Any, tensor: Callable[[Any], Any]) -> Any:
         return MONAD
     if kind in (Kind.TENSOR, Kind.TENSORS):
         stored = attribute.tensors[0] if attribute.tensors else attribute.t
-        is_type = attribute.ref_attr_name.startswith("type:")
+        is_type = not (stored.dims or stored.raw_data or stored.external_data.location)
         return STORED_DTYPES.get(stored.data_type, unknown_dtype) if is_type else tensor(stored)
     if kind not in STORED_DTYPES:
         return None  # or an object of Python's, which only operators that have no rule take
@@ -105,8 +104,6 @@ class Store:
 
     def __init__(self, path: PathLike, own_file: memoryview) -> None:
         self._folder, self._own_file = DataFolder(path), own_file
-        # A large model is split into NAME_graph.mindir and the files in NAME_variables.
-        self._variables = Path(path).name.rpartition("_graph.")[0] + "_variables"
 
     def weight(self, name: str, tensor: Any) -> Weight:
         """CheckError if the tensor is malformed."""
@@ -135,5 +132,5 @@ class Store:
             return bytes(tensor.raw_data)
         if place.location == SKIMMED:
             return self._own_file[place.offset : place.offset + place.length]
-        location = place.location if "/" in place.location else f"{self._variables}/{place.location}"
-        return self._folder.read(location, place.offset, place.length)
+        # A large model is split into NAME_graph.mindir and the files in NAME_variables.
+        return self._folder.read(place.location.replace("\\", "/"), place.offset, place.length)

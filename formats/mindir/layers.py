@@ -8,6 +8,7 @@ from ... import ops
 from ...abstract import dtypes
 from ...primitives import layout, normalization, pooling, random
 from ...primitives.convolution import Conv, ConvTranspose
+from ...primitives.indexing import Gather
 from ...primitives.joining import Split
 from ...primitives.padding import PadND
 from ...primitives.recurrent import Recurrent
@@ -237,7 +238,21 @@ def resize_nearest(x: Value, size: Any, align_corners: bool = False, half_pixel_
 def sample_grid(
     x: Any, grid: Any, interpolation_mode: str = "bilinear", padding_mode: str = "zeros", align_corners: bool = False
 ) -> Any:
-    return GridSample(interpolation_mode.removeprefix("bi"), padding_mode, align_corners)(x, grid)
+    mode = interpolation_mode.removeprefix("bi")
+    return GridSample(mode=mode, padding_mode=padding_mode, align_corners=align_corners)(x, grid)
+
+
+@operator("Im2Col")
+def patches(x: Value, *, ksizes: Any, strides: Any, dilations: Any, pads: Any) -> Any:
+    """[batch, channels, positions in a window, windows]"""
+    x = PadND()(x, _spatial(pads, x) * 2, None, (2, 3))
+    batch, channels, *lengths = x.shape
+    windows = [_spatial(each, x) for each in (ksizes, strides, dilations)]
+    for axis in 1, 0:
+        size, stride, dilation = (each[axis] for each in windows)
+        starts = ops.arange(0, lengths[axis] - (size - 1) * dilation, stride)
+        x = Gather(2 + axis)(x, view(ops.arange(0, size * dilation, dilation), (-1, 1)) + starts)
+    return view(layout.Transpose((0, 1, 2, 4, 3, 5))(x), (batch, channels, windows[0][0] * windows[0][1], -1))
 
 
 @operator("StandardNormal")

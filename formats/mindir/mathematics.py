@@ -262,12 +262,12 @@ def least(x: Any) -> Any:
 
 @operator("MaxDim")
 def greatest_along(x: Any, dim: int, keepdim: bool = False) -> Any:
-    return ops.argmax(x, dim, keepdim), ops.amax(x, dim, keepdim)
+    return ops.amax(x, dim, keepdim), position_of_greatest(x, dim, keepdim)
 
 
 @operator("MinDim")
 def least_along(x: Any, dim: int, keepdim: bool = False) -> Any:
-    return position_of_least(x, dim, keepdim), ops.amin(x, dim, keepdim)
+    return ops.amin(x, dim, keepdim), position_of_least(x, dim, keepdim)
 
 
 @operator("ArgMaxExt")

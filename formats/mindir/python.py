@@ -206,7 +206,7 @@ def with_item(items: tuple[Any, ...], index: int, value: Any) -> tuple[Any, ...]
     return tuple(changed)
 
 
-@operator("sequence_len")
+@operator("sequence_len", "array_len")
 def length(items: Any) -> Any:
     return items.shape[0] if isinstance(items, Value) else len(items)
 
@@ -279,7 +279,7 @@ def text(*parts: Any) -> str:
 
 @operator("raise")
 def raised(kind: str, *details: Any) -> Raised:
-    return Raised(f"{kind}: {details[0]}" if len(details) > 1 else str(kind))
+    return Raised(f"{kind}: {details[0]}".rstrip(".") if len(details) > 1 else str(kind))
 
 
 @operator("Print", "TensorDump", "ScalarSummary", "TensorSummary", "HistogramSummary", "ImageSummary")

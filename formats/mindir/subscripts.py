@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 from ... import ops
+from ...primitives.indexing import Gather
 from ...primitives.slicing import ENDLESS
 from .arrays import slice_along, view
 from .table import operator
@@ -45,12 +46,21 @@ def slice_indices(
     return view(positions, (count, 1)), (count, *x.shape[1:]), None, None, None, 1 - ops.Minimum()(count, 1)
 
 
+@operator("NormalizeTupleIndex")
+def index_tensor(x: Value, index: Any, *, tuple_index_axis: int, tuple_index_types: tuple[int, ...]) -> Any:
+    """A number or a list of numbers as a tensor of indices that count from the front."""
+    _entries(tuple_index_types)
+    return Gather()(ops.arange(0, x.shape[tuple_index_axis]), index)
+
+
 @operator("GetTupleIndexInfo")
 def index_shapes(x: Value, position: Any, *indices: Any, tuple_index_types: tuple[int, ...]) -> Any:
     """The shapes that spread each entry's indices over the whole result, as NumPy's advanced indexing does."""
     entries = _entries(tuple_index_types)
     tensors = [index for kind, index in zip(entries, indices, strict=False) if kind == _TENSOR]
-    lengths = [index.shape[0] for kind, index in zip(entries, indices, strict=False) if kind == _SLICE]
+    lengths = [
+        index.shape[0] if index.ndim else 1 for kind, index in zip(entries, indices, strict=False) if kind == _SLICE
+    ]
     common = reduce(ops.Add(), tensors).shape if tensors else ()
     places = [place for place, kind in enumerate(entries) if kind == _TENSOR]
     # Tensors that stand together keep their place among the slices; otherwise their axes come first.
