@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -16,8 +18,12 @@ __all__ = ["main"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run the command, and give its exit status."""
+    """Run the command, and give its exit status. With no `arguments` it takes the process's, and tunes the process."""
     prepare_streams()
+    if arguments is None:
+        # Looking for garbage among freshly imported modules, and again at exit, is a tenth of a small check.
+        gc.set_threshold(100_000, 2, 2)
+        atexit.register(gc.freeze)
     try:
         status = _dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()

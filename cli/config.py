@@ -17,6 +17,7 @@ from .values import UsageError, pick, read_codes, read_sizes, read_spec
 _GENERAL_KEYS = ("select", "ignore", "strict", "models")
 _MODEL_KEYS = ("dims", "assume", "inputs", "select", "ignore", "strict")
 _CONTRACT_KEYS = set(_MODEL_KEYS) - set(_GENERAL_KEYS)
+_LOOKALIKES = {"\u00a0": "no-break spaces", "\u201c": "curly quotes"}  # text that was pasted brings them
 
 
 class ModelTable(NamedTuple):
@@ -85,18 +86,23 @@ def _our_table(document: dict[str, Any]) -> Any:
 def _document(path: str) -> dict[str, Any]:
     import tomllib
 
+    text = _text(path)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        pasted = next((f"; retype its {name}" for char, name in _LOOKALIKES.items() if char in text), "")
+        raise UsageError(f"{path} is not valid TOML: {error}{pasted}") from None
+
+
+def _text(path: str) -> str:
     try:
         data = Path(path).read_bytes()
         is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as Windows PowerShell writes
-        return tomllib.loads(
-            data.decode("utf-16" if is_wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-        )
+        return data.decode("utf-16" if is_wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{path} is not valid TOML: {error}") from None
 
 
 @contextlib.contextmanager

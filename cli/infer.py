@@ -18,12 +18,11 @@ from ..report import Report, wording
 from ..report.grouping import finding_groups
 from ..report.json import document, to_json
 from ..report.layout import Page, Styled
-from ..report.places import split_function
 from ..report.tensors import table_json, write_table
 from ..report.text import write_conditions, write_findings, write_verdict
 from .console import Status, complain, look_of
 from .settings import Settings
-from .subjects import check_destination, check_options, check_target, use_plugins
+from .subjects import check_destination, check_options, check_target, is_function, use_plugins
 from .values import UsageError
 
 if TYPE_CHECKING:
@@ -53,7 +52,7 @@ def execute(options: argparse.Namespace) -> Status:
     write_findings(page, groups, wording.title(report))
     if memory is not None:
         _write_memory(page, memory)
-    elif settings.dims and report.verdict != Verdict.INVALID:
+    elif settings.dims and not annotating and report.verdict != Verdict.INVALID:
         page.gap()
         page.line(Styled(f"For a memory estimate, fix {wording.listed(_open_sizes(report), 6)} too.", "quiet"))
     print(page)
@@ -66,7 +65,7 @@ def _annotate(page: Page, options: argparse.Namespace, settings: Settings) -> Re
 
     source = options.file
     target = source if options.in_place else options.output
-    if split_function(source)[1] and not os.path.exists(source):
+    if is_function(source):
         raise UsageError("only an ONNX file can be annotated; leave out -o to print a function's shapes")
     if target == STANDARD_INPUT:
         raise UsageError("an annotated model goes to a file; give -o its name")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..abstract import AbstractTensor, Expr, Symbol, as_dtype
+from ..api.loading import load
 from ..api.running import random_inputs, run
 from ..checks import CheckError
 from ..formats.files import display_name
@@ -22,7 +22,7 @@ from ..report.layout import Page, Piece, Styled, columns
 from ..report.text import write_findings
 from .arrays import flattened, read_arrays, save_outputs, split_input
 from .console import ProgressBar, Status, complain, look_of
-from .subjects import check_destination, file_of, open_subject, use_plugins
+from .subjects import check_destination, file_of, is_function, use_plugins
 from .values import UsageError, pick, read_dims
 
 
@@ -72,13 +72,13 @@ def _backend(given: str) -> str:
 
 
 def _graph_of(target: str) -> Graph:
-    subject = open_subject(target)
-    if isinstance(subject, Graph):
-        return subject
+    if not is_function(target):
+        return load(target)
     from ..graph.tracer import trace
+    from .functions import opened_function
 
-    with contextlib.redirect_stdout(sys.stderr):
-        return trace(subject)
+    with opened_function(target) as function:
+        return trace(function)
 
 
 def _inputs(graph: Graph, options: argparse.Namespace) -> dict[str, Any]:

@@ -6,14 +6,15 @@ import contextlib
 import glob
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import attrs
 
 from ..abstract import AbstractTensor
 from ..api.checking import check
 from ..api.loading import load
+from ..checks import LoadError
 from ..formats.files import STANDARD_INPUT, is_same_file
 from ..graph import Graph
 from ..report import Report
@@ -23,8 +24,6 @@ from .values import UsageError, pick
 
 _SUFFIXES = (".onnx", ".onnxtxt", ".onnxtext", ".mindir")
 _SKIPPED_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__"})
-
-Subject: TypeAlias = Graph | Callable[..., Any]
 
 
 def expand(arguments: Iterable[str]) -> list[str]:
@@ -67,13 +66,10 @@ def use_plugins(specs: Iterable[str]) -> None:
         load_plugins([spec.strip() for spec in specs])
 
 
-def open_subject(target: str) -> Subject:
-    if split_function(target)[1] is None or os.path.exists(target):
-        return load(target)
-    from ..api.plugins import load_function
-
-    with contextlib.redirect_stdout(sys.stderr):  # what the user's code prints must not end up in a report
-        return load_function(target)
+def is_function(target: str) -> bool:
+    if target.lower().endswith(".py"):
+        raise LoadError(f"{target} is Python source; name a function in it, as in {target}:forward")
+    return split_function(target)[1] is not None and not os.path.exists(target)
 
 
 def _resolve_inputs(graph: Graph | None, settings: Settings) -> dict[str, AbstractTensor]:
@@ -81,10 +77,7 @@ def _resolve_inputs(graph: Graph | None, settings: Settings) -> dict[str, Abstra
     for given, spec in settings.inputs:
         name = pick(given, graph.inputs, "input") if graph else given
         declared = inputs.get(name) or (graph.inputs[name] if graph else None)
-        try:
-            inputs[name] = spec.applied_to(declared, graph.symbols if graph else {})
-        except UsageError as error:
-            raise UsageError(f"input `{name}`: {error}") from None
+        inputs[name] = spec.applied_to(name, declared, graph.symbols if graph else {})
     return inputs
 
 
@@ -102,6 +95,14 @@ def check_options(graph: Graph | None, settings: Settings) -> Iterator[dict[str,
 
 
 def check_target(target: str, settings: Settings) -> Report:
-    subject = open_subject(target)
-    with check_options(subject if isinstance(subject, Graph) else None, settings) as options:
-        return attrs.evolve(check(subject, **options), path=target)
+    if is_function(target):
+        from .functions import opened_function
+
+        traced = settings._replace(inputs=())
+        with check_options(None, traced) as options, opened_function(target, settings.inputs) as function:
+            report = check(function, **options)
+    else:
+        graph = load(target)
+        with check_options(graph, settings) as options:
+            report = check(graph, **options)
+    return attrs.evolve(report, path=target)

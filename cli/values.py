@@ -33,13 +33,16 @@ class InputSpec(NamedTuple):
     dtype: DType | None
     dims: tuple[str, ...] | None  # kept as text until the model's own names for sizes are known
 
-    def applied_to(self, declared: Abstract | None, symbols: Mapping[str, str]) -> AbstractTensor:
-        if self.dtype is not None and self.dims is not None:
-            return AbstractTensor(_shape(self.dims, symbols), self.dtype)
-        if not isinstance(declared, AbstractTensor):
-            raise UsageError("give both a dtype and a shape, as in float32[batch,3]")
-        shape = declared.shape if self.dims is None else _shape(self.dims, symbols)
-        return AbstractTensor(shape, self.dtype or declared.dtype)
+    def applied_to(self, name: str, declared: Abstract | None, symbols: Mapping[str, str]) -> AbstractTensor:
+        try:
+            shape = None if self.dims is None else _shape(self.dims, symbols)
+        except ValueError as error:
+            raise UsageError(f"input `{name}`: {error}") from None
+        if isinstance(declared, AbstractTensor):
+            return AbstractTensor(declared.shape if shape is None else shape, self.dtype or declared.dtype)
+        if shape is None or self.dtype is None:
+            raise UsageError(f"input `{name}`: give both a dtype and a shape, as in float32[batch,3]")
+        return AbstractTensor(shape, self.dtype)
 
 
 def _loose(name: str) -> str:
@@ -168,7 +171,4 @@ def _shape(dims: tuple[str, ...], symbols: Mapping[str, str]) -> Shape:
             raise ValueError(f"`{text}` is too large; a size must fit in 64 bits")
         return found
 
-    try:
-        return Shape(None if dims == ("...",) else [dim(text) for text in dims])
-    except ValueError as error:
-        raise UsageError(str(error)) from None
+    return Shape(None if dims == ("...",) else [dim(text) for text in dims])

@@ -11,7 +11,7 @@ from importlib import resources
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..abstract import Abstract, dims_in, symbols_of
-from ..checks import CODES, Diagnostic, Label
+from ..checks import Diagnostic, Label, Location
 from . import wording
 from .drawing import draw
 from .formulas import Formulas
@@ -85,7 +85,9 @@ def section(report: Report) -> Section:
         parts += findings
     else:
         overview = tag("div", "overview", _signature(report, formulas), _sizes(report))
-        parts += [overview, _conditions(report, formulas), *findings, _table(), _data(report, formulas)]
+        conditions = _conditions(report, formulas)
+        results = [*findings, conditions] if report.verdict == "invalid" else [conditions, *findings]
+        parts += [overview, *results, _table(), _data(report, formulas)]
     return Section(title, str(report.verdict), joined(*parts))
 
 
@@ -124,7 +126,7 @@ def _sizes(report: Report) -> Markup | None:
     if fields := [_field(name, report) for name in _free_sizes(report)]:
         parts += [tag("div", "fields", *fields), tag("p", "outcome", aria_live="polite")]
     if report.assumptions:
-        parts.append(tag("p", "quiet", f"Assuming {wording.assumptions_text(report)}"))
+        parts.append(tag("p", "", tag("small", "", f"Assuming {wording.assumptions_text(report)}")))
     if (contract := report.contract) is not None:
         parts.append(tag("p", "", "Contract ", _badge(contract.status), f" {wording.contract_text(contract)}"))
     return tag("section", "card sizes", tag("h2", "", "Input sizes"), *parts) if parts else None
@@ -148,19 +150,19 @@ def _conditions(report: Report, formulas: Formulas) -> Markup | None:
 
 
 def _condition(condition: Condition, formulas: Formulas) -> Markup:
-    reasons = [tag("small", "", prose(reason)) for reason in wording.reasons(condition)]
+    reasons = [tag("small", "", prose(reason), _source(location)) for reason, location in wording.reasons(condition)]
     statement = tag("code", "", wording.shortened(condition.main_case), title=condition.expr)
     return tag("li", "", statement, *reasons, data_condition=formulas.term(condition.predicate))
 
 
 def _finding(group: Sequence[Diagnostic], report: Report, formulas: Formulas) -> Markup:
     first = group[0]
-    where = [prose(wording.place(first)), " ", tag("code", "", str(first.location or ""))]
+    where = [prose(wording.place(first)), " ", tag("code", "", wording.source_line(first.location))]
     drawing = draw(first, report, formulas)
     details = [
         *map(_label, first.labels),
         tag("p", "", prose(wording.repeats(group))) if len(group) > 1 else None,
-        tag("p", "help", prose(_sentence(first.help or CODES[first.code].remedy))),
+        tag("p", "help", tag("b", "", "Help: "), prose(advice)) if (advice := wording.advice(first)) else None,
     ]
     return tag(
         "section",
@@ -171,16 +173,12 @@ def _finding(group: Sequence[Diagnostic], report: Report, formulas: Formulas) ->
     )
 
 
-def _sentence(text: str) -> str:
-    first_word = text.partition(" ")[0]
-    return text[0].upper() + text[1:] if first_word in ("a", "the", "this") else text
+def _source(location: Location | None) -> Markup | None:
+    return tag("code", "source", wording.source_line(location)) if location else None
 
 
 def _label(label: Label) -> Markup:
-    steps = [
-        tag("li", "", prose(wording.step(origin)), tag("code", "source", str(origin.location or "")))
-        for origin in label.chain
-    ]
+    steps = [tag("li", "", prose(step), _source(location)) for step, location in wording.steps(label.chain)]
     heading = tag("p", "", tag("b", "", f"Input {label.input} "), tag("code", "", wording.label_name(label)))
     return tag("div", "label", heading, tag("ol", "", *steps) if steps else tag("code", "type", str(label.abstract)))
 

@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from ..checks import Diagnostic, Label
+import attrs
+
+from ..checks import Diagnostic, Label, Location, Origin
 from ..graph.conclusion import Verdict
 from . import wording
 from .grouping import condition_groups, finding_groups, signature_rows
@@ -24,6 +26,7 @@ _STYLES = {
     "violated": "error",
     "unreadable": "error",
 }
+_ARROW = Styled("  --> ", "frame")
 _BAR = Styled("   | ", "frame")
 _COMFORTABLE_WIDTH = 120  # in a pipe nothing is wrapped, but a longer chain still goes a step a line
 
@@ -48,9 +51,8 @@ def summary(verdicts: Iterable[Verdict], failed: int, *, colour: bool = False, w
     for verdict in filter(counts.__contains__, Verdict):
         pieces += [", ", Styled(f"{counts[verdict]} {verdict}", _STYLES[verdict])]
     page = Page(colour=colour, width=width)
-    page.line(
-        f"Checked {wording.counted(counts.total(), 'model')}: ", *pieces[1:], f"; {failed} failed" if failed else ""
-    )
+    outcome = f"{failed} failed" if failed else "passed"
+    page.line(f"Checked {wording.counted(counts.total(), 'model')} (", *pieces[1:], f"): {outcome}")
     return str(page)
 
 
@@ -88,7 +90,16 @@ def _write_signature(page: Page, report: Report) -> None:
 
 
 def write_conditions(page: Page, report: Report) -> None:
-    """The conditions, the contract and the assumptions."""
+    """The conditions, the assumptions and the contract. The first two say nothing of a model that never runs."""
+    if report.verdict != Verdict.INVALID:
+        _write_requirements(page, report)
+    if (contract := report.contract) is not None:
+        page.gap()
+        status = Styled(contract.status, _STYLES[contract.status])
+        page.line("  contract ", status, f" {wording.contract_text(contract)}")
+
+
+def _write_requirements(page: Page, report: Report) -> None:
     if report.conditions:
         page.gap()
     for group in condition_groups(report.conditions):
@@ -96,14 +107,10 @@ def write_conditions(page: Page, report: Report) -> None:
         statement = wording.shortened(group[0].main_case)
         others += "" if statement == group[0].main_case else " (in full with --format json)"
         page.line(Styled("  needs ", "note"), Styled(statement, "strong"), others, hang=" " * 10)
-        for reason in wording.reasons(group[0]):
-            page.line(" " * 8, reason, hang=" " * 10)
+        for reason, location in wording.reasons(group[0]):
+            _write_located(page, [" " * 8, reason], location, " " * 10)
     if assumptions := wording.assumptions_text(report):
         page.line(Styled(f"  assuming {assumptions}", "quiet"))
-    if (contract := report.contract) is not None:
-        page.gap()
-        status = Styled(contract.status, _STYLES[contract.status])
-        page.line("  contract ", status, f" {wording.contract_text(contract)}")
 
 
 def write_findings(page: Page, groups: Iterable[Sequence[Diagnostic]], path: str | None) -> None:
@@ -111,25 +118,48 @@ def write_findings(page: Page, groups: Iterable[Sequence[Diagnostic]], path: str
         first = group[0]
         page.gap()
         page.line(Styled(f"{first.severity}[{first.code}]", first.severity), Styled(f": {first.message}", "strong"))
-        if wording.place(first) or first.location:
+        if wording.place(first):
             where = ", ".join(filter(None, (path, wording.place(first))))
-            where = wording.located(where, first.location) if where else str(first.location)
-            page.line(Styled("  --> ", "frame"), where, hang=" " * 6)
+            _write_located(page, [_ARROW, where], first.location, " " * 6)
+        elif first.location:
+            page.line(_ARROW, wording.source_line(first.location), hang=" " * 6)
         _write_labels(page, first.labels)
-        for title, text in (("note", wording.repeats(group)), ("help", first.help)):
+        for title, text in (("note", wording.repeats(group)), ("help", wording.advice(first))):
             if text:
                 page.line(Styled("   = ", "frame"), Styled(title, "strong"), f": {text}", hang=" " * 11)
 
 
 def _write_labels(page: Page, labels: Sequence[Label]) -> None:
+    """Each chain goes beside its input if all of them fit there, and else under it, a step a line."""
     rows = columns(
         [[f"input {each.input}", wording.label_name(each), Styled(str(each.abstract or ""), "type")] for each in labels]
     )
-    chains = [[wording.located(wording.step(origin), origin.location) for origin in each.chain] for each in labels]
-    room = page.width or _COMFORTABLE_WIDTH
-    inline = all(measure(_BAR, *row, " <- ".join(chain)) < room for row, chain in zip(rows, chains, strict=True))
+    chains = [wording.steps(_chain_of(each)) for each in labels]
+    texts = [" <- ".join(wording.located(*step) for step in chain) for chain in chains]
+    inline = all(_fits(page, _BAR, *row, " ", text) for row, text in zip(rows, texts, strict=True))
     hang = Styled(_BAR.text + " " * 7, "frame")
-    for row, chain in zip(rows, chains, strict=True):
-        page.line(_BAR, *row, f" {' <- '.join(chain)}" if inline else "", hang=hang)
-        for position, step in enumerate(() if inline else chain):
-            page.line(_BAR, "    <- " if position else "    ", step, hang=hang)
+    for row, chain, text in zip(rows, chains, texts, strict=True):
+        page.line(_BAR, *row, f" {text}" if inline else "", hang=hang)
+        for position, (step, location) in enumerate(() if inline else chain):
+            _write_located(page, [_BAR, "    <- " if position else "    ", step], location, hang)
+
+
+def _chain_of(label: Label) -> Sequence[Origin]:
+    """Its first step does not repeat the type that stands beside it."""
+    if label.chain and label.chain[0].text == str(label.abstract):
+        return [attrs.evolve(label.chain[0], text=""), *label.chain[1:]]
+    return label.chain
+
+
+def _write_located(page: Page, pieces: Sequence[Piece], location: Location | None, hang: Piece) -> None:
+    """The source line follows in brackets if it fits, and else on a line of its own."""
+    source = wording.source_line(location)
+    if source and not _fits(page, *pieces, f" ({source})"):
+        page.line(*pieces, hang=hang)
+        page.line(hang, Styled(source, "quiet"), hang=hang)
+    else:
+        page.line(*pieces, Styled(source and f" ({source})", "quiet"), hang=hang)
+
+
+def _fits(page: Page, *pieces: Piece) -> bool:
+    return measure(*pieces) <= (page.width or _COMFORTABLE_WIDTH)

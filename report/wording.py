@@ -6,12 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+import attrs
+
 from ..abstract import SymbolKind, dims_in
-from ..checks import Diagnostic, Label, Location, Origin, Severity
+from ..checks import CODES, Diagnostic, Label, Location, Origin, Severity
 from ..formats.files import display_name
 from ..graph.conclusion import Condition, Verdict
 from .grouping import grouped
 from .layout import printable
+from .places import portable
 
 if TYPE_CHECKING:
     from ..graph.contract import ContractResult
@@ -98,13 +101,25 @@ def node_name(node: str | None, op: str | None, value: str | None) -> str:
 
 
 def located(text: str, location: Location | None) -> str:
-    return f"{text} ({location})" if location else text
+    return f"{text} ({source_line(location)})" if location else text
+
+
+def source_line(location: Location | None) -> str:
+    return str(attrs.evolve(location, file=portable(location.file))) if location else ""
 
 
 def place(diagnostic: Diagnostic) -> str:
     """The node or value that a finding is about; empty if it is about the whole model."""
     name = node_name(diagnostic.node, diagnostic.op, diagnostic.value)
     return name and f"{'node' if diagnostic.node or diagnostic.op else 'value'} {name}"
+
+
+def advice(diagnostic: Diagnostic) -> str:
+    """What to do: the finding's own help, or else the usual remedy for its code."""
+    if diagnostic.help or diagnostic.code == "unreadable":  # whose message holds its remedy
+        return diagnostic.help or ""
+    remedy = CODES[diagnostic.code].remedy
+    return remedy[0].lower() + remedy[1:].removesuffix(".")
 
 
 def repeats(group: Sequence[Diagnostic]) -> str:
@@ -124,27 +139,35 @@ def step(origin: Origin) -> str:
     return f"{origin.text}, from {source}" if origin.text else f"from {source}"
 
 
-def reasons(condition: Condition, limit: int = 2) -> list[str]:
-    """A line for each of the first requirements behind a condition, with the nodes that state it."""
+def steps(chain: Sequence[Origin]) -> list[tuple[str, Location | None]]:
+    """Each step of a chain, with its source line unless the step before has the same."""
+    before = [None, *(origin.location for origin in chain)]
+    return [
+        (step(each), None if each.location == last else each.location)
+        for each, last in zip(chain, before, strict=False)
+    ]
+
+
+def reasons(condition: Condition, limit: int = 2) -> list[tuple[str, Location | None]]:
+    """The first requirements behind a condition, each with the nodes that state it and the first one's line."""
     groups = grouped(condition.imposers, lambda each: each.message)
-    lines = []
+    found: list[tuple[str, Location | None]] = []
     for group in groups[:limit]:
         names = list(dict.fromkeys(node_name(each.node, each.op, each.value) for each in group))
-        names[0] = located(names[0], group[0].location)
-        lines.append(f"{shortened(group[0].message)}, at {listed(names, 2)}")
-    if others := sum(map(len, groups[limit:])):
-        lines[-1] += f"; also {counted(others, 'other node')}"
-    return lines
+        others = sum(map(len, groups[limit:])) if len(found) == limit - 1 else 0
+        also = f"; also {counted(others, 'other node')}" if others else ""
+        found.append((f"{shortened(group[0].message)}, at {listed(names, 2)}{also}", group[0].location))
+    return found
 
 
 def assumptions_text(report: Report) -> str:
-    """`batch, seq >= 1; seq <= 16777216`."""
+    """`batch >= 1, seq >= 1`. A bound that many sizes share is stated once."""
     split = [text.partition(" ") for text in map(str, report.assumptions)]
     phrases = []
-    for group in grouped(split, lambda parts: parts[2] if parts[0].isidentifier() else parts):
+    for group in grouped(split, lambda parts: parts[2] if parts[0].isidentifier() else parts, at_least=5):
         names = [name for name, _, _ in group]
-        phrases.append(f"{', '.join(names) if len(names) <= 7 else listed(names, 6)} {group[0][2]}")
-    return "; ".join(phrases if len(phrases) <= 5 else [*phrases[:4], f"and {len(phrases) - 4} more"])
+        phrases.append(f"each of ({listed(names, 6)}) {group[0][2]}" if names[1:] else "".join(group[0]))
+    return ", ".join(phrases) if len(phrases) <= 8 else listed(phrases, 7)
 
 
 def legend(report: Report) -> str:
@@ -171,5 +194,5 @@ def in_full(group: Sequence[Diagnostic]) -> str:
         about = " ".join(filter(None, (f"input {label.input}", label_name(label), str(label.abstract or ""))))
         lines.append(f"{about}: {' <- '.join(map(step, label.chain))}" if label.chain else about)
     lines += [repeats(group)] if len(group) > 1 else []
-    lines += [f"help: {first.help}"] if first.help else []
+    lines += [f"help: {advice(first)}"] if advice(first) else []
     return "\n".join(map(printable, lines))

@@ -18,6 +18,9 @@ print("importing")
 def forward(x):
     print("tracing")
     return ops.matmul(x, ops.concat((x[:1], x[:1])))
+
+def undeclared(x):
+    return {2: x + 1}[x.ndim]
 """
 
 
@@ -40,7 +43,7 @@ def test_a_folder_is_searched_and_one_bad_file_does_not_stop_the_rest(primcheck)
     assert result.refuses("empty.onnx")
     assert "deep/er/Modèle 1.ONNX: valid" in result.out
     assert result.out.endswith(
-        "Checked 7 models: 3 valid, 1 conditional, 1 invalid, 1 undecided, 1 unreadable; 2 failed\n"
+        "Checked 7 models (3 valid, 1 conditional, 1 invalid, 1 undecided, 1 unreadable): 2 failed\n"
     )
 
 
@@ -159,3 +162,13 @@ def test_a_python_function_is_checked_and_its_prints_stay_out_of_the_report(prim
     result = primcheck("check net.py:forward --format json --dim n=1..8")
     (finding,) = result.files[0]["diagnostics"]
     assert (result.status, finding["code"], finding["location"]["line"]) == (1, "dim-mismatch", 10)
+
+
+def test_a_function_is_traced_on_the_given_inputs(primcheck):
+    Path("net.py").write_text(FUNCTION)
+    assert primcheck("check net.py:forward --input x=[5,2]").status == 0
+    assert primcheck("check net.py:forward").status == 1
+    assert "int8[a, 2]" in primcheck("check net.py:undeclared --input x=int8[a,2]").out
+    assert "KeyError at line 13" in primcheck("check net.py:undeclared --input x=int8[a]").err
+    assert "@primcheck.inputs" in primcheck("check net.py:undeclared").err
+    assert primcheck("check net.py").refuses("net.py:forward")

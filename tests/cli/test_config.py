@@ -68,9 +68,10 @@ def test_a_named_file_may_hold_the_keys_at_its_top(primcheck):
         ('models."valid.onnx".dims.batch = 1.5', "not a size"),
         ('models."gone.onnx".dims.batch = 1', "no file matches"),
         ("strict = ", "line 2"),
+        ("strict =\u00a0true", "no-break"),
     ],
 )
 def test_a_mistake_is_named_with_its_file(primcheck, text, advice):
-    Path("pyproject.toml").write_text(f"[tool.primcheck]\n{text}\n")
+    Path("pyproject.toml").write_text(f"[tool.primcheck]\n{text}\n", "utf-8")
     result = primcheck("check")
     assert result.refuses("pyproject.toml", advice), result

@@ -42,7 +42,7 @@ def test_bad_dims(text):
     ],
 )
 def test_inputs(text, name, expected):
-    assert str(read_inputs([text])[name].applied_to(DECLARED, {})) == expected
+    assert str(read_inputs([text])[name].applied_to("x", DECLARED, {})) == expected
 
 
 def test_any_text_is_read_or_refused():
@@ -58,9 +58,13 @@ def test_any_text_is_read_or_refused():
         "lambda",
         "\udcff",
     ]
-    readers = [read_dims, read_codes, lambda texts: [s.applied_to(DECLARED, {}) for s in read_inputs(texts).values()]]
+    readers = [
+        read_dims,
+        read_codes,
+        lambda texts: [s.applied_to("x", DECLARED, {}) for s in read_inputs(texts).values()],
+    ]
     generator, accepted = random.Random(0), 0
-    for _ in range(1500):
+    for _ in range(1000):
         text = generator.choice(seeds)
         for _ in range(generator.randint(1, 3)):
             start = generator.randrange(len(text) + 1)

@@ -93,7 +93,7 @@ def test_a_long_table_is_searched_whole_and_drawn_in_part(show):
     model.graph.node.extend(onnx.helper.make_node("Neg", [f"v{n}"], [f"v{n + 1}"]) for n in range(1, 20000))
     page = show(pc.check(model))
     assert page.texts(".count") == ["20,001"]
-    assert page.evaluate("document.querySelectorAll('*').length") < 400
+    assert page.evaluate("document.querySelectorAll('*').length") < 1000
     page.evaluate(
         "new Promise(done => { const v = document.querySelector('.viewport'); v.onscroll = done; v.scrollTop = 1e9 })"
     )

@@ -58,7 +58,7 @@ def test_sarif_has_one_result_for_a_repeated_fault():
 def test_a_traced_finding_is_placed_on_its_source_line():
     place = to_sarif([traced()], "1.0")["runs"][0]["results"][0]["locations"][0]["physicalLocation"]
     assert place == {"artifactLocation": {"uri": "layers.py"}, "region": {"startLine": 7}}
-    assert to_github(traced()) == "::error file=layers.py,line=7,title=primcheck arity::too few"
+    assert to_github(traced()).startswith("::error file=layers.py,line=7,title=primcheck arity::too few%0A")
 
 
 def test_text_from_a_model_cannot_start_a_github_command():

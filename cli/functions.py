@@ -1,0 +1,58 @@
+"""A Python function as the command's subject: `net.py:forward`."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from ..abstract import AbstractTensor
+from ..api.plugins import load_function
+from ..checks import CheckError, LoadError
+from ..formats.files import is_same_file
+from ..graph.tracer.declarations import bind_arguments, declaration_of, inputs
+from ..report.places import split_function
+from .values import InputSpec, UsageError, pick
+
+
+@contextlib.contextmanager
+def opened_function(target: str, specs: Iterable[tuple[str, InputSpec]] = ()) -> Iterator[Callable[..., Any]]:
+    """The function, to be traced within the block.
+
+    What the user's code prints stays out of the report, and what it raises is put down to its line.
+    """
+    file, _ = split_function(target)
+    with contextlib.redirect_stdout(sys.stderr):
+        function = _declared(load_function(target), specs)
+        try:
+            bind_arguments(function, ())
+        except CheckError as error:
+            remedy = "declare its inputs with `@primcheck.inputs(...)`, or give `check` an --input for each"
+            raise UsageError(f"{error.diagnostics[0].message}; {remedy}") from None
+        try:
+            yield function
+        except CheckError:
+            raise
+        except (Exception, SystemExit) as error:
+            frames = [each for each in traceback.extract_tb(error.__traceback__) if is_same_file(each.filename, file)]
+            if not frames:
+                raise
+            raise LoadError(f"{target} raised {type(error).__name__} at line {frames[-1].lineno}: {error}") from error
+
+
+def _declared(function: Callable[..., Any], specs: Iterable[tuple[str, InputSpec]]) -> Callable[..., Any]:
+    """With these inputs in place of the declared ones. Python may act on a shape, so it is given before tracing."""
+    if not specs:
+        return function
+    declaration, signature = declaration_of(function), inspect.signature(function)
+    bound = signature.bind_partial(*declaration.args, **declaration.keywords)
+    for given, spec in specs:
+        name = pick(given, signature.parameters, "parameter")
+        declared = bound.arguments.get(name)
+        bound.arguments[name] = spec.applied_to(name, declared if isinstance(declared, AbstractTensor) else None, {})
+    copy = functools.update_wrapper(functools.partial(function), function, updated=())
+    return inputs(*bound.args, assume=declaration.assume, **bound.kwargs)(copy)
