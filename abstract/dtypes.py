@@ -33,7 +33,8 @@ class DType:
             return np.dtype(object if self.kind == "string" else self.name)
         import ml_dtypes
 
-        return np.dtype(getattr(ml_dtypes, self.name))
+        scalar: type[np.generic] = getattr(ml_dtypes, self.name)
+        return np.dtype(scalar)
 
     @cached_property
     def limits(self) -> tuple[int, int]:

@@ -35,7 +35,7 @@ def find_sizes(
                 stray = chance.randrange(2 ** chance.randrange(attempt // 6 + 1)) if attempt > 2 else 0
                 size = next(sizes_around(facts, symbol, near.get(symbol, 1) + stray), None)
                 facts = facts.given(size is not None and eq(symbol.dim, size))
-        found = {symbol: size for symbol in order if isinstance(size := facts.normalise(symbol.dim), int)}
+        found = {symbol: n for symbol in order if isinstance(n := facts.normalise(symbol.dim), int)}
         if not facts.is_contradictory and len(found) == len(order) and Point(found.__getitem__)(cond):
             return found
         chance.shuffle(order)

@@ -55,7 +55,7 @@ def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
 
 def _finding(scope: Scope, name: str, diagnostic: Diagnostic) -> Finding:
     node = scope.graph.producers.get(name)
-    return Finding(diagnostic, node and Site(scope, node))
+    return Finding(diagnostic, Site(scope, node) if node else None)
 
 
 def _clashes(value: AbstractTensor, declared: Declared, facts: Facts, *, is_exact: bool) -> bool:

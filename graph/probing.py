@@ -76,7 +76,7 @@ class Probe:
 class _Credulous(CheckAndConvert):
     """Takes every requirement on trust and proves nothing, so that markers pass through unchanged and quickly."""
 
-    def require(self, cond: object, *args: object, **keywords: object) -> bool:  # type: ignore[override]
+    def require(self, cond: object, *args: object, **keywords: object) -> bool:
         return True
 
     def holds(self, cond: object) -> bool:
@@ -88,10 +88,10 @@ class _Credulous(CheckAndConvert):
     def simplify(self, dim: int | Expr) -> int | Expr:
         return dim
 
-    def equal(self, a: int | Expr, b: int | Expr, *args: object, **keywords: object) -> int | Expr:  # type: ignore[override]
+    def equal(self, a: int | Expr, b: int | Expr, *args: object, **keywords: object) -> int | Expr:
         return a if a == b else a + b
 
-    def broadcast_sizes(self, a: int | Expr, b: int | Expr, **keywords: object) -> int | Expr:  # type: ignore[override]
+    def broadcast_sizes(self, a: int | Expr, b: int | Expr, **keywords: object) -> int | Expr:
         return b if a == 1 else a if b == 1 else self.equal(a, b)
 
 

@@ -34,7 +34,8 @@ def tidy(imposed: Iterable[Imposed], known: Facts) -> tuple[list[Stated], list[P
             # A condition that the assumptions refute is kept whole, for the verdict to find.
             cond = part if isinstance(part, Predicate) else source.requirement.cond
             merged.setdefault(cond, Stated(cond, [])).sources.append(source)
-    stated, assumed = list(merged.values()), []
+    stated = list(merged.values())
+    assumed: list[Predicate] = []
     for _ in range(2):  # pruning one against the others may leave it on a single size, and the reverse
         for symbol in dict.fromkeys(s for each in stated if len(each.cond.symbols) == 1 for s in each.cond.symbols):
             stated = _solved(stated, symbol, known, assumed)

@@ -89,10 +89,8 @@ class Verification:
         if general.verdict is not Verdict.INVALID:
             changes = nearest_sizes(general, all_of(contract.graph.premise, contract.premise), sizes)
             broken = [each.main_case for each in general.conditions if Rewriter(sizes)(each.predicate) is False]
-            advice = (
-                "; ".join(filter(None, [broken and f"this model needs {' and '.join(broken)}", _offer(changes)]))
-                or None
-            )
+            needs = f"this model needs {' and '.join(broken)}" if broken else ""
+            advice = "; ".join(filter(None, [needs, _offer(changes)])) or None
         errors = [each for each in (failure or checked.conclusion).diagnostics if each.is_error]
         if failure is None:
             helped = [

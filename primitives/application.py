@@ -58,12 +58,13 @@ class Rules:
         check = self.check
         if not self._kinds_fit(primitive, operands):
             return UNKNOWN
+        result: Result | None
         if isinstance(primitive, Composite):
             result = self._attempt(self._run_body, primitive, operands)
         else:
             result = self._attempt(primitive.infer_result, check, *operands)
         if result is not None:
-            return result  # type: ignore[no-any-return]
+            return result
         dtypes = self._attempt(primitive.infer_type, check, *operands)
         if dtypes is None:
             return UNKNOWN

@@ -29,7 +29,7 @@ class Report:
 
     @property
     def graph(self) -> Graph | None:
-        return self.analysis and self.analysis.graph
+        return self.analysis.graph if self.analysis else None
 
     @property
     def symbols(self) -> Mapping[str, str]:

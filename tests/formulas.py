@@ -26,7 +26,8 @@ def dims(names="abc", leaves=7):
 
 def conditions(names="abc", leaves=4):
     def joined(parts):
-        return st.builds("({} {} {})".format, parts, st.sampled_from(["and", "or"]), parts) | parts.map("(not {})".format)
+        pairs = st.builds("({} {} {})".format, parts, st.sampled_from(["and", "or"]), parts)
+        return pairs | parts.map("(not {})".format)
 
     return st.recursive(_comparisons(dims(names, leaves)), joined, max_leaves=3)
 

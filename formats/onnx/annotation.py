@@ -44,7 +44,7 @@ def _annotate(proto: GraphProto, scope: Scope, present: Callable[[Abstract], Abs
         if (value := values.get(info.name)) is not None:
             _replace(info, present(value))
             pending.pop(info.name, None)
-    entries = []
+    entries: list[bytes] = []
     varints = _SHORT_VARINTS
     for name, value in pending.items():
         field = encoded.get(id(value))

@@ -14,7 +14,7 @@ from ...checks import CheckError, Diagnostic, LoadError, Location, refusal
 from ...graph import Call, Declared, Graph, Node, Operation, Weight, arrange, report_undefined
 from ...graph.collector import collector_paused
 from .dim_names import DimNames
-from .schemas import find_schema, newest_opset
+from .schemas import Schema, find_schema, newest_opset
 from .source_lines import source_location
 from .table import Lowering, OnnxNode, find_entry, known_operators
 from .tensors import ExternalData, no_external_data, read_sparse_weight, read_weight
@@ -23,6 +23,8 @@ from .types import read_declared, read_type
 MAX_NESTING = 48  # of graphs and function calls together
 MAX_FUNCTION_NODES = 500_000  # read from function bodies, each once for every distinct set of attributes
 OLDEST_OPSET = 7
+# ONNX Runtime had these before the standard did, and its optimiser writes them into older opsets.
+_EARLY_IN_RUNTIMES = frozenset({"LayerNormalization", "MeanVarianceNormalization", "ThresholdedRelu"})
 
 
 class _Node(Node):
@@ -105,8 +107,9 @@ class ModelReader:
         return graph
 
     def _read_weights(self, proto: GraphProto, graph: Graph) -> None:
-        for tensor in (*proto.initializer, *proto.sparse_initializer):
-            name = _name(tensor.values.name if hasattr(tensor, "values") else tensor.name)
+        named: list[tuple[str, Any]] = [(_name(each.name), each) for each in proto.initializer]
+        named += [(_name(each.values.name), each) for each in proto.sparse_initializer]
+        for name, tensor in named:
             if name in graph.weights:
                 graph.findings.append(Diagnostic("duplicate-value", f"two weights are called `{name}`", value=name))
             try:
@@ -175,23 +178,20 @@ class ModelReader:
             raise refusal("malformed", f"{name} is a standard operator, but the model imports no standard opset")
         opset = (newest_opset(domain) or 1) if opset is None else opset
         entry, schema = find_entry(domain, name), find_schema(domain, name, opset)
-        if entry is None or (not domain and opset < OLDEST_OPSET):
+        if entry is None or (not domain and opset < OLDEST_OPSET and not _is_unchanged_since(name, schema)):
             return Operation(name, None, findings=(_unknown_operator(domain, name, opset, entry is not None),))
+        is_strict = opset <= (newest_opset(domain) or opset)
         if schema is None and (later := find_schema(domain, name, 1 << 20)):
-            # ONNX Runtime had some operators, such as LayerNormalization, before the standard did.
-            early = Diagnostic(
-                "nonstandard", f"{name} is not part of opset {opset}; it is checked as in opset {later.version}"
-            )
-            schema, findings = later, [early]
-        else:
-            findings = []
+            if name not in _EARLY_IN_RUNTIMES:
+                raise refusal("malformed", f"{name} is not part of opset {opset}", "export with a newer opset")
+            schema, is_strict = later, False
         inputs, outputs = tuple(map(bool, proto.input)), tuple(map(bool, proto.output))
         if schema is not None:
-            if opset <= (newest_opset(domain) or opset) and not findings:
+            if is_strict:
                 schema.verify(((key, each.type) for key, each in attributes.items()), inputs, outputs)
             attributes = {each.name: each for each in schema.defaults} | attributes
         values = {key: self._attribute(each, context) for key, each in attributes.items()}
-        node = OnnxNode(name, schema.version if schema else opset, values, inputs, outputs, findings)
+        node = OnnxNode(name, schema.version if schema else opset, values, inputs, outputs)
         try:
             lowered = entry(node)
         except CheckError:
@@ -264,6 +264,12 @@ def _deeper(context: _Context) -> _Context:
     if context.depth >= MAX_NESTING:
         raise LoadError(f"graphs and functions nest more than {MAX_NESTING} deep, which is the limit")
     return attrs.evolve(context, depth=context.depth + 1)
+
+
+def _is_unchanged_since(name: str, schema: Schema | None) -> bool:
+    """Whether an operator of an opset that is too old has the same form in the oldest that is not."""
+    later = find_schema("", name, OLDEST_OPSET)
+    return schema is not None and later is not None and schema.version == later.version
 
 
 def _is_standard(domain: str, name: str, context: _Context) -> bool:

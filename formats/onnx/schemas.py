@@ -41,8 +41,8 @@ class Schema:
             if name not in self._attributes:
                 if not name.startswith("__") and self.name != "LayerNormalization":  # its schema allows any
                     raise refusal("attribute-type", f"{where} has no attribute `{name}`")
-            elif kind != (wanted := int(self._attributes[name].type)):
-                got, needed = (AttributeProto.AttributeType.Name(each).lower() for each in (kind, wanted))  # type: ignore[arg-type]
+            elif kind != (wanted := self._attributes[name].type.value):
+                got, needed = (AttributeProto.AttributeType.Name(each).lower() for each in (kind, wanted))
                 raise refusal("attribute-type", f"{where} needs `{name}` to be of type {needed}, but got {got}")
         for name, attribute in self._attributes.items():
             if attribute.required and name not in given:

@@ -63,9 +63,8 @@ def read_type(proto: TypeProto, size: Callable[[int, str | None], Dim]) -> Abstr
         return AbstractMap(each.key, each.value, length)
     dtype, dims = read_declared(item)
     # A name on the items of a sequence need not mean the same size in each of them.
-    return AbstractSequence(
-        dtype or unknown_dtype, length, common=dims and tuple(d if isinstance(d, int) else None for d in dims)
-    )
+    common = None if dims is None else tuple(dim if isinstance(dim, int) else None for dim in dims)
+    return AbstractSequence(dtype or unknown_dtype, length, common=common)
 
 
 def encode_type(value: Abstract) -> bytes:

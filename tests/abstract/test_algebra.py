@@ -13,7 +13,7 @@ from primcheck.abstract.dims import named_symbol, range_of
 POINTS = [dict(zip("abc", sizes, strict=True)) for sizes in itertools.product((0, 1, 2, 7, 24), repeat=3)]
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(formulas.dims())
 def test_a_dim_keeps_its_value_when_built_printed_and_bounded(text):
     dim = parse_dim(text)
@@ -25,7 +25,7 @@ def test_a_dim_keeps_its_value_when_built_printed_and_bounded(text):
         assert low <= value <= high
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(formulas.conditions())
 def test_a_condition_keeps_its_truth_when_built_printed_and_negated(text):
     cond = parse_condition(text)

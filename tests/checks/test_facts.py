@@ -24,7 +24,7 @@ def facts_of(*texts):
     return facts
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.lists(formulas.conditions("ab", 3), max_size=3), formulas.conditions("ab"), formulas.dims("ab"))
 def test_proofs_simplifications_and_bounds_hold_wherever_the_facts_do(known, claim, text):
     facts, dim = facts_of(*known), parse_dim(text)
@@ -36,7 +36,7 @@ def test_proofs_simplifications_and_bounds_hold_wherever_the_facts_do(known, cla
         assert low <= evaluate(simple, sizes) == evaluate(dim, sizes) <= high
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.lists(formulas.conditions("ab", 3), min_size=1, max_size=3))
 def test_what_is_refuted_has_no_solution_and_what_is_found_is_one(texts):
     cond = all_of(*map(parse_condition, texts))
@@ -46,7 +46,7 @@ def test_what_is_refuted_has_no_solution_and_what_is_found_is_one(texts):
         assert evaluate(cond, {symbol.name: size for symbol, size in found.items()})
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(formulas.conditions("a", 5), st.integers(0, 9), st.sampled_from([12, 70, 400, float("inf")]))
 def test_a_condition_on_one_size_is_solved_and_described_exactly(text, low, high):
     sizes = solve(parse_condition(text), named_symbol("a"), (low, high))

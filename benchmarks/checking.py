@@ -1,0 +1,90 @@
+"""Checking ONNX models, beside onnx.shape_inference and onnx-shape-inference."""
+
+from __future__ import annotations
+
+import gzip
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import onnx
+from measuring import Row, best_of, cold_best_of, command, compared, duration
+from models import heavy, long_chain
+
+import primcheck as pc
+
+ROOT = Path(__file__).resolve().parents[1]
+CORPUS = ROOT.parent / "shared" / "corpus" / "onnx"
+Infer = Callable[[onnx.ModelProto], object]
+
+
+def in_cpp(model: onnx.ModelProto) -> object:
+    return onnx.shape_inference.infer_shapes(model, data_prop=True)
+
+
+def parsing_and(infer: Infer, data: bytes) -> Callable[[], object]:
+    infer(long_chain(0))  # so that imports are not timed; this graph has no nodes, and so warms no cache
+    return lambda: infer(onnx.load_from_string(data))
+
+
+def warmed_up() -> None:
+    pc.check(onnx.parser.parse_model('<opset_import: ["": 17]> g (float[n] x) => (float[n] y) { y = Relu (x) }'))
+
+
+def corpus_graphs() -> dict[str, bytes]:
+    if not CORPUS.is_dir():
+        raise FileNotFoundError("the reference graphs are not in ../shared/corpus/onnx")
+    warmed_up()
+    return {
+        path.name.partition(".")[0]: gzip.decompress(path.read_bytes()) for path in sorted(CORPUS.glob("*.onnx.gz"))
+    }
+
+
+def large_graphs() -> Iterator[Row]:
+    for name, data in corpus_graphs().items():
+        if (nodes := len(onnx.load_from_string(data).graph.node)) >= 5000:
+            ours, theirs = cold_best_of(7, parsing_and(pc.infer_shapes, data), parsing_and(in_cpp, data))
+            yield compared(f"annotate {name}, {nodes:,} nodes", ours.seconds, "onnx.shape_inference", theirs.seconds)
+
+
+def all_graphs() -> Iterator[Row]:
+    import onnx_ir
+    from onnx_shape_inference import infer_symbolic_shapes
+
+    def in_python(model: onnx.ModelProto) -> object:
+        return onnx_ir.to_proto(infer_symbolic_shapes(onnx_ir.from_proto(model)))
+
+    graphs = corpus_graphs().values()
+    costs = [cold_best_of(2, parsing_and(pc.infer_shapes, data), parsing_and(in_python, data)) for data in graphs]
+    ours, theirs = (sum(cost.seconds for cost in column) for column in zip(*costs, strict=True))
+    yield compared(f"annotate all {len(graphs)} corpus graphs", ours, "onnx-shape-inference", theirs)
+
+
+def scaling() -> Iterator[Row]:
+    warmed_up()
+    graphs = [long_chain(nodes).SerializeToString() for nodes in (20_000, 200_000)]
+    small, large, *peer = cold_best_of(5, *(parsing_and(f, data) for f in (pc.infer_shapes, in_cpp) for data in graphs))
+    yield Row(
+        "annotate 20,000 nodes, then 200,000",
+        f"{duration(small.seconds)}, then {duration(large.seconds)}",
+        f"onnx.shape_inference: {duration(peer[0].seconds)}, then {duration(peer[1].seconds)}",
+        f"{large.seconds / small.seconds:.1f}x the time, {large.megabytes / small.megabytes:.1f}x the memory",
+    )
+
+
+def heavy_file() -> Iterator[Row]:
+    warmed_up()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "heavy.onnx")
+        cold_best_of(1, lambda: onnx.save(heavy(500), path))  # in a fork, so that this process stays small
+        ours, theirs = cold_best_of(3, partial(pc.check, path), lambda: in_cpp(onnx.load(path)))
+    row = compared("check a 500 MB file", ours.seconds, "onnx.load and inference", theirs.seconds)
+    yield row._replace(ours=f"{row.ours}, {ours.megabytes:,.0f} MB", peer=f"{row.peer}, {theirs.megabytes:,.0f} MB")
+
+
+def start_up() -> Iterator[Row]:
+    check = command([sys.executable, "-m", "primcheck", "check", ROOT / "examples" / "unet.onnx"])
+    ours, theirs = best_of(7, check, command([sys.executable, "-c", "import onnx"]))
+    yield compared("`primcheck check` on a small model, whole process", ours, "`import onnx`", theirs)
