@@ -38,8 +38,10 @@ def check(
     if callable(subject):
         from ..graph.tracer import analyse_function
 
+        if inputs:  # the function's Python may act on their shapes, so they cannot be exchanged after tracing
+            raise TypeError("give a function its inputs as arguments; `inputs=` is for a model")
         traced = analyse_function(subject, *args, assume=assume, dims=dims)
-        if not dims and not inputs and read_values:
+        if not dims and read_values:
             return _report(Checked(traced, conclude(traced)), None)
         graph = traced.graph
     elif args:

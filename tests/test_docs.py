@@ -1,0 +1,51 @@
+"""The examples in the README and the docs run, and show what they print."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """Stands for the root of a clone, so that what an example writes does not land in this one."""
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    return tmp_path
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_python_examples_run(page, workspace):
+    script = workspace / "example.py"
+    script.write_text("\n".join(blocks(page, "python")), "utf-8")
+    done = subprocess.run([sys.executable, script], cwd=workspace, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
+def test_commands_print_what_is_shown(page, workspace):
+    """A line `...` stands for any lines."""
+    for block in blocks(page, "console"):
+        for command, shown in re.findall(r"^\$ primcheck (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+            arguments = [sys.executable, "-m", "primcheck", *shlex.split(command, comments=True)]
+            printed = subprocess.run(arguments, cwd=workspace, capture_output=True, text=True, check=False).stdout
+            pattern = "".join(
+                "(?s:.*)" if line.strip() == "..." else re.escape(line) + "\n"
+                for line in shown.strip("\n").splitlines()
+            )
+            assert re.fullmatch(pattern + r"\n*", printed), f"`primcheck {command}` prints:\n{printed}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
