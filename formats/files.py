@@ -60,6 +60,12 @@ def contents_of(file: IO[bytes]) -> memoryview:
     return memoryview(file.read())
 
 
+def release(data: memoryview) -> None:
+    """Give back the pages of a mapped file. Touching one byte can map megabytes, which count as memory in use."""
+    if isinstance(data.obj, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        data.obj.madvise(mmap.MADV_DONTNEED)
+
+
 def _missing(path: Path, name: str) -> str:
     import difflib
 

@@ -72,7 +72,7 @@ _MODEL_FIELDS = "ir_version|opset_import|producer_name|producer_version|domain|m
 def read_contents(path: PathLike) -> Contents:
     """The file at `path`, if it may be a model. Else LoadError says what it is."""
     data, name = read_bytes(path), display_name(path)
-    if data[:3] == b"\x1f\x8b\x08" and data[4:9] != b"\0\0\0\0{":  # the latter is a safetensors header's length
+    if re.match(rb"\x1f\x8b\x08.(?!\0{4}\{)", data, re.DOTALL):  # and not the length of a safetensors header
         data = decompress(data, name)
     head = bytes(data[:_HEAD])
     if not head:

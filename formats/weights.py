@@ -7,9 +7,10 @@ from math import prod
 
 import numpy as np
 
-from ..abstract import AbstractTensor, DType, dtypes
+from ..abstract import UNKNOWN, AbstractTensor, DType, dtypes
 from ..abstract.values import MAX_SCANNED_ELEMENTS, element_limit
-from ..checks import refusal
+from ..checks import LoadError, refusal
+from ..graph import Weight
 
 
 def described(name: str, dims: list[int], dtype: DType) -> AbstractTensor:
@@ -30,6 +31,15 @@ def is_worth_reading(dims: Sequence[int], dtype: DType) -> bool:
 
 def misfit(name: str, dims: list[int], dtype: DType) -> str:
     return f"the data of {f'the constant `{name}`' if name else 'a constant'} does not fit its type, {dtype}{dims}"
+
+
+def unreadable_weight(reason: str) -> Weight:
+    """Stands in for a malformed weight, so that the check can go on."""
+
+    def load() -> np.ndarray:
+        raise LoadError(reason)
+
+    return Weight(UNKNOWN, load)
 
 
 def array_from(data: bytes | memoryview, dtype: DType, dims: Sequence[int]) -> np.ndarray:

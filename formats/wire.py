@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from google.protobuf.message import DecodeError, Message
 
 from ..checks import LoadError
-from .files import LARGE_FILE
+from .files import LARGE_FILE, release
 
 VARINT, FIXED64, BYTES, FIXED32 = 0, 1, 2, 5
 LARGE_FIELD = 4096  # nothing smaller is looked into
@@ -87,6 +87,7 @@ def skim(data: memoryview, layout: Layout) -> bytes:
             listed = list(islice(found, _MAX_FIELDS))
             if kind == "tensor" and len(listed) < _MAX_FIELDS and (detached := layout.detach(data, listed)):
                 (_, _, before, _, after), pointer = detached
+                release(data)
                 return b"".join((data[start:before], data[after:end], pointer))
             found = iter(listed)
         routes = layout.routes.get(kind, {}) if depth < _MAX_DEPTH else {}

@@ -91,7 +91,7 @@ class Builder:
             is_ready = dtype is None or dtype is argument.dtype or argument.is_lost
             return argument if is_ready or dtype is None else self._emit(Convert(dtype), [argument])
         if isinstance(argument, np.ndarray | np.generic):
-            return self._constant(np.asarray(argument, dtype and dtype.numpy))
+            return self._constant(np.asarray(argument, None if dtype is None else dtype.numpy))
         argument = tuple(argument) if isinstance(argument, list) else argument
         items = list(leaves(argument))
         if not all(isinstance(item, Value | int | float) for item in items):
@@ -110,9 +110,10 @@ class Builder:
 
     def _emit(self, primitive: Primitive, operands: Sequence[Value | None]) -> Any:
         operation = self._operations.setdefault((self.subject, primitive), Operation(self.subject, primitive))
-        key = operation, *(None if each is None else each.abstract for each in operands)
+        abstracts = tuple(None if each is None else each.abstract for each in operands)
+        key = operation, abstracts
         if key not in self._inferred:
-            self._inferred[key] = _infer(primitive, key[1:])
+            self._inferred[key] = _infer(primitive, abstracts)
         types = self._inferred[key]
         if isinstance(types, tuple):
             return tuple(self.add(operation, operands, types))

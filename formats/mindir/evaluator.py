@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections import ChainMap
 from collections.abc import Mapping, MutableMapping, Sequence
 from typing import Any
 
 import attrs
 
-from ...abstract import UNKNOWN
 from ...checks import CheckError, Diagnostic, LoadError
-from ...graph import Weight
+from ..weights import unreadable_weight
 from . import arrays, layers, mathematics, python, subscripts  # noqa: F401 - they fill the table
 from .branches import branch
 from .builder import Builder
@@ -41,7 +39,11 @@ class Evaluator:
         self._globals: dict[str, Any] = {}
         for graph in model.graph, *model.functions:
             self._globals |= {each.name: self._weight(each.name.rpartition(":")[2], each) for each in graph.parameter}
+        # The values that a function takes from one around it. MindSpore turns nearly all of them into arguments.
+        free = set().union(*(each.free_names() for each in self._functions.values()))
+        self._captured = free.difference(self._globals, self._stored, self._functions, self._primitives)
         self._heads: list[str] = []  # of the loops being read
+        self._views: set[str] = set()
         self._depth = 0
         self._limit = _ALLOWANCE + _PER_NODE * sum(len(each.steps) for each in self._functions.values())
         self._count = 0
@@ -65,8 +67,7 @@ class Evaluator:
             turn = turn.outer
         if turn is not None and name == turn.head:
             return {Reading.TEST: True, Reading.STEP: args, Reading.LEAVE: NEVER}[turn.reading]
-        heads = list(_heads_of(turn))
-        inside = self._calls.leading_to(name, avoiding=heads)
+        inside = self._calls.leading_to(name, avoiding=_heads_of(turn))
         if name not in inside:
             return self._run(callee, args, turn)
         if name in self._heads and turn is None:
@@ -86,7 +87,7 @@ class Evaluator:
             raise LoadError(f"the model's functions expand to more than {self._limit:,} nodes, which is the limit")
         if self._depth >= MAX_CALL_DEPTH:
             raise LoadError(f"the model's calls nest more than {MAX_CALL_DEPTH} deep, which is the limit")
-        names: MutableMapping[str, Any] = ChainMap(dict(zip(function.parameters, args, strict=True)), callee.outer)  # type: ignore[arg-type]
+        names = {**callee.outer, **dict(zip(function.parameters, args, strict=True))}
         last = function.last_step(self._dependencies)
         self._depth += 1
         try:
@@ -132,7 +133,10 @@ class Evaluator:
         lowering = find_lowering(name)
         if lowering is None:
             return builder.unknown(args, Diagnostic("unknown-operator", f"there is no rule for MindSpore's {name}"))
+        target = args[0] if _IN_PLACE.match(name) and args and isinstance(args[0], Value) else None
         try:
+            if target is not None and target.name in self._views:
+                raise Unreadable("it writes through a view of another tensor")
             with builder.region() as nodes:
                 result = lowering(args, self._attributes(step.proto if primitive is None else primitive))
         except LoadError:
@@ -141,8 +145,10 @@ class Evaluator:
             is_explained = any(isinstance(each, Value) and each.is_lost for each in leaves(tuple(args)))
             return builder.unknown(args, *([] if is_explained else [unreadable(name, error)]))
         builder.nodes += nodes
-        if _IN_PLACE.match(name) and step.inputs and isinstance(result, Value) and isinstance(args[0], Value):
-            result = names[step.inputs[0]] = builder.tensor(result, args[0].dtype)
+        if name.endswith("View"):
+            self._views.update(each.name for each in leaves(result) if isinstance(each, Value))
+        if target is not None and isinstance(result, Value):
+            result = names[step.inputs[0]] = builder.tensor(result, target.dtype)
         return result
 
     def _attributes(self, owner: Any) -> dict[str, Any]:
@@ -156,7 +162,7 @@ class Evaluator:
         if name in names:
             return names[name]
         if name in self._functions:
-            return Closure(name, outer=names)
+            return Closure(name, outer={each: names[each] for each in self._captured if each in names})
         if name not in self._globals and name in self._stored:
             self._globals[name] = read_attribute(self._stored[name], lambda x: self._weight(name, x))
         if name in self._globals:
@@ -168,18 +174,11 @@ class Evaluator:
             return self._builder.weight(name, self._store.weight(name, tensor))
         except CheckError as error:
             self._builder.graph.findings += [attrs.evolve(each, value=name) for each in error.diagnostics]
-            return self._builder.weight(name, Weight(UNKNOWN, _failing(str(error))))
+            return self._builder.weight(name, unreadable_weight(str(error)))
 
 
-def _failing(reason: str) -> Any:
-    def load() -> None:
-        raise LoadError(reason)
-
-    return load
-
-
-def _heads_of(turn: Turn | None) -> list[str]:
-    return [] if turn is None else [turn.head, *_heads_of(turn.outer)]
+def _heads_of(turn: Turn | None) -> tuple[str, ...]:
+    return () if turn is None else (turn.head, *_heads_of(turn.outer))
 
 
 def _plumbing(name: str, args: list[Any]) -> tuple[Any] | None:

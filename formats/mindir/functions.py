@@ -32,6 +32,11 @@ class Function:
                 inputs = [name.removeprefix(_REFERENCE) for name in node.input]
                 self.steps.append(Step(node.op_type.removeprefix(_REFERENCE), inputs, output, node))
 
+    def free_names(self) -> set[str]:
+        """What it uses and does not define."""
+        used = {self.result}.union(*([step.target, *step.inputs] for step in self.steps))
+        return used.difference(self.parameters, (step.output for step in self.steps))
+
     def last_step(self, dependencies: Collection[str]) -> str:
         """The value that it returns, seen through the operators in `dependencies`, which only pass one on."""
         name = self.result
@@ -43,6 +48,7 @@ class Function:
 
 class CallGraph:
     def __init__(self, functions: Collection[Function]) -> None:
+        self._found: dict[tuple[str, tuple[str, ...]], set[str]] = {}
         self._users: dict[str, set[str]] = {function.name: set() for function in functions}
         for function in functions:
             for step in function.steps:
@@ -50,9 +56,11 @@ class CallGraph:
                     if name in self._users:
                         self._users[name].add(function.name)
 
-    def leading_to(self, goal: str, avoiding: Collection[str]) -> set[str]:
+    def leading_to(self, goal: str, avoiding: tuple[str, ...]) -> set[str]:
         """The functions from which calls can reach `goal`. It is among them if it is the head of a loop."""
-        found: set[str] = set()
+        if (goal, avoiding) in self._found:
+            return self._found[goal, avoiding]
+        found = self._found[goal, avoiding] = set()
         pending = [goal]
         while pending:
             new = self._users[pending.pop()].difference(found, avoiding)

@@ -19,7 +19,7 @@ from .table import builder, operator
 from .values import Unreadable, Value
 
 
-def _spatial(values: Any, x: Value) -> tuple[Any, ...]:
+def _spatial(values: Any, x: Value) -> Any:
     """A value for each spatial axis of x, from one for all, or from one for each of its axes."""
     values, count = values if isinstance(values, tuple) else (values,), x.ndim - 2
     return values * count if len(values) == 1 else values[-count:]
@@ -150,7 +150,8 @@ def adaptive_max(x: Value, output_size: Any) -> Any:
 def group_norm(x: Value, num_groups: int, weight: Any = None, bias: Any = None, eps: float = 1e-5) -> Any:
     weight = ops.ones((x.shape[1],), x.dtype) if weight is None else weight
     bias = ops.zeros_like(weight) if bias is None else bias
-    return (normalization.GroupNormalization(groups=num_groups, epsilon=eps)(x, weight, bias),)  # the rest serves the gradient
+    result = normalization.GroupNormalization(groups=num_groups, epsilon=eps)(x, weight, bias)
+    return (result,)  # its other results serve the gradient
 
 
 @operator("LayerNormExt")

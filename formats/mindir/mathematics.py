@@ -6,6 +6,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ... import ops
 from ...abstract import DType
 from ...abstract.dtypes import int64
@@ -130,9 +132,7 @@ def logit(x: Any, eps: float = -1.0) -> Any:
 def without_nan(x: Value, nan: Any = None, posinf: Any = None, neginf: Any = None) -> Any:
     if not x.dtype.is_float:
         return x
-    import ml_dtypes
-
-    largest = float(ml_dtypes.finfo(x.dtype.numpy).max)
+    largest = float(np.nextafter(*np.array([math.inf, 0], x.dtype.numpy)))
     x = ops.masked_fill(x, x == math.inf, largest if posinf is None else posinf)
     x = ops.masked_fill(x, x == -math.inf, -largest if neginf is None else neginf)
     return ops.masked_fill(x, elementwise.IsNan()(x), nan or 0.0)

@@ -212,6 +212,11 @@ def mint_functions(layers, x, y):
     return arithmetic, reduced, mint.cat((x, y), 1), mint.permute(x, (2, 0, 1)), mint.flatten(x, 1)
 
 
+def standardized(layers, x):
+    y = (x - x.mean(-1, True)) / ops.sqrt(x.var(-1, keepdims=True) + 1e-5)
+    return layers[0](y).reshape(y.shape[0], -1)
+
+
 def attend(layers, x, mask):
     return layers[0](x, x, x), layers[0](x, x, x, attn_mask=mask > 0.9, need_weights=False)[0]
 
@@ -289,6 +294,7 @@ NETWORKS = {
         lambda: Apply(with_lengths, nn.GRU(4, 2, batch_first=True, bidirectional=True)),
         real(2, 3, 4),
     ),
+    "standardized": (lambda: Apply(standardized, nn.Dense(4, 3)), TOKENS),
     "cells": (lambda: Apply(cells, nn.RNNCell(4, 4), nn.GRUCell(4, 4), nn.LSTMCell(4, 4)), ROWS, ROWS),
     "attention": (lambda: Apply(attend, nn.MultiheadAttention(4, 2, batch_first=True)), TOKENS, real("t", "t")),
     "transformer": (lambda: nn.Transformer(4, 2, 1, 1, 8, batch_first=True), TOKENS, real("n", "h", 4)),

@@ -74,7 +74,8 @@ def test_a_split_model_checks_without_its_weights_and_runs_with_them(save, tmp_p
         place.location, place.offset, place.length = "net_variables/data_0", len(data), len(tensor.raw_data)
         data += tensor.raw_data
         tensor.raw_data = b""
-    assert pc.check(path := save(model)).verdict == "valid"
+    path = save(model)
+    assert pc.check(path).verdict == "valid"
     with pytest.raises(pc.LoadError, match="net_variables/data_0 is missing"):
         pc.run(path, [TOKENS])
     (tmp_path / "net_variables").mkdir()
@@ -113,6 +114,14 @@ def calling(callees):
 def test_recursion_that_is_not_a_loop_is_undecided(save):
     report = pc.check(save(calling([[1], [1]])))
     assert (report.verdict, [each.code for each in report.diagnostics]) == ("undecided", ["unknown-operator"])
+
+
+@pytest.mark.parametrize(("first", "verdict"), [("Neg", "valid"), ("TExtView", "undecided")])
+def test_writing_through_a_view_is_not_passed_over(save, first, verdict):
+    model = calling([[]])
+    model.primitives[0].op_type = first
+    model.graph.node.add(op_type="InplaceReLU", input=["v1"], output=["v2"])
+    assert pc.check(save(model)).verdict == verdict
 
 
 def test_calls_nest_up_to_a_limit(save):
