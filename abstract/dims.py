@@ -30,6 +30,7 @@ T = TypeVar("T")
 
 _INTERNED: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDictionary()
 _INTERNING = threading.RLock()
+_WEIGHT_OF_A_HUGE_NUMBER = 1000  # over every limit, so that inference drops what no tensor could have
 _NO_SYMBOLS: frozenset[Symbol] = frozenset()
 
 
@@ -129,7 +130,7 @@ class Expr(Term):
         symbols, weight, depth, fingerprint = _NO_SYMBOLS, 0, 0, 0
         for monomial, coefficient in terms.items():
             mark = coefficient
-            weight += coefficient != 1 or not monomial
+            weight += (coefficient != 1 or not monomial) + coefficient.bit_length() // 128 * _WEIGHT_OF_A_HUGE_NUMBER
             for atom in monomial:
                 symbols |= atom.symbols
                 weight += atom.weight
@@ -145,7 +146,7 @@ class Expr(Term):
         low: float = 0
         high: float = 0
         for monomial, coefficient in self.terms.items():
-            part: Interval = (coefficient, coefficient)
+            part = intervals.around(coefficient)
             for atom in monomial:
                 part = intervals.multiply(part, of(atom))
             low, high = low + part[0], high + part[1]

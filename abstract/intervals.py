@@ -13,6 +13,10 @@ def _times(a: float, b: float) -> float:
     return a * b if a and b else 0
 
 
+def around(number: int) -> Interval:
+    return (number, number) if abs(number) <= _LARGEST else (_LARGEST, inf) if number > 0 else (-inf, -_LARGEST)
+
+
 def multiply(a: Interval, b: Interval) -> Interval:
     if a[0] >= 0 and b[0] >= 0:
         low, high = a[0] * b[0], _times(a[1], b[1])

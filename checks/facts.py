@@ -14,7 +14,7 @@ from ..abstract.piecewise import Extremum, Select, extremum, select
 from ..abstract.predicates import Cond, Junction, Predicate, all_of, conjuncts, eq, join, negate
 from .bounds import Bounds, as_range, narrowed
 from .refutation import refute, solve_for_symbol
-from .size_sets import SizeSet, as_staircase, solve
+from .size_sets import MAX_POINTS, SizeSet, as_staircase, solve
 
 # How far above its least value a symbol may lie at each of the points that are tried before a proof.
 _SAMPLE_SPREADS = (1, 2, 7, 61, 251, 4001, 1_000_003)
@@ -89,9 +89,9 @@ class Facts:
     def stride(self, symbol: Symbol) -> int:
         return self._strides.get(symbol, 1)
 
-    def sizes_of(self, symbol: Symbol, cond: Cond = True) -> SizeSet | None:
+    def sizes_of(self, symbol: Symbol, cond: Cond = True, limit: int = MAX_POINTS) -> SizeSet | None:
         """The sizes that `cond` and the facts about `symbol` alone leave it."""
-        return solve(all_of(cond, self.about(symbol)), symbol, self.own_range(symbol))
+        return solve(all_of(cond, self.about(symbol)), symbol, self.own_range(symbol), limit)
 
     def about(self, symbol: Symbol) -> Cond:
         """The facts about `symbol` alone, other than its bounds."""

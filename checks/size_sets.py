@@ -21,7 +21,8 @@ from ..abstract.intervals import Interval
 from ..abstract.piecewise import Extremum, Select
 from ..abstract.predicates import Compare, Cond, Junction, all_of, any_of, eq, ne
 
-_MAX_POINTS = 1 << 20
+MAX_POINTS = 1 << 19
+_CHUNK = 1 << 14  # sizes evaluated at once, so that every subterm's values stay in the processor's cache
 _MAX_CASES = 4  # more than this is no easier to read than the formula that it came from
 
 
@@ -88,6 +89,12 @@ def _piecewise_trend(term: Term) -> _Trend | None:
     return _joint(trends, (then if Point(lambda _: test.start)(term.test) else otherwise).slope, spread)
 
 
+def growth_ratio(a: Expr, b: Expr) -> Fraction | None:
+    """How many times as fast as `b` the dim `a` grows, if both grow steadily with one symbol."""
+    first, second = (_trend(dim) if len(dim.symbols) == 1 else None for dim in (a, b))
+    return first.slope / second.slope if first and second and first.slope > 0 and second.slope > 0 else None
+
+
 @attrs.frozen(eq=False)
 class SizeSet:
     """Sizes from `low` to `high`. `members` lists the first of them, and its last `period` repeat."""
@@ -138,18 +145,18 @@ class SizeSet:
         if self._repeats:  # enough periods for a pattern to show twice, even after its exceptions
             listed = np.concatenate([listed, np.tile(listed[-self.period :], _MAX_CASES + 2)])
             listed = listed[: int(min(self.high - self.low + 1, len(listed)))]
-        found = (np.flatnonzero(listed) + self.low).tolist()
+        found = np.flatnonzero(listed) + self.low
         last = self.bounds[1]
-        if (pattern := self._pattern(listed, found[0], last)) is not None:
+        if (pattern := self._pattern(listed, int(found[0]), last)) is not None:
             return pattern
         for count in range(1, min(_MAX_CASES, len(found))):
-            if (pattern := self._pattern(listed, found[count], last)) is not None:
+            if (pattern := self._pattern(listed, int(found[count]), last)) is not None:
                 return any_of(pattern, _runs(size, found[:count]))
-        holes = (np.flatnonzero(~listed[found[0] - self.low : found[-1] - self.low]) + found[0]).tolist()
         if last > found[-1] and not self.members[-self.period :].all():
             return None
-        if len(holes) < _MAX_CASES:
-            return all_of(self._between(found[0], last), *(ne(size, hole) for hole in holes))
+        if found[-1] - found[0] + 1 - len(found) < _MAX_CASES:
+            holes = np.flatnonzero(~listed[found[0] - self.low : found[-1] - self.low]) + found[0]
+            return all_of(self._between(int(found[0]), last), *(ne(size, hole) for hole in holes.tolist()))
         return _runs(size, found, last) if np.count_nonzero(np.diff(found) > 1) < _MAX_CASES else None
 
     def _between(self, first: int, last: float) -> Cond:
@@ -181,15 +188,13 @@ class SizeSet:
 def _remainder_in(size: Expr, period: int, remainders: list[int]) -> Cond:
     if len(remainders) == period - 1 > 1:
         return ne(size % period, next(r for r in range(period) if r not in remainders))
-    return _runs(size % period, remainders, ends=(0, period - 1))
+    return _runs(size % period, np.array(remainders), ends=(0, period - 1))
 
 
-def _runs(dim: Expr | int, values: list[int], last: float | None = None, ends: Interval = (0, math.inf)) -> Cond:
+def _runs(dim: Expr | int, values: np.ndarray, last: float | None = None, ends: Interval = (0, math.inf)) -> Cond:
     """`dim` is one of the sorted `values`, whose last run goes on to `last`."""
-    runs: list[list[float]] = []
-    for value in values:
-        if runs and runs[-1][1] == value - 1:
-            runs[-1][1] = value
+    runs: list[list[float]] = [[int(run[0]), int(run[-1])] for run in np.split(values, np.flatnonzero(np.diff(values) > 1) + 1)]
+    runs[-1][1] = value
         else:
             runs.append([value, value])
     runs[-1][1] = runs[-1][1] if last is None else last
@@ -201,21 +206,24 @@ def _runs(dim: Expr | int, values: list[int], last: float | None = None, ends: I
     )
 
 
-@lru_cache(maxsize=256)
-def solve(cond: Cond, symbol: Symbol, within: Interval = (0, math.inf)) -> SizeSet | None:
+def _truths(cond: Cond, sizes: np.ndarray) -> np.ndarray:
+    return np.broadcast_to(Grid(lambda _: sizes)(cond), sizes.shape).astype(bool)
+
+
+def solve(cond: Cond, symbol: Symbol, within: Interval = (0, math.inf), limit: int = MAX_POINTS) -> SizeSet | None:
     """The sizes in `within` at which `cond` holds; None if they are too many or too irregular."""
     low, high = int(within[0]), within[1]
     trend = _trend(cond)
     last = high if trend is None else min(high, max(trend.start, low) + trend.period - 1)
-    if not 0 <= last - low < _MAX_POINTS:
+    if not 0 <= last - low < limit:
         return None
     # Python integers where int64 might overflow: products, and huge constants.
     risky = trend is None or last > 1 << 40 or trend.start > 1 << 40
     if risky and last - low > 1 << 12:
         return None
-    sizes = np.array(range(low, int(last) + 1), dtype=object) if risky else np.arange(low, int(last) + 1)
+    chunks = ((start, min(start + _CHUNK, int(last) + 1)) for start in range(low, int(last) + 1, _CHUNK))
     try:
-        members = np.broadcast_to(Grid(lambda _: sizes)(cond), sizes.shape).astype(bool)
+        members = np.concatenate([_truths(cond, np.arange(*ends, dtype=object if risky else None)) for ends in chunks])
     except OverflowError:
         return None
     return SizeSet(symbol, low, high, members, 1 if trend is None else trend.period)

@@ -60,7 +60,7 @@ class Contract:
             *(" ".join(text.split()) for text in relations),
         )
         everything = all_of(graph.premise, self.premise, self._box, *(eq(s.dim, n) for s, n in self.fixed.items()))
-        if Facts().proves(negate(everything)):
+        if self.terms and Facts().proves(negate(everything)):
             raise ValueError(f"no sizes meet all of {', '.join(self.terms)}")
 
     def symbol(self, name: str) -> Symbol:

@@ -8,6 +8,7 @@ from ..abstract import (
     UNKNOWN,
     Abstract,
     AbstractOptional,
+    AbstractTensor,
     Cond,
     Dim,
     Predicate,
@@ -80,6 +81,10 @@ def _infer_branch(branch: Branch, check: CheckAndConvert, flag: Abstract | None,
         run_region(graph, (), check.facts if guard is None else check.facts.given(guard), site)
         for graph, guard in zip(branch.graphs, guards, strict=True)
     ]
+    ranks = [[each.rank for each in results_of(scope) if isinstance(each, AbstractTensor)] for scope in scopes]
+    # A guard for empty inputs should not cost every other input its rank.
+    if ranks[0] != ranks[1] and any(guard is not None and check.holds(guard) for guard in guards):
+        return _infer_branch(branch, check, flag, site)
     both_fail = all(map(size_errors, scopes))
     for scope, other, guard in zip(scopes, scopes[::-1], guards, strict=True):
         adopt(scope, site, check, both_fail or guard, lambda cond: _restated(cond, guard, other))  # noqa: B023

@@ -6,15 +6,30 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
-from ..abstract import Cond, Predicate, Rewriter, Symbol, all_of, any_of, is_nameable, negate, weight_of
+from ..abstract import (
+    Cond,
+    Dim,
+    Predicate,
+    Rewriter,
+    Symbol,
+    all_of,
+    any_of,
+    eq,
+    is_nameable,
+    negate,
+    product,
+    weight_of,
+)
 from ..abstract.dims import term_order
 from ..abstract.evaluation import atoms_in
 from ..abstract.piecewise import Extremum, Select
 from ..abstract.predicates import Compare, Junction, conjuncts, disjuncts, join
 from ..checks import Facts
+from ..checks.size_sets import growth_ratio
 from .scope import Imposed
 
 _MAX_CROSS_CHECKED = 40  # each condition is held against all the others only if there are no more than this
+_MAX_SCANNED = 1 << 25  # sizes tried to describe a condition: more than a proof may, since this is done once
 _WEIGHT_OF_A_CASE = 2  # a formula with cases inside it is harder to read than its length shows
 # A case of a broadcast that needs sizes below one of these, when another does not, is an accident.
 _ORDINARY_SIZES = (64, 8, 2, 1)
@@ -29,8 +44,11 @@ class Stated:
 def tidy(imposed: Iterable[Imposed], known: Facts) -> tuple[list[Stated], list[Predicate]]:
     """Conditions with the same joint meaning under `known`, and the assumptions taken to shorten them."""
     merged: dict[Predicate, Stated] = {}
+    earlier = known
     for source in imposed:
-        for part in conjuncts(reduced(source.requirement.cond, known)):
+        separate = _separated(source.requirement.cond, earlier)
+        earlier = earlier.given(source.requirement.cond)
+        for part in conjuncts(reduced(separate, known)):
             # A condition that the assumptions refute is kept whole, for the verdict to find.
             cond = part if isinstance(part, Predicate) else source.requirement.cond
             merged.setdefault(cond, Stated(cond, [])).sources.append(source)
@@ -61,8 +79,28 @@ def reduced(cond: Cond, facts: Facts) -> Cond:
         others = join(cond.is_all, parts)
         context = facts.given(others if cond.is_all else negate(others))
         if not context.is_contradictory and context.decide(part) is not cond.is_all:
-            parts.append(reduced(part, context) if isinstance(part, Junction) else part)
+            parts.append(min(part, reduced(part, context), key=weight_of))
     return join(cond.is_all, parts)
+
+
+def _separated(cond: Predicate, facts: Facts) -> Cond:
+    """An equality of two areas as one of their heights and one of their widths, if neither side's can be the larger.
+
+    Flattening a feature map and restoring it with rounded sizes gives such a condition.
+    """
+    terms = list(cond.expr.terms.items()) if isinstance(cond, Compare) and cond.relation == "==" else []
+    if len(terms) != 2 or len(cond.symbols) < 2:
+        return cond
+    pairs: list[tuple[Dim, Dim]] = []
+    for symbol in sorted(cond.symbols, key=lambda each: each.name):
+        left, right = ([atom.dim for atom in monomial if symbol in atom.symbols] for monomial, _ in terms)
+        ratio = growth_ratio(left[0], right[0]) if len(left) == len(right) == 1 else None
+        if ratio is None:
+            return cond
+        pairs.append((left[0] * ratio.denominator, right[0] * ratio.numerator))
+    is_same = eq(product(a for a, _ in pairs), product(b for _, b in pairs)) is cond
+    orders = (all_of(*(all_of(pair[i] >= pair[1 - i], pair[i] >= 1) for pair in pairs)) for i in (0, 1))
+    return all_of(*(eq(a, b) for a, b in pairs)) if is_same and any(map(facts.proves, orders)) else cond
 
 
 def _by_cases(cond: Cond, facts: Facts) -> Cond:
@@ -80,9 +118,9 @@ def _solved(stated: list[Stated], symbol: Symbol, known: Facts, assumed: list[Pr
     own = [each for each in stated if each.cond.symbols == symbol.symbols]
     whole, positive = all_of(*(each.cond for each in own)), symbol.dim >= 1
     needs_positive = known.given(whole).proves(positive)
-    sizes = (known.given(positive) if needs_positive else known).sizes_of(symbol, whole)
+    sizes = (known.given(positive) if needs_positive else known).sizes_of(symbol, whole, _MAX_SCANNED)
     plain = sizes and sizes.describe()
-    if not isinstance(plain, Predicate) or weight_of(plain) > sum(each.cond.weight + 2 for each in own):
+    if not isinstance(plain, Predicate) or len(str(plain)) > 2 * len(str(whole)):
         return stated
     # `h % 8 == 0` needs no `h >= 8` beside it, given that inputs are not empty.
     if needs_positive and isinstance(positive, Predicate) and not known.given(plain).proves(positive):

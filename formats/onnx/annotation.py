@@ -23,7 +23,8 @@ _SHORT_VARINTS = [encode_varint(number) for number in range(1024)]
 def write_annotations(reader: ModelReader, analysis: Analysis) -> None:
     """Write every inferred type into the model that `reader` has read, and change nothing else in it."""
     for scope in analysis.scopes():
-        if (proto := reader.protos.get(scope.graph)) is not None:
+        proto = reader.model.graph if scope is analysis.scope else reader.protos.get(scope.graph)
+        if proto is not None:
             _annotate(proto, scope, analysis.present)
 
 

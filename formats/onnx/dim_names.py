@@ -41,7 +41,7 @@ class DimNames:
         if not _HYPHENATED.fullmatch(text) or self._declared.issuperset(text.split("-")):
             try:
                 trial = parse_dim(text)
-                if isinstance(trial, Expr) or (text.isdecimal() and trial >= 0):
+                if (isinstance(trial, Expr) or text.isdecimal()) and (trial >= 0) is not False:
                     return parse_dim(text, self._named)
             except ValueError:
                 pass

@@ -13,6 +13,7 @@ from ...abstract import UNKNOWN, Abstract, Dim, all_of, dims_in, fresh_dim
 from ...checks import CheckError, Diagnostic, LoadError, Location, refusal
 from ...graph import Call, Declared, Graph, Node, Operation, Weight, arrange, report_undefined
 from ...graph.collector import collector_paused
+from ..weights import unreadable_weight
 from .dim_names import DimNames
 from .schemas import Schema, find_schema, newest_opset
 from .source_lines import source_location
@@ -22,6 +23,7 @@ from .types import read_declared, read_type
 
 MAX_NESTING = 48  # of graphs and function calls together
 MAX_FUNCTION_NODES = 500_000  # read from function bodies, each once for every distinct set of attributes
+_COST_OF_A_CALL = 40  # in nodes
 OLDEST_OPSET = 7
 # ONNX Runtime had these before the standard did, and its optimiser writes them into older opsets.
 _EARLY_IN_RUNTIMES = frozenset({"LayerNormalization", "MeanVarianceNormalization", "ThresholdedRelu"})
@@ -116,7 +118,7 @@ class ModelReader:
                 graph.weights[name] = self._weight(tensor)
             except CheckError as error:
                 graph.findings += [attrs.evolve(each, value=name) for each in error.diagnostics]
-                graph.weights[name] = _unreadable(str(error))
+                graph.weights[name] = unreadable_weight(str(error))
 
     def _weight(self, tensor: Any) -> Weight:
         return (read_sparse_weight if hasattr(tensor, "values") else read_weight)(tensor, self.external)
@@ -244,7 +246,7 @@ class ModelReader:
         if len(proto.input) > len(function.input) or len(proto.output) > len(function.output):
             counts = f"{len(function.input)} inputs and {len(function.output)} outputs"
             raise refusal("arity", f"{function.name} has {counts}, but got {len(proto.input)} and {len(proto.output)}")
-        self._function_nodes += len(function.node) + 10
+        self._function_nodes += len(function.node) + _COST_OF_A_CALL
         if self._function_nodes > MAX_FUNCTION_NODES:
             raise LoadError(
                 f"the model's functions expand to more than {MAX_FUNCTION_NODES:,} nodes, which is the limit"
@@ -299,13 +301,6 @@ def _unknown_operator(domain: str, name: str, opset: int, is_too_old: bool) -> D
     near = difflib.get_close_matches(name.lower(), spellings, 1, 0.85)
     advice = f"did you mean {spellings[near[0]]}?" if near else "a plugin can give it a rule; see `--plugin`"
     return Diagnostic("unknown-operator", f"there is no rule for {f'{domain}.{name}'.lstrip('.')}", help=advice)
-
-
-def _unreadable(reason: str) -> Weight:
-    def load() -> Any:
-        raise LoadError(reason)
-
-    return Weight(UNKNOWN, load)
 
 
 def _opsets(imports: Iterable[OperatorSetIdProto]) -> dict[str, int]:
