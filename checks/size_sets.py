@@ -193,10 +193,8 @@ def _remainder_in(size: Expr, period: int, remainders: list[int]) -> Cond:
 
 def _runs(dim: Expr | int, values: np.ndarray, last: float | None = None, ends: Interval = (0, math.inf)) -> Cond:
     """`dim` is one of the sorted `values`, whose last run goes on to `last`."""
-    runs: list[list[float]] = [[int(run[0]), int(run[-1])] for run in np.split(values, np.flatnonzero(np.diff(values) > 1) + 1)]
-    runs[-1][1] = value
-        else:
-            runs.append([value, value])
+    pieces = np.split(values, np.flatnonzero(np.diff(values) > 1) + 1)
+    runs: list[list[float]] = [[int(piece[0]), int(piece[-1])] for piece in pieces]
     runs[-1][1] = runs[-1][1] if last is None else last
     return any_of(
         *(
