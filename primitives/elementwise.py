@@ -61,7 +61,7 @@ class Broadcasting(Primitive):
         return check.broadcast(*operands)
 
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, *operands: AbstractTensor) -> AbstractTensor:
-        if (operator := self.operator) is None or any(x.elements is None and x.spans is None for x in operands):
+        if (operator := self.operator) is None or all(x.elements is None and x.spans is None for x in operands):
             return result
         return reduce(lambda a, b: binary_value(check, operator, result, a, b), operands)
 
