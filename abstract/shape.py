@@ -158,10 +158,15 @@ class Shape:
     @overload
     def __getitem__(self, index: slice) -> Shape: ...
     def __getitem__(self, index: int | slice) -> Dim | Shape:
-        return Shape(self.dims[index]) if isinstance(index, slice) else self.dims[self._axis(index)]
+        if isinstance(index, slice):
+            return Shape(self.dims[index])
+        try:
+            return self.dims[index]
+        except IndexError:
+            return self.dims[self._axis(index)]  # which raises it with a better message
 
     def __len__(self) -> int:
-        return len(self.dims)
+        return len(self._dims or self.dims)
 
     def __iter__(self) -> Iterator[Dim]:
         return iter(self.dims)

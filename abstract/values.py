@@ -56,7 +56,8 @@ class AbstractTensor:
 
     @property
     def rank(self) -> int | None:
-        return self.shape.rank
+        dims = self.shape._dims
+        return None if dims is None else len(dims)
 
     @property
     def ndim(self) -> int:

@@ -70,5 +70,7 @@ def infer_shapes(model: ModelProto) -> ModelProto:
     annotated = ModelProto()
     annotated.CopyFrom(model)
     reader = ModelReader(annotated)
-    write_annotations(reader, analyse(reader.read()))
+    graph = reader.read()
+    write_annotations(reader, analyse(graph))
+    graph.nodes.clear()  # scopes refer to each other, so otherwise the collector would have to find these
     return annotated

@@ -118,6 +118,11 @@ class Scope:
 
     def _first_time(self, node: Node, key: tuple[object, ...]) -> _Outcome:
         operation, site = node.operation, Site(self, node)
+        if isinstance(operation.action, Weight) and not operation.findings and len(node.outputs) == 1:
+            constant = operation.action.abstract
+            return self.memo.setdefault(
+                key, _Outcome([self._interned.setdefault(constant, constant)], self.facts, None, [])
+            )
         check = CheckAndConvert(self.facts, operation.name)
         check.follows_fault = self.follows_fault
         results = self.results_of(node, check)

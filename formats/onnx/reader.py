@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import attrs
@@ -28,22 +30,36 @@ OLDEST_OPSET = 7
 # ONNX Runtime had these before the standard did, and its optimiser writes them into older opsets.
 _EARLY_IN_RUNTIMES = frozenset({"LayerNormalization", "MeanVarianceNormalization", "ThresholdedRelu"})
 
+_serialise = AttributeProto.SerializeToString
+
 
 class _Node(Node):
     """Looks up its name and source line only if a report needs them."""
 
-    __slots__ = ("proto",)
+    # Holding each node's own proto would keep a wrapper alive for it, which slows protobuf down.
+    __slots__ = ("_index", "_protos")
 
-    def __init__(self, operation: Operation, inputs: Sequence[str], outputs: Sequence[str], proto: NodeProto) -> None:
-        self.operation, self.inputs, self.outputs, self.proto = operation, inputs, outputs, proto
+    def __init__(
+        self,
+        operation: Operation,
+        inputs: Sequence[str],
+        outputs: Sequence[str],
+        protos: Sequence[NodeProto],
+        index: int,
+    ) -> None:
+        self.operation = operation
+        self.inputs = inputs
+        self.outputs = outputs
+        self._protos = protos
+        self._index = index
 
     @property
     def name(self) -> str:
-        return _text(self.proto.name)
+        return _text(self._protos[self._index].name)
 
     @property
     def location(self) -> Location | None:
-        return source_location(self.proto)
+        return source_location(self._protos[self._index])
 
 
 @attrs.frozen
@@ -136,27 +152,29 @@ class ModelReader:
         graph.symbols = names.symbols
         graph.premise = all_of(*(dim >= 0 for value in graph.inputs.values() for dim in dims_in(value)))
 
-    def _nodes(self, protos: Iterable[NodeProto], context: _Context) -> list[Node]:
+    def _nodes(self, protos: Sequence[NodeProto], context: _Context) -> list[Node]:
         """This loop runs once for every node, so it only finds the operation of an equal, earlier node."""
         nodes: list[Node] = []
-        operations = context.operations
-        for proto in protos:
+        operations, has_functions = context.operations, bool(self._functions)
+        for index, proto in enumerate(protos):
             inputs, outputs = proto.input[:], proto.output[:]
+            attributes = proto.attribute[:]
             key: tuple[Any, ...] = (proto.op_type, proto.domain, len(inputs), len(outputs))
-            if attributes := proto.attribute:
-                key += tuple([each.SerializeToString() for each in attributes[:]])
+            if attributes:
+                key += tuple(map(_serialise, attributes))
             if "" in inputs or "" in outputs:
                 key += tuple(map(bool, inputs + outputs))
-            if self._functions:
+            if has_functions:
                 key += (proto.overload,)
             operation = operations.get(key)
             if operation is None:
                 operation = self._operation(proto, context)
                 if not any(each.type == AttributeProto.GRAPH for each in attributes):
                     operations[key] = operation
-            nodes.append(_Node(operation, inputs, outputs, proto))
+            nodes.append(_Node(operation, inputs, outputs, protos, index))
         try:
-            "".join([name for node in nodes for name in (*node.inputs, *node.outputs)])
+            for names in ("inputs", "outputs"):
+                "".join(chain.from_iterable(map(attrgetter(names), nodes)))
         except TypeError:  # protobuf hands over bytes for a string that is not UTF-8
             raise LoadError("a value's name is not valid text; the file is damaged") from None
         return nodes
@@ -241,8 +259,8 @@ class ModelReader:
     ) -> Call:
         function: FunctionProto = self._functions[key]
         if key in caller.callers:
-            chain = " -> ".join(name for _, name, _ in (*caller.callers[caller.callers.index(key) :], key))
-            raise refusal("recursive-function", f"the function {function.name} calls itself: {chain}")
+            calls = " -> ".join(name for _, name, _ in (*caller.callers[caller.callers.index(key) :], key))
+            raise refusal("recursive-function", f"the function {function.name} calls itself: {calls}")
         if len(proto.input) > len(function.input) or len(proto.output) > len(function.output):
             counts = f"{len(function.input)} inputs and {len(function.output)} outputs"
             raise refusal("arity", f"{function.name} has {counts}, but got {len(proto.input)} and {len(proto.output)}")

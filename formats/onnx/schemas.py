@@ -22,6 +22,7 @@ class Schema:
         self.name, self.version = schema.name, schema.since_version
         self._inputs = list(schema.inputs)
         self._attributes = schema.attributes
+        self._accepted: set[tuple[DType | None, ...]] = set()
 
     @cached_property
     def defaults(self) -> list[AttributeProto]:
@@ -72,6 +73,13 @@ class Schema:
         ]
 
     def check_dtypes(self, check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
+        given = tuple([value.dtype if isinstance(value, AbstractTensor) else None for value in inputs])
+        if given not in self._accepted:
+            self._check_dtypes(check, inputs)
+            if not check.failed and len(given) <= len(self._inputs) + 4:  # a long variadic list would seldom repeat
+                self._accepted.add(given)
+
+    def _check_dtypes(self, check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
         tied: dict[str, list[AbstractTensor]] = {}
         for index, value in enumerate(inputs):
             if isinstance(value, AbstractTensor):

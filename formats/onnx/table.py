@@ -17,12 +17,6 @@ from . import operators
 
 MICROSOFT = "com.microsoft"
 ML = "ai.onnx.ml"
-# These load together, with the first node. The others load one by one, until an operator is found.
-_ORDINARY_FAMILIES = """
-    activation convolution creation elementwise indexing joining layout linalg normalization padding pooling
-    reduction resizing scattering trigonometry
-"""
-_DOMAIN_PREFIXES = {MICROSOFT: "vendor", ML: "traditional"}
 
 
 @attrs.frozen(eq=False)
@@ -126,9 +120,8 @@ def _families() -> list[str]:
 def find_entry(domain: str, name: str) -> Entry | None:
     key = domain, name
     if key not in _TABLE and key not in _OVERRIDES:
-        _load(_ORDINARY_FAMILIES.split())
-        prefix = _DOMAIN_PREFIXES.get(domain, "")
-        for family in sorted(_families(), key=lambda family: not family.startswith(prefix)):
+        _load(operators.ORDINARY)
+        for family in [*operators.homes(domain, name), *_families()]:
             if key in _TABLE:
                 break
             _load([family])
