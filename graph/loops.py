@@ -60,13 +60,15 @@ class _Induction:
     body_inputs: Callable[[Dim, Sequence[Abstract | None]], Sequence[Abstract | None]]
     first_carried: int  # where the state starts among the body's outputs
     turn: Expr = attrs.Factory(lambda: fresh_dim(SymbolKind.DATA))
+    after_one_turn: Sequence[Abstract] = ()
     _guesses: list[dict[Slot, list[Dim]]] = attrs.Factory(list)  # for each carried value, the best first
     _varies_with_data: bool = False
 
     def solve(self, at_most: Dim | None) -> Scope:
         """The body's run at the symbolic turn, which is less than `at_most`."""
         facts = self.check.facts.given(at_most is None or self.turn < at_most)
-        self._guess(self._carried(self._run(0, self.initial)) if self.initial else [])
+        self.after_one_turn = self._carried(self._run(0, self.initial)) if self.initial else []
+        self._guess()
         while True:
             state = self.state(self.turn, self._widened)
             sizes = (dim for each in self._guesses for slot, (dim, *_) in each.items() if slot[0] != "element")
@@ -94,8 +96,8 @@ class _Induction:
     def _carried(self, scope: Scope) -> list[Abstract]:
         return results_of(scope)[self.first_carried : self.first_carried + len(self.initial)]
 
-    def _guess(self, after_one_turn: Sequence[Abstract]) -> None:
-        for before, after in zip(self.initial, after_one_turn, strict=True):
+    def _guess(self) -> None:
+        for before, after in zip(self.initial, self.after_one_turn, strict=True):
             require_same_type(self.check, "each carried value to keep its dtype", before, after)
             guesses = {}
             for slot, (start, then) in paired_slots(before, after).items():
@@ -230,6 +232,12 @@ def infer_scan(scan: Scan, check: CheckAndConvert, operands: Sequence[Abstract |
     induction = _Induction(check, site, scan.body, operands[:count], lambda turn, state: [*state, *slices], 0)
     scope = induction.solve(turns)
     induction.adopt(scope, check.holds(turns >= 1) or turns >= 1, turns)
+    for before, after in zip(operands, induction.after_one_turn, strict=False):
+        if isinstance(before, AbstractTensor) and isinstance(after, AbstractTensor) and not size_errors(scope):
+            with check.on_the_side():
+                is_kept = before.ndim == after.ndim and all_of(*map(eq, before.shape, after.shape))
+                needs = "each state to keep its shape"
+                check.require(check.unless_empty([turns], is_kept), "dim-mismatch", needs, got=(before, after))
     stacked = zip(results_of(scope)[count:], scan.output_axes, strict=True)
     return [*induction.final_state(turns), *(induction.stacked(value, turns, axis) for value, axis in stacked)]
 
@@ -258,7 +266,7 @@ def infer_map(
 
     def collected(item: Abstract) -> AbstractSequence:
         dims = item.shape.dims if isinstance(item, AbstractTensor) and item.rank is not None else None
-        shared = dims and tuple(None if _made_after(marker, dim) else dim for dim in dims)
+        shared = None if dims is None else tuple(None if _made_after(marker, dim) else dim for dim in dims)
         return AbstractSequence(dtype_in(item), length, common=shared)
 
     return [collected(item) for item in results_of(scope)]

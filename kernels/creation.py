@@ -12,7 +12,7 @@ from .registry import kernel
 
 @kernel(Full)
 def full(op: Full, shape: np.ndarray, value: np.ndarray) -> np.ndarray:
-    return np.full(shape.tolist(), value.reshape(()), value.dtype)
+    return np.full(shape.ravel().tolist(), value.reshape(()), value.dtype)
 
 
 @kernel(Range)

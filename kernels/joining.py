@@ -23,7 +23,8 @@ def stack(op: Stack, *arrays: np.ndarray) -> np.ndarray:
 
 @kernel(Split)
 def split(op: Split, x: np.ndarray, sizes: np.ndarray | None) -> tuple[np.ndarray, ...]:
-    lengths = [-(-x.shape[op.axis] // op.output_num)] * op.output_num if sizes is None else sizes.tolist()
+    even = -(-x.shape[op.axis] // op.output_num)
+    lengths = [even] * op.output_num if sizes is None or not sizes.size else sizes.tolist()
     return tuple(cut(x, op.axis, lengths))
 
 

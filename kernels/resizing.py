@@ -11,6 +11,8 @@ from ..primitives.resizing import Resize
 from .registry import kernel
 from .windows import widened
 
+_SCALE_ERROR = 2.0**-24  # relative
+
 
 class _Axis(NamedTuple):
     number: int
@@ -91,8 +93,9 @@ def _positions(op: Resize, axis: _Axis) -> np.ndarray:
         positions = (steps + 0.5) / axis.scale - 0.5
         if op.coordinates == "half_pixel_symmetric":
             positions += (axis.length - axis.size / axis.scale) / 2
-    # A position that is whole, or halfway, must not be tipped over by the error of a division.
-    return positions.round(9)
+    # A position that is whole, or halfway, must not be tipped over by the rounding of a float32 scale.
+    halves = np.rint(positions * 2) / 2
+    return np.where(np.abs(positions - halves) <= _SCALE_ERROR * (halves + 1), halves, positions)
 
 
 def _nearest(op: Resize, positions: np.ndarray, scale: float) -> np.ndarray:

@@ -23,5 +23,5 @@ def _index(
 
 
 @kernel(Slice, specialise=lambda *arguments: itemgetter(_index(*arguments)))
-def take_slice(op: Slice, x: np.ndarray, *bounds: Any) -> np.ndarray:
+def take_slice(op: Slice, x: np.ndarray, *bounds: Any) -> Any:
     return x[_index(op, x, *bounds)]

@@ -25,17 +25,16 @@ from ..abstract import (
     any_of,
     dtypes,
     eq,
-    exact_quotient,
     maximum,
     minimum,
     ne,
     product,
     select,
 )
-from ..abstract.values import element_limit
 from ..checks import At, CheckAndConvert
 from . import float_arithmetic, span_arithmetic
-from .spans import hull, span_of
+from .span_arithmetic import has_no_gaps, truncated_quotient
+from .spans import hull, is_small, span_of
 
 _COMPARISONS: dict[str, Callable[[Dim, Dim], Cond]] = {
     "==": eq,
@@ -62,7 +61,7 @@ _HUGE = 1 << 62  # adding a size to this may overflow int64
 def binary_value(
     check: CheckAndConvert, operator: str, result: AbstractTensor, a: AbstractTensor, b: AbstractTensor
 ) -> AbstractTensor:
-    if operator in ("/", "fmod", "%") and b.dtype.is_integer and b.elements and b.elements[0] is not None:
+    if operator in ("/", "fmod", "%") and b.dtype.is_integer:
         _require_divisors(check, result, b)
     if (rows := _symbolic_rows(result, a, b)) is not None:
         return _holding(check, result, [_binary(check, operator, x, y, a.dtype) for x, y in rows])
@@ -112,7 +111,7 @@ def cast_value(
     """With `fold`, constants are converted here too, for an operator whose other operand would stop folding."""
     if x.dtype is result.dtype:
         return x
-    if fold and x.elements is not None and _is_small(result):
+    if fold and x.elements is not None and is_small(result):
         return _holding(check, result, [_cast(check, item, result.dtype) for item in x.elements])
     if (rows := _symbolic_rows(result, x)) is not None:
         return _holding(check, result, [_cast(check, item, result.dtype) for (item,) in rows])
@@ -135,33 +134,17 @@ def scaled_size(check: CheckAndConvert, size: Dim, scale: Element) -> Dim | None
     return ratio.numerator // ratio.denominator if ratio and check.assume_small(ratio.provided) else None
 
 
-def truncated_quotient(check: CheckAndConvert, a: Dim, b: Dim) -> Dim:
-    """`a / b` rounded towards zero, as C does it."""
-    if (whole := exact_quotient(a, b)) is not None:
-        return whole
-    if not check.proves(b >= 0):
-        return select(
-            b >= 0, truncated_quotient(check, a, maximum(b, 1)), -truncated_quotient(check, a, maximum(-b, 1))
-        )
-    # Just below zero the two roundings differ, but an empty input is all that gets there.
-    return a // b if check.holds(a >= 0) else select(a >= 0, a // b, -(-a // b))
-
-
 def _is_constant(x: AbstractTensor) -> bool:
     return x.elements is not None and all(isinstance(item, int | float) for item in x.elements)
 
 
-def _is_small(x: AbstractTensor) -> bool:
-    return (dims := x.shape.static) is not None and 0 < prod(dims) <= element_limit(x.dtype)
-
-
 def _will_fold(result: AbstractTensor, *operands: AbstractTensor) -> bool:
-    return all(map(_is_constant, operands)) and _is_small(result)
+    return all(map(_is_constant, operands)) and is_small(result)
 
 
 def _symbolic_rows(result: AbstractTensor, *operands: AbstractTensor) -> list[tuple[Element, ...]] | None:
     """The operands' elements for each of a small result's, unless they are all unknown or all constant."""
-    if all(x.elements is None for x in operands) or all(map(_is_constant, operands)) or not _is_small(result):
+    if all(x.elements is None for x in operands) or all(map(_is_constant, operands)) or not is_small(result):
         return None
     dims = result.shape.static or ()
     columns: list[Sequence[Element]] = []
@@ -179,6 +162,12 @@ def _symbolic_rows(result: AbstractTensor, *operands: AbstractTensor) -> list[tu
 
 
 def _require_divisors(check: CheckAndConvert, result: AbstractTensor, divisors: AbstractTensor) -> None:
+    if divisors.elements is None and (span := span_of(divisors)) is not None:
+        nonzero = any_of(span.low >= 1, span.high <= -1)
+        if has_no_gaps(span):
+            check.require(check.unless_empty(result.shape, nonzero), "invalid-value", "a divisor other than 0")
+        elif not check.holds(nonzero):
+            check.cannot_check("a divisor may be 0")
     for index, item in enumerate(divisors.elements or ()):
         if isinstance(item, int | Expr):
             nonzero = check.unless_empty(result.shape, ne(item, 0))

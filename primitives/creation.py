@@ -6,16 +6,19 @@ import math
 
 import attrs
 
-from ..abstract import AbstractTensor, Dim, DType, Element, Expr, Shape, Span, ceildiv, dtypes, maximum, ne
+from ..abstract import AbstractTensor, Dim, DType, Element, Expr, Ratio, Shape, Span, ceildiv, dtypes, maximum, ne
 from ..abstract.values import element_limit
 from ..checks import At, CheckAndConvert
 from . import float_arithmetic
 from .base import Operand, Primitive
+from .spans import reshaped
 
 
 @attrs.frozen
 class Full(Primitive):
     """A tensor of the given shape, filled with the one element of `value`."""
+
+    flattens: bool = attrs.field(default=False, kw_only=True)  # whether `shape` may have more than one axis
 
     signature = (Operand("shape", dtypes.INDICES, decides_shape=True), Operand("value", moved=True))
 
@@ -24,6 +27,9 @@ class Full(Primitive):
 
     def infer_shape(self, check: CheckAndConvert, shape: AbstractTensor, value: AbstractTensor) -> Shape:
         check.single(value)
+        if self.flattens and shape.rank is not None and shape.rank > 1:
+            check.report("nonstandard", f"{check.subject} is given its shape as {shape}, not as a vector", [At(shape)])
+            shape = reshaped(shape, AbstractTensor([shape.shape.size], shape.dtype))
         check.rank(shape, 1)
         return Shape(check.sizes(shape))
 
@@ -47,7 +53,8 @@ class Range(Primitive):
 
     def infer_shape(self, check: CheckAndConvert, *scalars: AbstractTensor) -> Shape:
         start, limit, delta = map(check.scalar, scalars)
-        is_moving = ne(delta, 0) if isinstance(delta, Expr) else delta != 0
+        stride = delta.numerator if isinstance(delta, Ratio) else delta
+        is_moving = ne(stride, 0) if isinstance(stride, Expr) else stride != 0
         is_valid = check.require(
             is_moving, "invalid-value", "a `delta` other than 0", at=[At(scalars[2], 0, "element")]
         )

@@ -29,6 +29,8 @@ def require_in_range(
         fits = all_of(span.high < size, span.low >= -size)
     else:
         fits = all_of(span.low < size, span.high >= -size, size >= 1)
+        if not check.holds(all_of(span.high < size, span.low >= -size)):
+            check.cannot_check(f"its indices lie somewhere in [{span.low}, {span.high}], and may not fit")
     if not check.proves(fits):
         dims: Iterable[Dim] = indices.shape if indices.rank is not None else [check.unknown_size()]
         got = None if span is None else span.low if check.proves(span.high < size) else span.high

@@ -69,6 +69,9 @@ class Split(Primitive):
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, sizes: AbstractTensor | None) -> tuple[Shape, ...]:
         axis = check.axis("axis", self.axis, rank=x.ndim, of=x)
+        if sizes is not None and sizes.rank == 1 and not check.holds(sizes.shape[0] >= 1) and sizes.shape[0] == 0:
+            check.report("nonstandard", f"{check.subject} is given an empty list of sizes, which counts as none")
+            sizes = None
         if sizes is None:
             lengths = self._even_lengths(check, x, axis)
         else:

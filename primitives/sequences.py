@@ -228,3 +228,15 @@ class Unwrap(OnSequence):
         is_absent = x is None or (isinstance(x, AbstractOptional) and x.present is False)
         check.require(not is_absent, "invalid-value", "a value that is present")
         return x.content if isinstance(x, AbstractOptional) else x
+
+
+class IsOptionalPresent(IsPresent):
+    """IsPresent, for dialects in which a plain value does not count as one that is present."""
+
+    __slots__ = ()
+    signature = (Operand("x", optional=True, kind=AbstractOptional),)
+
+
+class UnwrapOptional(Unwrap):
+    __slots__ = ()
+    signature = IsOptionalPresent.signature

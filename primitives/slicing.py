@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import prod
 from typing import NamedTuple
 
 import attrs
@@ -9,7 +10,7 @@ import attrs
 from ..abstract import AbstractTensor, Dim, Expr, Shape, Span, ceildiv, dtypes, maximum, minimum, ne, select
 from ..checks import At, CheckAndConvert, Unknowable
 from .base import Operand, Primitive
-from .spans import reshaped, span_of, subset_of
+from .spans import is_small, reshaped, span_of, subset_of
 
 ENDLESS = 1 << 62  # no axis is this long, so a bound beyond it means "to the end"
 _ENDLESS_32 = (1 << 31) - 1  # what exporters that count in int32 write for the same
@@ -79,6 +80,8 @@ class Slice(Primitive):
             return subset_of(x, result)
         step = span.step * cut.step
         first = (span.low if span.step > 0 else span.high) + cut.first * span.step
+        if is_small(result):
+            return result.holding(first + index * step for index in range(prod(result.shape.static or ())))
         last = first + (cut.length - 1) * step
         return result.within(Span(*((first, last) if step > 0 else (last, first)), True, step))
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import zip_longest
+from operator import floordiv
 
-from ..abstract import AbstractTensor, Cond, Dim, Span, all_of, any_of, eq, maximum, minimum
+from ..abstract import AbstractTensor, Cond, Dim, Span, all_of, any_of, eq, exact_quotient, maximum, minimum, select
 from ..checks import CheckAndConvert
 
 
@@ -31,8 +33,11 @@ def combine(check: CheckAndConvert, operator: str, a: Span, b: Span, *, independ
             pick = minimum if operator == "min" else maximum
             return Span(pick(a.low, b.low), pick(a.high, b.high), attained)
         case "/" | "//" | "%" | "fmod" if b.low == b.high and check.proves(b.low >= 1):
-            if operator in ("//", "%") or check.proves(a.low >= 0):
-                return _remainder(check, a, b.low) if operator in ("%", "fmod") else _quotient(a, b.low)
+            truncates = operator in ("/", "fmod") and not check.proves(a.low >= 0)
+            if operator in ("/", "//"):
+                divide = partial(truncated_quotient, check) if truncates else floordiv
+                return Span(divide(a.low, b.low), divide(a.high, b.low), a.attained)
+            return Span(1 - b.low, b.low - 1) if truncates else _remainder(check, a, b.low)
         case "and" | "or":
             return combine(check, "min" if operator == "and" else "max", a, b, independent=independent)
         case "<" | "<=" | ">" | ">=" | "==" | "!=":
@@ -50,12 +55,27 @@ def _product(check: CheckAndConvert, a: Span, b: Span, attained: bool) -> Span |
     return None
 
 
-def _quotient(a: Span, divisor: Dim) -> Span:
-    return Span(a.low // divisor, a.high // divisor, a.attained)
+def truncated_quotient(check: CheckAndConvert, a: Dim, b: Dim) -> Dim:
+    """`a / b` rounded towards zero, as C does it."""
+    if (whole := exact_quotient(a, b)) is not None:
+        return whole
+    if not check.proves(b >= 0):
+        return select(
+            b >= 0, truncated_quotient(check, a, maximum(b, 1)), -truncated_quotient(check, a, maximum(-b, 1))
+        )
+    # Just below zero the two roundings differ, but an empty input is all that gets there.
+    return a // b if check.holds(a >= 0) else select(a >= 0, a // b, -(-a // b))
+
+
+def has_no_gaps(a: Span) -> bool:
+    """Whether every integer between the bounds occurs."""
+    return a.attained and (a.step in (1, -1) or a.low == a.high)
 
 
 def _remainder(check: CheckAndConvert, a: Span, divisor: Dim) -> Span:
-    return a if check.proves(all_of(a.low >= 0, a.high < divisor)) else Span(0, divisor - 1)
+    if check.proves(all_of(a.low >= 0, a.high < divisor)):
+        return a
+    return Span(0, minimum(a.high, divisor - 1), True) if a.low == 0 and has_no_gaps(a) else Span(0, divisor - 1)
 
 
 def _outcomes(operator: str, a: Span, b: Span) -> tuple[Cond, Cond]:
@@ -77,5 +97,7 @@ def transform(check: CheckAndConvert, operator: str, a: Span) -> Span | None:
         case "not":
             return Span(1 - a.high, 1 - a.low, a.attained)
         case "abs":
-            return a if check.proves(a.low >= 0) else Span(0, maximum(-a.low, a.high))
+            if check.proves(a.low >= 0):
+                return a
+            return Span(maximum(a.low, -a.high, 0), maximum(-a.low, a.high), has_no_gaps(a))
     return None

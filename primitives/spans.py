@@ -4,9 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import prod
 
 from ..abstract import AbstractTensor, Expr, Span, maximum, minimum
+from ..abstract.values import element_limit
 from ..checks import CheckAndConvert
+
+
+def is_small(x: AbstractTensor) -> bool:
+    """Whether its elements can be followed one by one."""
+    return (dims := x.shape.static) is not None and 0 < prod(dims) <= element_limit(x.dtype)
 
 
 def span_of(x: AbstractTensor) -> Span | None:
@@ -67,7 +74,7 @@ def joined_spans(
     check: CheckAndConvert, result: AbstractTensor, parts: Sequence[AbstractTensor], *, as_columns: bool
 ) -> AbstractTensor:
     """`result` holds all of `parts`; `as_columns` if each is one position on its last axis."""
-    if all(x.elements is not None for x in parts):  # folding knows more
+    if is_small(result) and all(x.elements is not None for x in parts):  # folding knows more
         return result
     spans = [span._replace(step=None) for x in parts if (span := span_of(x)) is not None]
     if len(spans) < len(parts):

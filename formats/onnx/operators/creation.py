@@ -22,7 +22,7 @@ def literal(node: OnnxNode) -> Weight | None:
 
 @operator("ConstantOfShape")
 def full(node: OnnxNode) -> Lowering:
-    return lower(Full(), 0, node.get("value") or constant(0, dtypes.float32))
+    return lower(Full(flattens=True), 0, node.get("value") or constant(0, dtypes.float32))
 
 
 @operator("Range")

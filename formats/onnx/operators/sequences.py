@@ -13,8 +13,6 @@ _PLAIN: dict[str, type[Primitive]] = {
     "SequenceAt": p.SequenceAt,
     "SequenceInsert": p.SequenceInsert,
     "SequenceErase": p.SequenceErase,
-    "OptionalHasElement": p.IsPresent,
-    "OptionalGetElement": p.Unwrap,
 }
 
 
@@ -36,6 +34,16 @@ def split(node: OnnxNode) -> Primitive:
 @operator("ConcatFromSequence")
 def join(node: OnnxNode) -> Primitive:
     return p.JoinSequence(node["axis"], node.flag("new_axis"))
+
+
+@operator("OptionalHasElement")
+def is_present(node: OnnxNode) -> Primitive:
+    return p.IsPresent() if node.version >= 18 else p.IsOptionalPresent()
+
+
+@operator("OptionalGetElement")
+def unwrap(node: OnnxNode) -> Primitive:
+    return p.Unwrap() if node.version >= 18 else p.UnwrapOptional()
 
 
 @operator("Optional")

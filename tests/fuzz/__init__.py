@@ -1,0 +1,1 @@
+"""A differential fuzzer that holds primcheck to its guarantee, with ONNX Runtime as the witness."""

@@ -1,0 +1,112 @@
+"""Whether an inferred value, or one that primcheck computed, agrees with the runtime's."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from primcheck.abstract import (
+    AbstractOptional,
+    AbstractSequence,
+    AbstractTensor,
+    Expr,
+    Ratio,
+    Symbol,
+    evaluate,
+    is_nameable,
+    symbols_of,
+    unknown_dtype,
+)
+
+TOLERANCE = 2e-3  # for floats, both relative and absolute
+
+
+class Sizes:
+    """The sizes of one run. A size that the data decides is learned where it first stands alone."""
+
+    def __init__(self, sizes):
+        self.known = dict(sizes)
+
+    def of(self, dim):
+        return evaluate(dim, self.known) if all(each.name in self.known for each in symbols_of(dim)) else None
+
+    def agrees(self, dim, actual):
+        if isinstance(dim, Expr) and isinstance(dim.atom, Symbol):
+            self.known.setdefault(dim.atom.name, actual)
+        return dim is None or self.of(dim) in (None, actual)
+
+    def disagreement(self, inferred, actual):
+        """The aspect in which `inferred` is untrue of `actual`, if there is one."""
+        if isinstance(inferred, AbstractOptional):
+            if inferred.present not in (None, actual is not None):
+                return "presence"
+            return None if actual is None else self.disagreement(inferred.content, actual)
+        if isinstance(inferred, AbstractSequence):
+            return self._in_sequence(inferred, actual)
+        if not isinstance(actual, np.ndarray):
+            return None if inferred.dtype is unknown_dtype else "kind"
+        if inferred.dtype is not unknown_dtype and inferred.dtype.numpy != actual.dtype:
+            return "dtype"
+        if not self._shape_agrees(None if inferred.rank is None else inferred.shape, actual):
+            return "shape"
+        if not all(map(self._element_agrees, inferred.elements or (), actual.ravel().tolist())):
+            return "element"
+        spans = inferred.spans or ()
+        parts = [actual] if len(spans) < 2 else np.moveaxis(actual, -1, 0)
+        return None if not actual.size or all(map(self._span_agrees, spans, parts)) else "bounds"
+
+    def _shape_agrees(self, dims, array):
+        return dims is None or (len(dims) == array.ndim and all(map(self.agrees, dims, array.shape)))
+
+    def _in_sequence(self, inferred, actual):
+        if not isinstance(actual, list) or not self.agrees(inferred.length, len(actual)):
+            return "length"
+        if not all(self._shape_agrees(inferred.common, item) for item in actual):
+            return "shape"
+        items = inferred.items or [AbstractTensor(None, inferred.dtype)] * len(actual)
+        return next(filter(None, map(self.disagreement, items, actual)), None)
+
+    def _element_agrees(self, element, actual):
+        if isinstance(element, float):
+            return math.isclose(element, actual, rel_tol=1e-5, abs_tol=1e-6)
+        if not isinstance(element, Ratio):
+            return self.agrees(element, actual)
+        top, bottom = self.of(element.numerator), self.of(element.denominator)
+        if top is None or bottom is None or not self.of(element.provided):
+            return True
+        if bottom <= 0 or not math.isfinite(actual):
+            return False
+        ideal = Fraction(top, bottom)
+        is_between = (math.floor(ideal), math.ceil(ideal)) == (math.floor(actual), math.ceil(actual))
+        return ideal == actual if element.exact else is_between
+
+    def _span_agrees(self, span, array):
+        low, high, numbers = self.of(span.low), self.of(span.high), array.astype(np.int64).ravel()
+        if low is None or high is None:
+            return True
+        if span.step is not None and (np.diff(numbers) != span.step).any():
+            return False
+        least, most = numbers.min(), numbers.max()
+        return (low, high) == (least, most) if span.attained else low <= least <= most <= high
+
+
+def holds(condition, sizes):
+    """Evaluates the text that a user is given."""
+    assert is_nameable(condition), f"{condition} is not stated on the input sizes"
+    try:
+        return eval(str(condition), {"__builtins__": {"min": min, "max": max}}, dict(sizes))
+    except ZeroDivisionError:  # another condition must then have ruled out the divisor
+        return False
+
+
+def same(ours, theirs, *, tolerance=0.0):
+    if isinstance(theirs, list):
+        return len(ours) == len(theirs) and all(
+            same(a, b, tolerance=tolerance) for a, b in zip(ours, theirs, strict=True)
+        )
+    ours = np.asarray(ours)
+    if (ours.dtype, ours.shape) != (theirs.dtype, theirs.shape):
+        return False
+    if theirs.dtype.kind != "f" or not tolerance:
+        return np.array_equal(ours, theirs) and bool(np.isfinite(theirs).all())
+    return np.allclose(ours, theirs, tolerance, tolerance, equal_nan=True)

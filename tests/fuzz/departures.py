@@ -1,0 +1,141 @@
+"""The places where ONNX Runtime departs from the specification. docs/soundness.md lists each by its name.
+
+A rule sees one node on which the two differ, with the operands that it really got. Nothing else excuses a fault.
+"""
+
+import numpy as np
+
+AT_NODES = {}  # name: (aspects, operators, rule)
+IN_MESSAGES = {  # name: what the runtime's message says
+    "int32-axes": ("ParseData type mismatch",),
+    "pads-as-a-row": ("'pads' input must be a 1D",),
+    "propagated-matrix": ("[ShapeInferenceError] Invalid rank for", "broadcasting"),
+    "scan-of-unknown-rank": ("Subgraph must have the shape set for all outputs",),
+    "old-if-shapes": ("Op (If)", "Can't merge shape info"),
+}
+
+
+def departure(aspects, operators):
+    def register(rule):
+        AT_NODES[rule.__name__.replace("_", "-")] = aspects.split(), operators.split(), rule
+        return rule
+
+    return register
+
+
+def departure_at(d):
+    """The name of the departure that explains a Difference, if one does."""
+    fitting = (
+        name for name, (aspects, ops, rule) in AT_NODES.items() if d.aspect in aspects and d.op in ops and rule(d)
+    )
+    return next(fitting, None)
+
+
+def departure_in_message(message):
+    return next((name for name, signs in IN_MESSAGES.items() if all(sign in message for sign in signs)), None)
+
+
+def _has_empty(values):
+    return any(_has_empty(x) if isinstance(x, list) else x is not None and not x.size for x in values)
+
+
+def _is_same_padded(d):
+    return d.attributes.get("auto_pad", b"").startswith(b"SAME")
+
+
+# The runtime runs what the specification forbids.
+
+
+@departure("refused", "MaxPool AveragePool LpPool")
+def overhanging_window(d):
+    return d.ours.code == "window-too-large"
+
+
+@departure("refused", "Concat ConcatFromSequence")
+def empty_part(d):
+    return d.ours.code == "dim-mismatch" and _has_empty(d.inputs)
+
+
+@departure("refused", "Gather GatherND Softmax LogSoftmax Hardmax CenterCropPad")
+def nothing_to_compute(d):
+    return not d.theirs[0].size
+
+
+@departure("refused", "GatherND")
+def repeated_batch(d):
+    return d.attributes.get("batch_dims") == 1 and len(d.inputs[0]) != len(d.inputs[1])
+
+
+@departure("refused", "SequenceAt SequenceInsert SequenceErase")
+def first_of_many(d):
+    return d.ours.code == "rank-mismatch" and d.inputs[-1].size != 1
+
+
+@departure("refused", "Loop")
+def slices_of_one_count(d):
+    return "slices" in d.ours.message
+
+
+# The runtime fails on what the specification allows.
+
+
+@departure("failed", "MaxPool AveragePool LpPool GlobalAveragePool GlobalMaxPool GlobalLpPool")
+def no_channels(d):
+    return not d.inputs[0].shape[1]
+
+
+@departure("failed", "Pad")
+def padding_nothing(d):
+    return not d.ours[0].size
+
+
+@departure("failed", "ReduceMax ReduceMin")
+def extreme_of_no_bools(d):
+    return d.inputs[0].dtype == bool and not d.inputs[0].size
+
+
+@departure("failed", "MaxPool AveragePool LpPool")
+def same_with_a_small_window(d):
+    return _is_same_padded(d) and (np.array(d.attributes.get("strides", 1)) > d.attributes["kernel_shape"]).any()
+
+
+@departure("failed", "Scan")
+def scan_of_nothing(d):
+    return not d.inputs[1].shape[d.attributes["scan_input_axes"][0]]
+
+
+@departure("failed", "LRN")
+def images_only(d):
+    return d.inputs[0].ndim != 4
+
+
+# The two give different shapes.
+
+
+@departure("shape", "Slice")
+def backwards_to_the_largest_end(d):
+    _, _, ends, _, steps = [*d.inputs, *[None] * 4][:5]
+    return steps is not None and (np.isin(ends, (2**31 - 1, 2**63 - 1)) & (steps < 0)).any()
+
+
+@departure("shape", "ConvTranspose")
+def same_with_a_small_kernel(d):
+    return _is_same_padded(d) and (np.array(d.attributes.get("strides", 1)) > d.inputs[1].shape[2:]).any()
+
+
+@departure("shape", "Loop")
+def no_turns(d):
+    return len(d.theirs) == 2 and d.ours[0].shape == d.theirs[0].shape and len(d.ours[1]) == len(d.theirs[1]) == 0
+
+
+# The two give different values.
+
+
+@departure("values", "ReduceMean")
+def mean_of_nothing(d):
+    return not d.inputs[0].size
+
+
+@departure("values", "RNN GRU LSTM")
+def state_after_no_steps(d):
+    return not len(d.inputs[0])

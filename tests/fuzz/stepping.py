@@ -1,0 +1,105 @@
+"""Runs a case a node at a time in both the runtime and primcheck, to find the nodes on which they differ."""
+
+import attrs
+import numpy as np
+
+import primcheck as pc
+
+from .agreement import TOLERANCE, same
+from .models import attributes_of, declared_as, model_of, reads
+
+
+@attrs.frozen
+class Difference:
+    aspect: str  # "refused" by primcheck alone, "failed" in the runtime alone, "shape" or "values"
+    node: object
+    inputs: list  # None for one that is left out
+    ours: object  # the outputs, or the diagnostic
+    theirs: object  # the outputs, or the message
+
+    @property
+    def op(self):
+        return self.node.op_type
+
+    @property
+    def attributes(self):
+        return attributes_of(self.node)
+
+
+@attrs.define
+class Stepper:
+    case: object
+    runtime: object
+    differences: list = attrs.Factory(list)
+
+    def run(self, nodes, values):
+        """Adds the runtime's results to `values`, and returns False where it fails."""
+        return all(self._step(node, values) for node in nodes)
+
+    def _step(self, node, values):
+        self._enter(node, values)
+        feeds = {name: values[name] for name in reads(node) if name in values and name not in self.case.constants}
+        # Before opset 13, ONNX's own inference mistakes `sizes` of an unknown length for an empty one.
+        inputs = [declared_as(name, value, fixed=node.op_type == "Resize") for name, value in feeds.items()]
+        model = model_of([node], inputs, self.case.constants, self.case.opset)
+        ((status, theirs),) = self.runtime.run(model, [feeds])
+        try:
+            ours = [_plain(each) for each in pc.run(model, feeds).values()]
+        except pc.CheckError as error:
+            ours = error.diagnostics[0]
+        if status == "ran":
+            values |= theirs
+            theirs = list(theirs.values())
+        if aspect := _aspect(ours, theirs):
+            self.differences.append(Difference(aspect, node, [values.get(name) for name in node.input], ours, theirs))
+        return status == "ran"
+
+    def _enter(self, node, values):
+        """Step through the graphs that the node runs."""
+        operands, options = [values.get(name) for name in node.input], attributes_of(node)
+
+        def call(name, *arguments):
+            graph = options[name]
+            inner = values | {each.name: value for each, value in zip(graph.input, arguments, strict=True)}
+            return [inner[each.name] for each in graph.output] if self.run(graph.node, inner) else None
+
+        match node.op_type, operands:
+            case "If", [test]:
+                call("then_branch" if test.all() else "else_branch")
+            case "SequenceMap", [items]:
+                all(call("body", item) for item in items)
+            case "Loop", [count, goes_on, state]:
+                for turn in range(count.item()):
+                    if not goes_on.all() or not (results := call("body", np.array(turn), goes_on, state)):
+                        break
+                    goes_on, state, *_ = results
+            case "Scan", [state, x]:
+                rows = np.moveaxis(x, options["scan_input_axes"][0], 0)
+                for row in rows[::-1] if options["scan_input_directions"][0] else rows:
+                    if not (results := call("body", state, np.asarray(row))):
+                        break
+                    state = results[0]
+
+
+def differences(case, sizes, runtime):
+    stepper = Stepper(case, runtime)
+    stepper.run(case.nodes, case.constants | case.feeds(sizes))
+    return stepper.differences
+
+
+def _plain(value):
+    return [_plain(item) for item in value] if isinstance(value, list) else np.asarray(value)
+
+
+def _shapes(value):
+    return [_shapes(item) for item in value] if isinstance(value, list) else value.shape
+
+
+def _aspect(ours, theirs):
+    if not isinstance(theirs, list):
+        return "failed" if isinstance(ours, list) else None
+    if not isinstance(ours, list):
+        return "refused"
+    if _shapes(ours) != _shapes(theirs):
+        return "shape"
+    return None if same(ours, theirs, tolerance=TOLERANCE) else "values"
