@@ -85,7 +85,7 @@ class Atom(Term):
 
     def _finish(self, tag: int, parts: Iterable[Term | int]) -> None:
         self._summarise(tag, parts)
-        self.order = (self.depth, "", self.fingerprint)
+        self.order = (self.depth, min((each.name for each in self.symbols), default=""), self.fingerprint)
         self.range = self.interval(range_of)
 
     def interval(self, of: Callable[[Dim], Interval]) -> Interval:

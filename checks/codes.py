@@ -225,7 +225,7 @@ CODES: dict[str, Code] = {
         "Put the batch size in the target, and compute the other sizes from the input.",
     ),
     "nonstandard": Code(
-        _WARNING,
+        _NOTE,
         "Runtimes accept this, though the specification does not.",
         "A one-element vector where a scalar is specified.",
         "Follow the specification if the model must run on other runtimes.",

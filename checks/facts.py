@@ -245,6 +245,9 @@ class _Simplifier(Rewriter):
             return next((part for part in (then, otherwise) if facts.proves(eq(whole, part))), whole)
         assert isinstance(atom, FloorDiv)
         quotient = super().rebuild(atom)
+        low, high = facts.bounds(quotient)
+        if low == high and not facts.is_contradictory:
+            return int(low)
         if isinstance(atom.denominator, Expr) and weight_of(plain := facts.normalise(quotient)) < weight_of(quotient):
             return plain
         return quotient

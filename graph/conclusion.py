@@ -176,7 +176,8 @@ def _baked_size(analysis: Analysis, stated: Stated, main: Cond) -> Iterator[Find
     if bound is not None and bound[1][0] == bound[1][1]:
         source = stated.sources[0]
         name, site = analysis.graph.symbols.get(bound[0].name, bound[0].name), source.sites[0]
-        message = f"`{name}` is declared dynamic, but {site.node.operation.name} works only where {stated.cond}"
+        message = f"`{name}` is declared dynamic, but {site.node.operation.name} works only where {main}"
+        message += "" if main is stated.cond else ", or where a size happens to broadcast"
         advice = "compute this size from the input's shape before export, or declare the axis as fixed"
         yield Finding(Diagnostic("baked-size", message, source.requirement.labels, help=advice), site)
 

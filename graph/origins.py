@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from ..abstract import Abstract, AbstractTensor, Expr, Ratio, Span, dim_text
@@ -90,6 +90,10 @@ class OriginFinder:
             steps[place] = _origin(place) if step.decides else None
             place = step.sources[0] if step.sources and not (step.decides and place.aspect == "whole") else None
         chain = list(filter(None, steps.values()))
+        if label.aspect == "rank":  # ranks change so often that only the last changes tell anything
+            return tuple(chain[:2])
+        # Of the steps that only moved it, the nearest is enough.
+        chain[1:-1] = [step for step, source in pairwise(chain[1:]) if step.text != source.text]
         return tuple(chain if len(chain) <= _MAX_CHAIN else [*chain[: _MAX_CHAIN - 1], chain[-1]])
 
     def _places(self, site: Site, label: Label) -> Iterator[_Place]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import permutations
 
 import attrs
 
@@ -21,6 +22,7 @@ from ..abstract import (
     weight_of,
 )
 from ..abstract.dims import term_order
+from ..abstract.division import FloorDiv
 from ..abstract.evaluation import atoms_in
 from ..abstract.piecewise import Extremum, Select
 from ..abstract.predicates import Compare, Junction, conjuncts, disjuncts, join
@@ -152,8 +154,7 @@ def _without_redundancy(stated: list[Stated], known: Facts) -> list[Stated]:
         others = [other for other in kept if other is not each]
         facts = known.given(all_of(*(other.cond for other in others)))
         simpler = each.cond if facts.is_contradictory else reduced(each.cond, facts)
-        if isinstance(simpler, Predicate) and weight_of(substituted := facts.normalise(simpler)) < simpler.weight:
-            simpler = substituted
+        simpler = min(simpler, facts.normalise(simpler), _in_coarsest_steps(simpler, facts), key=weight_of)
         if simpler is True:
             for other in others:
                 if known.given(each.cond).proves(other.cond) and known.given(other.cond).proves(each.cond):
@@ -162,6 +163,17 @@ def _without_redundancy(stated: list[Stated], known: Facts) -> list[Stated]:
             index = kept.index(each)
             kept[index : index + 1] = [Stated(part, list(each.sources)) for part in _parts(simpler)]
     return kept
+
+
+def _in_coarsest_steps(cond: Cond, facts: Facts) -> Cond:
+    """With `h // 8` as `4 * (h // 32)` where the facts make them equal, so that a pyramid's levels add up."""
+    steps = list(dict.fromkeys(atom for atom in atoms_in(cond) if isinstance(atom, FloorDiv)))
+    multiples: dict[FloorDiv, tuple[int, Dim]] = {}
+    for fine, coarse in permutations(steps[:_MAX_CROSS_CHECKED], 2):
+        ratio = growth_ratio(fine.dim, coarse.dim) if fine.symbols == coarse.symbols else None
+        if ratio and ratio > 1 and ratio.denominator == 1 and facts.proves(eq(fine.dim, coarse.dim * ratio.numerator)):
+            multiples[fine] = max(multiples.get(fine, (0, 0)), (ratio.numerator, coarse.dim), key=lambda pair: pair[0])
+    return Rewriter({fine: times * coarse for fine, (times, coarse) in multiples.items()})(cond)
 
 
 def main_case(stated: Stated, known: Facts) -> Cond:

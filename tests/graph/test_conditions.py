@@ -64,7 +64,8 @@ def test_origins_follow_a_size_through_a_computed_shape():
         target = Concat <axis = 0> (rest, wrong)  rows = Reshape (x, target)
         active = Relu (rows)  y = MatMul (active, w) }""")
     )
-    assert [step.value for step in report.errors[0].labels[0].chain] == ["rows", "target", "wrong"]
+    assert [step.value for step in report.errors[0].labels[0].chain] == ["rows", "wrong"]
+    assert "target" in report.errors[0].origins
 
 
 def test_a_contract_is_proved_over_its_whole_range():
@@ -117,3 +118,10 @@ def test_a_contract_that_cannot_be_proved_is_undecided():
 def test_bad_options_name_their_cause(options, complaint):
     with pytest.raises(ValueError, match=complaint):
         pc.check(CACHE, **options)
+
+
+def test_a_condition_on_areas_is_stated_on_their_sides():
+    model = model_of("""g (float[1,1,h,w] x) => (float[] y) <int64[1] flat = {-1}, float[4] twice = {1, 1, 2, 2}> {
+        small = MaxPool <kernel_shape = [2,2], strides = [2,2]> (x)  big = Resize (small, "", twice)
+        tokens = Reshape (x, flat)  dims = Shape (big)  y = Reshape (tokens, dims) }""")
+    assert conditions(pc.check(model)) == ["h % 2 == 0", "w % 2 == 0"]
