@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ..primitives import (
         activation,
         bitwise,
+        casting,
         elementwise,
         indexing,
         joining,
@@ -16,14 +17,15 @@ if TYPE_CHECKING:
         layout,
         layout_adapters,
         linalg,
+        logic,
         reduction,
         slicing,
         trigonometry,
     )
 
 __all__ = [
-    "activation", "bitwise", "elementwise", "indexing", "joining", "joining_adapters", "layout", "layout_adapters",
-    "linalg", "reduction", "slicing", "trigonometry",
+    "activation", "bitwise", "casting", "elementwise", "indexing", "joining", "joining_adapters", "layout",
+    "layout_adapters", "linalg", "logic", "reduction", "slicing", "trigonometry",
 ]  # fmt: skip
 
 

@@ -48,7 +48,7 @@ class TensorMethods(Operators):
         return map(self.__getitem__, range(len(self)))
 
     def __contains__(self, value: Any) -> bool:
-        return bool(shared(families.elementwise.Equal)(self, value).any())
+        return bool(shared(families.logic.Equal)(self, value).any())
 
     def __getitem__(self, key: Any) -> Any:
         return subscript(self, key)
@@ -63,7 +63,7 @@ class TensorMethods(Operators):
     # Dtypes
 
     def astype(self, dtype: Any) -> Any:
-        return shared(families.elementwise.Convert, to_dtype(dtype))(self)
+        return shared(families.casting.Convert, to_dtype(dtype))(self)
 
     to = astype
 
@@ -155,7 +155,7 @@ class TensorMethods(Operators):
     floor, ceil, round = unary("Floor"), unary("Ceil"), unary("Round")
     sqrt, reciprocal, exp, log, tanh = unary("Sqrt"), unary("Reciprocal"), unary("Exp"), unary("Log"), unary("Tanh")
     sin, cos = unary("Sin", "trigonometry"), unary("Cos", "trigonometry")
-    sigmoid, isnan = unary("Sigmoid", "activation"), unary("IsNan")
+    sigmoid, isnan = unary("Sigmoid", "activation"), unary("IsNan", "logic")
     add, sub, mul, div, pow = binary("Add"), binary("Sub"), binary("Mul"), binary("Div"), binary("Pow")
     maximum, minimum, matmul = binary("Maximum"), binary("Minimum"), binary("MatMul", "linalg")
 
@@ -174,7 +174,7 @@ class TensorMethods(Operators):
 
     def masked_fill(self, mask: Any, value: Any) -> Any:
         """With `value`, in this tensor's dtype, where the mask holds."""
-        filled = shared(families.elementwise.Where)(mask, value, self)
+        filled = shared(families.logic.Where)(mask, value, self)
         return filled if filled.dtype is self.dtype else filled.astype(self.dtype)
 
     def softmax(self, axis: int = -1) -> Any:

@@ -40,7 +40,7 @@ def _reflected(name: str, family: str = "elementwise") -> Callable[[Any, Any], A
 
 def _equality(name: str) -> Callable[[Any, Any], Any]:
     """Like other objects, a tensor can be compared with None or looked for in a list of anything."""
-    primitive = _lazily("elementwise", name)
+    primitive = _lazily("logic", name)
 
     def compare(self: Any, other: Any) -> Any:
         is_operand = isinstance(other, int | float | complex | tuple | list) or hasattr(other, "abstract")
@@ -69,8 +69,8 @@ class Operators:
     __xor__, __rxor__ = binary("BitwiseXor", "bitwise"), _reflected("BitwiseXor", "bitwise")
     __lshift__, __rlshift__ = binary("LeftShift", "bitwise"), _reflected("LeftShift", "bitwise")
     __rshift__, __rrshift__ = binary("RightShift", "bitwise"), _reflected("RightShift", "bitwise")
-    __lt__, __le__ = binary("Less"), binary("LessEqual")
-    __gt__, __ge__ = binary("Greater"), binary("GreaterEqual")
+    __lt__, __le__ = binary("Less", "logic"), binary("LessEqual", "logic")
+    __gt__, __ge__ = binary("Greater", "logic"), binary("GreaterEqual", "logic")
     __eq__, __ne__ = _equality("Equal"), _equality("NotEqual")
     __hash__ = object.__hash__
 

@@ -6,8 +6,20 @@ import numpy as np
 
 from ..abstract import DType, as_dtype, dtypes
 from ..checks import refusal
+from ..primitives.casting import Convert, ConvertLike
+from .registry import kernel
 
 _E8M0_EXPONENTS = -127, 127
+
+
+@kernel(Convert)
+def convert(op: Convert, x: np.ndarray) -> np.ndarray:
+    return cast(x, op.dtype, op.saturate, op.round_mode)
+
+
+@kernel(ConvertLike)
+def convert_like(op: ConvertLike, x: np.ndarray, like: np.ndarray) -> np.ndarray:
+    return cast(x, as_dtype(like.dtype), op.saturate, op.round_mode)
 
 
 def cast(x: np.ndarray, dtype: DType, saturate: bool = True, round_mode: str = "up") -> np.ndarray:

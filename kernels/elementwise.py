@@ -1,4 +1,4 @@
-"""Kernels that work on each element alone."""
+"""Kernels for arithmetic on each element alone."""
 
 from __future__ import annotations
 
@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..abstract import as_dtype
 from ..abstract.dtypes import BOOL, FLOATS, INTEGERS
 from ..checks import refusal
 from ..primitives import Primitive
 from ..primitives import elementwise as p
-from .casting import cast
 from .registry import InPlace, kernel
 from .ufuncs import register_ufuncs
 
@@ -21,10 +19,6 @@ register_ufuncs({p.Floor: np.floor, p.Ceil: np.ceil, p.Round: np.rint, p.Trunc: 
 register_ufuncs({p.Exp: np.exp, p.Expm1: np.expm1, p.Log: np.log, p.Log1p: np.log1p, p.Tanh: np.tanh})
 register_ufuncs({p.Add: np.add, p.Sub: np.subtract, p.Mul: np.multiply, p.Maximum: np.maximum, p.Minimum: np.minimum})
 register_ufuncs({p.Div: np.divide, p.FloorDiv: np.floor_divide, p.FloorMod: np.mod, p.Mod: np.fmod})
-register_ufuncs({p.LogicalAnd: np.logical_and, p.LogicalOr: np.logical_or, p.LogicalXor: np.logical_xor})
-register_ufuncs({p.LogicalNot: np.logical_not, p.IsNan: np.isnan, p.IsFinite: np.isfinite})
-register_ufuncs({p.Equal: np.equal, p.Less: np.less, p.Greater: np.greater})
-register_ufuncs({p.NotEqual: np.not_equal, p.LessEqual: np.less_equal, p.GreaterEqual: np.greater_equal})
 
 
 @kernel(p.Floor, p.Ceil, p.Round, p.Trunc, dtypes=INTEGERS | BOOL)
@@ -82,16 +76,6 @@ def mean(op: p.Mean, *arrays: np.ndarray) -> Any:
     return (reduce(np.add, arrays) / len(arrays)).astype(arrays[0].dtype, copy=False)
 
 
-@kernel(p.IsInf)
-def is_inf(op: p.IsInf, x: np.ndarray) -> Any:
-    return np.isinf(x) if op.positive and op.negative else np.isinf(x) & np.where(x > 0, op.positive, op.negative)
-
-
-@kernel(p.Where)
-def where(op: p.Where, condition: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return np.where(condition, x, y)
-
-
 def _clip_into(op: p.Clip, out: np.ndarray | None, x: np.ndarray, low: Any, high: Any) -> Any:
     # The limits are copied, since `out` may be one of them.
     low, high = (None if limit is None else limit.reshape(())[()] for limit in (low, high))
@@ -103,13 +87,3 @@ def _clip_into(op: p.Clip, out: np.ndarray | None, x: np.ndarray, low: Any, high
 @kernel(p.Clip, in_place=InPlace(_clip_into, elementwise=True))
 def clip(op: p.Clip, x: np.ndarray, low: np.ndarray | None, high: np.ndarray | None) -> Any:
     return _clip_into(op, None, x, low, high)
-
-
-@kernel(p.Convert)
-def convert(op: p.Convert, x: np.ndarray) -> np.ndarray:
-    return cast(x, op.dtype, op.saturate, op.round_mode)
-
-
-@kernel(p.ConvertLike)
-def convert_like(op: p.ConvertLike, x: np.ndarray, like: np.ndarray) -> np.ndarray:
-    return cast(x, as_dtype(like.dtype), op.saturate, op.round_mode)

@@ -14,7 +14,7 @@ from ..checks import At, CheckAndConvert, at_least, is_int, to_dtype
 from ..kernels import kernel, run_kernel
 from ..primitives import creation as general
 from ..primitives.base import Adapter, Composite, Operand, Primitive, Takes, dtype_of
-from ..primitives.elementwise import Convert
+from ..primitives.casting import Convert
 from ..primitives.layout import Expand
 from ..primitives.layout_adapters import integer, integers
 from ..primitives.literals import natural_dtype, plain

@@ -10,6 +10,7 @@ from ..abstract import AbstractTensor, DType, Shape, dtypes
 from ..abstract.dtypes import BOOL, INDICES, NUMBERS
 from ..checks import CheckAndConvert, refusal, to_dtype
 from ..eager.shortcuts import binary, unary
+from ..primitives import casting, logic
 from ..primitives import elementwise as general
 from ..primitives.base import Composite, Operand, Takes, Variadic, dtype_of
 from ..primitives.bitwise import BitwiseAnd, BitwiseOr, BitwiseXor, Invert, LeftShift, RightShift
@@ -19,31 +20,18 @@ from ..primitives.elementwise import (
     Add,
     Ceil,
     Div,
-    Equal,
     Exp,
     Expm1,
     Floor,
     FloorDiv,
     FloorMod,
-    Greater,
-    GreaterEqual,
-    IsFinite,
-    IsInf,
-    IsNan,
-    Less,
-    LessEqual,
     Log,
     Log1p,
-    LogicalAnd,
-    LogicalNot,
-    LogicalOr,
-    LogicalXor,
     Maximum,
     Minimum,
     Mod,
     Mul,
     Neg,
-    NotEqual,
     Pow,
     Reciprocal,
     Sign,
@@ -53,7 +41,22 @@ from ..primitives.elementwise import (
     Trunc,
     one,
     two,
-)  # fmt: skip
+)
+from ..primitives.logic import (
+    Equal,
+    Greater,
+    GreaterEqual,
+    IsFinite,
+    IsInf,
+    IsNan,
+    Less,
+    LessEqual,
+    LogicalAnd,
+    LogicalNot,
+    LogicalOr,
+    LogicalXor,
+    NotEqual,
+)
 from ..primitives.trigonometry import ACos, Acosh, Asin, Asinh, Atan, Atan2, Atanh, Cos, Cosh, Sin, Sinh, Tan
 from .narrowing import SameDType
 
@@ -80,7 +83,7 @@ class RealDiv(Div):
     signature = two(NUMBERS)
 
 
-class Select(general.Where):
+class Select(logic.Where):
     """x where the condition holds, and y elsewhere."""
 
     __slots__ = ()
@@ -125,9 +128,9 @@ class Round(SameDType):
     def body(self, x: Any, decimals: Any) -> Any:
         if decimals is None:
             return general.Round()(x)
-        widen = general.Convert(dtypes.float64)
+        widen = casting.Convert(dtypes.float64)
         scale = pow(10, widen(decimals))
-        return general.Convert(dtype_of(x))(Div()(general.Round()(mul(widen(x), scale)), scale))
+        return casting.Convert(dtype_of(x))(Div()(general.Round()(mul(widen(x), scale)), scale))
 
 
 class SquaredDifference(SameDType):
@@ -160,7 +163,7 @@ class MaskedFill(SameDType):
         check.rank(value, 0)
 
     def body(self, x: Any, mask: Any, value: Any) -> Any:
-        return select(mask, general.Convert(dtype_of(x))(value), x)
+        return select(mask, casting.Convert(dtype_of(x))(value), x)
 
 
 @attrs.frozen
@@ -173,7 +176,7 @@ class Cast(Composite):
         return dtype.dtype
 
     def body(self, x: Any, dtype: Any) -> Any:
-        return general.Convert(dtype_of(dtype))(x)
+        return casting.Convert(dtype_of(dtype))(x)
 
 
 abs, neg, sign, square = map(unary, (Abs(), Neg(), Sign(), Square()))

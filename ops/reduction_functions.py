@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 from ..abstract import dtypes
 from ..checks import to_ints
 from ..primitives import reduction as general
-from ..primitives.elementwise import Convert, Div, Mul, Sqrt, Sub
+from ..primitives.casting import Convert
+from ..primitives.elementwise import Div, Mul, Sqrt, Sub
 from ..primitives.instances import shared
 from ..primitives.layout import Reshape
 from . import reduction

@@ -14,13 +14,13 @@ from ..eager import Tensor
 from ..primitives import scattering as general
 from ..primitives.base import Adapter, Composite, Operand, dtype_of
 from ..primitives.creation import Full
-from ..primitives.elementwise import GreaterEqual
 from ..primitives.indexing import Compress
 from ..primitives.instances import shared
 from ..primitives.joining import Stack
 from ..primitives.layout import Reshape
 from ..primitives.layout_adapters import integer, integers
 from ..primitives.literals import natural_dtype
+from ..primitives.logic import GreaterEqual
 from ..primitives.spans import span_of
 from .narrowing import SameDType, scalar
 

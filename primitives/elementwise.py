@@ -1,4 +1,4 @@
-"""Operators that work on each element alone, broadcasting where they take several tensors."""
+"""Arithmetic on each element alone, and the bases of all such operators, which broadcast several tensors."""
 
 from __future__ import annotations
 
@@ -10,14 +10,13 @@ import attrs
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
 from ..abstract.dtypes import BOOL, COMPLEX, FLOATS, INDICES, NUMBERS, REALS
-from ..checks import CheckAndConvert, one_of, to_dtype
-from .arithmetic import binary_value, cast_value, select_value, unary_value
+from ..checks import CheckAndConvert
+from .arithmetic import binary_value, unary_value
 from .base import Composite, Operand, Primitive, Takes, Variadic
 from .float_arithmetic import as_ratio
 from .signature import Signature
 
 INEXACT = FLOATS | COMPLEX
-_LOGICAL = tuple(Operand(name, BOOL, others_to=dtypes.bool_, takes=Takes.TENSOR | Takes.NUMBER) for name in "xy")
 
 
 def one(allowed: Collection[DType], others_to: DType | None = None) -> Signature:
@@ -71,25 +70,6 @@ class Analytic(Unary):
 
     __slots__ = ()
     signature = one(INEXACT)
-
-
-class Test(Unary):
-    """Asks something of each element."""
-
-    __slots__ = ()
-    signature = one(REALS | BOOL)
-
-    def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
-        return dtypes.bool_
-
-
-class Comparison(Broadcasting):
-    __slots__ = ()
-    signature = two(REALS | BOOL)
-
-    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, y: AbstractTensor) -> DType:  # type: ignore[override]
-        check.same_dtype((x, y))
-        return dtypes.bool_
 
 
 class Abs(Unary):
@@ -198,14 +178,6 @@ class Tanh(Analytic):
     __slots__ = ()
 
 
-class LogicalNot(Unary):
-    """not x."""
-
-    __slots__ = ()
-    signature = one(BOOL, others_to=dtypes.bool_)
-    operator = "not"
-
-
 class Add(Broadcasting):
     """x + y."""
 
@@ -276,97 +248,6 @@ class Minimum(Broadcasting):
     operator = "min"
 
 
-class LogicalAnd(Broadcasting):
-    """x and y."""
-
-    __slots__ = ()
-    signature = _LOGICAL
-    operator = "and"
-
-
-class LogicalOr(Broadcasting):
-    """x or y."""
-
-    __slots__ = ()
-    signature = _LOGICAL
-    operator = "or"
-
-
-class LogicalXor(Broadcasting):
-    """x or y, but not both."""
-
-    __slots__ = ()
-    signature = _LOGICAL
-    operator = "xor"
-
-
-class Equal(Comparison):
-    """x == y."""
-
-    __slots__ = ()
-    signature = two(None, first=Takes.TENSOR)
-    operator = "=="
-
-
-class NotEqual(Comparison):
-    """x != y."""
-
-    __slots__ = ()
-    signature = two(None)
-    operator = "!="
-
-
-class Less(Comparison):
-    """x < y."""
-
-    __slots__ = ()
-    signature = two(REALS | BOOL, first=Takes.TENSOR)
-    operator = "<"
-
-
-class LessEqual(Comparison):
-    """x <= y."""
-
-    __slots__ = ()
-    operator = "<="
-
-
-class Greater(Comparison):
-    """x > y."""
-
-    __slots__ = ()
-    operator = ">"
-
-
-class GreaterEqual(Comparison):
-    """x >= y."""
-
-    __slots__ = ()
-    operator = ">="
-
-
-class IsNan(Test):
-    """Whether x is NaN."""
-
-    __slots__ = ()
-
-
-class IsFinite(Test):
-    """Whether x is neither infinite nor NaN."""
-
-    __slots__ = ()
-
-
-@attrs.frozen
-class IsInf(Test):
-    """Whether x is infinite."""
-
-    negative: bool = attrs.field(default=True, kw_only=True)
-    positive: bool = attrs.field(default=True, kw_only=True)
-
-    signature = one(FLOATS)
-
-
 class Pow(Broadcasting):
     """x to the power y, in the dtype of x."""
 
@@ -409,22 +290,6 @@ class Least(Broadcasting):
 
 
 @attrs.frozen
-class Where(Primitive):
-    """x where the condition holds, and y elsewhere."""
-
-    signature = (Operand("condition", BOOL), Operand("x", promote=True), Operand("y", promote=True))
-
-    def infer_type(self, check: CheckAndConvert, condition: AbstractTensor, *choices: AbstractTensor) -> DType:
-        return check.same_dtype(choices)
-
-    def infer_shape(self, check: CheckAndConvert, *operands: AbstractTensor) -> Shape:
-        return check.broadcast(*operands)
-
-    def infer_value(self, check: CheckAndConvert, result: AbstractTensor, *operands: AbstractTensor) -> AbstractTensor:
-        return select_value(check, result, *operands)
-
-
-@attrs.frozen
 class Clip(Primitive):
     """x, raised to the scalar `low` and then lowered to the scalar `high`."""
 
@@ -448,42 +313,6 @@ class Clip(Primitive):
 
 
 @attrs.frozen
-class Convert(Unary):
-    """x in another dtype. A float becomes an integer by rounding towards zero."""
-
-    dtype: DType = attrs.field(converter=to_dtype)
-    saturate: bool = True  # whether a value too large for an 8-bit float becomes its largest
-    round_mode: str = attrs.field(default="up", validator=one_of("up", "down", "nearest"))  # to float8_e8m0fnu
-
-    def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
-        return self.dtype
-
-    def infer_value(self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
-        return cast_value(check, result, x)
-
-
-@attrs.frozen
-class ConvertLike(Primitive):
-    """x in the dtype of `like`."""
-
-    saturate: bool = True
-    round_mode: str = attrs.field(default="up", validator=one_of("up", "down", "nearest"))
-
-    signature = (Operand("x"), Operand("like"))
-
-    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, like: AbstractTensor) -> DType:
-        return like.dtype
-
-    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, like: AbstractTensor) -> Shape:
-        return x.shape
-
-    def infer_value(
-        self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor, like: AbstractTensor
-    ) -> AbstractTensor:
-        return cast_value(check, result, x, fold=True)
-
-
-@attrs.frozen
 class ClipBetween(Composite):
     """Clip with limits that are attributes."""
 
@@ -494,3 +323,22 @@ class ClipBetween(Composite):
 
     def body(self, x: Any) -> Any:
         return Clip()(x, self.low, self.high)
+
+
+def __getattr__(name: str) -> Any:
+    """For the MindIR tables, until they import these from their own families."""
+    if name not in [
+        "Convert",
+        "LogicalNot",
+        "IsNan",
+        "Equal",
+        "NotEqual",
+        "Less",
+        "LessEqual",
+        "Greater",
+        "GreaterEqual",
+    ]:
+        raise AttributeError(name)
+    from . import casting, logic
+
+    return getattr(casting if name == "Convert" else logic, name)

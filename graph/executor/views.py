@@ -15,14 +15,14 @@ class Layout(enum.Enum):
 
 
 def layout_of(primitive: Primitive, x: AbstractTensor, result: AbstractTensor, is_contiguous: bool) -> Layout:
-    from ...primitives import elementwise, joining, layout, slicing  # a run need not load these families
+    from ...primitives import casting, joining, layout, slicing  # a run need not load these families
 
     if x.rank is None or result.rank is None:
         return Layout.NEW
     match primitive:
         case layout.Identity():
             keeps_order = True
-        case elementwise.Convert() | elementwise.ConvertLike() if x.dtype is result.dtype:
+        case casting.Convert() | casting.ConvertLike() if x.dtype is result.dtype:
             keeps_order = True
         case layout.Reshaping() if is_contiguous or _long_axes(x) == _long_axes(result):
             keeps_order = True

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...abstract import AbstractTuple, Dim, DType, Expr, Shape, dtypes
 from ...checks import refusal
-from ...primitives.elementwise import Convert
+from ...primitives.casting import Convert
 from ...primitives.indexing import Gather
 from ...primitives.joining import Stack
 from ...primitives.layout import ShapeOf

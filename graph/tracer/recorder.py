@@ -17,8 +17,8 @@ from ...eager import Tensor
 from ...eager.identity import Identity, identify
 from ...primitives import Primitive
 from ...primitives.base import current_interpreter
+from ...primitives.casting import Convert
 from ...primitives.conversion import Conversion, plan
-from ...primitives.elementwise import Convert
 from ...primitives.signature import bind
 from ..model import Graph, Operation, Weight
 from .growing import GrowingScope

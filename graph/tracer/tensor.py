@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from ...abstract import UNKNOWN, Abstract, AbstractTensor, DType, Expr, dtypes, fresh_dim
 from ...checks import CheckError, refusal
 from ...eager import TensorMethods
-from ...primitives.elementwise import Convert
+from ...primitives.casting import Convert
 from ...primitives.layout import Reshape
 from .sizes import Number, SizeTest, undecided
 from .source import unpacking_count

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 from ....checks import refusal
-from ....primitives import Primitive
+from ....primitives import Primitive, casting, logic
 from ....primitives import elementwise as p
 from ..table import OnnxNode, operator
 
 _SAME_NAME = """Abs Neg Sign Floor Ceil Round Reciprocal Sqrt Exp Expm1 Log Log1p Tanh
-    Add Sub Mul Div Pow Sum Mean Equal Less Greater Where"""
+    Add Sub Mul Div Pow Sum Mean"""
 _PRIMITIVES: dict[str, type[Primitive]] = {name: getattr(p, name) for name in _SAME_NAME.split()} | {
-    "And": p.LogicalAnd,
-    "GreaterOrEqual": p.GreaterEqual,
-    "IsNaN": p.IsNan,
-    "LessOrEqual": p.LessEqual,
+    "And": logic.LogicalAnd,
+    "Equal": logic.Equal,
+    "Greater": logic.Greater,
+    "GreaterOrEqual": logic.GreaterEqual,
+    "IsNaN": logic.IsNan,
+    "Less": logic.Less,
+    "LessOrEqual": logic.LessEqual,
     "Max": p.Greatest,
     "Min": p.Least,
-    "Not": p.LogicalNot,
-    "Or": p.LogicalOr,
-    "Xor": p.LogicalXor,
+    "Not": logic.LogicalNot,
+    "Or": logic.LogicalOr,
+    "Where": logic.Where,
+    "Xor": logic.LogicalXor,
 }
 
 
@@ -36,7 +40,7 @@ def mod(node: OnnxNode) -> Primitive:
 
 @operator("IsInf")
 def is_inf(node: OnnxNode) -> Primitive:
-    return p.IsInf(negative=node.flag("detect_negative"), positive=node.flag("detect_positive"))
+    return logic.IsInf(negative=node.flag("detect_negative"), positive=node.flag("detect_positive"))
 
 
 @operator("Clip")
@@ -48,9 +52,9 @@ def clip(node: OnnxNode) -> Primitive:
 def cast(node: OnnxNode) -> Primitive:
     if (dtype := node.dtype("to")) is None:
         raise refusal("invalid-attribute", "Cast needs `to` to be an element type, but got 0")
-    return p.Convert(dtype, node.flag("saturate", True), node.get("round_mode", "up"))
+    return casting.Convert(dtype, node.flag("saturate", True), node.get("round_mode", "up"))
 
 
 @operator("CastLike")
 def cast_like(node: OnnxNode) -> Primitive:
-    return p.ConvertLike(node.flag("saturate", True), node.get("round_mode", "up"))
+    return casting.ConvertLike(node.flag("saturate", True), node.get("round_mode", "up"))

@@ -7,12 +7,13 @@ import attrs
 from ....abstract import dtypes
 from ....checks import refusal
 from ....primitives import Primitive, activation
-from ....primitives.elementwise import Add, Mul, Where
+from ....primitives.elementwise import Add, Mul
 from ....primitives.fused_layers import QuantizedRecurrent
 from ....primitives.fused_normalization import EmbedAndNormalize
 from ....primitives.fusion import ChannelsLast, Requantized
 from ....primitives.joining import Concat
 from ....primitives.linalg import Gemm
+from ....primitives.logic import Where
 from ....primitives.packed_weights import BlockwiseGather, BlockwiseMatMul, CodebookMatMul
 from ....primitives.pooling import GlobalPool, Pool
 from ....primitives.quantization import Dequantize, Quantize
