@@ -29,12 +29,14 @@ def matmul(op: MatMul, a: np.ndarray, b: np.ndarray) -> Any:
     return matrix_product(a, b, op.transpose_a, op.transpose_b).astype(a.dtype, copy=False)
 
 
-@kernel(MatMul, backend="cpu")
+def _is_small_and_plain(op: MatMul, a: np.ndarray, b: np.ndarray) -> bool:
+    return a.ndim == 2 == b.ndim and a.size < 4096 and a.itemsize >= 4 and not (op.transpose_a or op.transpose_b)
+
+
+@kernel(MatMul, backend="cpu", specialise=lambda op, a, b: np.ndarray.dot if _is_small_and_plain(op, a, b) else None)
 def matmul_without_overhead(op: MatMul, a: np.ndarray, b: np.ndarray) -> Any:
     # `dot` reaches BLAS in half the time that `@` takes, which is most of a small product.
-    if a.ndim == 2 == b.ndim and a.size < 4096 and a.itemsize >= 4 and not (op.transpose_a or op.transpose_b):
-        return a.dot(b)
-    return matmul(op, a, b)
+    return a.dot(b) if _is_small_and_plain(op, a, b) else matmul(op, a, b)
 
 
 @kernel(BiasAdd)

@@ -8,6 +8,7 @@ import attrs
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
 from ..checks import CheckAndConvert
+from ..eager.shortcuts import binary
 from ..primitives import linalg
 from ..primitives.base import Composite, Operand
 from ..primitives.contraction import Det, Einsum
@@ -65,12 +66,8 @@ class Dense(Composite):
         return product if bias is None else Add()(product, bias)
 
 
-_MATMUL, _MM, _BMM, _DENSE, _BIAS_ADD = linalg.MatMul(), MatMul(), BatchMatMul(), Dense(), BiasAdd()
-
-
-def matmul(input: Any, other: Any) -> Any:
-    """NumPy's matrix product: leading axes broadcast, and a vector counts as one row or column."""
-    return _MATMUL(input, other)
+matmul = binary(linalg.MatMul())
+_MM, _BMM, _DENSE, _BIAS_ADD = MatMul(), BatchMatMul(), Dense(), BiasAdd()
 
 
 def mm(input: Any, mat2: Any) -> Any:
