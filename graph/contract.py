@@ -30,6 +30,7 @@ class ContractResult:
     terms: tuple[str, ...]  # such as "seq=1..512" and "total_seq == past + seq"
     counterexample: Mapping[str, int] | None = None
     nearest: tuple[Mapping[str, int], ...] = ()  # sizes close to the counterexample that work
+    fixed: Mapping[str, int] = attrs.field(factory=dict, kw_only=True)  # the sizes that the report is for
 
 
 class Contract:

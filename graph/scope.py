@@ -125,7 +125,9 @@ class Scope:
             )
         check = CheckAndConvert(self.facts, operation.name)
         check.follows_fault = self.follows_fault
+        known_findings = len(self.log.findings)
         results = self.results_of(node, check)
+        self.follows_fault |= any(each.diagnostic.is_error for each in self.log.findings[known_findings:])  # inner ones
         before = self.facts
         self.facts = check.facts
         if check.failed:  # a failed node teaches nothing

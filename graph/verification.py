@@ -45,7 +45,7 @@ class Verification:
                 conclusion, diagnostics=(*conclusion.diagnostics, Diagnostic("undecided", message))
             )
             conclusion = attrs.evolve(conclusion, verdict=Verdict.UNDECIDED)
-        return Checked(analysis, conclusion, ContractResult(status, contract.terms))
+        return Checked(analysis, conclusion, ContractResult(status, contract.terms, fixed=_named(contract.fixed)))
 
     @cached_property
     def _symbolic(self) -> Checked:
@@ -101,7 +101,9 @@ class Verification:
             first = attrs.evolve(errors[0], code="contract-violated", message=message, help=advice)
             helped = [first, *checked.conclusion.diagnostics]
         nearest = tuple(_named({**sizes, **change}) for change in changes)
-        result = ContractResult("violated", contract.terms, _named(sizes) or None, nearest)
+        result = ContractResult(
+            "violated", contract.terms, _named(sizes) or None, nearest, fixed=_named(contract.fixed)
+        )
         return Checked(checked.analysis, attrs.evolve(checked.conclusion, diagnostics=tuple(helped)), result)
 
 

@@ -61,12 +61,19 @@ class Report:
     def accepts(self, /, **sizes: int) -> bool:
         """Whether the model works at these sizes, for some choice of those that are left out.
 
-        ValueError if a name is not a size of the model, or if the answer is undecided.
+        ValueError if a name is not a free size of the model, or if the answer is undecided.
         """
-        if self.analysis is None or self.verdict is Verdict.INVALID:
+        if self.analysis is None:
             return False
         graph = self.analysis.graph
         fixed = Contract(attrs.evolve(graph, premise=True), sizes, ()).fixed
+        pinned = self.contract.fixed if self.contract else {}
+        if other := next(
+            (symbol.name for symbol, size in fixed.items() if pinned.get(symbol.name, size) != size), None
+        ):
+            raise ValueError(f"this report is for {other}={pinned[other]}; check without fixing it to ask about others")
+        if self.verdict is Verdict.INVALID:
+            return False
         at_sizes = Rewriter(fixed)
         rest = at_sizes(all_of(self.analysis.premise, *(each.predicate for each in self.conditions)))
         if self.verdict is Verdict.UNDECIDED or at_sizes(all_of(*self.assumptions)) is False:

@@ -60,9 +60,6 @@ class OnnxNode:
     def has_input(self, index: int) -> bool:
         return index < len(self.inputs) and self.inputs[index]
 
-    def has_output(self, index: int) -> bool:
-        return index < len(self.outputs) and self.outputs[index]
-
 
 @attrs.frozen
 class Lowering:

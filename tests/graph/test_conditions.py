@@ -84,6 +84,8 @@ def test_fixed_sizes_that_fail_get_the_nearest_that_work():
     report = pc.check(EXAMPLES / "unet.onnx", dims={"height": 55, "width": 64})
     assert (report.verdict, len(report.errors)) == ("invalid", 1)
     assert [sizes["height"] for sizes in report.contract.nearest] == [52, 56]
+    with pytest.raises(ValueError, match="is for height=55"):
+        report.accepts(height=56)
 
 
 def test_a_stated_relation_settles_a_condition():
