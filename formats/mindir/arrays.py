@@ -7,7 +7,7 @@ from typing import Any
 from ... import ops
 from ...abstract import DType, dtypes
 from ...primitives import layout
-from ...primitives.elementwise import Convert
+from ...primitives.casting import Convert
 from ...primitives.indexing import Gather
 from ...primitives.joining import Split
 from ...primitives.recurrent import ReverseSequence

@@ -8,8 +8,8 @@ from typing import Any
 from ...abstract import dtypes
 from ...graph import Branch, Graph, Node, Operation, arrange
 from ...primitives.assertion import Assert
-from ...primitives.elementwise import LogicalNot
 from ...primitives.layout import Reshape
+from ...primitives.logic import LogicalNot
 from .builder import Builder
 from .values import NEVER, Raised, Role, Unreadable, Value, is_number, is_same, joined
 

@@ -16,8 +16,8 @@ from ...graph import Graph, Node, Operation, Weight
 from ...graph.folding import fold
 from ...primitives import Primitive
 from ...primitives.application import Rules
+from ...primitives.casting import Convert
 from ...primitives.conversion import plan
-from ...primitives.elementwise import Convert
 from ...primitives.joining import Stack
 from ...primitives.literals import literal_array, natural_dtype
 from ...primitives.signature import bind

@@ -11,7 +11,7 @@ import numpy as np
 from ... import ops
 from ...abstract import DType
 from ...abstract.dtypes import int64
-from ...primitives import activation, elementwise
+from ...primitives import activation, elementwise, logic
 from ...primitives.reduction import Reduce
 from ...primitives.sorting import TopK
 from .arrays import broadcast_to
@@ -26,12 +26,12 @@ _RENAMED: dict[Callable[..., Any], str] = {
     elementwise.FloorMod: "RemainderTensorTensor RemainderTensorScalar RemainderScalarTensor",
     elementwise.Mod: "FmodTensor FmodScalar TruncateMod",
     elementwise.Pow: "PowTensorScalar PowScalarTensor",
-    elementwise.Equal: "EqScalar",
-    elementwise.NotEqual: "NeScalar",
-    elementwise.Less: "LessScalar",
-    elementwise.LessEqual: "LessEqualScalar",
-    elementwise.Greater: "GreaterScalar",
-    elementwise.GreaterEqual: "GreaterEqualScalar",
+    logic.Equal: "EqScalar",
+    logic.NotEqual: "NeScalar",
+    logic.Less: "LessScalar",
+    logic.LessEqual: "LessEqualScalar",
+    logic.Greater: "GreaterScalar",
+    logic.GreaterEqual: "GreaterEqualScalar",
     elementwise.Trunc: "Trunc",
     ops.MaskedFill: "MaskedFillScalar MaskedFillTensor",
     ops.Select: "SelectV2",
@@ -135,7 +135,7 @@ def without_nan(x: Value, nan: Any = None, posinf: Any = None, neginf: Any = Non
     largest = float(np.nextafter(*np.array([math.inf, 0], x.dtype.numpy)))
     x = ops.masked_fill(x, x == math.inf, largest if posinf is None else posinf)
     x = ops.masked_fill(x, x == -math.inf, -largest if neginf is None else neginf)
-    return ops.masked_fill(x, elementwise.IsNan()(x), nan or 0.0)
+    return ops.masked_fill(x, logic.IsNan()(x), nan or 0.0)
 
 
 @operator("CeLU")

@@ -9,7 +9,7 @@ from typing import Any
 
 from ... import ops
 from ...abstract import DType, dtypes
-from ...primitives.elementwise import Convert
+from ...primitives.casting import Convert
 from ...primitives.indexing import Gather
 from ...primitives.layout import Reshape, ShapeOf, SizeOf
 from ...primitives.slicing import ENDLESS, Slice
