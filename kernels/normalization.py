@@ -69,9 +69,9 @@ def group_normalization(
     centered, _, variance = _centered(widened(x).reshape(batch, groups, -1))
     result = centered.reshape(batch, groups, 1 if op.per_group else x.shape[1] // groups, -1)
     factor = 1 / np.sqrt(variance[..., None] + op.epsilon)
-    result *= factor if scale is None else factor * widened(scale).reshape(groups, -1, 1)
+    result *= factor if scale is None else factor * widened(scale).reshape(min(groups, scale.size), -1, 1)
     if bias is not None:
-        result += widened(bias).reshape(groups, -1, 1)
+        result += widened(bias).reshape(min(groups, bias.size), -1, 1)
     return result.reshape(x.shape).astype(x.dtype, copy=False)
 
 
@@ -119,7 +119,7 @@ def local_response_normalization(op: LocalResponseNormalization, x: np.ndarray) 
 def normalize(op: Normalize, x: np.ndarray) -> np.ndarray:
     if not x.size:
         return x
-    wide, axes = widened(x), op.axes or None
+    wide, axes = widened(x), op.axes_for(x.ndim) or None
     if op.method == "standardize":
         wide = wide - wide.mean(axes, keepdims=True)
         divisor = np.sqrt(np.square(wide).mean(axes, keepdims=True)) + op.epsilon

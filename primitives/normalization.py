@@ -60,6 +60,7 @@ class GroupNormalization(Primitive):
     groups: int | None = attrs.field(default=None, validator=attrs.validators.optional([is_int, at_least(1)]))
     epsilon: float = attrs.field(default=1e-5, validator=is_number)
     per_group: bool = attrs.field(default=False, validator=is_bool)
+    broadcasts: bool = attrs.field(default=False, validator=is_bool)  # whether one value may serve for all
 
     signature = (Operand("x", dtypes.FLOATS), Operand("scale", optional=True), Operand("bias", optional=True))
 
@@ -69,6 +70,10 @@ class GroupNormalization(Primitive):
             check.min_rank(x, 3)
             return _per_channel(check, x, parameters)
         check.divide("the number of channels", check.min_rank(x, 2)[1], self.groups, at=[At(x, 1)])
+        count = self.groups if self.per_group else x.shape[1]
+        if self.broadcasts and count != 1 and any(each.shape.static == (1,) for each in parameters):
+            check.report("nonstandard", f"{check.subject} is given one value where it should have {count}")
+            parameters = tuple(each for each in parameters if each.shape.static != (1,))
         if not self.per_group:
             return _per_channel(check, x, parameters)
         for parameter in parameters:
@@ -164,9 +169,17 @@ class Normalize(Primitive):
     method: str = attrs.field(validator=one_of("l1", "l2", "standardize"))
     axes: tuple[int, ...] = attrs.field(default=-1, converter=to_ints)
     epsilon: float = attrs.field(default=0.0, validator=is_number)
+    skips_missing: bool = attrs.field(default=False, validator=is_bool)  # whether `axes` may go past the last
 
     signature = (Operand("x", dtypes.FLOATS),)
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
-        check.axes("axes", self.axes, rank=x.ndim, of=x)
+        if (axes := self.axes_for(x.ndim)) != self.axes:
+            check.report(
+                "nonstandard", f"{check.subject} has no axis {x.ndim}, and uses the axes {list(axes)}", [At(x)]
+            )
+        check.axes("axes", axes, rank=x.ndim, of=x)
         return x.shape
+
+    def axes_for(self, rank: int) -> tuple[int, ...]:
+        return tuple(axis for axis in self.axes if axis < rank) if self.skips_missing else self.axes

@@ -37,7 +37,9 @@ def instance_normalization(node: OnnxNode) -> GroupNormalization:
 
 @operator("GroupNormalization")
 def group_normalization(node: OnnxNode) -> GroupNormalization:
-    return GroupNormalization(groups=node["num_groups"], epsilon=node["epsilon"], per_group=node.version < 21)
+    return GroupNormalization(
+        groups=node["num_groups"], epsilon=node["epsilon"], per_group=node.version < 21, broadcasts=True
+    )
 
 
 # ONNX Runtime puts SimplifiedLayerNormalization in the default domain, and LayerNormalization before opset 17.
@@ -66,4 +68,6 @@ def lp_normalization(node: OnnxNode) -> Normalize:
 
 @operator("MeanVarianceNormalization")
 def mean_variance_normalization(node: OnnxNode) -> Normalize:
-    return Normalize(method="standardize", axes=node["axes"], epsilon=node.get("epsilon", 1e-9))
+    axes, epsilon = node["axes"], node.get("epsilon", 1e-9)
+    # The default axes are for images, and ONNX Runtime uses those of them that a lower rank has.
+    return Normalize(method="standardize", axes=axes, epsilon=epsilon, skips_missing=tuple(axes) == (0, 2, 3))
