@@ -41,7 +41,7 @@ class AbstractTensor:
         dtype = as_dtype(array.dtype)
         if array.size <= (element_limit(dtype) if limit is None else limit) and element_limit(dtype):
             if dtype.is_float:
-                elements: Iterable[Element] = map(_float_element, array.astype(np.float64).ravel().tolist())
+                elements: Iterable[Element] = map(_float_element, array.ravel().tolist())
             else:
                 elements = map(int, array.ravel().tolist())
             return AbstractTensor(array.shape, dtype, elements=tuple(elements))

@@ -28,6 +28,8 @@ from ..abstract import (
     weight_of,
 )
 from ..abstract.elements import MAX_ELEMENTS
+from ..abstract.evaluation import atoms_in
+from ..abstract.piecewise import Extremum, Select
 from .ledger import At, Ledger, Unknowable
 
 _ANY_RANK = "an input has an unknown rank"
@@ -229,7 +231,11 @@ class CheckAndConvert(Ledger):
                 return size
         if any(each.kind is SymbolKind.UNKNOWN for each in symbols_of(a) | symbols_of(b)):
             return self.unknown_size()
-        return maximum(a, b) if self.proves(all_of(a >= 1, b >= 1)) else select(eq(a, 1), b, a)
+        # The exact form nests when a third size joins, so from there on the sizes are assumed not to be 0.
+        is_nested = any(isinstance(atom, Select | Extremum) for size in (a, b) for atom in atoms_in(size))
+        if all(self.holds(size >= 1) if is_nested else self.proves(size >= 1) for size in (a, b)):
+            return maximum(a, b)
+        return select(eq(a, 1), b, a)
 
     def broadcast_to(self, x: AbstractTensor, target: Shape) -> Shape:
         """Require `x` to broadcast to `target` without enlarging it, and return `target`."""

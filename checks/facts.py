@@ -8,16 +8,17 @@ from math import inf
 
 from ..abstract.dims import Atom, Dim, Expr, Symbol, SymbolKind, symbols_of, weight_of
 from ..abstract.division import FloorDiv
-from ..abstract.evaluation import Point, Rewriter
+from ..abstract.evaluation import Rewriter
 from ..abstract.intervals import Interval
-from ..abstract.piecewise import Extremum, Select, extremum, select
+from ..abstract.piecewise import Extremum, Select, extremum, maximum, select
 from ..abstract.predicates import Cond, Junction, Predicate, all_of, conjuncts, eq, join, negate
 from .bounds import Bounds, as_range, narrowed
-from .refutation import refute, solve_for_symbol
+from .refutation import Effort, refute, solve_for_symbol
+from .samples import Samples
 from .size_sets import MAX_POINTS, SizeSet, as_staircase, solve
 
-# How far above its least value a symbol may lie at each of the points that are tried before a proof.
-_SAMPLE_SPREADS = (1, 2, 7, 61, 251, 4001, 1_000_003)
+# A model whose every axis has its own name ties all its sizes together. A proof gets only the nearest facts.
+_MAX_OWN_FACTS, _MAX_FOREIGN_FACTS = 12, 4
 
 
 class Facts:
@@ -35,6 +36,7 @@ class Facts:
         self._proved: set[Predicate] = set()
         self._unproved: set[Predicate] = set()
         self._extensions: dict[Cond, Facts] = {}
+        self._effort = Effort()
 
     def given(self, cond: Cond) -> Facts:
         """These facts and `cond`."""
@@ -43,7 +45,7 @@ class Facts:
         facts = self._extensions.get(cond)
         if facts is None:
             facts = self._extensions[cond] = Facts()
-            facts.is_contradictory = self.is_contradictory
+            facts.is_contradictory, facts._effort = self.is_contradictory, self._effort
             facts._ranges, facts._strides = self._ranges.copy(), self._strides.copy()
             facts._equal, facts._others, facts._proved = self._equal.copy(), self._others.copy(), self._proved.copy()
             facts._learn(cond)
@@ -98,19 +100,18 @@ class Facts:
         return all_of(*(fact for fact in self._others if fact.symbols == symbol.symbols))
 
     def related(self, symbols: frozenset[Symbol]) -> tuple[list[Predicate], frozenset[Symbol]]:
-        """The facts that bear on `symbols`, and all the symbols in them."""
+        """The facts that bear most on `symbols`, and all the symbols in them."""
         found: dict[Predicate, None] = {}
+        room = _MAX_FOREIGN_FACTS
         for _ in range(2):
-            reached = symbols
-            for fact in self._others:
-                # A fact about a size that the data decides says little of the inputs that bound it.
-                through = {s for s in fact.symbols if s.kind is not SymbolKind.INPUT} or fact.symbols
-                if fact not in found and not symbols.isdisjoint(through):
-                    found[fact] = None
-                    reached |= fact.symbols
-            if reached == symbols:
+            near = [fact for fact in self._others if fact not in found and _bears_on(fact, symbols)]
+            near.sort(key=lambda fact: (len(fact.symbols - symbols), fact.weight))
+            own = [fact for fact in near if fact.symbols <= symbols][:_MAX_OWN_FACTS]
+            foreign = [fact for fact in near if not fact.symbols <= symbols][:room]
+            found |= dict.fromkeys(own + foreign)
+            if not foreign:
                 break
-            symbols = reached
+            symbols, room = symbols.union(*(fact.symbols for fact in foreign)), room - len(foreign)
         return list(found), symbols
 
     def statements(self, symbols: frozenset[Symbol]) -> list[Cond]:
@@ -180,7 +181,7 @@ class Facts:
         if claim in self._others:
             return True
         facts, symbols = self.related(claim.symbols)
-        if any(not point(claim) and all(map(point, facts)) for point in self._samples):
+        if self._samples.falsify(claim, facts):
             return False
         if isinstance(claim, Junction) and claim.is_all:
             return all(map(self.proves, claim.parts))
@@ -189,7 +190,9 @@ class Facts:
             return exceptions.is_empty
         if self._strides and self._on_strides(claim) is True:
             return True
-        return refute([negate(claim), *self.statements(claim.symbols)])
+        if self._samples.falsify_in_crowd(claim, facts):
+            return False
+        return refute([negate(claim), *self.statements(claim.symbols)], self._effort)
 
     @cached_property
     def _bounds(self) -> Bounds:
@@ -207,19 +210,22 @@ class Facts:
         )
 
     @cached_property
-    def _samples(self) -> list[Point]:
-        """Most claims that cannot be proved are false at one of these, which saves the search."""
+    def _samples(self) -> Samples:
+        ranges, strides = self._ranges, self._strides
 
-        def point(spread: int) -> Point:
-            def size(symbol: Symbol) -> int:
-                low, high = self.own_range(symbol)
-                step = self.stride(symbol)
-                choices = int(min(spread, (high - low) // step + 1 if high < inf else spread))
-                return int(low) + step * (hash((symbol.fingerprint, spread)) % max(choices, 1))
+        def steps(symbol: Symbol) -> tuple[int, int, float]:
+            low, high = ranges.get(symbol, symbol.range)
+            return int(low), strides.get(symbol, 1), high
 
-            return Point(size)
+        return Samples(steps)
 
-        return [point(spread) for spread in _SAMPLE_SPREADS]
+
+def _bears_on(fact: Predicate, symbols: frozenset[Symbol]) -> bool:
+    if symbols.isdisjoint(fact.symbols):
+        return False
+    # A fact about a size that the data decides says little of the inputs that bound it.
+    unnamed = [each for each in fact.symbols if each.kind is not SymbolKind.INPUT]
+    return not unnamed or not symbols.isdisjoint(unnamed)
 
 
 class _Simplifier(Rewriter):
@@ -242,7 +248,8 @@ class _Simplifier(Rewriter):
         if isinstance(atom, Select):
             test, then, otherwise = self._decided(self(atom.test)), self(atom.then), self(atom.otherwise)
             whole = select(test, then, otherwise)
-            return next((part for part in (then, otherwise) if facts.proves(eq(whole, part))), whole)
+            plainer = (then, otherwise, maximum(then, otherwise))
+            return next((each for each in plainer if facts.proves(eq(whole, each))), whole)
         assert isinstance(atom, FloorDiv)
         quotient = super().rebuild(atom)
         low, high = facts.bounds(quotient)

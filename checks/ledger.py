@@ -25,7 +25,7 @@ from ..abstract import (
     symbols_of,
     total,
 )
-from ..abstract.predicates import conjuncts
+from ..abstract.predicates import Compare, conjuncts
 from .diagnostics import Aspect, Diagnostic, Label
 from .facts import Facts
 
@@ -117,39 +117,41 @@ class Ledger:
         """
         if isinstance(cond, bool) or self.facts.proves(cond):
             return cond is not False
-        needed = self._positives_for(cond)
-        if needed is None or not self.facts.proves(implies(cond, all_of(*needed))):
+        sizes = self._maybe_empty(cond)
+        needed = [size >= 1 for size in sizes if self.facts.proves(implies(cond, size >= 1))]
+        is_enough = bool(needed) and self.facts.given(all_of(*needed)).proves(cond)
+        if not is_enough and len(sizes) - len(needed) > 1 and isinstance(cond, Compare):
+            # Where either of two would do, as for `past + seq >= 1`, neither is chosen.
+            rest = (size for size in sizes if (size >= 1) not in needed)
+            needed.append(total(n for n in rest if self.facts.given(all_of(*needed, n >= 1)).proves(cond)) >= 1)
+            is_enough = needed[-1] is not False and self.facts.proves(implies(cond, needed[-1]))
+            is_enough = is_enough and self.facts.given(all_of(*needed)).proves(cond)
+        for assumption in needed if is_enough else ():
+            self.assume_positive(assumption)
+        return is_enough
+
+    def _is_refuted(self, cond: Predicate) -> bool:
+        """Whether `cond` is false, or only empty inputs could meet it."""
+        if self.facts.proves(opposite := negate(cond)):
+            return True
+        needed = [size >= 1 for size in self._maybe_empty(cond)]
+        if not needed or not self.facts.given(all_of(*needed)).proves(opposite):
             return False
+        for option in list(needed):
+            if self.facts.given(all_of(*(fewer := [other for other in needed if other is not option]))).proves(
+                opposite
+            ):
+                needed = fewer
         for assumption in needed:
             self.assume_positive(assumption)
         return True
 
-    def _is_refuted(self, cond: Predicate) -> bool:
-        """Whether `cond` is false, or only empty inputs could meet it."""
-        needed = [] if self.facts.proves(negate(cond)) else self._positives_for(negate(cond))
-        for assumption in needed or ():
-            self.assume_positive(assumption)
-        return needed is not None
-
-    def _positives_for(self, cond: Cond) -> list[Cond] | None:
-        """The fewest assumptions that input sizes are at least 1 which prove `cond`, if any do."""
-        facts, own = self.facts, symbols_of(cond)
-        symbols = own | facts.related(own | symbols_of(facts.normalise(cond)))[1]
+    def _maybe_empty(self, cond: Predicate) -> list[Expr]:
+        """The input sizes that bear on `cond` and may or may not be 0."""
+        facts = self.facts
+        symbols = cond.symbols | facts.related(cond.symbols | symbols_of(facts.normalise(cond)))[1]
         inputs = sorted((each for each in symbols if each.kind is SymbolKind.INPUT), key=lambda each: each.name)
-        sizes = [each.dim for each in inputs if facts.decide(each.dim >= 1) is None]
-        options = [size >= 1 for size in sizes]
-
-        def suffice(chosen: Iterable[Cond]) -> bool:
-            return facts.given(all_of(*chosen)).proves(cond)
-
-        if not options or not suffice(options):
-            return None
-        needed = [option for option in options if not suffice(other for other in options if other is not option)]
-        if suffice(needed):
-            return needed
-        # Where either of two would do, as for `past + seq >= 1`, neither is chosen.
-        either = total(size for size in sizes if suffice([*needed, size >= 1])) >= 1
-        return [*needed, either] if suffice([*needed, either]) else options
+        return [each.dim for each in inputs if facts.decide(each.dim >= 1) is None]
 
     def assume_positive(self, cond: Cond) -> None:
         """Take an assumption that follows from the input sizes being at least 1."""

@@ -12,15 +12,23 @@ from ..abstract.predicates import Compare, Cond, Junction, Predicate, any_of, co
 from .bounds import Bounds, as_range, narrowed
 from .linear import is_infeasible
 
-_MAX_CASES = 150
+_MAX_CASES = 150  # in one proof
+# Real models need a few hundred cases in all. Past this many, each further proof gets only a glance.
+_MAX_CASES_IN_ALL, _GLANCE = 2000, 3
 
 
-def refute(conds: Iterable[Cond]) -> bool:
+class Effort:
+    """How many cases the proofs of one check have tried."""
+
+    cases = 0
+
+
+def refute(conds: Iterable[Cond], effort: Effort | None = None) -> bool:
     """Whether no sizes meet all of `conds`; False may also mean that the search gave up.
 
     Cases are split in the order given, so the claim should come before the facts.
     """
-    return _Search().refute(list(conds))
+    return _Search(effort or Effort()).refute(list(conds))
 
 
 def solve_for_symbol(cond: Cond) -> tuple[Symbol, Dim] | None:
@@ -42,11 +50,13 @@ def solve_for_symbol(cond: Cond) -> tuple[Symbol, Dim] | None:
 
 
 class _Search:
-    def __init__(self) -> None:
-        self.cases_left = _MAX_CASES
+    def __init__(self, effort: Effort) -> None:
+        self.effort = effort
+        self.cases_left = _MAX_CASES if effort.cases < _MAX_CASES_IN_ALL else _GLANCE
 
     def refute(self, conds: list[Cond]) -> bool:
         self.cases_left -= 1
+        self.effort.cases += 1
         flat = list(dict.fromkeys(part for cond in conds for part in conjuncts(cond)))
         parts = [part for part in flat if isinstance(part, Predicate)]
         if len(parts) < len(flat):

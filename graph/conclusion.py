@@ -18,7 +18,7 @@ from .declarations import check_declarations
 from .origins import OriginFinder
 from .provenance import lost_sizes
 from .scope import Finding, Imposed, Site
-from .tidying import Stated, main_case, reduced, tidy, tidy_limits
+from .tidying import Stated, main_cases, reduced, tidy, tidy_limits
 
 _MAX_TRACED = 100  # findings; a model with more has one fault in many places
 _MAX_DOUBTS = 5
@@ -94,7 +94,7 @@ def conclude(analysis: Analysis) -> Conclusion:
                 doubts.append((stated[-1].sources[0].sites[0], "no sizes were found that meet all the conditions"))
     for scope in log.scopes:
         findings += check_declarations(scope, working)
-    mains = [main_case(each, known) for each in stated]
+    mains = main_cases(stated, known)
     findings += [found for each, main in zip(stated, mains, strict=True) for found in _baked_size(analysis, each, main)]
 
     diagnostics = [each for graph in analysis.graph.walk() for each in graph.findings]

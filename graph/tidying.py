@@ -32,6 +32,7 @@ from .scope import Imposed
 
 _MAX_CROSS_CHECKED = 40  # each condition is held against all the others only if there are no more than this
 _MAX_SCANNED = 1 << 25  # sizes tried to describe a condition: more than a proof may, since this is done once
+_MAX_REDUCED_WEIGHT = 30  # a longer condition will not become readable, and its cases multiply
 _WEIGHT_OF_A_CASE = 2  # a formula with cases inside it is harder to read than its length shows
 # A case of a broadcast that needs sizes below one of these, when another does not, is an accident.
 _ORDINARY_SIZES = (64, 8, 2, 1)
@@ -72,6 +73,8 @@ def reduced(cond: Cond, facts: Facts) -> Cond:
     cond = facts.simplify(cond)
     if (answer := facts.decide(cond)) is not None:
         return answer
+    if weight_of(cond) > _MAX_REDUCED_WEIGHT:
+        return cond
     if not isinstance(cond, Junction):
         return _by_cases(cond, facts)
     parts = [each for part in cond.parts for each in (conjuncts if cond.is_all else disjuncts)(reduced(part, facts))]
@@ -108,9 +111,9 @@ def _separated(cond: Predicate, facts: Facts) -> Cond:
 def _by_cases(cond: Cond, facts: Facts) -> Cond:
     """A comparison with its `min`, `max` or `if` spelled out, where that is no longer: `min(a, b) == b` is `a >= b`."""
     atoms = [atom for atom in atoms_in(cond) if isinstance(atom, Extremum | Select)]
-    if not atoms or len(set(atoms)) > 2:
+    if len(set(atoms)) != 1 or len(atoms[0].cases()) > 2 or weight_of(cond) > _MAX_REDUCED_WEIGHT // 2:
         return cond
-    cases = [all_of(guard, Rewriter({atoms[-1]: value})(cond)) for guard, value in atoms[-1].cases()]
+    cases = [all_of(guard, Rewriter({atoms[0]: value})(cond)) for guard, value in atoms[0].cases()]
     spelled = reduced(any_of(*cases), facts)
     return spelled if weight_of(spelled) <= weight_of(cond) + _WEIGHT_OF_A_CASE else cond
 
@@ -176,7 +179,18 @@ def _in_coarsest_steps(cond: Cond, facts: Facts) -> Cond:
     return Rewriter({fine: times * coarse for fine, (times, coarse) in multiples.items()})(cond)
 
 
-def main_case(stated: Stated, known: Facts) -> Cond:
+def main_cases(stated: Sequence[Stated], known: Facts) -> list[Cond]:
+    """The main case of each condition, given those of the ones before it."""
+    mains: list[Cond] = []
+    facts = known
+    for each in stated:
+        main = _main_case(each, known)
+        mains.append(plain if isinstance(plain := facts.simplify(main), Predicate) else main)
+        facts = facts.given(main)
+    return mains
+
+
+def _main_case(stated: Stated, known: Facts) -> Cond:
     """The condition without the cases that need a size to be 0 or 1, or nearly."""
     cond = stated.cond
     is_broadcast = any(source.requirement.code == "broadcast-mismatch" for source in stated.sources)

@@ -127,3 +127,12 @@ def test_a_condition_on_areas_is_stated_on_their_sides():
         small = MaxPool <kernel_shape = [2,2], strides = [2,2]> (x)  big = Resize (small, "", twice)
         tokens = Reshape (x, flat)  dims = Shape (big)  y = Reshape (tokens, dims) }""")
     assert conditions(pc.check(model)) == ["h % 2 == 0", "w % 2 == 0"]
+
+
+def test_many_unnamed_sizes_that_broadcast_stay_exact_and_flat():
+    names = [f"x{i}" for i in range(12)]
+    sums = " ".join(f"s{i} = Add ({f's{i - 1}' if i > 1 else 'x0'}, x{i})" for i in range(1, 12))
+    report = pc.check(model_of(f"g ({', '.join(f'float[?] {name}' for name in names)}) => (float[] s11) {{ {sums} }}"))
+    assert str(report.outputs["s11"].shape[0]) == f"max({', '.join(sorted(f'{name}_0' for name in names))})"
+    assert all("max" not in each.main_case for each in report.conditions)
+    assert report.accepts(x3_0=4, x9_0=4, x5_0=1) and not report.accepts(x3_0=4, x9_0=5)
