@@ -67,11 +67,16 @@ class Ledger:
         self.new_symbols: list[Symbol] = []
         self.follows_fault = False  # if so, unknown sizes are poison: they raise no further error
         self.lacked_values = False  # whether a rule wanted elements that are not known
+        self.unbounded: list[int] = []  # the operands whose elements have a range to keep, which was not checked
         self.doubt: str | None = None  # why some requirement could not even be stated
 
     @property
     def failed(self) -> bool:
         return any(diagnostic.is_error for diagnostic in self.diagnostics)
+
+    @property
+    def may_rest_on_data(self) -> bool:
+        return bool(self.lacked_values or self.unbounded or self.new_symbols)
 
     def proves(self, cond: Cond) -> bool:
         return cond is True or self.facts.proves(cond)
@@ -182,6 +187,10 @@ class Ledger:
     def cannot_check(self, reason: str) -> None:
         """Say that a requirement has been skipped, which leaves the verdict undecided."""
         self.doubt = self.doubt or reason
+
+    def cannot_bound(self, operand: Abstract) -> None:
+        """Say that the elements of `operand` may be out of range. That is a doubt, unless they come from data."""
+        self.unbounded += [index for index, (_, each) in enumerate(self.operands) if each is operand]
 
     @contextmanager
     def on_the_side(self) -> Iterator[None]:

@@ -122,7 +122,7 @@ def _necessary(assumptions: list[Predicate], facts: Facts) -> Iterator[Predicate
 def _lost_doubts(analysis: Analysis) -> Iterator[tuple[Site, str]]:
     """Requirements on sizes that the data decides are set aside. Those on sizes that were lost are not."""
     lost, sites = lost_sizes(analysis.log)
-    yield from ((site, "a value that decides its shape could not be worked out") for site in sites)
+    yield from ((site, "a value that it depends on could not be worked out") for site in sites)
     for each in analysis.log.conditions:
         kinds = {SymbolKind.UNKNOWN if symbol in lost else symbol.kind for symbol in each.requirement.cond.symbols}
         if SymbolKind.UNKNOWN in kinds and SymbolKind.DATA not in kinds:

@@ -56,6 +56,8 @@ def _arrays(primitive: Primitive, operands: Sequence[Abstract | None], pool: lis
         ):
             return None
         elif parameter_of(primitive.signature, index).moved:
+            if x.spans is not None:  # the rule has kept those bounds, which say more than unknown elements would
+                return None
             arrays.append(np.arange(len(pool), len(pool) + prod(dims)).reshape(dims))
             pool += x.elements or [None] * prod(dims)
         elif (value := x.value) is not None:

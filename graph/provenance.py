@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from ..abstract import Abstract, AbstractTensor, Symbol, SymbolKind, dims_in
+from ..abstract.elements import MAX_FLOAT_ELEMENTS
 from ..primitives import Primitive
 from ..primitives.layout import ShapeOf, SizeOf
 from ..primitives.signature import parameter_of
@@ -60,6 +61,7 @@ def lost_sizes(log: Log) -> tuple[set[Symbol], list[Site]]:
             is_source = (
                 action is None or isinstance(action, Weight) or (isinstance(action, Primitive) and action.is_random)
             )
+            is_source = is_source or any(_holds_many_floats(values.get(name)) for name in node.outputs)
             if is_source or not names.isdisjoint(node.reads):
                 names.update(name for name in node.outputs if _has_data(values.get(name)))
         return names
@@ -69,10 +71,18 @@ def lost_sizes(log: Log) -> tuple[set[Symbol], list[Site]]:
     for site, check in log.data_uses:
         scope, node = site
         unknown = [name for name in deciding_inputs(node) if not _is_known(scope.values.get(name))]
+        unknown += [node.inputs[index] for index in check.unbounded]
         if from_data(scope).isdisjoint(unknown or node.reads):
             lost.update(check.new_symbols)
-            sites += [site] if check.lacked_values and unknown else []
+            sites += [site] if check.unbounded or (check.lacked_values and unknown) else []
     return lost, sites
+
+
+def _holds_many_floats(value: Abstract | None) -> bool:
+    """Floats are followed only as scales and counts. More than that are data, whatever they were made from."""
+    if not isinstance(value, AbstractTensor) or not value.dtype.is_float or value.rank is None:
+        return False
+    return not isinstance(count := value.shape.size, int) or count > MAX_FLOAT_ELEMENTS
 
 
 def _has_data(value: Abstract | None) -> bool:

@@ -141,7 +141,7 @@ class Scope:
         self.log.conditions += conditions
         self.log.assumptions += check.assumptions
         self.log.limits += check.limits
-        eventful = bool(conditions or check.diagnostics or check.doubt or check.lacked_values or check.new_symbols)
+        eventful = bool(conditions or check.diagnostics or check.doubt or check.may_rest_on_data)
         if eventful:
             self._record(site, check, conditions)
         outcome = _Outcome(outputs, self.facts, check if eventful else None, conditions)
@@ -157,7 +157,7 @@ class Scope:
             self.log.findings.append(Finding(diagnostic, site, check.clashes.get(index)))
         if check.doubt and not check.failed:
             self.log.doubts.append((site, check.doubt))
-        if (check.lacked_values or check.new_symbols) and not check.failed:
+        if check.may_rest_on_data and not check.failed:
             self.log.data_uses.append((site, check))
 
     def _settled(self, values: Sequence[Abstract], check: CheckAndConvert | None = None) -> list[Abstract]:

@@ -9,6 +9,7 @@ import attrs
 from ..abstract import (
     Abstract,
     AbstractTensor,
+    Cond,
     Dim,
     DType,
     Expr,
@@ -75,14 +76,24 @@ class Reshape(Reshaping):
         elif free is None:
             leftover = _require_same_count(check, x, shape, sizes)
         else:
+            if target[free] != -1 and not check.holds(all_of(*(size >= 1 for size in sizes))):
+                check.cannot_check("one size of the shape may be -1, and another 0")
+                sizes[free] = check.unknown_size()
+                return Shape(sizes)
             leftover = _leftover(check, x, shape, sizes, target)
         if free is not None:
             sizes[free] = leftover
-            needs = "-1 or {} on axis {}", leftover, free
-            stated = target[free]
-            fits = stated is None or any_of(eq(stated, -1), eq(stated, leftover), self.zero_copies and eq(stated, 0))
-            check.require(fits, "element-count", *needs, got=stated, at=[At(x), At(shape, free, "element")])
+            if isinstance(stated := target[free], Expr):
+                fits = any_of(eq(stated, -1), self._stands_for(x, free, stated, leftover))
+                at = [At(x), At(shape, free, "element")]
+                check.require(fits, "element-count", "-1 or {} on axis {}", leftover, free, got=stated, at=at)
         return Shape(sizes)
+
+    def _stands_for(self, x: AbstractTensor, axis: int, item: Dim, size: Dim) -> Cond:
+        if not self.zero_copies:
+            return eq(item, size)
+        copies = x.rank is None or (axis < x.rank and eq(x.shape[axis], size))
+        return any_of(all_of(item >= 1, eq(item, size)), all_of(eq(item, 0), copies))
 
     def _size(
         self, check: CheckAndConvert, x: AbstractTensor, shape: AbstractTensor, axis: int, item: Dim | None
@@ -169,7 +180,7 @@ def _warn_if_batch_absorbs(
 ) -> None:
     """Merging leading axes, as [b, t, 8] to [-1, 8], is meant. Rows that cut across an axis of varying size are not."""
     varying = [axis for axis, dim in enumerate(x.shape) if check.facts.constant(dim) is None]
-    if varying and varying[-1] > 0 and x.is_settled and not check.proves(eq(x.shape[varying[-1] + 1 :].size % row, 0)):
+    if varying and varying[-1] > 0 and x.is_settled and not check.proves(eq(x.shape[varying[-1] :].size % row, 0)):
         axis = varying[-1]
         message = (
             f"{check.subject} has fixed sizes after its -1, so a change of {x.shape[axis]} goes into the first axis"
@@ -259,6 +270,10 @@ class Expand(Primitive):
     signature = (_DATA, Operand("shape", dtypes.INDICES, decides_shape=True))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, shape: AbstractTensor) -> Shape:
+        if shape.rank == 0 and shape.value is not None:  # runtimes let only a constant off
+            check.report("nonstandard", f"{check.subject} is given its shape as a scalar, not as a vector", [At(shape)])
+        else:
+            check.rank(shape, 1)
         target = check.integers(shape)
         sizes = [*[1] * (len(target) - x.ndim), *x.shape]
         for index, item in enumerate(target):
