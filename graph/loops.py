@@ -61,6 +61,7 @@ class _Induction:
     first_carried: int  # where the state starts among the body's outputs
     turn: Expr = attrs.Factory(lambda: fresh_dim(SymbolKind.DATA))
     after_one_turn: Sequence[Abstract] = ()
+    stops_by_data: bool = True  # if not, a number of turns that has no formula was lost
     _guesses: list[dict[Slot, list[Dim]]] = attrs.Factory(list)  # for each carried value, the best first
     _varies_with_data: bool = False
 
@@ -133,7 +134,9 @@ class _Induction:
             if runs is None or (symbol in cond.symbols and not all(_is_linear(p, self.turn) for p in conjuncts(cond))):
                 return None
             # What is linear in the turn holds throughout if it holds at both ends.
-            return implies(runs, all_of(first, last) if is_nameable(turns) else first)
+            if is_nameable(turns):
+                return implies(runs, all_of(first, last))
+            return None if symbol in cond.symbols and not self.stops_by_data else implies(runs, first)
 
         adopt(scope, self.site, self.check, runs, restate)
 
@@ -176,6 +179,7 @@ def infer_loop(loop: Loop, check: CheckAndConvert, operands: Sequence[Abstract |
     runs = None if starts is None or not is_nameable(limit or 0) else all_of(starts, limit is None or limit >= 1)
     runs = True if runs is not None and results[len(initial) :] and check.holds(runs) else runs
     turns = _turns(check, scope, induction.turn, limit, starts, truth_of(check, goes_on))
+    induction.stops_by_data = runs is None or _reads_data(scope, loop.body.outputs[0], initial)
     induction.adopt(scope, runs, turns)
     final = [UNKNOWN] * len(initial) if size_errors(scope) and runs is True else induction.final_state(turns)
     # A body may take an optional and give its content, whose type the result then has.
@@ -199,6 +203,30 @@ def _turns(
     at_most = minimum(*limits) if limits else None
     runs_once = starts is not None and check.proves(all_of(starts, at_most is None or at_most >= 1))
     return check.data_size(at_most, at_least=int(runs_once))
+
+
+def _reads_data(body: Scope, name: str, initial: Sequence[Abstract | None]) -> bool:
+    """Whether a value of a loop's body rests on elements from outside that are not known."""
+    graph = body.graph
+    sources = {output: node.reads for node in graph.nodes for output in node.outputs}
+    sources |= {old: (new,) for old, new in zip(list(graph.inputs)[2:], graph.outputs[1:], strict=False)}
+    starts = dict(zip(list(graph.inputs)[2:], initial, strict=True))
+    pending, seen = [name], {"", name}
+    while pending:
+        name = pending.pop()
+        if _is_followed(body.values.get(name)):
+            continue
+        if not sources.get(name) or not _is_followed(starts.get(name)):
+            return True
+        pending += set(sources[name]) - seen
+        seen.update(sources[name])
+    return False
+
+
+def _is_followed(value: Abstract | None) -> bool:
+    if not isinstance(value, AbstractTensor):
+        return value is None
+    return value.elements is not None and None not in value.elements
 
 
 def _last_turn(turn: Expr, goes_on: Cond) -> Dim | None:

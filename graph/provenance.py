@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import cache
 
 from ..abstract import Abstract, AbstractTensor, Symbol, SymbolKind, dims_in
-from ..abstract.elements import MAX_FLOAT_ELEMENTS
+from ..abstract.values import element_limit
 from ..primitives import Primitive
 from ..primitives.layout import ShapeOf, SizeOf
+from ..primitives.scattering import Scattering
 from ..primitives.signature import parameter_of
 from .model import Control, Graph, Node, Weight
 from .scope import Log, Scope, Site
@@ -61,7 +62,7 @@ def lost_sizes(log: Log) -> tuple[set[Symbol], list[Site]]:
             is_source = (
                 action is None or isinstance(action, Weight) or (isinstance(action, Primitive) and action.is_random)
             )
-            is_source = is_source or any(_holds_many_floats(values.get(name)) for name in node.outputs)
+            is_source = is_source or any(_is_bulk(action, values.get(name)) for name in node.outputs)
             if is_source or not names.isdisjoint(node.reads):
                 names.update(name for name in node.outputs if _has_data(values.get(name)))
         return names
@@ -78,11 +79,13 @@ def lost_sizes(log: Log) -> tuple[set[Symbol], list[Site]]:
     return lost, sites
 
 
-def _holds_many_floats(value: Abstract | None) -> bool:
-    """Floats are followed only as scales and counts. More than that are data, whatever they were made from."""
-    if not isinstance(value, AbstractTensor) or not value.dtype.is_float or value.rank is None:
+def _is_bulk(action: object, value: Abstract | None) -> bool:
+    """Many floats, or a table that a scatter has filled in, are data whatever they were made from."""
+    if not isinstance(value, AbstractTensor) or value.rank is None:
         return False
-    return not isinstance(count := value.shape.size, int) or count > MAX_FLOAT_ELEMENTS
+    if not value.dtype.is_float and not isinstance(action, Scattering):
+        return False
+    return not isinstance(count := value.shape.size, int) or count > element_limit(value.dtype)
 
 
 def _has_data(value: Abstract | None) -> bool:

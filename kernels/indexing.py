@@ -81,4 +81,4 @@ def nonzero(op: NonZero, x: np.ndarray) -> np.ndarray:
 
 @kernel(Compress)
 def compress(op: Compress, x: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    return np.compress(mask[: x.size if op.axis is None else x.shape[op.axis]], x, op.axis)
+    return np.compress(mask.ravel()[: x.size if op.axis is None else x.shape[op.axis]], x, op.axis)

@@ -162,12 +162,15 @@ def _symbolic_rows(result: AbstractTensor, *operands: AbstractTensor) -> list[tu
 
 
 def _require_divisors(check: CheckAndConvert, result: AbstractTensor, divisors: AbstractTensor) -> None:
-    if divisors.elements is None and (span := span_of(divisors)) is not None:
-        nonzero = any_of(span.low >= 1, span.high <= -1)
-        if has_no_gaps(span):
-            check.require(check.unless_empty(result.shape, nonzero), "invalid-value", "a divisor other than 0")
-        elif not check.holds(nonzero):
-            check.cannot_check("a divisor may be 0")
+    span = span_of(divisors) if divisors.elements is None else None
+    if span is not None and has_no_gaps(span):
+        nonzero = check.unless_empty(result.shape, any_of(span.low >= 1, span.high <= -1))
+        check.require(nonzero, "invalid-value", "a divisor other than 0", at=[At(divisors)])
+    elif span is not None:
+        if not check.holds(any_of(span.low >= 1, span.high <= -1)):
+            check.cannot_bound(divisors)
+    elif divisors.elements is None or None in divisors.elements:
+        check.cannot_bound(divisors)
     for index, item in enumerate(divisors.elements or ()):
         if isinstance(item, int | Expr):
             nonzero = check.unless_empty(result.shape, ne(item, 0))

@@ -29,8 +29,9 @@ def require_in_range(
         fits = all_of(span.high < size, span.low >= -size)
     else:
         fits = all_of(span.low < size, span.high >= -size, size >= 1)
-        if not check.holds(all_of(span.high < size, span.low >= -size)):
-            check.cannot_check(f"its indices lie somewhere in [{span.low}, {span.high}], and may not fit")
+    is_checked = span is not None and (span.attained or check.holds(all_of(span.high < size, span.low >= -size)))
+    if not is_checked and (indices.rank is None or 0 not in indices.shape.dims):
+        check.cannot_bound(indices)
     if not check.proves(fits):
         dims: Iterable[Dim] = indices.shape if indices.rank is not None else [check.unknown_size()]
         got = None if span is None else span.low if check.proves(span.high < size) else span.high
@@ -194,7 +195,9 @@ class Compress(Picking):
     signature = (_DATA, Operand("mask", dtypes.BOOL))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, mask: AbstractTensor) -> Shape:
-        (length,) = check.rank(mask, 1)
+        if mask.rank not in (None, 1):
+            check.report("nonstandard", f"{check.subject} is given its mask as {mask}, not as a vector", [At(mask)])
+        length = check.rank(mask, 1)[0] if mask.rank is None else mask.shape.size
         if self.axis is None and x.rank is None:
             return Shape([check.data_size(at_most=length)])
         shape = Shape([x.shape.size]) if self.axis is None else x.shape

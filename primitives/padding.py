@@ -9,10 +9,25 @@ from typing import TypeVar
 import attrs
 import numpy as np
 
-from ..abstract import AbstractTensor, Dim, DType, Element, Expr, Shape, all_of, any_of, dtypes, eq, maximum, minimum
+from ..abstract import (
+    AbstractTensor,
+    Dim,
+    DType,
+    Element,
+    Expr,
+    Shape,
+    Span,
+    all_of,
+    any_of,
+    dtypes,
+    eq,
+    maximum,
+    minimum,
+)
 from ..abstract.values import element_limit
 from ..checks import At, CheckAndConvert, Unknowable, is_bool, one_of
 from .base import Operand, Primitive
+from .spans import hull, span_of
 from .windows import at_rank
 
 T = TypeVar("T")
@@ -111,7 +126,7 @@ class PadND(Primitive):
         """Symbolic elements move here and not through the kernel, whose default fill is in no operand."""
         shape, padded = x.shape.static, result.shape.static
         if x.elements is None or shape is None or padded is None or prod(padded) > element_limit(x.dtype):
-            return None
+            return self._bounded(result, x, value)
         positions = np.arange(len(x.elements)).reshape(shape)
         for axis, (before, after) in (self._borders(check, x, pads, axes) or {}).items():
             if not (isinstance(before, int) and isinstance(after, int)) or 0 in padded:
@@ -120,6 +135,15 @@ class PadND(Primitive):
             positions = with_fill.take(self.sources(shape[axis], before, after), axis)
         pool = (*x.elements, self._fill(x.dtype, value))
         return result.holding(pool[position] for position in positions.ravel().tolist())
+
+    def _bounded(
+        self, result: AbstractTensor, x: AbstractTensor, value: AbstractTensor | None
+    ) -> AbstractTensor | None:
+        span, fill = span_of(x), self._fill(x.dtype, value)
+        if span is None or not isinstance(fill, int | Expr):
+            return None
+        low, high = hull([span, Span(fill, fill)] if self.mode in FILLING_MODES else [span])[:2]
+        return result.within(Span(low, high, low == high))
 
     def _borders(
         self, check: CheckAndConvert, x: AbstractTensor, pads: AbstractTensor, axes: AbstractTensor | None

@@ -1,5 +1,6 @@
 """Whether an inferred value, or one that primcheck computed, agrees with the runtime's."""
 
+import functools
 import math
 from fractions import Fraction
 
@@ -28,6 +29,8 @@ class Sizes:
         self.known = dict(sizes)
 
     def of(self, dim):
+        if isinstance(dim, int):
+            return dim
         return evaluate(dim, self.known) if all(each.name in self.known for each in symbols_of(dim)) else None
 
     def agrees(self, dim, actual):
@@ -90,11 +93,16 @@ class Sizes:
         return (low, high) == (least, most) if span.attained else low <= least <= most <= high
 
 
+@functools.lru_cache(256)
+def _compiled(condition):
+    assert is_nameable(condition), f"{condition} is not stated on the input sizes"
+    return compile(str(condition), "condition", "eval")
+
+
 def holds(condition, sizes):
     """Evaluates the text that a user is given."""
-    assert is_nameable(condition), f"{condition} is not stated on the input sizes"
     try:
-        return eval(str(condition), {"__builtins__": {"min": min, "max": max}}, dict(sizes))
+        return eval(_compiled(condition), {"__builtins__": {"min": min, "max": max}}, dict(sizes))
     except ZeroDivisionError:  # another condition must then have ruled out the divisor
         return False
 
@@ -108,5 +116,5 @@ def same(ours, theirs, *, tolerance=0.0):
     if (ours.dtype, ours.shape) != (theirs.dtype, theirs.shape):
         return False
     if theirs.dtype.kind != "f" or not tolerance:
-        return np.array_equal(ours, theirs) and bool(np.isfinite(theirs).all())
+        return bool((ours == theirs).all()) and (theirs.dtype.kind != "f" or bool(np.isfinite(theirs).all()))
     return np.allclose(ours, theirs, tolerance, tolerance, equal_nan=True)

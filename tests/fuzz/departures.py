@@ -9,6 +9,8 @@ AT_NODES = {}  # name: (aspects, operators, rule)
 IN_MESSAGES = {  # name: what the runtime's message says
     "int32-axes": ("ParseData type mismatch",),
     "pads-as-a-row": ("'pads' input must be a 1D",),
+    "sizes-of-unknown-length": ("Op (Resize)", "Number of elements of input 'sizes' (0)"),
+    "old-scalar-shape": ("Op (Expand)", "'shape' input must be 1D"),
     "propagated-matrix": ("[ShapeInferenceError] Invalid rank for", "broadcasting"),
     "scan-of-unknown-rank": ("Subgraph must have the shape set for all outputs",),
     "old-if-shapes": ("Op (If)", "Can't merge shape info"),
@@ -56,7 +58,7 @@ def empty_part(d):
     return d.ours.code == "dim-mismatch" and _has_empty(d.inputs)
 
 
-@departure("refused", "Gather GatherND Softmax LogSoftmax Hardmax CenterCropPad")
+@departure("refused", "Gather GatherND Softmax LogSoftmax Hardmax CenterCropPad Reshape")
 def nothing_to_compute(d):
     return not d.theirs[0].size
 
@@ -69,6 +71,13 @@ def repeated_batch(d):
 @departure("refused", "SequenceAt SequenceInsert SequenceErase")
 def first_of_many(d):
     return d.ours.code == "rank-mismatch" and d.inputs[-1].size != 1
+
+
+@departure(
+    "refused", "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp"
+)
+def axis_of_a_scalar(d):
+    return d.ours.code == "axis-out-of-range" and not d.inputs[0].ndim
 
 
 @departure("refused", "Loop")
@@ -104,6 +113,11 @@ def scan_of_nothing(d):
     return not d.inputs[1].shape[d.attributes["scan_input_axes"][0]]
 
 
+@departure("failed", "Div Mod")
+def nothing_divided_by_zero(d):
+    return not d.ours[0].size and not d.inputs[1].all()
+
+
 @departure("failed", "LRN")
 def images_only(d):
     return d.inputs[0].ndim != 4
@@ -123,12 +137,22 @@ def same_with_a_small_kernel(d):
     return _is_same_padded(d) and (np.array(d.attributes.get("strides", 1)) > d.inputs[1].shape[2:]).any()
 
 
+@departure("shape", "NonZero")
+def coordinates_of_a_scalar(d):
+    return not d.inputs[0].ndim
+
+
 @departure("shape", "Loop")
 def no_turns(d):
     return len(d.theirs) == 2 and d.ours[0].shape == d.theirs[0].shape and len(d.ours[1]) == len(d.theirs[1]) == 0
 
 
 # The two give different values.
+
+
+@departure("values", "MaxPool")
+def window_in_the_padding(d):
+    return (d.theirs[0] == np.finfo(d.theirs[0].dtype).min).any()
 
 
 @departure("values", "ReduceMean")

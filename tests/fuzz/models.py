@@ -1,5 +1,7 @@
 """A test case, and small questions about ONNX nodes."""
 
+import functools
+
 import attrs
 import numpy as np
 import onnx
@@ -48,11 +50,14 @@ def model_of(nodes, inputs, constants, opset):
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=10)
 
 
+@functools.lru_cache(4096)
 def data(dtype, shape, seed):
     """Small numbers, whose sums and products are exact in any order."""
     numbers = np.random.default_rng(seed).integers(-3, 5, shape)
     kind = np.dtype(dtype).kind
-    return np.asarray(numbers / 2 if kind == "f" else numbers > 0 if kind == "b" else numbers % 3).astype(dtype)
+    array = np.asarray(numbers / 2 if kind == "f" else numbers > 0 if kind == "b" else numbers % 3).astype(dtype)
+    array.flags.writeable = False  # it is shared
+    return array
 
 
 @attrs.frozen
@@ -72,6 +77,6 @@ class Case:
 
     def feeds(self, sizes):
         return {
-            name: data(dtype, [sizes.get(dim, dim) for dim in dims], list(name.encode()))
+            name: data(dtype, tuple(sizes.get(dim, dim) for dim in dims), tuple(name.encode()))
             for name, (dtype, dims) in self.inputs.items()
         }

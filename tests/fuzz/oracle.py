@@ -1,8 +1,10 @@
 """Holds primcheck to its guarantee on one case."""
 
 import re
+import signal
 import traceback
 from collections import Counter
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +17,26 @@ from .departures import departure_at, departure_in_message
 from .models import reads, walk
 from .stepping import differences
 
+_MAX_SECONDS = 10
 _NODE_IN_MESSAGE = re.compile(r"(?:Name:'|Node \(|node \(|Node:|node name: |node: )(v\d+)")
+
+
+class _Stuck(BaseException):  # so that the checker cannot catch it
+    """A case has taken far more processor time than any should."""
+
+
+@contextmanager
+def _time_limit():
+    def interrupt(*_):
+        raise _Stuck
+
+    previous = signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _MAX_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
 
 
 class Fault(NamedTuple):
@@ -38,9 +59,10 @@ class Oracle:
 
     def faults(self):
         try:
-            return list(self._faults())
-        except Exception as error:
-            return [Fault("crash", type(error).__name__, traceback.format_exc(limit=-3))]
+            with _time_limit():
+                return list(self._faults())
+        except (Exception, _Stuck) as error:
+            return [Fault("crash", type(error).__name__, traceback.format_exc(limit=-12))]
 
     def _faults(self):
         model = self.case.model()
@@ -105,7 +127,7 @@ class Oracle:
         self.tally["runs: through pc.run too"] += 1
         inexact = set()
         for name, actual in theirs.items():
-            if not inexact.isdisjoint(reads(self._nodes[name])):
+            if inexact and not inexact.isdisjoint(reads(self._nodes[name])):
                 inexact.add(name)
             elif not same(ours[name], actual):
                 inexact.add(name)

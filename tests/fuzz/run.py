@@ -1,6 +1,7 @@
 """The long mode: `python tests/fuzz/run.py --graphs 20000`. The exit status is 1 if it finds a fault."""
 
 import argparse
+import gc
 import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -21,6 +22,8 @@ def main():
     sys.path[0] = str(Path(__file__).resolve().parents[1])
     from fuzz.campaign import Findings, examples, fuzz
 
+    gc.freeze()  # spares the collector the modules
+    gc.set_threshold(20_000)
     seeds = range(options.seed, options.seed + options.graphs)
     batches = [seeds[start : start + _BATCH] for start in range(0, len(seeds), _BATCH)]
     findings = Findings()

@@ -9,7 +9,7 @@ import onnxruntime
 
 MAX_ELEMENTS = 20_000  # in one result
 MAX_BYTES = 3 << 30
-MAX_SECONDS = 10
+MAX_SECONDS = 5
 
 
 def session_of(model):

@@ -1,0 +1,123 @@
+"""One small case for each kind of fault that the fuzzer has found."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+from symbolic import accepted, check, codes, conditions, model, shape
+
+import primcheck as pc
+from fuzz.runtime import Runtime
+
+POSITIONS = "n = Size(x)  r = Range(0, n, 1)  "
+TABLE = "float[n] x, float[4] table"
+
+
+@pytest.mark.parametrize(
+    ("indices", "largest"),
+    [
+        ("i = Mod(r, 6)", 4),
+        ("d = Sub(r, 3)  i = Div(d, 2)", 11),
+        ("d = Sub(r, 2)  i = Abs(d)", 6),
+    ],
+)
+def test_bounds_that_are_attained_set_a_limit(indices, largest):
+    assert accepted(check(TABLE, f"{POSITIONS} {indices}  y = Gather(table, i)")) == list(range(1, largest + 1))
+
+
+@pytest.mark.parametrize(
+    "indices",
+    [
+        "t = Less(r, 9)  i = Where(t, r, 0)",
+        "i = Range(0, 50, n)",
+        "narrow = Cast <to = 2> (r)  i = Cast <to = 7> (narrow)",
+    ],
+)
+def test_indices_made_from_sizes_are_not_put_down_to_data(indices):
+    assert check(TABLE, f"{POSITIONS} {indices}  y = Gather(table, i)").verdict == "undecided"
+
+
+def test_indices_that_data_picks_are_set_aside():
+    assert check(TABLE + ", bool[n] t", POSITIONS + "i = Where(t, r, 0)  y = Gather(table, i)").verdict == "valid"
+
+
+def test_padded_indices_keep_their_bounds():
+    nodes = POSITIONS + "m = Mod(r, 3)  i = Pad(m, [1, 2], 3)  y = Gather(table, i)"
+    assert check(TABLE, nodes).verdict == "valid"
+
+
+def test_coordinates_cut_from_a_range_stay_known():
+    last = f"cut = Slice(r, [-2], [{2**63 - 1}])"
+    report = check(TABLE, f"{POSITIONS} {last}  y = Gather(table, cut)")
+    assert accepted(report) == [1, 2, 3, 4]
+
+
+def test_a_divisor_is_checked_whatever_the_dividend():
+    assert conditions(check("int64[n] x", "s = Shape(x)  d = Sub(s, 2)  y = Div(x, d)")) == ["n != 2"]
+
+
+def test_a_range_of_divisors_must_not_pass_zero():
+    assert accepted(check("int64[n] x", POSITIONS + "d = Sub(r, 3)  y = Div(x, d)")) == [1, 2, 3]
+
+
+def test_a_float_delta_must_not_be_zero():
+    nodes = "n = Size(x)  d = Sub(n, 2)  delta = Cast <to = 1> (d)  y = Range(0.0, 5.0, delta)"
+    assert conditions(check("float[n] x", nodes)) == ["n != 2"]
+
+
+def test_a_computed_size_that_is_zero_must_copy_the_right_size():
+    report = check("float[n] z, float[3, 2] x", "s = Shape(z)  t = Sub(s, [2])  y = Reshape(x, t)")
+    assert accepted(report) == [1, 8]
+
+
+def test_a_computed_shape_to_expand_to_is_a_vector():
+    assert codes(check("float[n] x", "n = Size(x)  y = Expand(x, n)")) == ["rank-mismatch"]
+
+
+def test_the_state_of_a_scan_keeps_its_shape():
+    body = "b (old, row) => (new) { new = Slice(old, [0], [3]) }"
+    report = check("float[n] state, float[2, 4] x", f"y = Scan(state, x) <num_scan_inputs = 1, body = {body}>")
+    assert conditions(report) == ["n <= 3"]
+
+
+def test_a_loop_whose_turns_have_no_formula_is_not_put_down_to_data():
+    stop = "square = Mul(turn, turn)  again = Less(square, n)"
+    body = f"b (int64 turn, bool going) => (again, row) {{ {stop}  row = Gather(table, turn) }}"
+    assert check(TABLE, f"n = Size(x)  y = Loop(100, True) <body = {body}>").verdict == "undecided"
+
+
+def test_a_plain_value_is_an_optional_only_from_opset_18():
+    assert codes(check("float[n] x", "y = OptionalHasElement(x)", opset=17)) == ["argument-kind"]
+    assert codes(check("float[n] x", "y = OptionalHasElement(x)", opset=18)) == []
+
+
+@pytest.mark.parametrize(
+    ("nodes", "expected"),
+    [
+        ("y = ConstantOfShape([[2, 3]])", (2, 3)),
+        ("y = Expand(x, 4)", (4,)),
+        ("y, z = Split(x, [])", (2,)),
+        ("y = Compress(x, [[True, False], [True, True]])", (3,)),
+    ],
+)
+def test_what_only_the_runtime_accepts_is_a_warning(nodes, expected):
+    lenient = model("float[4] x", nodes, opset=13)
+    report = pc.check(lenient)
+    assert (report.verdict, codes(report), shape(report)) == ("valid", ["nonstandard"], ", ".join(map(str, expected)))
+    assert pc.run(lenient, [np.ones(4, np.float32)])["y"].shape == expected
+
+
+@pytest.mark.parametrize(
+    "nodes", ["y = MeanVarianceNormalization(x)", "y = GroupNormalization <num_groups = 2> (x, [2.0], [1.0])"]
+)
+def test_normalizations_that_only_the_runtime_accepts_give_its_results(nodes):
+    lenient, x = model("float[2, 4, 3] x", nodes), np.arange(24, dtype=np.float32).reshape(2, 4, 3)
+    with closing(Runtime()) as runtime:
+        ((_, theirs),) = runtime.run(lenient, [{"x": x}])
+    assert codes(pc.check(lenient)) == ["nonstandard"]
+    np.testing.assert_allclose(pc.run(lenient, [x])["y"], theirs["y"], atol=1e-4)
+
+
+def test_a_rounded_scale_does_not_tip_a_halfway_position():
+    resized = pc.run(model("float[6] x", f'y = Resize(x, "", [{5 / 6}])'), [np.arange(6, dtype=np.float32)])
+    assert np.asarray(resized["y"]).tolist() == [0, 1, 2, 4, 5]

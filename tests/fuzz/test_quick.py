@@ -1,0 +1,53 @@
+"""A short run of the fuzzer, and checks that it would notice a fault."""
+
+import re
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from fuzz import departures
+from fuzz.campaign import examples, fuzz
+from fuzz.generator import generate
+from fuzz.oracle import Oracle
+from fuzz.runtime import Runtime
+from primcheck.primitives import indexing, layout, slicing
+
+GRAPHS = 100
+
+
+def test_the_guarantee_holds_on_random_graphs():
+    findings = fuzz(range(GRAPHS))
+    assert not findings.seeds, "\n\n".join(examples(findings))
+    for outcome in ("verdict: valid", "verdict: conditional", "verdict: invalid", "runs: ran", "runs: failed"):
+        assert findings.tally[outcome] >= GRAPHS // 10, f"the graphs seldom reach `{outcome}`"
+
+
+def _one_longer(cut_axis):
+    return lambda *args, **options: (cut := cut_axis(*args, **options))._replace(length=cut.length + 1)
+
+
+def _too_strict(_):
+    return lambda check, x, axis, *rest: check.at_least("the size", x.shape[axis], 9)
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "spoil", "kind"),
+    [
+        (slicing, "cut_axis", _one_longer, "shape at Slice"),
+        (indexing, "require_in_range", _too_strict, "refused alone at Gather"),
+        (layout, "_require_same_count", lambda _: lambda *args: 1, "missed failure at Reshape"),
+    ],
+    ids=["a wrong shape", "a false alarm", "a missed condition"],
+)
+def test_a_planted_fault_is_found(monkeypatch, module, name, spoil, kind):
+    monkeypatch.setattr(module, name, spoil(getattr(module, name)))
+    with closing(Runtime()) as runtime:
+        faults = (fault for seed in range(GRAPHS) for fault in Oracle(generate(seed, runtime), runtime).faults())
+        assert any(fault.kind == kind for fault in faults)
+
+
+def test_the_docs_list_every_departure():
+    page = (Path(__file__).parents[2] / "docs" / "soundness.md").read_text()
+    listed = re.findall(r"^\| `([a-z0-9-]+)` \|", page, re.MULTILINE)
+    assert sorted(listed) == sorted([*departures.AT_NODES, *departures.IN_MESSAGES])
