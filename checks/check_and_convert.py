@@ -312,7 +312,7 @@ class CheckAndConvert(Ledger):
     def single(self, x: AbstractTensor) -> bool:
         """Require exactly one element, at any rank."""
         needs = "{} to hold one element", self.name_of(x)
-        return not x.rank or self.require(eq(x.shape.size, 1), "rank-mismatch", *needs, got=x, at=[At(x, None, "rank")])
+        return not x.rank or self.require(eq(x.shape.size, 1), "rank-mismatch", *needs, got=x, at=[At(x)])
 
     def scalar(self, x: AbstractTensor) -> Element:
         """As `single`, and return the element if it is known."""

@@ -8,6 +8,7 @@ from itertools import count, pairwise
 from typing import NamedTuple
 
 from ..abstract import Abstract, AbstractTensor, Expr, Ratio, Span, dim_text
+from ..abstract.dtypes import bool_
 from ..checks import Aspect, Label, Origin
 from .control import Call, Loop
 from .model import Control, Node, Weight
@@ -20,6 +21,7 @@ _MAX_ORIGINS = 12
 _MAX_CHAIN = 4
 # What a step back costs in the search for origins: those that change nothing are nearly free.
 _PASSING, _DECIDING, _ASIDE = 0.02, 1.0, 1.5
+_MINOR, _DULL = 3.0, 6.0
 
 
 class _Place(NamedTuple):
@@ -60,24 +62,36 @@ class OriginFinder:
         self._steps: dict[_Place, _Step] = {}
 
     def origins(self, site: Site, labels: Iterable[Label]) -> tuple[str, ...]:
-        """The values where what the labels point at was decided, nearest first, and then those it passed through."""
+        """The values where what the labels point at was decided, or passed through, most telling first."""
         serial = count()
         pending = [(0.0, next(serial), place) for label in labels for place in self._places(site, label)]
         seen: set[_Place] = set()
-        deciding: dict[str, None] = {}
-        passing: dict[str, None] = {}
-        while pending and len(seen) < _MAX_VISITS and len(deciding) < _MAX_ORIGINS:
+        remoteness: dict[str, float] = {}
+        while pending and len(seen) < _MAX_VISITS:
             cost, _, place = heapq.heappop(pending)
+            if sum(each < cost for each in remoteness.values()) >= _MAX_ORIGINS:
+                break
             if place not in seen:
                 seen.add(place)
                 step = self._step(place)
                 node = place.scope.graph.producers.get(place.name)
-                (deciding if step.decides else passing)[node.value if node else place.name] = None
+                name, rank = node.value if node else place.name, cost + self._dullness(place, cost)
+                remoteness[name] = min(rank, remoteness.get(name, rank))
                 for source in step.sources:
                     heapq.heappush(pending, (cost + (_DECIDING if step.decides else _PASSING), next(serial), source))
                 for source in step.aside:
                     heapq.heappush(pending, (cost + _ASIDE, next(serial), source))
-        return tuple(deciding | passing)[:_MAX_ORIGINS]
+        return tuple(sorted(remoteness, key=remoteness.__getitem__)[:_MAX_ORIGINS])
+
+    def _dullness(self, place: _Place, cost: float) -> float:
+        """How far down the list a value goes for telling little, however near it is."""
+        step = self._step(place)
+        if step.decides:
+            # A small constant is as good as part of the node that reads it, which is listed already.
+            x = place.abstract
+            return _MINOR if cost and not step.sources and isinstance(x, AbstractTensor) and x.elements else 0
+        # Where a size is first taken up, the node may have been joined to the wrong value.
+        return _ASIDE if not cost or any(self._step(source).decides for source in step.sources) else _DULL
 
     def chain(self, site: Site, label: Label) -> tuple[Origin, ...]:
         """The steps that decided what `label` points at, back to an input, a weight or a constant."""
@@ -139,6 +153,9 @@ class OriginFinder:
         found = [_Place(scope, node.inputs[part.position], part.aspect, part.axis) for part in parts]
         aside = [each._replace(aspect="element") for each in found if each.aspect == "whole"]
         found = [each for each in found if each.aspect != "whole"]
+        if place.aspect == "element":  # markers cannot stand for the flags that choose an element
+            flags = (name for name, x in zip(node.inputs, inputs, strict=True) if getattr(x, "dtype", None) is bool_)
+            aside += [_Place(scope, name, "element") for name in flags]
         same = [each for each in found if each.content == place.content]
         if not same:
             if not found and place.aspect == "size":  # the length of a small tensor, whose sizes bear no markers
