@@ -148,8 +148,9 @@ class Expr(Term):
         for monomial, coefficient in self.terms.items():
             part = intervals.around(coefficient)
             for atom in monomial:
-                part = intervals.multiply(part, of(atom))
-            low, high = low + part[0], high + part[1]
+                part = of(atom) if part == (1, 1) else intervals.multiply(part, of(atom))
+            low += part[0]
+            high += part[1]
         return low, high
 
     def atoms(self) -> list[Atom]:

@@ -64,7 +64,11 @@ def all_graphs() -> Iterator[Row]:
 
 def scaling() -> Iterator[Row]:
     warmed_up()
-    graphs = [long_chain(nodes).SerializeToString() for nodes in (20_000, 200_000)]
+    with tempfile.TemporaryDirectory() as folder:
+        paths = {nodes: Path(folder, f"{nodes}.onnx") for nodes in (20_000, 200_000)}
+        # Built in a fork, since a measurement would reuse the memory that building them had freed.
+        cold_best_of(1, lambda: [onnx.save(long_chain(nodes), path) for nodes, path in paths.items()])
+        graphs = [path.read_bytes() for path in paths.values()]
     small, large, *peer = cold_best_of(5, *(parsing_and(f, data) for f in (pc.infer_shapes, in_cpp) for data in graphs))
     yield Row(
         "annotate 20,000 nodes, then 200,000",

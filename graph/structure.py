@@ -4,24 +4,26 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator
+from operator import attrgetter
 
 from ..checks import Diagnostic
 from .model import Control, Graph, Node
 
 _MAX_LISTED = 12
+_operation, _outputs = attrgetter("operation"), attrgetter("outputs")
 
 
 def arrange(graph: Graph) -> None:
     """Sort the nodes of a graph whose inner graphs are arranged already, and record what is malformed."""
     defined = {"", *graph.inputs, *graph.weights}
-    expected = len(defined)
+    nodes, outputs = graph.nodes, list(map(_outputs, graph.nodes))
+    expected = len(defined) + sum(map(len, outputs))
+    has_graphs = any(isinstance(operation.action, Control) for operation in set(map(_operation, nodes)))
     outside: set[str] = set()
-    for node in graph.nodes:
-        reads = node.reads if isinstance(node.operation.action, Control) else node.inputs
+    for reads, writes in zip(map(attrgetter("reads" if has_graphs else "inputs"), nodes), outputs, strict=True):
         if not defined.issuperset(reads):
             outside.update(name for name in reads if name not in defined)
-        defined.update(node.outputs)
-        expected += len(node.outputs)
+        defined.update(writes)
     if len(defined) != expected:
         graph.findings += _repeated_names(graph)
     if not outside.isdisjoint(defined):

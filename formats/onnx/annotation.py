@@ -9,15 +9,9 @@ from onnx import GraphProto, TypeProto, ValueInfoProto
 from ...abstract import UNKNOWN, Abstract, AbstractTensor, unknown_dtype
 from ...graph import Analysis
 from ...graph.scope import Scope
-from ..wire import encode_varint
+from ..wire import encode_field
 from .reader import ModelReader
 from .types import encode_type
-
-# Wire tags of GraphProto.value_info, ValueInfoProto.name and ValueInfoProto.type.
-_VALUE_INFO, _NAME, _TYPE = b"\x6a", b"\x0a", b"\x12"
-
-
-_SHORT_VARINTS = [encode_varint(number) for number in range(1024)]
 
 
 def write_annotations(reader: ModelReader, analysis: Analysis) -> None:
@@ -33,41 +27,41 @@ def _annotate(proto: GraphProto, scope: Scope, present: Callable[[Abstract], Abs
     pending = dict(values)  # those that need a new entry
     for name in (*graph.inputs, *graph.weights, *graph.captures):
         pending.pop(name, None)
-    encoded: dict[int, bytes] = {}
-
-    def type_field(value: Abstract | None) -> bytes:
-        if value is None or value == UNKNOWN:
-            return b""
-        data = encode_type(present(value.bare() if isinstance(value, AbstractTensor) else value))
-        return _TYPE + encode_varint(len(data)) + data
-
     for info in (*proto.output, *proto.value_info):
         if (value := values.get(info.name)) is not None:
             _replace(info, present(value))
             pending.pop(info.name, None)
-    entries: list[bytes] = []
-    varints = _SHORT_VARINTS
-    for name, value in pending.items():
-        field = encoded.get(id(value))
-        if field is None:
-            is_typed = not isinstance(value, AbstractTensor) or value.dtype is not unknown_dtype
-            field = encoded[id(value)] = type_field(value) if is_typed else b""
-        if field:
-            text = name.encode()
-            size = len(text)
-            if size + len(field) < 1000:
-                entries += (
-                    _VALUE_INFO,
-                    varints[size + len(field) + 2 + (size > 127)],
-                    _NAME,
-                    varints[size],
-                    text,
-                    field,
-                )
-            else:
-                entry = _NAME + encode_varint(size) + text + field
-                entries += (_VALUE_INFO, encode_varint(len(entry)), entry)
-    proto.MergeFromString(b"".join(entries))
+
+    # The new entries are parsed from bytes in one go. Each ends in its name, so all before that can be shared.
+    types: dict[int, bytes] = {}
+    heads: dict[tuple[int, int], bytes] = {}
+    pieces: list[bytes] = []
+    for text, value in zip(map(str.encode, pending), pending.values(), strict=True):
+        key = id(value), len(text)
+        head = heads.get(key)
+        if head is None:
+            if id(value) not in types:
+                types[id(value)] = _type_field(value, present)
+            head = heads[key] = _entry_head(types[id(value)], len(text))
+        if head:
+            pieces += head, text
+    proto.MergeFromString(b"".join(pieces))
+
+
+def _type_field(value: Abstract | None, present: Callable[[Abstract], Abstract]) -> bytes:
+    """Empty for a value that is not worth an entry."""
+    if value is None or (isinstance(value, AbstractTensor) and value.dtype is unknown_dtype):
+        return b""
+    bare = value.bare() if isinstance(value, AbstractTensor) else value
+    return encode_field(ValueInfoProto.TYPE_FIELD_NUMBER, encode_type(present(bare)))
+
+
+def _entry_head(type_field: bytes, name_length: int) -> bytes:
+    """An entry of `value_info`, up to the text of its name."""
+    if not type_field:
+        return b""
+    entry = type_field + encode_field(ValueInfoProto.NAME_FIELD_NUMBER, bytes(name_length))
+    return encode_field(GraphProto.VALUE_INFO_FIELD_NUMBER, entry)[:-name_length]
 
 
 def _replace(info: ValueInfoProto, value: Abstract) -> None:
