@@ -37,6 +37,7 @@ class Facts:
         self._unproved: set[Predicate] = set()
         self._extensions: dict[Cond, Facts] = {}
         self._effort = Effort()
+        self.simplest: set[object] = set()  # dims that `simplify` is known to leave alone, for a caller to skip
 
     def given(self, cond: Cond) -> Facts:
         """These facts and `cond`."""

@@ -72,7 +72,7 @@ class Ledger:
 
     @property
     def failed(self) -> bool:
-        return any(diagnostic.is_error for diagnostic in self.diagnostics)
+        return bool(self.diagnostics) and any(diagnostic.is_error for diagnostic in self.diagnostics)
 
     @property
     def may_rest_on_data(self) -> bool:

@@ -42,6 +42,8 @@ def encode_varint(number: int) -> bytes:
 
 
 def encode_field(number: int, payload: bytes) -> bytes:
+    if number < 16 and len(payload) < 128:  # both fit in a byte, as they nearly always do
+        return bytes((number << 3 | BYTES, len(payload))) + payload
     return encode_varint(number << 3 | BYTES) + encode_varint(len(payload)) + payload
 
 

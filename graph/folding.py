@@ -19,6 +19,8 @@ from ..primitives.signature import parameter_of
 
 def fold(primitive: Primitive, operands: Sequence[Abstract | None], result: Result) -> Result:
     """`result` with its elements, if it is small and the operands' are known well enough."""
+    if isinstance(result, AbstractTensor) and not _is_foldable(result):
+        return result
     results = result if isinstance(result, tuple) else (result,)
     outputs = [each for each in results if isinstance(each, AbstractTensor) and _is_foldable(each)]
     if primitive.is_random or len(outputs) < len(results):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import attrs
 
-from ..abstract import UNKNOWN, Abstract, AbstractTensor, Dim, Expr, Predicate, map_dims, weight_of
+from ..abstract import UNKNOWN, Abstract, AbstractTensor, Dim, Expr, Predicate, all_of, map_dims, weight_of
 from ..abstract.parsing import MAX_WEIGHT
 from ..checks import CheckAndConvert, CheckError, Diagnostic, Facts, Requirement
 from ..primitives import Primitive
@@ -117,24 +117,22 @@ class Scope:
         return apply(node.operation, check, self.inputs_of(node), Site(self, node))
 
     def _first_time(self, node: Node, key: tuple[object, ...]) -> _Outcome:
-        operation, site = node.operation, Site(self, node)
+        operation = node.operation
         if isinstance(operation.action, Weight) and not operation.findings and len(node.outputs) == 1:
             constant = operation.action.abstract
-            return self.memo.setdefault(
-                key, _Outcome([self._interned.setdefault(constant, constant)], self.facts, None, [])
-            )
+            outcome = self.memo[key] = _Outcome([self._interned.setdefault(constant, constant)], self.facts, None, [])
+            return outcome
         check = CheckAndConvert(self.facts, operation.name)
         check.follows_fault = self.follows_fault
         known_findings = len(self.log.findings)
         results = self.results_of(node, check)
-        self.follows_fault |= any(each.diagnostic.is_error for each in self.log.findings[known_findings:])  # inner ones
-        before = self.facts
-        self.facts = check.facts
+        for inner in self.log.findings[known_findings:]:
+            self.follows_fault |= inner.diagnostic.is_error
         if check.failed:  # a failed node teaches nothing
-            self.facts, self.follows_fault = before, True
+            self.facts, self.follows_fault = self.facts.given(all_of(*check.assumptions)), True
             check.requirements.clear()
-            for assumption in check.assumptions:
-                self.facts = self.facts.given(assumption)
+        else:
+            self.facts = check.facts
         chosen = [results[i] if i < len(results) else UNKNOWN for i in operation.results or range(len(node.outputs))]
         outputs = self._settled(chosen, check)
         conditions = [Imposed(requirement, []) for requirement in check.requirements]
@@ -143,7 +141,7 @@ class Scope:
         self.log.limits += check.limits
         eventful = bool(conditions or check.diagnostics or check.doubt or check.may_rest_on_data)
         if eventful:
-            self._record(site, check, conditions)
+            self._record(Site(self, node), check, conditions)
         outcome = _Outcome(outputs, self.facts, check if eventful else None, conditions)
         # Two NonZero nodes must not share a count, and a control node reads more than its inputs.
         if not check.new_symbols and not isinstance(operation.action, Control):
@@ -162,19 +160,26 @@ class Scope:
 
     def _settled(self, values: Sequence[Abstract], check: CheckAndConvert | None = None) -> list[Abstract]:
         """The values simplified and interned; with `check`, also rid of expressions that have grown too large."""
-        simplify, intern = self.facts.simplify, self._interned.setdefault
+        return [self._interned.setdefault(simple := self._simplified(value, check), simple) for value in values]
+
+    def _simplified(self, value: Abstract, check: CheckAndConvert | None) -> Abstract:
+        simplify, simplest = self.facts.simplify, self.facts.simplest
+        if type(value) is AbstractTensor and value.spans is None and value.rank is not None:
+            parts = value.shape.dims + (value.elements or ())
+            if simplest.issuperset([part for part in parts if type(part) is not int]):
+                return value
         heaviest = 0
 
         def settle(dim: Expr) -> Dim:
             nonlocal heaviest
             simple = simplify(dim) if dim.weight <= _MAX_SIMPLIFIED_WEIGHT else dim
             heaviest = max(heaviest, weight_of(simple))
+            if simple is dim and heaviest <= MAX_WEIGHT:
+                simplest.add(dim)
             return simple
 
-        settled = [map_dims(value, settle) for value in values]
-        if check is not None and heaviest > MAX_WEIGHT:
-            settled = [_capped(value, check) for value in settled]
-        return [intern(value, value) for value in settled]
+        value = map_dims(value, settle)
+        return _capped(value, check) if check is not None and heaviest > MAX_WEIGHT else value
 
 
 def apply(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 
 from onnx import GraphProto, TypeProto, ValueInfoProto
 
@@ -34,6 +35,7 @@ def _annotate(proto: GraphProto, scope: Scope, present: Callable[[Abstract], Abs
 
     # The new entries are parsed from bytes in one go. Each ends in its name, so all before that can be shared.
     types: dict[int, bytes] = {}
+    encode = cache(lambda value: encode_field(ValueInfoProto.TYPE_FIELD_NUMBER, encode_type(present(value))))
     heads: dict[tuple[int, int], bytes] = {}
     pieces: list[bytes] = []
     for text, value in zip(map(str.encode, pending), pending.values(), strict=True):
@@ -41,19 +43,18 @@ def _annotate(proto: GraphProto, scope: Scope, present: Callable[[Abstract], Abs
         head = heads.get(key)
         if head is None:
             if id(value) not in types:
-                types[id(value)] = _type_field(value, present)
+                types[id(value)] = _type_field(value, encode)
             head = heads[key] = _entry_head(types[id(value)], len(text))
         if head:
             pieces += head, text
     proto.MergeFromString(b"".join(pieces))
 
 
-def _type_field(value: Abstract | None, present: Callable[[Abstract], Abstract]) -> bytes:
+def _type_field(value: Abstract | None, encode: Callable[[Abstract], bytes]) -> bytes:
     """Empty for a value that is not worth an entry."""
-    if value is None or (isinstance(value, AbstractTensor) and value.dtype is unknown_dtype):
-        return b""
-    bare = value.bare() if isinstance(value, AbstractTensor) else value
-    return encode_field(ValueInfoProto.TYPE_FIELD_NUMBER, encode_type(present(bare)))
+    if not isinstance(value, AbstractTensor):
+        return b"" if value is None else encode(value)
+    return b"" if value.dtype is unknown_dtype else encode(value.bare())
 
 
 def _entry_head(type_field: bytes, name_length: int) -> bytes:
