@@ -144,7 +144,12 @@ class _Induction:
         """What the slices that the body gives stack up to."""
         if not isinstance(value, AbstractTensor) or value.rank is None:
             return AbstractTensor(None, dtype_in(value))
-        varying = [dim for dim in value.shape if self.turn.atom in symbols_of(dim)]
+        varying = [
+            dim
+            for dim in value.shape
+            if self.turn.atom in symbols_of(dim)
+            or any(each.kind is SymbolKind.UNKNOWN for each in _made_after(self.turn, dim))
+        ]
         if varying:
             self.check.cannot_check("the slices that it stacks may differ in shape")
         shape = Shape([self.check.unknown_size() if dim in varying else dim for dim in value.shape])

@@ -56,7 +56,14 @@ def lost_sizes(log: Log) -> tuple[set[Symbol], list[Site]]:
         else:
             outer = from_data(scope.caller.scope)
             names |= outer.intersection(graph.captures)
-            names |= set() if outer.isdisjoint(scope.caller.node.reads) else set(graph.inputs)
+            # A body's inputs are the caller's, and its own results from the turn before.
+            is_given_data = not outer.isdisjoint(scope.caller.node.inputs)
+            if is_given_data or not spread(scope, names).isdisjoint(graph.outputs):
+                names |= set(graph.inputs)
+        return spread(scope, names)
+
+    def spread(scope: Scope, names: set[str]) -> set[str]:
+        graph, values = scope.graph, scope.values
         for node in graph.nodes:
             action = node.operation.action
             is_source = (

@@ -11,7 +11,7 @@ from ..abstract.values import element_limit
 from ..checks import At, CheckAndConvert
 from . import float_arithmetic
 from .base import Operand, Primitive
-from .spans import reshaped
+from .layout import as_vector
 
 
 @attrs.frozen
@@ -28,8 +28,7 @@ class Full(Primitive):
     def infer_shape(self, check: CheckAndConvert, shape: AbstractTensor, value: AbstractTensor) -> Shape:
         check.single(value)
         if self.flattens and shape.rank is not None and shape.rank > 1:
-            check.report("nonstandard", f"{check.subject} is given its shape as {shape}, not as a vector", [At(shape)])
-            shape = reshaped(shape, AbstractTensor([shape.shape.size], shape.dtype))
+            shape = as_vector(check, shape)
         check.rank(shape, 1)
         return Shape(check.sizes(shape))
 

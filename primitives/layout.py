@@ -115,6 +115,12 @@ class Reshape(Reshaping):
         return select(eq(item, 0), copied, item)
 
 
+def as_vector(check: CheckAndConvert, shape: AbstractTensor) -> AbstractTensor:
+    """A shape of another rank than 1, as runtimes read it."""
+    check.report("nonstandard", f"{check.subject} is given its shape as {shape}, not as a vector", [At(shape)])
+    return reshaped(shape, AbstractTensor([shape.shape.size], shape.dtype))
+
+
 def _may_be_minus_one(check: CheckAndConvert, target: tuple[Dim | None, ...]) -> int | None:
     """The axis of a computed size that is -1 at some input sizes, where it would not fail but stand for the rest."""
     axes = [i for i, item in enumerate(target) if isinstance(item, Expr) and not check.holds(ne(item, -1))]
@@ -270,8 +276,8 @@ class Expand(Primitive):
     signature = (_DATA, Operand("shape", dtypes.INDICES, decides_shape=True))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, shape: AbstractTensor) -> Shape:
-        if shape.rank == 0 and shape.value is not None:  # runtimes let only a constant off
-            check.report("nonstandard", f"{check.subject} is given its shape as a scalar, not as a vector", [At(shape)])
+        if shape.rank != 1 and shape.value is not None:  # runtimes let only a constant off
+            shape = as_vector(check, shape)
         else:
             check.rank(shape, 1)
         target = check.integers(shape)

@@ -156,7 +156,8 @@ class PadND(Primitive):
         count, shape = len(chosen), pads.shape
         if pads.rank == 2 and self.paired:
             check.shape(pads, (None, 2))
-        elif pads.rank == 2 and shape[0] == 1:
+        elif pads.rank == 2 and check.decide(eq(shape[0], 1)) is not False:
+            check.shape(pads, (1, None))
             check.report("nonstandard", f"{check.subject} is given its borders as a matrix of one row", [At(pads)])
         else:
             shape = check.rank(pads, 1)

@@ -34,10 +34,10 @@ def sequence_of(dtype: DType, items: Iterable[AbstractTensor]) -> AbstractSequen
     return listed if len(kept) <= MAX_ELEMENTS else AbstractSequence(dtype, len(kept), common=listed.shared)
 
 
-def any_item(check: CheckAndConvert, sequence: AbstractSequence) -> AbstractTensor:
-    """What is known of an item whose position is not."""
-    dims = sequence.shared
-    return AbstractTensor(dims and [check.data_size() if dim is None else dim for dim in dims], sequence.dtype)
+def any_item(check: CheckAndConvert, sequence: AbstractSequence, *, by_data: bool = False) -> AbstractTensor:
+    """What all the items share. Their other sizes are unknown, or the data's if that picks the item."""
+    dims, other = sequence.shared, check.data_size if by_data else check.unknown_size
+    return AbstractTensor(dims and [other() if dim is None else dim for dim in dims], sequence.dtype)
 
 
 def _position(
@@ -91,7 +91,9 @@ class SequenceAt(OnSequence):
         self, check: CheckAndConvert, sequence: AbstractSequence, position: AbstractTensor | None
     ) -> AbstractTensor:
         index = _position(check, sequence, position, 0)
-        return sequence.items[index] if sequence.items and index is not None else any_item(check, sequence)
+        if sequence.items and index is not None:
+            return sequence.items[index]
+        return any_item(check, sequence, by_data=position is not None and position.elements is None)
 
 
 class SequenceInsert(OnSequence):
@@ -185,7 +187,7 @@ class JoinSequence(Primitive):
         if sequence.common and any(
             dim is None and (self.new_axis or i != axis) for i, dim in enumerate(sequence.common)
         ):
-            check.lacked_values = True  # whether the items agree there is not known
+            check.cannot_check("its items may differ in shape")
         if self.new_axis:
             return shape.insert(axis, sequence.length)
         varies = sequence.common is not None and sequence.common[axis] is None

@@ -1,4 +1,4 @@
-"""Which nodes may fail because of the data. This is worked out from the model alone, without primcheck."""
+"""Which nodes may fail because of the data. This does not use primcheck's own tracing of it."""
 
 from .models import reads, subgraphs
 
@@ -15,9 +15,9 @@ _BOUNDED |= dict.fromkeys(["Scatter", "ScatterND", "ScatterElements"], _SECOND)
 
 
 class DataFlow:
-    def __init__(self, case):
-        self.elements = set(case.inputs)  # the values whose elements rest on data
-        self.elements |= {name for name, array in case.constants.items() if array.dtype.kind == "f" and array.size > 16}
+    def __init__(self, case, bulk):
+        """`bulk` names the computed values that count as data."""
+        self.elements = {*case.inputs, *bulk}  # the values whose elements rest on data
         self.shapes = set()  # those whose shapes do
         for _ in range(2):  # a loop's results come round again
             self._spread(case.nodes)

@@ -26,7 +26,7 @@ def departure(aspects, operators):
 
 
 def departure_at(d):
-    """The name of the departure that explains a Difference, if one does."""
+    """The name of the departure that explains a Step, if one does."""
     fitting = (
         name for name, (aspects, ops, rule) in AT_NODES.items() if d.aspect in aspects and d.op in ops and rule(d)
     )
@@ -39,6 +39,10 @@ def departure_in_message(message):
 
 def _has_empty(values):
     return any(_has_empty(x) if isinstance(x, list) else x is not None and not x.size for x in values)
+
+
+def _scanned_length(d):
+    return d.inputs[1].shape[d.attributes["scan_input_axes"][0]]
 
 
 def _is_same_padded(d):
@@ -55,10 +59,10 @@ def overhanging_window(d):
 
 @departure("refused", "Concat ConcatFromSequence")
 def empty_part(d):
-    return d.ours.code == "dim-mismatch" and _has_empty(d.inputs)
+    return d.ours.code in ("dim-mismatch", "rank-mismatch") and _has_empty(d.inputs)
 
 
-@departure("refused", "Gather GatherND Softmax LogSoftmax Hardmax CenterCropPad Reshape")
+@departure("refused", "Gather GatherND Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad")
 def nothing_to_compute(d):
     return not d.theirs[0].size
 
@@ -78,6 +82,16 @@ def first_of_many(d):
 )
 def axis_of_a_scalar(d):
     return d.ours.code == "axis-out-of-range" and not d.inputs[0].ndim
+
+
+@departure("refused", "CenterCropPad")
+def one_size_for_all(d):
+    return d.ours.code == "dim-mismatch" and d.inputs[1].size == 1
+
+
+@departure("refused", "Scan")
+def state_changes_once(d):
+    return "keep its shape" in d.ours.message and _scanned_length(d) == 1
 
 
 @departure("refused", "Loop")
@@ -103,14 +117,14 @@ def extreme_of_no_bools(d):
     return d.inputs[0].dtype == bool and not d.inputs[0].size
 
 
-@departure("failed", "MaxPool AveragePool LpPool")
+@departure("failed values", "MaxPool AveragePool LpPool")
 def same_with_a_small_window(d):
     return _is_same_padded(d) and (np.array(d.attributes.get("strides", 1)) > d.attributes["kernel_shape"]).any()
 
 
 @departure("failed", "Scan")
 def scan_of_nothing(d):
-    return not d.inputs[1].shape[d.attributes["scan_input_axes"][0]]
+    return not _scanned_length(d)
 
 
 @departure("failed", "Div Mod")
@@ -118,9 +132,31 @@ def nothing_divided_by_zero(d):
     return not d.ours[0].size and not d.inputs[1].all()
 
 
+@departure("failed", "ConvTranspose")
+def spreading_nothing(d):
+    return 0 in d.inputs[0].shape[2:]
+
+
 @departure("failed", "LRN")
 def images_only(d):
     return d.inputs[0].ndim != 4
+
+
+# The runtime refuses on loading what its kernels accept.
+
+
+@departure("agreed", "MaxPool AveragePool LpPool")
+def window_after_the_end(d):
+    options, lengths = d.attributes, np.array(d.inputs[0].shape[2:])
+    extents = (np.array(options["kernel_shape"]) - 1) * options.get("dilations", 1) + 1
+    padding = np.reshape(options.get("pads", [0, 0]), (2, -1)).sum(axis=0)
+    counts = np.ceil((lengths + padding - extents) / options.get("strides", 1)) + 1
+    return options.get("ceil_mode") and (counts > d.theirs[0].shape[2:]).any()
+
+
+@departure("agreed", "PRelu")
+def slope_larger_than_x(d):
+    return d.theirs[0].shape != d.inputs[0].shape
 
 
 # The two give different shapes.

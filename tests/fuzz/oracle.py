@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import contextmanager
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
 import primcheck as pc
@@ -15,8 +16,10 @@ from .agreement import TOLERANCE, Sizes, holds, same
 from .data_flow import DataFlow
 from .departures import departure_at, departure_in_message
 from .models import reads, walk
-from .stepping import differences
+from .stepping import steps_of
 
+_DATA_ASIDE = "runs: failed at a node that data can break"
+_FEW_FLOATS = 16  # more are data
 _MAX_SECONDS = 10
 _NODE_IN_MESSAGE = re.compile(r"(?:Name:'|Node \(|node \(|Node:|node name: |node: )(v\d+)")
 
@@ -43,6 +46,7 @@ class Fault(NamedTuple):
     aspect: str
     op: str
     detail: str
+    value: str | None = None
     sizes: dict | None = None
 
     @property
@@ -86,20 +90,38 @@ class Oracle:
 
     def _unless_excused(self, fault, sizes, status):
         """A fault is excused only if some node, on the operands that it really gets, shows a known departure."""
-        excuse = departure_in_message(fault.detail) if status != "ran" else None
-        found = [] if excuse else differences(self.case, sizes, self.runtime)
-        found = [each for each in found if each.aspect != "values" or fault.aspect in ("result", "element", "bounds")]
-        if excuse := excuse or (found and departure_at(found[0])):
-            self.tally[f"departure: {excuse}"] += 1
-            return None
-        if not found:
+        if excuse := departure_in_message(fault.detail) if status != "ran" else None:
+            return self._excused(f"departure: {excuse}")
+        steps = steps_of(self.case, sizes, self.runtime)
+        passed = ("agreed",) if fault.aspect in ("result", "element", "bounds") else ("agreed", "values")
+        first = next((step for step in steps if step.aspect not in passed), None)
+        # Loading may refuse a graph for a step on which the kernels agree.
+        suspects = [first] if first else steps if status == "rejected" else []
+        if first is None and fault.aspect == "shape":  # inference may know a shape that neither run could
+            suspects = [attrs.evolve(step, aspect="shape") for step in steps if fault.value in step.node.output]
+        if excuse := next(filter(None, map(departure_at, suspects)), None):
+            return self._excused(f"departure: {excuse}")
+        if first is None:
             return fault
-        first = found[0]
+        if first.aspect == "both failed":  # the runtime may name a later node, since it runs them in its own order
+            is_data = status == "failed" and self._data_can_break(first.node)
+            return self._excused(_DATA_ASIDE) if is_data else fault
         detail = f"on {_shown(first.inputs)}\nours: {_shown(first.ours)}\ntheirs: {_shown(first.theirs)}"
         return Fault(f"{first.aspect} alone", first.op, detail)
 
+    def _data_can_break(self, node):
+        floats = {
+            name: x for name, x in self.report.values.items() if isinstance(x, pc.AbstractTensor) and x.dtype.is_float
+        }
+        sizes = {name: x.shape.size for name, x in floats.items() if x.rank is not None}
+        bulk = [name for name, size in sizes.items() if not isinstance(size, int) or size > _FEW_FLOATS]
+        return DataFlow(self.case, bulk).can_break(node)
+
+    def _excused(self, why):
+        self.tally[why] += 1
+
     def _fault(self, aspect, name, detail):
-        return Fault(aspect, self._nodes[name].op_type if name in self._nodes else "the model", detail)
+        return Fault(aspect, self._nodes[name].op_type if name in self._nodes else "the model", detail, name)
 
     def _broken_condition(self, sizes):
         return next((each for each in self.report.conditions if not holds(each.predicate, sizes)), None)
@@ -139,9 +161,8 @@ class Oracle:
         if self.report.verdict not in ("valid", "conditional") or self._broken_condition(sizes):
             return None
         name = (_NODE_IN_MESSAGE.findall(message) or [None])[-1]
-        if name is not None and DataFlow(self.case).can_break(self._nodes[name]):
-            self.tally["runs: failed at a node that data can break"] += 1
-            return None
+        if name is not None and self._data_can_break(self._nodes[name]):
+            return self._excused(_DATA_ASIDE)
         return self._fault("missed failure", name, _shown(message))
 
 

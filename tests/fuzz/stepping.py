@@ -10,8 +10,10 @@ from .models import attributes_of, declared_as, model_of, reads
 
 
 @attrs.frozen
-class Difference:
-    aspect: str  # "refused" by primcheck alone, "failed" in the runtime alone, "shape" or "values"
+class Step:
+    # "refused" by primcheck alone, "failed" in the runtime alone, a different "shape" or "values",
+    # or else "agreed" or "both failed".
+    aspect: str
     node: object
     inputs: list  # None for one that is left out
     ours: object  # the outputs, or the diagnostic
@@ -30,7 +32,7 @@ class Difference:
 class Stepper:
     case: object
     runtime: object
-    differences: list = attrs.Factory(list)
+    steps: list = attrs.Factory(list)
 
     def run(self, nodes, values):
         """Adds the runtime's results to `values`, and returns False where it fails."""
@@ -50,8 +52,7 @@ class Stepper:
         if status == "ran":
             values |= theirs
             theirs = list(theirs.values())
-        if aspect := _aspect(ours, theirs):
-            self.differences.append(Difference(aspect, node, [values.get(name) for name in node.input], ours, theirs))
+        self.steps.append(Step(_aspect(ours, theirs), node, [values.get(name) for name in node.input], ours, theirs))
         return status == "ran"
 
     def _enter(self, node, values):
@@ -81,10 +82,10 @@ class Stepper:
                     state = results[0]
 
 
-def differences(case, sizes, runtime):
+def steps_of(case, sizes, runtime):
     stepper = Stepper(case, runtime)
     stepper.run(case.nodes, case.constants | case.feeds(sizes))
-    return stepper.differences
+    return stepper.steps
 
 
 def _plain(value):
@@ -97,9 +98,9 @@ def _shapes(value):
 
 def _aspect(ours, theirs):
     if not isinstance(theirs, list):
-        return "failed" if isinstance(ours, list) else None
+        return "failed" if isinstance(ours, list) else "both failed"
     if not isinstance(ours, list):
         return "refused"
     if _shapes(ours) != _shapes(theirs):
         return "shape"
-    return None if same(ours, theirs, tolerance=TOLERANCE) else "values"
+    return "agreed" if same(ours, theirs, tolerance=TOLERANCE) else "values"

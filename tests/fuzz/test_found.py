@@ -86,6 +86,23 @@ def test_a_loop_whose_turns_have_no_formula_is_not_put_down_to_data():
     assert check(TABLE, f"n = Size(x)  y = Loop(100, True) <body = {body}>").verdict == "undecided"
 
 
+def test_parts_that_may_be_uneven_are_not_known_to_stack():
+    nodes = "s = SplitToSequence(x, 2)  y = ConcatFromSequence <axis = 0, new_axis = 1> (s)"
+    assert check("float[n] x", nodes).verdict == "undecided"
+
+
+def test_slices_whose_size_was_widened_are_not_known_to_stack():
+    grow = "new = Concat <axis = 0> (old, old)  again = Identity(going)  row = Identity(old)"
+    body = f"b (int64 turn, bool going, old) => (again, new, row) {{ {grow} }}"
+    assert check("float[n] x", f"last, y = Loop(2, True, x) <body = {body}>").verdict == "undecided"
+
+
+def test_a_loop_that_reads_data_does_not_make_all_its_state_data():
+    step = "new = Mul(old, old)  again = Identity(going)  cut = Reshape(x, old)"
+    body = f"b (int64 turn, bool going, old) => (again, new) {{ {step} }}"
+    assert check("float[n] x", f"s = Shape(x)  y = Loop(3, True, s) <body = {body}>").verdict == "undecided"
+
+
 def test_a_plain_value_is_an_optional_only_from_opset_18():
     assert codes(check("float[n] x", "y = OptionalHasElement(x)", opset=17)) == ["argument-kind"]
     assert codes(check("float[n] x", "y = OptionalHasElement(x)", opset=18)) == []
