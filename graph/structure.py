@@ -13,8 +13,11 @@ _MAX_LISTED = 12
 _operation, _outputs = attrgetter("operation"), attrgetter("outputs")
 
 
-def arrange(graph: Graph) -> None:
-    """Sort the nodes of a graph whose inner graphs are arranged already, and record what is malformed."""
+def arrange(graph: Graph) -> set[str]:
+    """Sort the nodes of a graph whose inner graphs are arranged already, and record what is malformed.
+
+    Returns every name that the nodes use.
+    """
     defined = {"", *graph.inputs, *graph.weights}
     nodes, outputs = graph.nodes, list(map(_outputs, graph.nodes))
     expected = len(defined) + sum(map(len, outputs))
@@ -30,6 +33,8 @@ def arrange(graph: Graph) -> None:
         graph.nodes = _sorted(graph)
     elif not outside and defined.issuperset(graph.outputs):
         graph.captures = ()
+    defined |= outside
+    return defined
 
 
 def report_undefined(graph: Graph) -> None:
@@ -80,7 +85,7 @@ def _sorted(graph: Graph) -> list[Node]:
         if not ready:
             start = start if start is not None and waiting[start] else next(stuck)
             cycle = _cycle_from(start, waiting)
-            names = [nodes[index].value for index in (*cycle, cycle[0])]
+            names = [str(nodes[index].value) for index in (*cycle, cycle[0])]
             listed = " -> ".join(
                 names if len(names) <= _MAX_LISTED else [*names[:_MAX_LISTED], f"... ({len(cycle)} in all)"]
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
@@ -133,6 +133,12 @@ def _load_family(module: str) -> None:
     package, _, family = module.rpartition(".")
     if package == Primitive.__module__.rpartition(".")[0] and importlib.util.find_spec(f"{__package__}.{family}"):
         importlib.import_module(f"{__package__}.{family}")
+
+
+def load_families(families: Iterable[str]) -> None:
+    """Load these families' kernels now, and not at their first use."""
+    for family in families:
+        _load_family(f"{Primitive.__module__.rpartition('.')[0]}.{family}")
 
 
 def kernels_of(primitive: type[Primitive]) -> list[Kernel]:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
-from operator import attrgetter
 from typing import Any
 
 import attrs
@@ -30,6 +28,7 @@ OLDEST_OPSET = 7
 # ONNX Runtime had these before the standard did, and its optimiser writes them into older opsets.
 _EARLY_IN_RUNTIMES = frozenset({"LayerNormalization", "MeanVarianceNormalization", "ThresholdedRelu"})
 
+_DAMAGED_NAME = "a value's name is not valid text; the file is damaged"
 _serialise = AttributeProto.SerializeToString
 
 
@@ -119,7 +118,7 @@ class ModelReader:
                     key, read_declared(info.type)
                 )
         graph.nodes = self._nodes(proto.node, context)
-        arrange(graph)
+        _arrange(graph)
         if not context.callers:
             self.protos[graph] = proto
         return graph
@@ -172,11 +171,6 @@ class ModelReader:
                 if not any(each.type == AttributeProto.GRAPH for each in attributes):
                     operations[key] = operation
             nodes.append(_Node(operation, inputs, outputs, protos, index))
-        try:
-            for names in ("inputs", "outputs"):
-                "".join(chain.from_iterable(map(attrgetter(names), nodes)))
-        except TypeError:  # protobuf hands over bytes for a string that is not UTF-8
-            raise LoadError("a value's name is not valid text; the file is damaged") from None
         return nodes
 
     def _operation(self, proto: NodeProto, context: _Context) -> Operation:
@@ -274,10 +268,15 @@ class ModelReader:
         context = _Context(opsets, arguments, (*caller.callers, key), _deeper(caller).depth)
         inputs = dict.fromkeys(map(_name, function.input), UNKNOWN)
         body = Graph(function.name, {**inputs}, [*map(_name, function.output)], self._nodes(function.node, context))
-        arrange(body)
+        _arrange(body)
         report_undefined(body)
         body.captures = ()  # a function sees nothing of its caller
         return Call(body)
+
+
+def _arrange(graph: Graph) -> None:
+    if bytes in set(map(type, arrange(graph))):  # what protobuf hands over for a string that is not UTF-8
+        raise LoadError(_DAMAGED_NAME)
 
 
 def _deeper(context: _Context) -> _Context:
@@ -335,5 +334,5 @@ def _text(text: str | bytes) -> str:
 
 def _name(name: str | bytes) -> str:
     if isinstance(name, bytes):
-        raise LoadError("a value's name is not valid text; the file is damaged")
+        raise LoadError(_DAMAGED_NAME)
     return name

@@ -13,6 +13,7 @@ import numpy as np
 from ...abstract import Abstract, DType, dtypes, unknown_dtype
 from ...checks import CheckAndConvert, Diagnostic, refusal
 from ...graph import Action, Weight
+from ...kernels.registry import load_families
 from . import operators
 
 MICROSOFT = "com.microsoft"
@@ -118,6 +119,7 @@ def find_entry(domain: str, name: str) -> Entry | None:
     key = domain, name
     if key not in _TABLE and key not in _OVERRIDES:
         _load(operators.ORDINARY)
+        load_families(operators.FOLDED)
         for family in [*operators.homes(domain, name), *_families()]:
             if key in _TABLE:
                 break

@@ -5,6 +5,8 @@ ORDINARY = (
     *("activation", "convolution", "creation", "elementwise", "indexing", "joining", "layout", "linalg"),
     *("normalization", "padding", "pooling", "reduction", "resizing", "scattering", "trigonometry"),
 )
+# So do the kernels of these, with which nearly every graph computes its shapes.
+FOLDED = ("casting", "creation", "elementwise", "indexing", "joining", "layout", "logic", "slicing")
 # Only hints: an operator that is not here is found by loading one family after another.
 _HOMES = {
     "attention": "Attention RotaryEmbedding",
