@@ -323,22 +323,3 @@ class ClipBetween(Composite):
 
     def body(self, x: Any) -> Any:
         return Clip()(x, self.low, self.high)
-
-
-def __getattr__(name: str) -> Any:
-    """For the MindIR tables, until they import these from their own families."""
-    if name not in [
-        "Convert",
-        "LogicalNot",
-        "IsNan",
-        "Equal",
-        "NotEqual",
-        "Less",
-        "LessEqual",
-        "Greater",
-        "GreaterEqual",
-    ]:
-        raise AttributeError(name)
-    from . import casting, logic
-
-    return getattr(casting if name == "Convert" else logic, name)
