@@ -3,6 +3,7 @@
 from . import (
     activation,
     convolution,
+    coordinates,
     creation,
     elementwise,
     indexing,
@@ -23,6 +24,7 @@ from . import (
 )
 from .activation import *  # noqa: F403
 from .convolution import *  # noqa: F403
+from .coordinates import *  # noqa: F403
 from .creation import *  # noqa: F403
 from .elementwise import *  # noqa: F403
 from .indexing import *  # noqa: F403
@@ -44,6 +46,7 @@ from .sorting import *  # noqa: F403
 __all__: list[str] = []
 __all__ += activation.__all__
 __all__ += convolution.__all__
+__all__ += coordinates.__all__
 __all__ += creation.__all__
 __all__ += elementwise.__all__
 __all__ += indexing.__all__

@@ -6,13 +6,15 @@ from typing import Any
 
 import attrs
 
-from ..abstract import AbstractTensor, DType, Shape, dtypes
+from ..abstract import AbstractTensor, Shape, dtypes
 from ..abstract.dtypes import BOOL, COMPLEX, FLOATS, REALS, SIGNED
 from ..checks import CheckAndConvert, is_number, one_of
 from ..primitives import activation as general
-from ..primitives.base import Adapter, Operand
+from ..primitives.base import Adapter, Operand, dtype_of
+from ..primitives.casting import Convert
 from ..primitives.elementwise import Clip
 from ..primitives.instances import shared
+from ..primitives.layout import Reshape
 from .elementwise import greater, mul, select
 from .narrowing import SameDType
 
@@ -50,16 +52,14 @@ class PReLU(Adapter):
 
     signature = (Operand("x", _NARROW_FLOATS), Operand("weight", _NARROW_FLOATS))
 
-    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, weight: AbstractTensor) -> DType:
-        return check.same_dtype((x, weight))
-
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, weight: AbstractTensor) -> Shape:
         check.shape(weight, (None,))
         check.broadcast_to(weight, x.shape[1:2] if x.ndim > 1 else Shape((1,)))
         return x.shape
 
     def body(self, x: Any, weight: Any) -> Any:
-        return general.PRelu()(x, weight.reshape((len(weight), *[1] * (x.ndim - 2)) if x.ndim > 1 else ()))
+        weight = Convert(dtype_of(x))(weight)
+        return general.PRelu()(x, Reshape()(weight, (len(weight), *[1] * (x.ndim - 2)) if x.ndim > 1 else ()))
 
 
 class _AnyElu(general.Elu):

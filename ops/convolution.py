@@ -11,8 +11,8 @@ from ..checks import CheckAndConvert, at_least, is_int, one_of, refusal
 from ..primitives.base import Operand, Takes
 from ..primitives.convolution import Conv, ConvTranspose
 from ..primitives.instances import shared
-from .narrowing import SameDType
-from .windows import Sizes, lowered, padding, per_axis
+from .narrowing import SameDType, lowered
+from .windows import Sizes, padding, per_axis
 
 __all__ = [
     "Conv2D",

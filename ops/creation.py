@@ -28,6 +28,7 @@ __all__ = [
 
 _DTYPE = Operand("dtype", takes=Takes.DTYPE)
 _SCALAR = Takes.TENSOR | Takes.NUMBER
+_WIDE_FLOATS = frozenset({dtypes.float32, dtypes.float64})
 _FULL = general.Full()
 
 
@@ -188,11 +189,7 @@ class Range(Arange):
 class LinSpace(Primitive):
     """`num` evenly spaced numbers from `start` to `stop`, both included."""
 
-    signature = (
-        Operand("start", dtypes.FLOATS),
-        Operand("stop", dtypes.FLOATS),
-        integer("num"),
-    )
+    signature = (Operand("start", _WIDE_FLOATS), Operand("stop", _WIDE_FLOATS), integer("num"))
 
     def infer_type(self, check: CheckAndConvert, start: AbstractTensor, stop: AbstractTensor, num: Any) -> DType:
         return check.same_dtype((start, stop))
@@ -200,8 +197,9 @@ class LinSpace(Primitive):
     def infer_shape(
         self, check: CheckAndConvert, start: AbstractTensor, stop: AbstractTensor, num: AbstractTensor
     ) -> Shape:
-        check.single(start)
-        check.single(stop)
+        with check.on_the_side():
+            check.rank(start, 0)
+            check.rank(stop, 0)
         count = check.integer(num)
         return Shape([check.data_size() if count is None else check.at_least("`num`", count, 1, at=[At(num)])])
 

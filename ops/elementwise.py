@@ -42,6 +42,7 @@ from ..primitives.elementwise import (
     one,
     two,
 )
+from ..primitives.layout import Reshape
 from ..primitives.logic import (
     Equal,
     Greater,
@@ -123,7 +124,14 @@ class Round(SameDType):
     """Round to the nearest number with so many `decimals`, and halves to the even one."""
 
     __slots__ = ()
-    signature = (*general.Round.signature, Operand("decimals", INDICES, optional=True, takes=Takes.NUMBER))
+    signature = (
+        *general.Round.signature,
+        Operand("decimals", INDICES, optional=True, takes=Takes.TENSOR | Takes.NUMBER),
+    )
+
+    def require(self, check: CheckAndConvert, x: AbstractTensor, decimals: AbstractTensor | None) -> None:
+        if decimals is not None:
+            check.rank(decimals, 0)
 
     def body(self, x: Any, decimals: Any) -> Any:
         if decimals is None:
@@ -163,7 +171,7 @@ class MaskedFill(SameDType):
         check.rank(value, 0)
 
     def body(self, x: Any, mask: Any, value: Any) -> Any:
-        return select(mask, casting.Convert(dtype_of(x))(value), x)
+        return select(mask, casting.Convert(dtype_of(x))(Reshape()(value, ())), x)
 
 
 @attrs.frozen

@@ -18,8 +18,8 @@ from ..primitives.layout_adapters import DATA, integer
 from ..primitives.spans import subset_of
 
 __all__ = [
-    "Gather", "GatherD", "GatherNd", "MaskedSelect", "NonZero", "gather", "gather_d", "gather_elements", "gather_nd",
-    "masked_select", "nonzero",
+    "Gather", "GatherD", "MaskedSelect", "NonZero", "gather", "gather_d", "gather_elements", "masked_select",
+    "nonzero",
 ]  # fmt: skip
 
 
@@ -97,12 +97,6 @@ class GatherD(Picking):
         return general.GatherElements(dim.item())(x, index)
 
 
-class GatherNd(general.GatherND):
-    """Pick slices by the coordinates on the last axis of `indices`."""
-
-    __slots__ = ()
-
-
 class MaskedSelect(Picking):
     """A vector of the elements of x where the mask holds. The two are broadcast together."""
 
@@ -138,7 +132,7 @@ class NonZero(Composite):
 
 
 gather_d = gather_elements = GatherD()
-gather_nd, masked_select, nonzero = GatherNd(), MaskedSelect(), NonZero()
+masked_select, nonzero = MaskedSelect(), NonZero()
 _gather = with_axis(Gather())
 
 

@@ -20,6 +20,7 @@ from ..primitives.losses import (
     SparseSoftmaxCrossEntropyWithLogits,
 )
 from ..primitives.reduction import Reduce, Softmax
+from .narrowing import lowered
 
 __all__ = [
     "BCEWithLogitsLoss", "BinaryCrossEntropy", "KLDivLoss", "NLLLoss", "SigmoidCrossEntropyWithLogits", "SmoothL1Loss",
@@ -34,7 +35,7 @@ _UP_TO_FLOAT32 = dtypes.FLOATS - {dtypes.float64}
 class BCEWithLogitsLoss(Composite):
     """The binary cross-entropy of the sigmoid of `logits`. `pos_weight` scales the term for a label of 1."""
 
-    reduction: str = attrs.field(default="mean", validator=IS_REDUCTION)
+    reduction: str = attrs.field(default="mean", converter=lowered, validator=IS_REDUCTION)
 
     signature = (
         Operand("logits", _UP_TO_FLOAT32),
@@ -51,7 +52,7 @@ class BCEWithLogitsLoss(Composite):
 class BinaryCrossEntropy(Composite):
     """The binary cross-entropy of probabilities. Logarithms stop at -100, so that it is finite."""
 
-    reduction: str = attrs.field(default="mean", validator=IS_REDUCTION)
+    reduction: str = attrs.field(default="mean", converter=lowered, validator=IS_REDUCTION)
 
     signature = (Operand("logits", _UP_TO_FLOAT32), Operand("labels"), Operand("weight", optional=True))
 
@@ -86,7 +87,7 @@ class SmoothL1Loss(Composite):
     """The absolute error, smoothed into a square below `beta`."""
 
     beta: float = attrs.field(default=1.0, validator=is_number)
-    reduction: str = attrs.field(default="none", validator=IS_REDUCTION)
+    reduction: str = attrs.field(default="none", converter=lowered, validator=IS_REDUCTION)
 
     signature = tuple(Operand(name, dtypes.FLOATS, promote=True, takes=Takes.TENSOR) for name in ("logits", "labels"))
 
@@ -102,7 +103,7 @@ class SmoothL1Loss(Composite):
 class NLLLoss(Composite):
     """The weighted loss of log-probabilities [batch, classes] against class labels, and the total weight."""
 
-    reduction: str = attrs.field(default="mean", validator=IS_REDUCTION)
+    reduction: str = attrs.field(default="mean", converter=lowered, validator=IS_REDUCTION)
     ignore_index: int = attrs.field(default=-100, validator=is_int)
 
     signature = (Operand("logits", dtypes.FLOATS), Operand("labels", dtypes.INDICES), Operand("weight"))

@@ -22,6 +22,11 @@ class SameDType(Composite):
         return dtype
 
 
+def lowered(mode: Any) -> Any:
+    """A converter for a mode whose letter case does not matter."""
+    return mode.lower() if isinstance(mode, str) else mode
+
+
 def scalar(value: int, dtype: DType) -> Any:
     """A constant for a composite's body, whose dtype may be unknown after a fault."""
     return AbstractTensor((), dtype) if dtype is unknown_dtype else np.array(value).astype(dtype.numpy)

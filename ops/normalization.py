@@ -10,6 +10,7 @@ from ..abstract import AbstractTensor, DType, dtypes
 from ..checks import CheckAndConvert, is_bool, is_int, is_number, one_of, refusal, to_ints
 from ..primitives.base import Composite, Operand
 from ..primitives.instances import shared
+from ..primitives.layout import Reshape
 from ..primitives.normalization import BatchNormalization, GroupNormalization, LayerNormalization, Normalize
 from .narrowing import SameDType
 
@@ -49,7 +50,16 @@ class BatchNorm(Composite):
     def body(self, x: Any, scale: Any, bias: Any, mean: Any, variance: Any) -> Any:
         general = BatchNormalization(epsilon=self.epsilon, momentum=1 - self.momentum, training=self.is_training)
         result = general(x, scale, bias, mean, variance)
-        return result if self.is_training else (result, mean, variance, mean, variance)
+        if self.is_training:
+            return result
+        # Where the rank of one parameter is unknown, the others tell its shape.
+        shape = next((each.shape for each in (mean, variance, scale, bias) if _has_rank(each)), (-1,))
+        mean, variance = (each if _has_rank(each) else Reshape()(each, tuple(shape)) for each in (mean, variance))
+        return result, mean, variance, mean, variance
+
+
+def _has_rank(x: Any) -> bool:
+    return not isinstance(x, AbstractTensor) or x.rank is not None
 
 
 @attrs.frozen

@@ -70,7 +70,7 @@ class PadV3(SameDType):
         (length,) = check.rank(paddings, 1)
         if not isinstance(length, int):
             check.cannot_check("the length of `paddings` is not a constant")
-            raise Unknowable
+            return
         check.attribute(length % 2 == 0, "an even number of `paddings`", got=length, at=[At(paddings, 0)])
         if self.mode == "constant":
             check.min_rank(x, max(length // 2, 1))
@@ -93,6 +93,9 @@ class PadV3(SameDType):
         return attrs.evolve(_GENERAL[self.mode], paired=self.paddings_contiguous, strict_if_empty=True)
 
     def body(self, x: Any, paddings: Any, value: Any) -> Any:
+        if isinstance(paddings, AbstractTensor) and not paddings.shape.static:  # any axis may be padded
+            paddings = AbstractTensor((2 * x.ndim,), paddings.dtype)
+            return PadND(paired=True)(x, paddings, value)
         return self.general()(x, paddings, value, _last_axes(paddings.shape[0] // 2))
 
 

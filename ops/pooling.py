@@ -11,8 +11,8 @@ from ..checks import CheckAndConvert, at_least, is_bool, is_int, one_of, refusal
 from ..primitives.base import Operand
 from ..primitives.instances import shared
 from ..primitives.pooling import AdaptiveMaxIndices, AdaptivePool, MaxPoolWithIndices, Pool
-from .narrowing import SameDType
-from .windows import Sizes, lowered, per_axis
+from .narrowing import SameDType, lowered
+from .windows import Sizes, per_axis
 from .windows import padding as _padding
 
 __all__ = [

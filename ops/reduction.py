@@ -102,7 +102,7 @@ class ReduceAny(_Reduction):
 
     __slots__ = ()
     how = "any"
-    signature = _reducing(_NUMBERS_OR_BOOL, takes_none=True)
+    signature = _reducing(_NUMBERS_OR_BOOL)
 
 
 @attrs.frozen

@@ -101,7 +101,7 @@ def all(input: Any, axis: Axes = None, keep_dims: bool = False) -> Any:
 
 def any(input: Any, axis: Axes = None, keep_dims: bool = False) -> Any:
     """Whether some element is true, along some axes or all."""
-    return shared(reduction.ReduceAny, keep_dims)(input, axis)
+    return shared(reduction.ReduceAny, keep_dims)(input, () if axis is None else axis)
 
 
 def _position(how: str, x: Any, axis: int | None, keep_dims: bool, dtype: dtypes.DType) -> Any:

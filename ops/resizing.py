@@ -86,7 +86,7 @@ class ResizeNearestNeighborV2(_Resizing):
 
     __slots__ = ()
     mode = "nearest"
-    signature = (Operand("image", dtypes.REALS), _SIZE)
+    signature = (Operand("image", dtypes.FLOATS | {dtypes.uint8}), _SIZE)
 
 
 @attrs.frozen
@@ -107,7 +107,7 @@ class ResizeNearestNeighbor(SameDType):
 class _BlockMove(SameDType):
     block_size: int = attrs.field(validator=[is_int, at_least(2)])
 
-    signature = (Operand("x"),)
+    signature = (Operand("x", dtypes.NUMBERS),)
 
 
 class DepthToSpace(_BlockMove):

@@ -18,78 +18,35 @@ from ..primitives.indexing import Compress
 from ..primitives.instances import shared
 from ..primitives.joining import Stack
 from ..primitives.layout import Reshape
-from ..primitives.layout_adapters import integer, integers
+from ..primitives.layout_adapters import integer
 from ..primitives.literals import natural_dtype
 from ..primitives.logic import GreaterEqual
 from ..primitives.spans import span_of
-from .narrowing import SameDType, scalar
+from .coordinates import tensor_scatter_add
+from .narrowing import SameDType, lowered, scalar
 
 __all__ = [
-    "OneHot", "ScatterNd", "TensorScatterAdd", "TensorScatterElements", "TensorScatterUpdate", "Tril", "Triu",
-    "UnsortedSegmentSum", "one_hot", "scatter_nd", "tensor_scatter_add", "tensor_scatter_elements",
-    "tensor_scatter_update", "tril", "triu", "unsorted_segment_sum",
+    "OneHot", "TensorScatterElements", "Tril", "Triu", "UnsortedSegmentSum", "one_hot", "tensor_scatter_elements",
+    "tril", "triu", "unsorted_segment_sum",
 ]  # fmt: skip
 
 _INDICES = Operand("indices", dtypes.INDICES)
-
-
-class ScatteringSlices(general.ScatterND):
-    """Its indices have rank 2 or more. Where the rank of x is unknown, the other operands tell it."""
-
-    __slots__ = ()
-
-    def infer_shape(
-        self, check: CheckAndConvert, x: AbstractTensor, indices: AbstractTensor, updates: AbstractTensor
-    ) -> Shape:
-        if x.rank is None and indices.rank and updates.rank is not None and isinstance(indices.shape[-1], int):
-            rank = indices.shape[-1] + max(updates.rank - indices.rank + 1, 0)
-            x = AbstractTensor(check.rank(x, rank), x.dtype)
-        with check.on_the_side():
-            check.min_rank(indices, 2)
-        return super().infer_shape(check, x, indices, updates)
-
-
-@attrs.frozen
-class TensorScatterUpdate(ScatteringSlices):
-    """x, with `updates` in place of the slices at the coordinates on the last axis of `indices`."""
-
-    reduction: str = attrs.field(default="none", init=False, repr=False)
-
-
-@attrs.frozen
-class TensorScatterAdd(ScatteringSlices):
-    """x, with `updates` added to the slices at the coordinates on the last axis of `indices`."""
-
-    reduction: str = attrs.field(default="add", init=False, repr=False)
-
-    signature = (Operand("x", dtypes.NUMBERS), _INDICES, Operand("updates", dtypes.NUMBERS))
+_ONE_HOT_VALUES = (dtypes.FLOATS - {dtypes.float64}) | dtypes.INDICES
 
 
 @attrs.frozen
 class TensorScatterElements(general.ScatterElements):
     """x, with each of `updates` written or added at its own position, but at its index on `axis`."""
 
-    reduction: str = attrs.field(default="none", validator=one_of("none", "add"))
+    reduction: str = attrs.field(default="none", converter=lowered, validator=one_of("none", "add"))
 
     def infer_shape(
         self, check: CheckAndConvert, x: AbstractTensor, indices: AbstractTensor, updates: AbstractTensor
     ) -> Shape:
-        if x.rank is None and indices.rank is not None:
-            x = AbstractTensor(check.rank(x, indices.rank), x.dtype)
+        rank = updates.rank if indices.rank is None else indices.rank
+        if x.rank is None and rank is not None:
+            x = AbstractTensor(check.rank(x, rank), x.dtype)
         return super().infer_shape(check, x, indices, updates)
-
-
-@attrs.frozen
-class ScatterNd(Composite):
-    """Zeros of the given shape, with `updates` added at the coordinates on the last axis of `indices`."""
-
-    signature = (_INDICES, Operand("updates"), integers("shape"))
-
-    def infer_type(self, check: CheckAndConvert, indices: Any, updates: AbstractTensor, shape: Any) -> DType:
-        return updates.dtype
-
-    def body(self, indices: Any, updates: Any, shape: Any) -> Any:
-        return tensor_scatter_add(Full()(shape, scalar(0, dtype_of(updates))), indices, updates)
 
 
 @attrs.frozen
@@ -117,12 +74,16 @@ class UnsortedSegmentSum(Adapter):
 
 
 @attrs.frozen
-class OneHot(Composite):
-    """A new axis of size `depth`, with `on_value` at each index. An index outside it marks nothing."""
+class _AnyOneHot(Composite):
+    """OneHot, for values of any dtype."""
 
     axis: int = attrs.field(default=-1, validator=[is_int, at_least(-1)])
 
     signature = (_INDICES, integer("depth"), Operand("on_value"), Operand("off_value"))
+
+    @property
+    def name(self) -> str:
+        return "OneHot"
 
     def infer_type(self, check: CheckAndConvert, indices: Any, depth: Any, on: AbstractTensor, off: Any) -> DType:
         return on.dtype
@@ -133,6 +94,13 @@ class OneHot(Composite):
 
     def body(self, indices: Any, depth: Any, on: Any, off: Any) -> Any:
         return general.OneHot(self.axis, wraps=False)(indices, depth, Stack()(off, on))
+
+
+class OneHot(_AnyOneHot):
+    """A new axis of size `depth`, with `on_value` at each index. An index outside it marks nothing."""
+
+    __slots__ = ()
+    signature = (_INDICES, integer("depth"), Operand("on_value", _ONE_HOT_VALUES), Operand("off_value"))
 
 
 @attrs.frozen
@@ -160,8 +128,7 @@ class Triu(Triangular):
     upper = True
 
 
-scatter_nd, unsorted_segment_sum = ScatterNd(), UnsortedSegmentSum()
-tensor_scatter_add, tensor_scatter_update = TensorScatterAdd(), TensorScatterUpdate()
+unsorted_segment_sum = UnsortedSegmentSum()
 
 
 def tensor_scatter_elements(input_x: Any, indices: Any, updates: Any, axis: int = 0, reduction: str = "none") -> Any:
@@ -174,7 +141,7 @@ def one_hot(indices: Any, depth: Any, on_value: Any = 1, off_value: Any = 0, axi
     on, off = on_value, off_value
     dtype = next((each.dtype for each in (on, off) if hasattr(each, "dtype")), natural_dtype((on, off)))
     values = (each if hasattr(each, "dtype") else Tensor(each, dtype) for each in (on, off))
-    return shared(OneHot, axis)(indices, depth, *values)
+    return shared(_AnyOneHot, axis)(indices, depth, *values)
 
 
 def tril(input: Any, diagonal: int = 0) -> Any:

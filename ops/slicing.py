@@ -102,6 +102,9 @@ class StridedSlice(Picking):
         check.same_shape(bounds)
         if check.failed:
             raise Unknowable
+        if not all(each.shape.static for each in bounds) and not (self.new_axis_mask or self.shrink_axis_mask):
+            check.cannot_check("the number of axes to slice is not a constant")
+            return Shape([check.data_size(at_most=size) for size in x.shape])
         begin, end, strides = map(check.integers, bounds)
         entries = list(self._entries(len(begin), x.ndim))
         check.min_rank(x, sum(role != "new" for _, role, _ in entries))

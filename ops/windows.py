@@ -9,11 +9,6 @@ from ..checks import refusal, to_ints
 Sizes = int | tuple[int, ...]
 
 
-def lowered(mode: Any) -> Any:
-    """A converter for a mode whose letter case does not matter."""
-    return mode.lower() if isinstance(mode, str) else mode
-
-
 def per_axis(subject: str, name: str, value: Any, count: int, least: int = 1) -> tuple[int, ...]:
     """A value for each of `count` spatial axes, from one for all, one for each, or those after two ones."""
     values = to_ints(value)
@@ -33,8 +28,9 @@ def padding(subject: str, pad_mode: str, pad: Any, count: int) -> dict[str, Any]
         message = f"{subject} needs `pad_mode` to be 'valid', 'same' or 'pad', but got {pad_mode!r}"
         raise refusal("invalid-attribute", message)
     widths = to_ints(pad)
-    if len(widths) not in (1, count, 2 * count) or min(widths) < 0:
-        message = f"{subject} needs its padding to be 1, {count} or {2 * count} ints, none negative, but got {pad!r}"
+    lengths = (count, 2 * count) if isinstance(pad, tuple | list) else (1, count, 2 * count)
+    if len(widths) not in lengths or min(widths) < 0:
+        message = f"{subject} needs its padding to be an int, or {count} or {2 * count}, none negative, but got {pad!r}"
         raise refusal("invalid-attribute", message)
     if any(widths) and pad_mode != "pad":
         message = f"{subject} is given the padding {pad!r}, which `pad_mode` {pad_mode!r} does not use"

@@ -31,7 +31,7 @@ def integer(name: str, *, optional: bool = False) -> Operand:
 class Transpose(Adapter):
     """Reorder the axes: axis i of the result is axis `perm[i]` of x."""
 
-    signature = (DATA, integers("perm"))
+    signature = (DATA, attrs.evolve(integers("perm"), takes=Takes.TUPLE))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, perm: AbstractTensor) -> Shape:
         with check.on_the_side():
