@@ -13,7 +13,7 @@ from .scope import Finding, Imposed, Log, Scope, Site
 from .slots import dtype_in
 
 MAX_INNER_NODES = 400_000  # inferred inside functions, branches and loops, counting each visit
-_COST_OF_A_SCOPE = 12  # in nodes
+_COST_OF_A_SCOPE = 25  # in nodes
 
 # Runtimes find these when they load a model, so they are errors even in a branch that never runs.
 _STATIC_CODES = frozenset(

@@ -1,5 +1,6 @@
 """The examples in the README and the docs run, and show what they print."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -34,10 +35,13 @@ def test_python_examples_run(page, workspace):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
 def test_commands_print_what_is_shown(page, workspace):
     """A line `...` stands for any lines."""
+    unlimited = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "FORCE_COLOR")}
     for block in blocks(page, "console"):
         for command, shown in re.findall(r"^\$ primcheck (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
             arguments = [sys.executable, "-m", "primcheck", *shlex.split(command, comments=True)]
-            printed = subprocess.run(arguments, cwd=workspace, capture_output=True, text=True, check=False).stdout
+            printed = subprocess.run(
+                arguments, cwd=workspace, env=unlimited, capture_output=True, text=True, check=False
+            ).stdout
             pattern = "".join(
                 "(?s:.*)" if line.strip() == "..." else re.escape(line) + "\n"
                 for line in shown.strip("\n").splitlines()

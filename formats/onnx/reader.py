@@ -23,7 +23,7 @@ from .types import read_declared, read_type
 
 MAX_NESTING = 48  # of graphs and function calls together
 MAX_FUNCTION_NODES = 500_000  # read from function bodies, each once for every distinct set of attributes
-_COST_OF_A_CALL = 40  # in nodes
+_COST_OF_A_CALL = 100  # in nodes
 OLDEST_OPSET = 7
 # ONNX Runtime had these before the standard did, and its optimiser writes them into older opsets.
 _EARLY_IN_RUNTIMES = frozenset({"LayerNormalization", "MeanVarianceNormalization", "ThresholdedRelu"})
@@ -82,6 +82,7 @@ class ModelReader:
         self.protos: dict[Graph, GraphProto] = {}  # where each graph outside the functions came from
         self._functions = {(_domain(each.domain), each.name, each.overload): each for each in model.functions}
         self._function_nodes = 0
+        self._calls: dict[tuple[Any, ...], Call] = {}
         self._declared: dict[bytes, Declared] = {}
 
     @collector_paused()
@@ -258,20 +259,26 @@ class ModelReader:
         if len(proto.input) > len(function.input) or len(proto.output) > len(function.output):
             counts = f"{len(function.input)} inputs and {len(function.output)} outputs"
             raise refusal("arity", f"{function.name} has {counts}, but got {len(proto.input)} and {len(proto.output)}")
+        opsets = {**caller.opsets, **_opsets(function.opset_import)}
+        arguments = {each.name: each for each in function.attribute_proto} | attributes
+        instance = key, caller.depth, *opsets.items(), *arguments, *map(_serialise, arguments.values())
+        if instance not in self._calls:
+            context = _Context(opsets, arguments, (*caller.callers, key), _deeper(caller).depth)
+            self._calls[instance] = Call(self._function_body(function, context))
+        return self._calls[instance]
+
+    def _function_body(self, function: FunctionProto, context: _Context) -> Graph:
         self._function_nodes += len(function.node) + _COST_OF_A_CALL
         if self._function_nodes > MAX_FUNCTION_NODES:
             raise LoadError(
                 f"the model's functions expand to more than {MAX_FUNCTION_NODES:,} nodes, which is the limit"
             )
-        opsets = {**caller.opsets, **_opsets(function.opset_import)}
-        arguments = {each.name: each for each in function.attribute_proto} | attributes
-        context = _Context(opsets, arguments, (*caller.callers, key), _deeper(caller).depth)
         inputs = dict.fromkeys(map(_name, function.input), UNKNOWN)
         body = Graph(function.name, {**inputs}, [*map(_name, function.output)], self._nodes(function.node, context))
         _arrange(body)
         report_undefined(body)
         body.captures = ()  # a function sees nothing of its caller
-        return Call(body)
+        return body
 
 
 def _arrange(graph: Graph) -> None:
