@@ -76,11 +76,11 @@ def extremum(is_max: bool, dims: Iterable[Dim], at_least: Callable[[Dim, Dim], b
 
 
 def minimum(*dims: Dim) -> Dim:
-    return extremum(False, dims)
+    return extremum(False, dims) if Expr in map(type, dims) else min(dims)
 
 
 def maximum(*dims: Dim) -> Dim:
-    return extremum(True, dims)
+    return extremum(True, dims) if Expr in map(type, dims) else max(dims)
 
 
 def select(test: Cond, then: Dim, otherwise: Dim) -> Dim:

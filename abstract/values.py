@@ -74,7 +74,7 @@ class AbstractTensor:
     def holding(self, elements: Iterable[Element]) -> AbstractTensor:
         """This shape and dtype with the given elements."""
         items = tuple(elements)
-        known = not items or any(item is not None for item in items)
+        known = not items or items.count(None) < len(items)
         return AbstractTensor(self.shape, self.dtype, elements=items if known else None)
 
     def within(self, *spans: Span) -> AbstractTensor:

@@ -292,7 +292,8 @@ class CheckAndConvert(Ledger):
         """The elements of an integer scalar or vector, which may be negative."""
         if x.rank is not None and x.rank > 1:
             self._wrong_rank(x, "1")
-        return tuple(self.simplify(item) if isinstance(item, int | Expr) else None for item in self.elements(x))
+        items = self.elements(x)
+        return tuple([n if type(n) is int else self.simplify(n) if type(n) is Expr else None for n in items])
 
     def sizes(self, x: AbstractTensor) -> tuple[Dim, ...]:
         """The elements as sizes: none is negative, and the data decides those that are unknown."""

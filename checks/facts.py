@@ -72,6 +72,8 @@ class Facts:
 
     def constant(self, dim: Dim) -> int | None:
         """The value of `dim`, if it can have only one."""
+        if isinstance(dim, int):
+            return dim
         low, high = self.bounds(self.simplify(dim))
         return int(low) if low == high else None
 

@@ -85,7 +85,7 @@ class Ledger:
         return self.facts.decide(cond)
 
     def simplify(self, dim: Dim) -> Dim:
-        return self.facts.simplify(dim)
+        return dim if isinstance(dim, int) else self.facts.simplify(dim)
 
     def require(
         self, cond: Cond, code: str, needs: str, *details: object, got: object = None, at: Iterable[At] = ()

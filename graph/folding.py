@@ -53,15 +53,15 @@ def _arrays(primitive: Primitive, operands: Sequence[Abstract | None], pool: lis
     for index, x in enumerate(operands):
         if x is None:
             arrays.append(None)
-        elif (
-            not isinstance(x, AbstractTensor) or (dims := x.shape.static) is None or prod(dims) > element_limit(x.dtype)
-        ):
+            continue
+        dims = x.shape.static if isinstance(x, AbstractTensor) else None
+        if not isinstance(x, AbstractTensor) or dims is None or (count := prod(dims)) > element_limit(x.dtype):
             return None
-        elif parameter_of(primitive.signature, index).moved:
+        if parameter_of(primitive.signature, index).moved:
             if x.spans is not None:  # the rule has kept those bounds, which say more than unknown elements would
                 return None
-            arrays.append(np.arange(len(pool), len(pool) + prod(dims)).reshape(dims))
-            pool += x.elements or [None] * prod(dims)
+            arrays.append(np.arange(len(pool), len(pool) + count).reshape(dims))
+            pool += x.elements or [None] * count
         elif (value := x.value) is not None:
             arrays.append(value)
         else:

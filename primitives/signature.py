@@ -69,7 +69,7 @@ Signature = tuple[Operand, ...]
 
 def parameter_of(signature: Signature, index: int) -> Operand:
     """The parameter that the flattened operand at `index` belongs to."""
-    return signature[min(index, len(signature) - 1)]
+    return signature[index] if index < len(signature) else signature[-1]
 
 
 def operand_name(signature: Signature, index: int) -> str:
@@ -81,8 +81,10 @@ def bind(
     subject: str, signature: Signature, args: Sequence[Any], keywords: Mapping[str, Any] | None = None
 ) -> list[Any]:
     """One argument for each operand, with a variadic's spread out, and the default or None for those left out."""
-    names = [parameter.name for parameter in signature]
     fixed = len(signature) - (bool(signature) and isinstance(signature[-1], Variadic))
+    if not keywords and len(args) == len(signature) == fixed and all(map(_is_bound, args, signature)):
+        return list(args)
+    names = [parameter.name for parameter in signature]
     given = [*args, *(parameter.default for parameter in signature[len(args) : fixed])]
     for name, value in (keywords or {}).items():
         if name not in names or names.index(name) < len(args):
@@ -102,6 +104,10 @@ def bind(
         if value is not None and parameter.takes is Takes.DTYPE:
             given[index] = _dtype_operand(subject, parameter, value)
     return given
+
+
+def _is_bound(value: Any, parameter: Operand) -> bool:
+    return parameter.optional if value is None else parameter.takes is not Takes.DTYPE
 
 
 def _dtype_operand(subject: str, parameter: Operand, value: Any) -> Any:

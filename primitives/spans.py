@@ -23,6 +23,8 @@ def span_of(x: AbstractTensor) -> Span | None:
     items = [item for item in x.elements or () if isinstance(item, int | Expr)]
     if x.dtype.is_float or not items or len(items) < len(x.elements or ()):
         return None
+    if len(items) == 1:
+        return Span(items[0], items[0], True)
     steps = {b - a for a, b in pairwise(items)}
     step = steps.pop() if len(steps) == 1 else None
     if isinstance(step, int):
@@ -61,7 +63,7 @@ def reshaped(x: AbstractTensor, result: AbstractTensor) -> AbstractTensor:
 def rearranged(x: AbstractTensor, result: AbstractTensor) -> AbstractTensor:
     """Every element of `x` occurs in `result`, unless that is empty, and nothing else does."""
     span = span_of(x)
-    return result if span is None else result.within(span._replace(step=None))
+    return result if span is None else result.within(Span(span.low, span.high, span.attained))
 
 
 def subset_of(x: AbstractTensor, result: AbstractTensor) -> AbstractTensor:

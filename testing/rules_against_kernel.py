@@ -78,6 +78,10 @@ def _abstract(operand: Any) -> Abstract | None:
 
 
 def _infer(primitive: Primitive, operands: Sequence[Abstract | None]) -> tuple[CheckAndConvert, Any]:
+    operands = [
+        AbstractOptional(x, True) if x and parameter_of(primitive.signature, index).kind is AbstractOptional else x
+        for index, x in enumerate(operands)
+    ]
     named = [(operand_name(primitive.signature, index), each) for index, each in enumerate(operands)]
     check = CheckAndConvert(subject=primitive.name, operands=named)
     return check, Rules(check, fold).infer(primitive, operands)

@@ -23,4 +23,6 @@ SAMPLES = [
     (p.IsPresent(), floats(2)),
     (p.IsPresent(),),
     (p.Unwrap(), floats(2)),
+    (p.IsOptionalPresent(), floats(2)),
+    (p.UnwrapOptional(), floats(2)),
 ]
