@@ -94,7 +94,8 @@ class Scope:
         values, memo = self.values, self.memo
         value_of = values.__getitem__
         for node in nodes:
-            key = (node.operation, *map(id, map(value_of, node.inputs)))
+            inputs = node.inputs
+            key = (node.operation, *map(id, map(value_of, inputs))) if inputs else (node.operation,)
             outcome = memo.get(key)
             if outcome is None:
                 outcome = self._first_time(node, key)

@@ -29,6 +29,7 @@ OLDEST_OPSET = 7
 _EARLY_IN_RUNTIMES = frozenset({"LayerNormalization", "MeanVarianceNormalization", "ThresholdedRelu"})
 
 _DAMAGED_NAME = "a value's name is not valid text; the file is damaged"
+_ALL = slice(None)  # slicing is the quickest way to read a repeated field
 _serialise = AttributeProto.SerializeToString
 
 
@@ -157,11 +158,10 @@ class ModelReader:
         nodes: list[Node] = []
         operations, has_functions = context.operations, bool(self._functions)
         for index, proto in enumerate(protos):
-            inputs, outputs = proto.input[:], proto.output[:]
-            attributes = proto.attribute[:]
-            key: tuple[Any, ...] = (proto.op_type, proto.domain, len(inputs), len(outputs))
-            if attributes:
-                key += tuple(map(_serialise, attributes))
+            inputs, outputs, attributes = proto.input[_ALL], proto.output[_ALL], proto.attribute
+            count = len(attributes)
+            written = count and (_serialise(attributes[0]) if count == 1 else tuple(map(_serialise, attributes[_ALL])))
+            key: tuple[Any, ...] = (proto.op_type, proto.domain, len(inputs), len(outputs), written)
             if "" in inputs or "" in outputs:
                 key += tuple(map(bool, inputs + outputs))
             if has_functions:
