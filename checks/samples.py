@@ -56,7 +56,7 @@ class Samples:
     def _crowd(self) -> Grid:
         def sizes(symbol: Symbol) -> np.ndarray:
             low, stride, choices = self._choices(symbol, max(_CROWD_SPREADS))
-            return low + stride * (_offsets(symbol.fingerprint) % choices)
+            return np.asarray(low + stride * (_offsets(symbol.fingerprint) % choices))
 
         return Grid(sizes)
 

@@ -19,7 +19,7 @@ def full(op: Full, shape: np.ndarray, value: np.ndarray) -> np.ndarray:
 def arange(op: Range, start: np.ndarray, limit: np.ndarray, delta: np.ndarray) -> np.ndarray:
     dtype = as_dtype(start.dtype)
     if dtype.is_integer:
-        return np.arange(start.item(), limit.item(), delta.item(), start.dtype)
+        return np.arange(int(start.item()), int(limit.item()), int(delta.item())).astype(start.dtype)
     first, last, step = (float(x.item()) for x in (start, limit, delta))
     if (count := float_steps(dtype, first, last, step)) is None:
         raise refusal("invalid-value", f"{op.name} needs finite numbers, but got {first}, {last} and {step}")

@@ -70,7 +70,8 @@ def gather_elements(op: GatherElements, x: np.ndarray, indices: np.ndarray) -> A
 
 @kernel(GatherND)
 def gather_nd(op: GatherND, x: np.ndarray, indices: np.ndarray) -> Any:
-    picked = x[(*coordinate_index(op, x, indices, op.batch_dims), ...)]
+    index: tuple[Any, ...] = (*coordinate_index(op, x, indices, op.batch_dims), ...)
+    picked = x[index]
     return picked if indices.shape[-1] else np.broadcast_to(picked, indices.shape[:-1] + x.shape[op.batch_dims :])
 
 

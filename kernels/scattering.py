@@ -22,7 +22,7 @@ def _scattered(op: Scattering, x: np.ndarray, index: tuple[np.ndarray, ...], upd
     if op.reduction == "mean":  # the element of x counts as one of the values
         counts = np.ones(x.shape, np.int64)
         np.add.at(counts, index, 1)
-        return (result // counts if x.dtype.kind in "iu" else result / counts).astype(x.dtype)
+        return np.asarray(result // counts if x.dtype.kind in "iu" else result / counts).astype(x.dtype)
     return result
 
 
@@ -43,7 +43,7 @@ def one_hot(op: OneHot, indices: np.ndarray, depth: np.ndarray, values: np.ndarr
     size, hot = int(depth.item()), indices.astype(np.int64)
     hot = np.where(hot < 0, hot + size, hot) if op.wraps else hot
     marks = np.moveaxis(hot[..., None] == np.arange(size), -1, op.axis)
-    return values.take(marks.astype(np.intp))
+    return np.asarray(values.take(marks.astype(np.intp)))
 
 
 @kernel(Triangle)

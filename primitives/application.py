@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from ..abstract import (
     ANY_RANK,
@@ -25,6 +25,7 @@ from .conversion import convert
 from .literals import LITERALS, abstract_literal, literal_dtype
 from .signature import bind, parameter_of
 
+T = TypeVar("T")
 Operands: TypeAlias = "Sequence[Abstract | None]"
 # Adds the elements that the kernel can work out to a result. This layer cannot reach the kernels itself.
 Fold: TypeAlias = "Callable[[Primitive, Operands, Result], Result]"
@@ -68,7 +69,8 @@ class Rules:
         dtypes = self._attempt(primitive.infer_type, check, *operands)
         if dtypes is None:
             return UNKNOWN
-        shapes = None if isinstance(primitive, Composite) else self._attempt(primitive.infer_shape, check, *operands)
+        has_rule = not isinstance(primitive, Composite)
+        shapes: Any = self._attempt(primitive.infer_shape, check, *operands) if has_rule else None
         if isinstance(dtypes, DType):
             result = AbstractTensor(ANY_RANK if shapes is None else shapes, dtypes)
         else:
@@ -79,12 +81,13 @@ class Rules:
         result = self._attempt(primitive.infer_value, check, result, *operands, quietly=True) or result
         return self.fold(primitive, operands, result) if self.fold else result
 
-    def _run_body(self, composite: Composite, operands: Operands) -> Any:
+    def _run_body(self, composite: Composite, operands: Operands) -> Result:
         composite.require(self.check, *operands)
         with interpreting(self):
-            return composite.body(*operands)
+            result: Result = composite.body(*operands)
+        return result
 
-    def _attempt(self, rule: Callable[..., Any], *args: Any, quietly: bool = False) -> Any:
+    def _attempt(self, rule: Callable[..., T], *args: Any, quietly: bool = False) -> T | None:
         """What the rule returns, or None if it cannot go on."""
         try:
             return rule(*args)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from typing import cast
 
 import onnx
 from onnx import AttributeProto
@@ -11,6 +12,7 @@ from onnx.defs import OpSchema
 
 from ...abstract import Abstract, AbstractTensor, DType
 from ...checks import CheckAndConvert, refusal
+from .table import ML, NEWEST_OPSETS
 from .tensors import dtype_named
 
 _OPTION = OpSchema.FormalParameterOption
@@ -42,7 +44,7 @@ class Schema:
             if name not in self._attributes:
                 if not name.startswith("__") and self.name != "LayerNormalization":  # its schema allows any
                     raise refusal("attribute-type", f"{where} has no attribute `{name}`")
-            elif kind != (wanted := self._attributes[name].type.value):
+            elif kind != (wanted := int(cast(int, self._attributes[name].type))):
                 got, needed = (AttributeProto.AttributeType.Name(each).lower() for each in (kind, wanted))
                 raise refusal("attribute-type", f"{where} needs `{name}` to be of type {needed}, but got {got}")
         for name, attribute in self._attributes.items():
@@ -102,7 +104,6 @@ def find_schema(domain: str, name: str, opset: int) -> Schema | None:
 
 
 def newest_opset(domain: str) -> int | None:
-    """The newest opset of a standard domain that the installed `onnx` defines."""
-    if domain == "ai.onnx.ml":
-        return onnx.defs.onnx_ml_opset_version()
-    return None if domain else onnx.defs.onnx_opset_version()
+    """The newest opset of a standard domain that both the tables and the installed `onnx` know."""
+    installed = {"": onnx.defs.onnx_opset_version(), ML: onnx.defs.onnx_ml_opset_version()}
+    return min(installed[domain], NEWEST_OPSETS[domain]) if domain in installed else None

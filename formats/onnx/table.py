@@ -18,6 +18,7 @@ from . import operators
 
 MICROSOFT = "com.microsoft"
 ML = "ai.onnx.ml"
+NEWEST_OPSETS = {"": 29, ML: 5}  # that the entries were written for
 
 
 @attrs.frozen(eq=False)

@@ -14,7 +14,7 @@ from onnx.backend.test.case.node import collect_testcases
 
 import primcheck as pc
 from primcheck.api import backend
-from primcheck.formats.onnx.table import MICROSOFT, ML, known_operators
+from primcheck.formats.onnx.table import MICROSOFT, ML, NEWEST_OPSETS, known_operators
 from primcheck.formats.onnx.tensors import DTYPES
 
 PAGE = Path(__file__).parents[3] / "docs" / "onnx-operators.md"
@@ -37,9 +37,16 @@ GAPS = {
 }
 
 
-def test_every_operator_of_the_installed_schemas_has_a_rule():
-    standard = {(s.domain, s.name) for s in onnx.defs.get_all_schemas_with_history() if s.domain in ("", ML)}
-    assert sorted(standard - known_operators()) == []
+def test_the_tables_cover_the_installed_schemas():
+    """After an upgrade of onnx this lists what is new. Look at each, and then raise NEWEST_OPSETS."""
+    known = known_operators()
+    missing = [
+        f"{schema.name}-{schema.since_version}"
+        for schema in onnx.defs.get_all_schemas_with_history()
+        if schema.domain in NEWEST_OPSETS
+        and ((schema.domain, schema.name) not in known or schema.since_version > NEWEST_OPSETS[schema.domain])
+    ]
+    assert sorted(missing) == []
 
 
 def test_node_cases_are_checked_soundly_and_precisely_and_run():
