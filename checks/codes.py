@@ -196,7 +196,7 @@ CODES: dict[str, Code] = {
     ),
     "newer-opset": Code(
         _WARNING,
-        "The model imports an opset that primcheck or the installed `onnx` does not know. The newest known rules are used.",
+        "The model imports an opset newer than primcheck or the installed `onnx`. The newest known rules are used.",
         "A model of opset 99.",
         "Upgrade `onnx` and primcheck.",
     ),
