@@ -36,6 +36,11 @@ class DType:
         scalar: type[np.generic] = getattr(ml_dtypes, self.name)
         return np.dtype(scalar)
 
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """What NumPy looks for, so that `np.zeros(3, x.dtype)` works."""
+        return self.numpy
+
     @cached_property
     def limits(self) -> tuple[int, int]:
         """The least and greatest value of an integer or bool dtype."""

@@ -98,6 +98,12 @@ class Tensor(TensorMethods):
                 return Tensor(view)
         return super().__getitem__(key)
 
+    def __array_function__(self, function: Any, types: Any, args: Any, keywords: Any) -> Any:
+        """NumPy's functions see the array. `np.sum` would otherwise call our method, with arguments that it lacks."""
+        arrays = (each.numpy() if isinstance(each, Tensor) else each for each in args)
+        named = {name: each.numpy() if isinstance(each, Tensor) else each for name, each in keywords.items()}
+        return getattr(function, "__wrapped__", function)(*arrays, **named)
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self._array, dtype, copy=copy)
 

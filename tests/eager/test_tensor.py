@@ -103,3 +103,15 @@ def test_operators_and_methods_agree_with_numpy_eagerly_and_traced(expression):
     for result in (expression(Tensor(A)), expression(Tensor(A)), expression(Tensor(A)), traced):
         np.testing.assert_allclose(result.numpy().astype(float), expected.astype(float), rtol=1e-5, strict=True)
         assert result.numpy().dtype == expected.dtype
+
+
+@pytest.mark.parametrize(
+    "function",
+    [np.sum, np.mean, np.max, np.any, np.argmax, np.transpose, lambda x: np.stack([x, x]), lambda x: np.sum(a=x)],
+)
+def test_numpys_functions_take_a_tensor(function):
+    np.testing.assert_array_equal(function(Tensor(A)), function(A))
+
+
+def test_numpy_takes_a_tensors_dtype():
+    assert np.zeros(2, Tensor(A).dtype).dtype == np.float32
