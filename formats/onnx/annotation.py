@@ -28,6 +28,11 @@ def _annotate(proto: GraphProto, scope: Scope, present: Callable[[Abstract], Abs
     pending = dict(values)  # those that need a new entry
     for name in (*graph.inputs, *graph.weights, *graph.captures):
         pending.pop(name, None)
+    for info in proto.input if scope.caller is None else ():
+        # Types that were inferred at the caller's sizes are true only of a model that declares those sizes.
+        given = values.get(info.name)
+        if given is not None and info.name not in graph.weights and given != graph.inputs.get(info.name):
+            _replace(info, given)
     for info in (*proto.output, *proto.value_info):
         if (value := values.get(info.name)) is not None:
             _replace(info, present(value))

@@ -70,3 +70,10 @@ def test_a_copy_that_cannot_find_its_weights_gets_a_notice(source):
     (folder := source.with_name("elsewhere")).mkdir()
     (notice,) = annotate_file(source, folder / "out.onnx").notices
     assert "m.data" in notice
+
+
+@pytest.mark.parametrize("options", [{"dims": {"n": 5}}, {"inputs": {"x": pc.AbstractTensor((5, 3), "float32")}}])
+def test_a_copy_for_given_sizes_declares_them_on_its_inputs(source, options):
+    annotate_file(source, target := source.with_name("out.onnx"), **options)
+    report = pc.check(target)
+    assert (report.inputs["x"].shape, report.diagnostics) == ((5, 3), ())
