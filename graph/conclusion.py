@@ -100,9 +100,10 @@ def conclude(analysis: Analysis) -> Conclusion:
     diagnostics = [each for graph in analysis.graph.walk() for each in graph.findings]
     diagnostics += dict.fromkeys(_placed(each, finder if i < _MAX_TRACED else None) for i, each in enumerate(findings))
     diagnostics = [_presented(each, analysis) for each in diagnostics]
-    if any(each.is_error for each in diagnostics):
+    errors = [each for each in diagnostics if each.is_error]
+    if any(each.code != "undecided-branch" for each in errors):  # that one stops a trace, but refutes no size
         verdict = Verdict.INVALID
-    elif doubts:
+    elif doubts or errors:
         verdict = Verdict.UNDECIDED
         diagnostics += _doubt_notes(doubts, diagnostics)
     else:
@@ -122,16 +123,18 @@ def _necessary(assumptions: list[Predicate], facts: Facts) -> Iterator[Predicate
 def _lost_doubts(analysis: Analysis) -> Iterator[tuple[Site, str]]:
     """Requirements on sizes that the data decides are set aside. Those on sizes that were lost are not."""
     lost, sites = lost_sizes(analysis.log)
-    yield from ((site, "a value that it depends on could not be worked out") for site in sites)
+    is_incomplete = bool(lost or sites) and any(weight.is_lost for weight in analysis.graph.weights.values())
+    hint = "; some small constants are in a data file that could not be read" if is_incomplete else ""
+    yield from ((site, f"a value that it depends on could not be worked out{hint}") for site in sites)
     for each in analysis.log.conditions:
         kinds = {SymbolKind.UNKNOWN if symbol in lost else symbol.kind for symbol in each.requirement.cond.symbols}
         if SymbolKind.UNKNOWN in kinds and SymbolKind.DATA not in kinds:
-            yield each.sites[0], f"{each.requirement.message}, and a size there is unknown"
+            yield each.sites[0], f"{each.requirement.message}, and a size there is unknown{hint}"
 
 
 def _doubt_notes(doubts: list[tuple[Site, str]], diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
     """Why the verdict is undecided, unless a warning says so already: later doubts mostly follow from the first."""
-    if not any(each.code in ("unknown-operator", "internal-error") for each in diagnostics):
+    if not any(each.code in ("unknown-operator", "internal-error", "undecided-branch") for each in diagnostics):
         for site, reason in list({site.node: (site, reason) for site, reason in doubts}.values())[:_MAX_DOUBTS]:
             message = f"cannot tell whether {site.node.operation.name} works: {reason}"
             yield _placed(Finding(Diagnostic("undecided", message), site), None)

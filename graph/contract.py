@@ -33,6 +33,17 @@ class ContractResult:
     fixed: Mapping[str, int] = attrs.field(factory=dict, kw_only=True)  # the sizes that the report is for
 
 
+def _as_range(name: str, sizes: int | range | tuple[int, ...]) -> range:
+    if isinstance(sizes, range):
+        return sizes
+    try:
+        low, high, *step = map(operator.index, sizes if isinstance(sizes, tuple) else (sizes, sizes))
+        return range(low, high + 1, *step)
+    except (TypeError, ValueError):
+        forms = "an int, a range, (low, high) or (low, high, step)"
+        raise ValueError(f"the sizes for `{name}` must be {forms}, but got {sizes!r}") from None
+
+
 class Contract:
     """Fixed sizes, ranges of sizes and relations between sizes, for one graph.
 
@@ -43,10 +54,8 @@ class Contract:
         self.graph = graph
         self.fixed: dict[Symbol, int] = {}
         self.ranges: dict[Symbol, range] = {}
-        for name, sizes in dims.items():
-            if isinstance(sizes, tuple):
-                sizes = range(sizes[0], sizes[1] + 1, *sizes[2:])
-            sizes = sizes if isinstance(sizes, range) else range(operator.index(sizes), sizes + 1)
+        for name, given in dims.items():
+            sizes = _as_range(name, given)
             if not sizes or min(sizes[0], sizes[-1]) < 0:
                 raise ValueError(f"the sizes for `{name}` must be at least 0, and there must be one or more")
             if sizes[0] == sizes[-1]:

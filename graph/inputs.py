@@ -9,8 +9,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..abstract import (
+    UNKNOWN,
     Abstract,
     AbstractTensor,
+    AbstractTuple,
     SymbolKind,
     abstract_of,
     all_of,
@@ -64,6 +66,8 @@ def _input_named(graph: Graph, spelling: str) -> str:
 
 def _completed(graph: Graph, name: str, value: Abstract) -> Abstract:
     declared = graph.inputs[name]
+    if isinstance(declared, AbstractTensor) and declared != UNKNOWN and isinstance(value, AbstractTuple):
+        raise ValueError(f"the input `{name}` is a tensor; give an array or `AbstractTensor(shape, dtype)` for it")
     if not isinstance(value, AbstractTensor) or not isinstance(declared, AbstractTensor):
         return value
     dtype = declared.dtype if value.dtype is unknown_dtype else value.dtype

@@ -20,6 +20,7 @@ class Weight:
 
     abstract: AbstractTensor
     load: Callable[[], np.ndarray]  # raises LoadError if the data is absent
+    is_lost: bool = False  # small enough to have known elements, but they are in a file that is absent
 
     @staticmethod
     def of(array: np.ndarray) -> Weight:

@@ -50,7 +50,7 @@ def lost_sizes(log: Log) -> tuple[set[Symbol], list[Site]]:
     @cache
     def from_data(scope: Scope) -> set[str]:
         graph, values = scope.graph, scope.values
-        names = {name for name in graph.weights if not _is_known(values.get(name))}
+        names = {name for name, weight in graph.weights.items() if not (weight.is_lost or _is_known(values.get(name)))}
         if scope.caller is None:
             names |= {name for name in graph.inputs if not _is_known(values.get(name))}
         else:
@@ -66,9 +66,8 @@ def lost_sizes(log: Log) -> tuple[set[Symbol], list[Site]]:
         graph, values = scope.graph, scope.values
         for node in graph.nodes:
             action = node.operation.action
-            is_source = (
-                action is None or isinstance(action, Weight) or (isinstance(action, Primitive) and action.is_random)
-            )
+            is_source = action is None or (isinstance(action, Primitive) and action.is_random)
+            is_source = is_source or (isinstance(action, Weight) and not action.is_lost)
             is_source = is_source or any(_is_bulk(action, values.get(name)) for name in node.outputs)
             if is_source or not names.isdisjoint(node.reads):
                 names.update(name for name in node.outputs if _has_data(values.get(name)))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import attrs
 
-from ..abstract import UNKNOWN, Abstract, AbstractTensor, Cond, Expr, Predicate, ne, negate, unknown_dtype
+from ..abstract import UNKNOWN, Abstract, AbstractTensor, Cond, Expr, Predicate, is_nameable, ne, negate, unknown_dtype
 from ..checks import CheckAndConvert, Diagnostic, Facts, Severity, Unknowable
 from .model import Graph
 from .scope import Finding, Imposed, Log, Scope, Site
@@ -92,9 +92,10 @@ def adopt(
     for imposed in inner.conditions:
         wanted = imposed.requirement
         if (outer := restate(wanted.cond)) is None:
-            log.doubts.append(
-                (imposed.sites[0], f"whether `{wanted.cond}` is needed, or holds each time, is not known")
-            )
+            reason = f"whether `{wanted.cond}` is needed, or holds each time, is not known"
+            if not is_nameable(wanted.cond):
+                reason = f"{wanted.message}, and a size there is not known each time that it runs"
+            log.doubts.append((imposed.sites[0], reason))
         elif not _impose(check, log, outer, wanted.code, wanted.message, imposed.sites, imposed):
             failure = Diagnostic(wanted.code, f"{wanted.message}, which fails on some turn", wanted.labels)
             log.findings.append(Finding(failure, imposed.sites[0], outer if isinstance(outer, Predicate) else None))

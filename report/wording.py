@@ -54,7 +54,7 @@ def title(report: Report) -> str:
 def meaning(report: Report) -> str:
     """What the verdict says of this model."""
     match report.verdict:
-        case Verdict.CONDITIONAL | Verdict.UNDECIDED if report.contract and report.contract.status == "violated":
+        case verdict if verdict is not Verdict.INVALID and report.contract and report.contract.status == "violated":
             return "fails at some of the given sizes"
         case Verdict.VALID if report.contract is not None:
             return "works at the given sizes"

@@ -13,6 +13,7 @@ import onnx
 from onnx import TensorProto, numpy_helper
 
 from ...abstract import AbstractTensor, DType, as_dtype, dtypes, unknown_dtype
+from ...abstract.values import element_limit
 from ...checks import LoadError, refusal
 from ...graph import Weight
 from ..files import LARGE_FILE
@@ -71,7 +72,7 @@ def read_weight(tensor: TensorProto, external: ExternalData) -> Weight:
     except LoadError as error:
         if tensor.data_location != TensorProto.EXTERNAL:
             raise refusal("malformed", str(error)) from None
-        return Weight(abstract, load)  # a data file may be absent
+        return Weight(abstract, load, is_lost=prod(dims) <= element_limit(dtype))  # a data file may be absent
 
 
 def _check_length(tensor: TensorProto, dtype: DType) -> None:

@@ -101,3 +101,9 @@ def test_a_map_applies_to_each_item():
     mapped = "t = SequenceMap(s) <body = b (p) => (r) { r = Tile(p, [2, 1]) }>"
     nodes = f"s = SplitToSequence(x)  {mapped}  y = ConcatFromSequence <axis = 0> (t)"
     assert shape(check("float[n, 3] x", nodes)) == "2 * n, 3"
+
+
+def test_a_doubt_about_a_body_names_no_internal_size():
+    report = check("float[n] x, float[m] z", loop("new = Add(old, [1.0, 2.0])"))
+    assert codes(report) == ["undecided"]
+    assert "?" not in report.diagnostics[0].message

@@ -95,6 +95,15 @@ def test_needing_an_undecided_value_is_an_error_at_its_line(function):
         assert diagnostic.help
 
 
+@pytest.mark.parametrize("dims", [None, {"n": (1, 9)}])
+def test_an_undecided_branch_refutes_no_size(dims):
+    report = pc.check(lambda x: x if x.shape[0] > 2 else -x, pc.AbstractTensor(("n",), "float32"), dims=dims)
+    assert (report.verdict, [each.code for each in report.errors]) == ("undecided", ["undecided-branch"])
+    assert report.contract is None or report.contract.status == "undecided"
+    with pytest.raises(ValueError, match="undecided"):
+        report.accepts(n=4)
+
+
 def test_an_assumption_settles_a_branch_and_binds_the_run():
     def function(x):
         return x[:8] if x.shape[0] > 8 else x
