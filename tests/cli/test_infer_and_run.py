@@ -82,7 +82,7 @@ def test_run_refuses_inputs_that_break_a_condition(primcheck):
         ("--input x=x.npy --dim batch=3", "in the inputs it is 2"),
         ("--dim batch=1..3", "not a range"),
         ("--dim bacth=1", "`batch`"),
-        ("--backend cpuu", "cpu, generic"),
+        ("--backend cpuu", "choose one of cpu, "),
     ],
 )
 def test_run_names_what_is_wrong_with_its_arguments(primcheck, pair, arguments, advice):
