@@ -85,6 +85,7 @@ class Atom(Term):
 
     def _finish(self, tag: int, parts: Iterable[Term | int]) -> None:
         self._summarise(tag, parts)
+        self.weight += 2 * max(self.depth - 4, 0)  # so that the limit on weight keeps walks within Python's stack
         self.order = (self.depth, min((each.name for each in self.symbols), default=""), self.fingerprint)
         self.range = self.interval(range_of)
 

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from . import intervals
-from .dims import Atom, Dim, Expr, intern, range_of, term_order
+from .dims import Atom, Dim, Expr, intern, range_of, symbols_of, term_order
 from .intervals import Interval
 from .predicates import Compare, Cond, Predicate, all_of, negate
+
+_MAX_PRUNED = 8  # past this many operands, only repeats are dropped
 
 
 class Extremum(Atom):
@@ -57,7 +59,19 @@ def _select_atom(test: Predicate, then: Dim, otherwise: Dim) -> Select:
 
 
 def _plainly_at_least(a: Dim, b: Dim) -> bool:
-    return range_of(a)[0] >= range_of(b)[1] or range_of(a - b)[0] >= 0
+    if range_of(a)[0] >= range_of(b)[1]:
+        return True
+    return not symbols_of(a).isdisjoint(symbols_of(b)) and range_of(a - b)[0] >= 0
+
+
+def _flattened(is_max: bool, dim: Dim) -> Iterable[Dim]:
+    """The operands that `dim` adds to a max, or a min: `max(a, b) - 2` adds `a - 2` and `b - 2`."""
+    if isinstance(dim, Expr) and dim.depth:
+        constant = dim.terms.get((), 0)
+        inner = dim - constant if constant else dim
+        if isinstance(inner, Expr) and isinstance(inner.atom, Extremum) and inner.atom.is_max == is_max:
+            return [part + constant for part in inner.atom.parts]
+    return (dim,)
 
 
 def extremum(is_max: bool, dims: Iterable[Dim], at_least: Callable[[Dim, Dim], bool] = _plainly_at_least) -> Dim:
@@ -68,9 +82,10 @@ def extremum(is_max: bool, dims: Iterable[Dim], at_least: Callable[[Dim, Dim], b
 
     kept: list[Dim] = []
     for dim in dims:
-        inner = dim.atom if isinstance(dim, Expr) else None
-        for part in inner.parts if isinstance(inner, Extremum) and inner.is_max == is_max else (dim,):
-            if not any(beats(other, part) for other in kept):
+        for part in _flattened(is_max, dim):
+            if len(kept) >= _MAX_PRUNED and isinstance(part, Expr):
+                kept += [] if part in kept else [part]
+            elif not any(beats(other, part) for other in kept):
                 kept = [*(other for other in kept if not beats(part, other)), part]
     return kept[0] if len(kept) == 1 else _extremum_atom(is_max, kept).dim
 

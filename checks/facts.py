@@ -19,6 +19,7 @@ from .size_sets import MAX_POINTS, SizeSet, as_staircase, solve
 
 # A model whose every axis has its own name ties all its sizes together. A proof gets only the nearest facts.
 _MAX_OWN_FACTS, _MAX_FOREIGN_FACTS = 12, 4
+_MAX_COMPARED = 5  # operands of a min or max that are compared pair by pair
 
 
 class Facts:
@@ -32,7 +33,7 @@ class Facts:
         self._ranges: dict[Symbol, Interval] = {}
         self._strides: dict[Symbol, int] = {}  # the symbol exceeds its least value by a multiple of this
         self._equal: dict[Symbol, Dim] = {}  # these symbols occur in no other fact
-        self._others: dict[Predicate, None] = {}  # an ordered set, so that proofs are repeatable
+        self._others: dict[Predicate, frozenset[Symbol]] = {}  # each with the symbols that it bears on
         self._proved: set[Predicate] = set()
         self._unproved: set[Predicate] = set()
         self._extensions: dict[Cond, Facts] = {}
@@ -107,7 +108,7 @@ class Facts:
         found: dict[Predicate, None] = {}
         room = _MAX_FOREIGN_FACTS
         for _ in range(2):
-            near = [fact for fact in self._others if fact not in found and _bears_on(fact, symbols)]
+            near = [fact for fact, on in self._others.items() if not on.isdisjoint(symbols) and fact not in found]
             near.sort(key=lambda fact: (len(fact.symbols - symbols), fact.weight))
             own = [fact for fact in near if fact.symbols <= symbols][:_MAX_OWN_FACTS]
             foreign = [fact for fact in near if not fact.symbols <= symbols][:room]
@@ -142,7 +143,7 @@ class Facts:
         if bound := as_range(fact):
             self._ranges[bound[0]] = narrowed(self._ranges, *bound)
         else:
-            self._others[fact] = None
+            self._others[fact] = _borne_on(fact)
         if len(fact.symbols) > 1:
             return []
         (symbol,) = fact.symbols
@@ -164,7 +165,7 @@ class Facts:
 
     def _eliminate(self, symbol: Symbol, value: Dim) -> list[Cond]:
         again: list[Cond] = [fact for fact in self._others if symbol in fact.symbols]
-        self._others = {fact: None for fact in self._others if symbol not in fact.symbols}
+        self._others = {fact: on for fact, on in self._others.items() if symbol not in fact.symbols}
         again += [value >= 0, *self._range_facts(symbol)]
         self._ranges.pop(symbol, None)
         self._strides.pop(symbol, None)
@@ -223,12 +224,9 @@ class Facts:
         return Samples(steps)
 
 
-def _bears_on(fact: Predicate, symbols: frozenset[Symbol]) -> bool:
-    if symbols.isdisjoint(fact.symbols):
-        return False
-    # A fact about a size that the data decides says little of the inputs that bound it.
-    unnamed = [each for each in fact.symbols if each.kind is not SymbolKind.INPUT]
-    return not unnamed or not symbols.isdisjoint(unnamed)
+def _borne_on(fact: Predicate) -> frozenset[Symbol]:
+    """A fact about a size that the data decides says little of the inputs that bound it."""
+    return frozenset(each for each in fact.symbols if each.kind is not SymbolKind.INPUT) or fact.symbols
 
 
 class _Simplifier(Rewriter):
@@ -238,7 +236,7 @@ class _Simplifier(Rewriter):
 
     def polynomial(self, expr: Expr) -> Dim:
         dim = super().polynomial(expr)
-        if isinstance(dim, Expr) and len(dim.symbols) == 1 and dim.depth and not _is_staircase(dim):
+        if isinstance(dim, Expr) and len(dim.symbols) == 1 and dim.depth and not _is_plain(dim):
             (symbol,) = dim.symbols
             plain = None if self._facts.is_contradictory else as_staircase(dim, self._facts.own_range(symbol))
             return dim if plain is None or weight_of(plain) >= dim.weight else plain
@@ -247,6 +245,8 @@ class _Simplifier(Rewriter):
     def rebuild(self, atom: Atom) -> Dim:
         facts = self._facts
         if isinstance(atom, Extremum):
+            if len(atom.parts) > _MAX_COMPARED:
+                return super().rebuild(atom)
             return extremum(atom.is_max, [self(part) for part in atom.parts], lambda a, b: facts.proves(a >= b))
         if isinstance(atom, Select):
             test, then, otherwise = self._decided(self(atom.test)), self(atom.then), self(atom.otherwise)
@@ -268,7 +268,7 @@ class _Simplifier(Rewriter):
         return join(cond.is_all, map(self._decided, cond.parts)) if isinstance(cond, Junction) else cond
 
 
-def _is_staircase(dim: Expr) -> bool:
-    """Whether it is one division of a linear size, give or take constants, which cannot be bettered."""
+def _is_plain(dim: Expr) -> bool:
+    """Whether it is one atom over a linear size, give or take constants, which no staircase would better."""
     atom, *others = dim.atoms()
-    return not others and isinstance(atom, FloorDiv) and atom.depth == 1
+    return not others and atom.depth == 1

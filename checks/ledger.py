@@ -156,7 +156,7 @@ class Ledger:
         facts = self.facts
         symbols = cond.symbols | facts.related(cond.symbols | symbols_of(facts.normalise(cond)))[1]
         inputs = sorted((each for each in symbols if each.kind is SymbolKind.INPUT), key=lambda each: each.name)
-        return [each.dim for each in inputs if facts.decide(each.dim >= 1) is None]
+        return [each.dim for each in inputs if facts.bounds(each.dim)[0] < 1 and facts.decide(each.dim >= 1) is None]
 
     def assume_positive(self, cond: Cond) -> None:
         """Take an assumption that follows from the input sizes being at least 1."""

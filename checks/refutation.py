@@ -84,7 +84,7 @@ class _Search:
             if isinstance(part, Junction):
                 return all(self.refute([case, *parts[:index], *parts[index + 1 :]]) for case in part.parts)
             for atom in atoms_in(part):
-                if isinstance(atom, Extremum | Select):
+                if isinstance(atom, Select) or (isinstance(atom, Extremum) and len(atom.parts) <= self.cases_left):
                     return all(self.refute(_replaced(parts, atom, value, guard)) for guard, value in atom.cases())
         for index, part in enumerate(parts):
             if isinstance(part, Compare) and part.relation == "!=":

@@ -23,6 +23,7 @@ from ..abstract.predicates import Compare, Cond, Junction, all_of, any_of, eq, n
 
 MAX_POINTS = 1 << 19
 _CHUNK = 1 << 14  # sizes evaluated at once, so that every subterm's values stay in the processor's cache
+_MAX_EXCEPTIONS = 12  # small sizes that break a pattern, as where a size of 1 broadcasts
 _MAX_CASES = 4  # more than this is no easier to read than the formula that it came from
 
 
@@ -143,13 +144,15 @@ class SizeSet:
         size = self.symbol.dim
         listed = self.members
         if self._repeats:  # enough periods for a pattern to show twice, even after its exceptions
-            listed = np.concatenate([listed, np.tile(listed[-self.period :], _MAX_CASES + 2)])
+            listed = np.concatenate([listed, np.tile(listed[-self.period :], _MAX_EXCEPTIONS + 2)])
             listed = listed[: int(min(self.high - self.low + 1, len(listed)))]
         found = np.flatnonzero(listed) + self.low
         last = self.bounds[1]
         if (pattern := self._pattern(listed, int(found[0]), last)) is not None:
             return pattern
-        for count in range(1, min(_MAX_CASES, len(found))):
+        for count in range(1, min(_MAX_EXCEPTIONS, len(found))):
+            if np.count_nonzero(np.diff(found[:count]) > 1) >= _MAX_CASES - 1:
+                break
             if (pattern := self._pattern(listed, int(found[count]), last)) is not None:
                 return any_of(pattern, _runs(size, found[:count]))
         if last > found[-1] and not self.members[-self.period :].all():

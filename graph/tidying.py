@@ -124,7 +124,8 @@ def _solved(stated: list[Stated], symbol: Symbol, known: Facts, assumed: list[Pr
     whole, positive = all_of(*(each.cond for each in own)), symbol.dim >= 1
     needs_positive = known.given(whole).proves(positive)
     sizes = (known.given(positive) if needs_positive else known).sizes_of(symbol, whole, _MAX_SCANNED)
-    plain = sizes and sizes.describe()
+    plain = sizes.describe() if sizes else None
+    plain = reduced(plain, known) if isinstance(plain, Predicate) else plain
     if not isinstance(plain, Predicate) or len(str(plain)) > 2 * len(str(whole)):
         return stated
     # `h % 8 == 0` needs no `h >= 8` beside it, given that inputs are not empty.
@@ -185,7 +186,8 @@ def main_cases(stated: Sequence[Stated], known: Facts) -> list[Cond]:
     facts = known
     for each in stated:
         main = _main_case(each, known)
-        mains.append(plain if isinstance(plain := facts.simplify(main), Predicate) else main)
+        forms = (main, facts.simplify(main), facts.normalise(main))
+        mains.append(min((form for form in forms if isinstance(form, Predicate)), key=weight_of, default=main))
         facts = facts.given(main)
     return mains
 

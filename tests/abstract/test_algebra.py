@@ -59,6 +59,7 @@ def test_a_product_divides_exactly_by_its_factor(left, right):
         ("h % 8 + 8 * (h // 8)", "h"),
         ("b * t * 24 // (b * 8)", "3 * t"),
         ("min(min(a, 5), 9)", "min(a, 5)"),
+        ("max(max(n - 2, 0) - 2, 0)", "max(n - 4, 0)"),
         ("a if a > b else b", "max(a, b)"),
         ("floor(h/2 + 1/2)", "(h + 1) // 2"),
         ("h % 8", "h % 8"),

@@ -136,3 +136,8 @@ def test_many_unnamed_sizes_that_broadcast_stay_exact_and_flat():
     assert str(report.outputs["s11"].shape[0]) == f"max({', '.join(sorted(f'{name}_0' for name in names))})"
     assert all("max" not in each.main_case for each in report.conditions)
     assert report.accepts(x3_0=4, x9_0=4, x5_0=1) and not report.accepts(x3_0=4, x9_0=5)
+
+
+def test_small_sizes_that_break_a_pattern_are_listed_beside_it():
+    (condition,) = pc.check(lambda x: x[::2] + x[1::2], pc.AbstractTensor(("n",), "float32")).conditions
+    assert (condition.expr, condition.main_case) == ("n <= 3 or n % 2 == 0", "n % 2 == 0")

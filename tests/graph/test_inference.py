@@ -115,3 +115,12 @@ def test_a_run_of_stale_shapes_is_one_warning():
         "g (float[n,3] x) => (float[n,4] y) <float[n,4] a, float[n,4] b> { a = Relu (x) b = Neg (a) y = Abs (b) }"
     )
     assert codes(report) == [("declared-shape", "a")]
+
+
+def test_a_size_that_nests_ever_deeper_becomes_unknown_without_exhausting_the_stack():
+    steps = " ".join(f"h{i} = Slice (x{i}, one, last)  x{i + 1} = Concat <axis = 0> (h{i}, y)" for i in range(150))
+    report = check(
+        f"g (float[n] x0, float[m] y) => (float[] x150) <int64[1] one = {{3}}, int64[1] last = {{99}}> {{ {steps} }}"
+    )
+    assert report.verdict in ("valid", "undecided")
+    assert max(len(str(value)) for value in report.values.values()) < 5000
