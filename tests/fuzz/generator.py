@@ -85,4 +85,5 @@ def _spoil_attribute(b, attribute):
     elif b.maybe(0.25):
         attribute.ints.append(attribute.ints[-1])
     else:
-        attribute.ints[b.between(0, len(attribute.ints) - 1)] += b.one_of(1, -1, 2)
+        index = b.between(0, len(attribute.ints) - 1)
+        attribute.ints[index] = min(attribute.ints[index] + b.one_of(1, -1, 2), 2**63 - 1)
