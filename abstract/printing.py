@@ -72,7 +72,7 @@ def _summands(dim: Dim) -> list[_Summand]:
             holding = from_terms({m: c for m, c in terms_of(dim).items() if atom in m})
             count = exact_quotient(holding, -atom.denominator * atom.dim)
             rest = dim if count is None else dim - holding - count * atom.numerator
-            if isinstance(count, int) and weight_of(rest) < weight_of(dim - holding):
+            if isinstance(count, int) and (rest == 0 or weight_of(rest) < weight_of(dim - holding)):
                 return [_Summand(count, (_divided(atom.numerator, "%", atom.denominator),)), *_summands(rest)]
     ordered = sorted(terms_of(dim).items(), key=lambda term: (-len(term[0]), [atom.order for atom in term[0]]))
     return [_Summand(coefficient, tuple(map(_print, monomial))) for monomial, coefficient in ordered]

@@ -63,6 +63,7 @@ def test_a_product_divides_exactly_by_its_factor(left, right):
         ("a if a > b else b", "max(a, b)"),
         ("floor(h/2 + 1/2)", "(h + 1) // 2"),
         ("h % 8", "h % 8"),
+        ("308 % (h + 1)", "308 % (h + 1)"),
     ],
 )
 def test_equal_formulas_become_one_object(text, simplest):
