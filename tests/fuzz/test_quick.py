@@ -49,5 +49,5 @@ def test_a_planted_fault_is_found(monkeypatch, module, name, spoil, kind):
 
 def test_the_docs_list_every_departure():
     page = (Path(__file__).parents[2] / "docs" / "soundness.md").read_text()
-    listed = re.findall(r"^\| `([a-z0-9-]+)` \|", page, re.MULTILINE)
+    listed = re.findall(r"^\| `([a-z0-9-]+)` \|", page.rpartition("\n## ")[2], re.MULTILINE)
     assert sorted(listed) == sorted([*departures.AT_NODES, *departures.IN_MESSAGES])
