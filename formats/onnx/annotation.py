@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
+from itertools import chain, compress
 
 from onnx import GraphProto, TypeProto, ValueInfoProto
 
@@ -38,21 +39,25 @@ def _annotate(proto: GraphProto, scope: Scope, present: Callable[[Abstract], Abs
             _replace(info, present(value))
             pending.pop(info.name, None)
 
-    # The new entries are parsed from bytes in one go. Each ends in its name, so all before that can be shared.
-    types: dict[int, bytes] = {}
-    encode = cache(lambda value: encode_field(ValueInfoProto.TYPE_FIELD_NUMBER, encode_type(present(value))))
-    heads: dict[tuple[int, int], bytes] = {}
-    pieces: list[bytes] = []
-    for text, value in zip(map(str.encode, pending), pending.values(), strict=True):
-        key = id(value), len(text)
-        head = heads.get(key)
-        if head is None:
-            if id(value) not in types:
-                types[id(value)] = _type_field(value, encode)
-            head = heads[key] = _entry_head(types[id(value)], len(text))
-        if head:
-            pieces += head, text
-    proto.MergeFromString(b"".join(pieces))
+    _append_entries(proto, pending, present)
+
+
+def _append_entries(
+    proto: GraphProto, values: dict[str, Abstract | None], present: Callable[[Abstract], Abstract]
+) -> None:
+    """Parses all the new entries from bytes in one go. Each ends in its name, so all before that can be shared."""
+
+    @cache
+    def encoded(value: Abstract) -> bytes:
+        return encode_field(ValueInfoProto.TYPE_FIELD_NUMBER, encode_type(present(value)))
+
+    ids = list(map(id, values.values()))
+    types = {key: _type_field(value, encoded) for key, value in dict(zip(ids, values.values(), strict=True)).items()}
+    names = list(map(str.encode, values))
+    keys = list(zip(ids, map(len, names), strict=True))
+    shared = {key: _entry_head(types[key[0]], key[1]) for key in set(keys)}
+    heads = list(map(shared.__getitem__, keys))
+    proto.MergeFromString(b"".join(chain.from_iterable(compress(zip(heads, names, strict=True), heads))))
 
 
 def _type_field(value: Abstract | None, encode: Callable[[Abstract], bytes]) -> bytes:
