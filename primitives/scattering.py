@@ -82,6 +82,8 @@ class OneHot(Primitive):
         self, check: CheckAndConvert, indices: AbstractTensor, depth: AbstractTensor, values: AbstractTensor
     ) -> Shape:
         check.shape(values, (2,))
+        if depth.rank is not None:
+            check.rank(depth, 0, 1)
         check.single(depth)
         size = check.scalar(cast_value(check, AbstractTensor(depth.shape, dtypes.int64), depth, fold=True))
         at = [At(depth, 0, "element")]

@@ -11,6 +11,7 @@ IN_MESSAGES = {  # name: what the runtime's message says
     "pads-as-a-row": ("'pads' input must be a 1D",),
     "sizes-of-unknown-length": ("Op (Resize)", "Number of elements of input 'sizes' (0)"),
     "old-scalar-shape": ("Op (Expand)", "'shape' input must be 1D"),
+    "matrix-for-a-shape": ("Op (ConstantOfShape)", "shape input must be 1D tensor"),
     "propagated-matrix": ("[ShapeInferenceError] Invalid rank for", "broadcasting"),
     "scan-of-unknown-rank": ("Subgraph must have the shape set for all outputs",),
     "old-if-shapes": ("Op (If)", "Can't merge shape info"),

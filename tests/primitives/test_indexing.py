@@ -75,3 +75,7 @@ def test_an_index_that_is_data_is_checked_when_it_runs():
     with pytest.raises(pc.CheckError) as raised:
         pc.run(gather, [np.zeros(3, np.float32), np.array([3])])
     assert [each.code for each in raised.value.diagnostics] == ["index-out-of-range"]
+
+
+def test_the_depth_of_one_hot_is_a_scalar_or_a_vector():
+    assert codes(check("int64[n] i, float[2] v", "y = OneHot(i, [[4]], v)")) == ["rank-mismatch"]
