@@ -14,7 +14,6 @@ from ..abstract import (
     Predicate,
     eq,
     implies,
-    is_nameable,
     negate,
     select,
 )
@@ -96,8 +95,6 @@ def _infer_branch(branch: Branch, check: CheckAndConvert, flag: Abstract | None,
 def _restated(cond: Predicate, guard: Cond | None, other: Scope) -> Cond | None:
     if guard is not None:
         return implies(guard, cond)
-    if not is_nameable(cond):
-        return True  # data aside
     # The data may choose either branch, so only what both need is surely needed.
     return cond if size_errors(other) or other.facts.proves(cond) else None
 

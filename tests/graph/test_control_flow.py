@@ -107,3 +107,9 @@ def test_a_doubt_about_a_body_names_no_internal_size():
     report = check("float[n] x, float[m] z", loop("new = Add(old, [1.0, 2.0])"))
     assert codes(report) == ["undecided"]
     assert "?" not in report.diagnostics[0].message
+
+
+def test_what_one_branch_on_data_needs_of_a_growing_state_is_undecided():
+    fits = "Add(old, [1.0, 2.0])"
+    body = branches(fits, "Identity(old)").replace("y = If", "seen = If") + "  new = Concat <axis = 0> (old, [1.0])"
+    assert check("float[n] x, float[1] z, bool test", loop(body)).verdict == "undecided"
