@@ -203,7 +203,11 @@ class Compress(Picking):
         shape = Shape([x.shape.size]) if self.axis is None else x.shape
         axis = check.axis("axis", self.axis or 0, rank=len(shape), of=x)
         # A mask that is longer than the axis is cut to it.
-        count = (
-            count_nonzero(check, mask) if check.proves(length <= shape[axis]) else check.data_size(at_most=shape[axis])
-        )
+        flags = [flag for flag in mask.elements or () if isinstance(flag, int | Expr)]
+        if check.proves(length <= shape[axis]):
+            count = count_nonzero(check, mask)
+        elif len(flags) == length:
+            count = total(select(all_of(ne(flag, 0), index < shape[axis]), 1, 0) for index, flag in enumerate(flags))
+        else:
+            count = check.data_size(at_most=shape[axis])
         return shape.set(axis, count)

@@ -11,7 +11,8 @@ IN_MESSAGES = {  # name: what the runtime's message says
     "pads-as-a-row": ("'pads' input must be a 1D",),
     "sizes-of-unknown-length": ("Op (Resize)", "Number of elements of input 'sizes' (0)"),
     "old-scalar-shape": ("Op (Expand)", "'shape' input must be 1D"),
-    "matrix-for-a-shape": ("Op (ConstantOfShape)", "shape input must be 1D tensor"),
+    "shape-that-is-no-vector": ("[ShapeInferenceError] shape input must be 1D tensor",),
+    "one-hot-of-a-scalar": ("Op (OneHot)", "Indices tensor must have rank >= 1"),
     "constant-vector-bounds": ("Op (Range)", "Input to 'Range' op should be scalars"),
     "interpolating-every-axis": ("Resize node", "'Linear' mode only supports"),
     "more-than-memory": ("ConstantOfShape node", "storage size overflowed"),
@@ -91,6 +92,11 @@ def axis_of_a_scalar(d):
 @departure("refused", "CenterCropPad")
 def one_size_for_all(d):
     return d.ours.code == "dim-mismatch" and d.inputs[1].size == 1
+
+
+@departure("refused", "Conv")
+def negative_pads(d):
+    return min(d.attributes.get("pads", [0])) < 0
 
 
 @departure("refused", "Scan")

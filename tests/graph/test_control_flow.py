@@ -113,3 +113,8 @@ def test_what_one_branch_on_data_needs_of_a_growing_state_is_undecided():
     fits = "Add(old, [1.0, 2.0])"
     body = branches(fits, "Identity(old)").replace("y = If", "seen = If") + "  new = Concat <axis = 0> (old, [1.0])"
     assert check("float[n] x, float[1] z, bool test", loop(body)).verdict == "undecided"
+
+
+def test_a_requirement_on_a_widened_size_is_undecided_even_if_the_turns_are_unknown():
+    body = "part = Reshape(old, [6])  new = Concat <axis = 0> (old, old)"
+    assert check("float[n] x, float[m] z", loop(body, goes_on="Equal(turn, 1)")).verdict == "undecided"

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from symbolic import accepted, check, codes, conditions, model, shape
+from symbolic import accepted, check, codes, conditions, model, shape, shape_at
 
 import primcheck as pc
 
@@ -79,3 +79,8 @@ def test_an_index_that_is_data_is_checked_when_it_runs():
 
 def test_the_depth_of_one_hot_is_a_scalar_or_a_vector():
     assert codes(check("int64[n] i, float[2] v", "y = OneHot(i, [[4]], v)")) == ["rank-mismatch"]
+
+
+def test_compress_counts_a_known_mask_that_may_be_longer_than_the_axis():
+    report = check("float[n] x", "mask = Cast <to = 9> ([1, 0, 1])  y = Compress(x, mask)")
+    assert [shape_at(report, n=n) for n in range(5)] == [(0,), (1,), (1,), (2,), (2,)]
