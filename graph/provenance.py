@@ -6,7 +6,7 @@ from functools import cache
 
 from ..abstract import Abstract, AbstractTensor, Symbol, SymbolKind, dims_in
 from ..abstract.values import element_limit
-from ..primitives import Primitive
+from ..primitives import Operand, Primitive
 from ..primitives.layout import ShapeOf, SizeOf
 from ..primitives.scattering import Scattering
 from ..primitives.signature import parameter_of
@@ -16,15 +16,20 @@ from .scope import Log, Scope, Site
 
 def deciding_inputs(node: Node) -> list[str]:
     """The inputs whose elements, and not just shapes, bear on the node's shapes."""
-    action, sources = node.operation.action, node.operation.operands
-    if isinstance(action, Control):
+    if isinstance(node.operation.action, Control):
         return list(node.reads)
+    return [name for name, parameter in _parameters(node) if parameter.decides_shape]
+
+
+def _parameters(node: Node) -> list[tuple[str, Operand]]:
+    """Each input of a primitive's node, with the parameter that it is passed for."""
+    action, sources = node.operation.action, node.operation.operands
     if not isinstance(action, Primitive) or not action.signature:
         return []
     return [
-        node.inputs[source]
+        (node.inputs[source], parameter_of(action.signature, index))
         for index, source in enumerate(range(len(node.inputs)) if sources is None else sources)
-        if isinstance(source, int) and source < len(node.inputs) and parameter_of(action.signature, index).decides_shape
+        if isinstance(source, int) and source < len(node.inputs)
     ]
 
 
@@ -79,7 +84,8 @@ def lost_sizes(log: Log) -> tuple[set[Symbol], list[Site]]:
         scope, node = site
         unknown = [name for name in deciding_inputs(node) if not _is_known(scope.values.get(name))]
         unknown += [node.inputs[index] for index in check.unbounded]
-        if from_data(scope).isdisjoint(unknown or node.reads):
+        examined = [name for name, parameter in _parameters(node) if not parameter.moved]
+        if from_data(scope).isdisjoint(unknown or examined or node.reads):
             lost.update(check.new_symbols)
             sites += [site] if check.unbounded or (check.lacked_values and unknown) else []
     return lost, sites

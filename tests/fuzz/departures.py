@@ -94,11 +94,6 @@ def one_size_for_all(d):
     return d.ours.code == "dim-mismatch" and d.inputs[1].size == 1
 
 
-@departure("refused", "Conv")
-def negative_pads(d):
-    return min(d.attributes.get("pads", [0])) < 0
-
-
 @departure("refused", "Scan")
 def state_changes_once(d):
     return "keep its shape" in d.ours.message and _scanned_length(d) == 1

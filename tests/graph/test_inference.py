@@ -124,3 +124,10 @@ def test_a_size_that_nests_ever_deeper_becomes_unknown_without_exhausting_the_st
     )
     assert report.verdict in ("valid", "undecided")
     assert max(len(str(value)) for value in report.values.values()) < 5000
+
+
+def test_a_count_is_the_datas_only_if_the_data_reaches_the_mask():
+    text = """g (float[n] x, bool[n] given) => (float[] y) <int64 zero = {0}, int64 one = {1}, int64[1] two = {2}> {
+        n = Size (x)  steps = Range (zero, n, one)  lost = Cast <to = 9> (steps)
+        kept = Compress (x, %s)  y = Reshape (kept, two) }"""
+    assert [check(text % mask).verdict for mask in ("lost", "given")] == ["undecided", "valid"]
