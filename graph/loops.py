@@ -129,10 +129,10 @@ class _Induction:
 
         def restate(cond: Predicate) -> Cond | None:
             first, last = (Rewriter({symbol: turn})(cond) for turn in (0, turns - 1))
-            if any(each.kind is SymbolKind.UNKNOWN for each in cond.symbols):
+            is_on_data = any(each.kind is SymbolKind.DATA and each is not symbol for each in cond.symbols)
+            if not is_on_data and any(each.kind is SymbolKind.UNKNOWN for each in cond.symbols):
                 return None
             if not is_nameable(first):
-                is_on_data = any(each.kind is SymbolKind.DATA and each is not symbol for each in cond.symbols)
                 return implies(turns >= 1, first) if symbol not in cond.symbols or is_on_data else None
             if runs is None or (symbol in cond.symbols and not all(_is_linear(p, self.turn) for p in conjuncts(cond))):
                 return None
