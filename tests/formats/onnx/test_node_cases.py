@@ -33,6 +33,7 @@ GAPS = {
     "LogCumSumExp": "the expansion loops with an offset that doubles, and only linear growth is solved",
     "LogSoftmax": "the expansion loses the small values that the expected ones keep",
     "Loop": "a slice is empty on late turns, and the body's declared shape is not trusted",
+    "SequenceMap": "the expansion adds items of input sequences, whose sizes are not known to agree",
     "TreeEnsemble": NO_KERNEL,
 }
 
