@@ -1,6 +1,7 @@
 """primcheck: shapes, dtypes, faults and accepted sizes of tensor programs, without running them."""
 
 import importlib
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from primcheck.abstract import AbstractScalar, AbstractSequence, AbstractTensor, AbstractTuple, DType, Shape
@@ -23,7 +24,6 @@ from primcheck.abstract.dtypes import (
     uint64,
 )
 from primcheck.checks import At, CheckAndConvert, CheckError, Diagnostic, LoadError, NoKernelError
-from primcheck.eager import Tensor
 from primcheck.kernels import InPlace, backends_of, current_device, kernel, use_backend
 from primcheck.primitives import Composite, Operand, Primitive, Takes, Variadic
 
@@ -33,33 +33,50 @@ if TYPE_CHECKING:
     from primcheck.api.loading import load
     from primcheck.api.plugins import onnx_operator
     from primcheck.api.running import estimate_memory, random_inputs, run
+    from primcheck.eager import Tensor
     from primcheck.graph import Graph
-    from primcheck.graph.tracer import inputs, named, trace
     from primcheck.report import Report
+    from primcheck.tracing import inputs, named, trace
 
 # Where each of the names above comes from. They load on first use, so that each use pays only for itself.
 _LAZY = {
     "Graph": "graph",
     "Report": "report",
+    "Tensor": "eager",
     "check": "api.checking",
     "infer_shapes": "api.checking",
-    "inputs": "graph.tracer",
+    "inputs": "tracing",
     "load": "api.loading",
     "onnx_operator": "api.plugins",
-    "named": "graph.tracer",
+    "named": "tracing",
     "estimate_memory": "api.running",
     "random_inputs": "api.running",
     "run": "api.running",
-    "trace": "graph.tracer",
+    "trace": "tracing",
 }
 
 
-def __getattr__(name: str) -> Any:
-    if name in ("ops", "testing"):
-        return importlib.import_module(f"primcheck.{name}")
-    if name not in _LAZY:
-        raise AttributeError(f"module 'primcheck' has no attribute {name!r}")
-    return globals().setdefault(name, getattr(importlib.import_module(f"primcheck.{_LAZY[name]}"), name))
+if not TYPE_CHECKING:  # or else a type checker would take any misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name in ("ops", "testing"):
+            return importlib.import_module(f"primcheck.{name}")
+        if name not in _LAZY:
+            raise AttributeError(f"module 'primcheck' has no attribute {name!r}")
+        return globals().setdefault(name, getattr(importlib.import_module(f"primcheck.{_LAZY[name]}"), name))
+
+
+class _LoadsEager:
+    """The default interpreter until `primcheck.eager` is imported, which puts its own in this one's place."""
+
+    def apply(self, primitive: Primitive, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+        import primcheck.eager  # noqa: F401 - a check of a file never needs it
+
+        return primitive(*args, **keywords)
+
+
+if not hasattr(Primitive, "default_interpreter"):  # pytest imports this file a second time, under the clone's name
+    Primitive.default_interpreter = _LoadsEager()
 
 
 def __dir__() -> list[str]:

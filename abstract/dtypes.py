@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 Kind = Literal["bool", "int", "uint", "float", "complex", "string", "unknown"]
+DTypeLike: TypeAlias = "DType | str | np.dtype[Any] | type"
 
 _BY_NAME: dict[str, DType] = {}
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple, TypeAlias
 
-from .dims import Dim
-from .predicates import Cond
+from .symbolic.dims import Dim
+from .symbolic.predicates import Cond
 
 # Enough for the begin and end borders of a tensor of the highest rank.
 MAX_ELEMENTS = 128

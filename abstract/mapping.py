@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import attrs
 
-from .dims import Dim, Expr
 from .elements import Element, Ratio, Span
+from .symbolic.dims import Dim, Expr
 from .values import Abstract, AbstractMap, AbstractOptional, AbstractSequence, AbstractTensor, AbstractTuple
 
 A = TypeVar("A", bound=Abstract)

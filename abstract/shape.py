@@ -6,8 +6,8 @@ import operator
 from collections.abc import Iterable, Iterator
 from typing import Any, NoReturn, TypeAlias, overload
 
-from .dims import Dim, Expr, SymbolKind, fresh_dim, product, symbols_of
-from .parsing import parse_dim
+from .symbolic.dims import Dim, Expr, SymbolKind, fresh_dim, product, symbols_of
+from .symbolic.parsing import parse_dim
 
 MAX_RANK = 64  # NumPy's
 MAX_SIZE = (1 << 63) - 1

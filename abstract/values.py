@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 import attrs
 import numpy as np
 
-from .dims import Dim, Expr, SymbolKind, symbols_of
 from .dtypes import DType, as_dtype, bool_, float32, int32, int64, unknown_dtype
 from .elements import MAX_ELEMENTS, MAX_FLOAT_ELEMENTS, Element, Span
 from .shape import ANY_RANK, Shape, ShapeLike, dim_text
+from .slots import join_dims
+from .symbolic.dims import Dim, Expr, SymbolKind, symbols_of
 
 MAX_SCANNED_ELEMENTS = 1 << 20  # of an index constant that is read for its bounds
 
@@ -56,12 +57,13 @@ class AbstractTensor:
 
     @property
     def rank(self) -> int | None:
+        """The number of axes, or None if that is unknown. Unlike `ndim`, it never ends a rule."""
         dims = self.shape._dims
         return None if dims is None else len(dims)
 
     @property
     def ndim(self) -> int:
-        """The rank; UnknownRankError if it is not known."""
+        """The rank, for a rule that cannot go on without it: an unknown one raises UnknownRankError, and ends it."""
         return len(self.shape)
 
     @property
@@ -161,22 +163,12 @@ class AbstractSequence:
         """The sizes that all items share, in the form of `common`."""
         if not self.items:
             return self.common
-        return shared_dims(None if item.rank is None else item.shape.dims for item in self.items)
+        return join_dims(None if item.rank is None else item.shape.dims for item in self.items)
 
     def __repr__(self) -> str:
         common = self.shared
         dims = "..." if common is None else ", ".join("?" if dim is None else dim_text(dim) for dim in common)
         return f"sequence of {dim_text(self.length)} x {self.dtype}[{dims}]"
-
-
-def shared_dims(shapes: Iterable[tuple[Dim | None, ...] | None]) -> tuple[Dim | None, ...] | None:
-    """What one or more shapes agree on, in the form of `AbstractSequence.common`."""
-    first, *others = shapes
-    for other in others:
-        if first is None or other is None or len(first) != len(other):
-            return None
-        first = tuple(a if a == b else None for a, b in zip(first, other, strict=True))
-    return first
 
 
 @attrs.frozen
@@ -211,6 +203,9 @@ class AbstractMap:
 Abstract: TypeAlias = (
     AbstractTensor | AbstractScalar | AbstractTuple | AbstractSequence | AbstractNone | AbstractOptional | AbstractMap
 )
+
+# For what users get. A type checker lets them read `.shape` at once, or test for one of the other kinds.
+UsuallyTensor: TypeAlias = AbstractTensor | Any
 
 # Stands for a value of which nothing is known, not even that it is a tensor.
 UNKNOWN = AbstractTensor(ANY_RANK, unknown_dtype)

@@ -12,13 +12,13 @@ import attrs
 from onnx import ModelProto
 
 from ..checks import LoadError
-from ..formats.external import DataFolder
-from ..formats.files import PathLike, display_name, is_same_file, write_atomically
+from ..formats.io.external import DataFolder
+from ..formats.io.files import PathLike, display_name, is_same_file, write_atomically
+from ..formats.io.recognition import Format, read_contents
 from ..formats.onnx.annotation import write_annotations
 from ..formats.onnx.parsing import format_for, parse_model, serialise
 from ..formats.onnx.reader import ModelReader
 from ..formats.onnx.storage import Storage, data_files
-from ..formats.recognition import Format, read_contents
 from ..report import Report
 from .checking import check
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, SupportsIndex, cast
 
 import numpy as np
 import onnx
@@ -18,6 +18,14 @@ from .loading import load
 __all__ = ["Backend", "PreparedModel", "is_compatible", "prepare", "run_model", "run_node", "supports_device"]
 
 
+if TYPE_CHECKING:
+
+    class Outputs(tuple[Any, ...]):
+        """What `namedtupledict` makes: a tuple whose items can be picked by name too."""
+
+        def __getitem__(self, key: SupportsIndex | slice | str) -> Any: ...
+
+
 class PreparedModel(base.BackendRep):
     """A model that has been checked, with its weights loaded."""
 
@@ -26,10 +34,10 @@ class PreparedModel(base.BackendRep):
         self._outputs = base.namedtupledict("Outputs", graph.outputs)
         executor.prepare(graph, current_device().backend)
 
-    def run(self, inputs: Any, **kwargs: Any) -> tuple[Any, ...]:
+    def run(self, inputs: Any, **kwargs: Any) -> Outputs:
         """The outputs as arrays, which can be picked by position or by name."""
         outputs = executor.execute(self._graph, inputs, verify=self._verify, progress=None)
-        return self._outputs(*(outputs[name] for name in self._graph.outputs))
+        return cast("Outputs", self._outputs(*(outputs[name] for name in self._graph.outputs)))
 
 
 class Backend(base.Backend):

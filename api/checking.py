@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, TypeAlias
 
-from ..graph import Graph, analyse
+from ..graph import Graph
 from ..graph.collector import collector_paused
-from ..graph.conclusion import conclude
-from ..graph.contract import Contract
+from ..graph.inference import analyse
 from ..graph.inputs import with_inputs
-from ..graph.verification import Checked, Verification
+from ..graph.verdict.conclusion import conclude
+from ..graph.verdict.contract import Contract
+from ..graph.verdict.contract_check import Checked, ContractCheck
 from ..report import Report
-from .loading import load
+from .loading import Source, load
 
 if TYPE_CHECKING:
     from onnx import ModelProto
 
 
+Subject: TypeAlias = "Graph | Source | Callable[..., object]"
+
+
 def check(
-    subject: Any,
-    *args: Any,
+    subject: Subject,
+    *args: object,
     dims: Mapping[str, int | range | tuple[int, ...]] | None = None,
     assume: str | Iterable[str] = (),
-    inputs: Mapping[str, Any] | None = None,
+    inputs: Mapping[str, object] | None = None,
     read_values: bool = True,
 ) -> Report:
     """Check a graph, a path, an `onnx.ModelProto`, or a function on abstract `args`. Faults are reported, not raised.
@@ -36,7 +40,7 @@ def check(
     assume = [assume] if isinstance(assume, str) else list(assume)
     path = os.fspath(subject) if isinstance(subject, str | os.PathLike) else None
     if callable(subject):
-        from ..graph.tracer import analyse_function
+        from ..tracing import analyse_function
 
         if inputs:  # the function's Python may act on their shapes, so they cannot be exchanged after tracing
             raise TypeError("give a function its inputs as arguments; `inputs=` is for a model")
@@ -49,7 +53,7 @@ def check(
     else:
         graph = subject if isinstance(subject, Graph) else load(subject)
     graph, given = with_inputs(graph, inputs or {})
-    return _report(Verification(Contract(graph, dims or {}, assume), given, read_values).run(), path)
+    return _report(ContractCheck(Contract(graph, dims or {}, assume), given, read_values).run(), path)
 
 
 def _report(checked: Checked, path: str | None) -> Report:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, TypeAlias
 
-from ..formats.external import DataFolder
-from ..formats.recognition import Format, read_contents
+from ..formats.io.external import DataFolder
+from ..formats.io.recognition import Format, read_contents
 from ..graph import Graph
 
 if TYPE_CHECKING:

@@ -18,10 +18,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import attrs
 
 from ..abstract import Abstract, AbstractTensor
-from ..checks import CheckAndConvert, CheckError, LoadError, refusal, to_dtype
+from ..checks import CheckAndConvert, CheckError, LoadError, make_error, to_dtype
 from ..graph import Weight
 from ..primitives import Primitive
-from ..primitives.signature import Signature, parameter_of
+from ..primitives.core.signature import Signature, parameter_of
 
 if TYPE_CHECKING:
     from ..formats.onnx.table import Lowering, OnnxNode
@@ -68,7 +68,7 @@ def _lowered(primitive: type[Primitive], node: OnnxNode, renamed: Mapping[str, s
     for name in node.attributes:
         if name not in fields:
             has = f"it has {', '.join(fields)}" if fields else None
-            raise refusal("attribute-type", f"{node.op_type} has no attribute `{name}`", has)
+            raise make_error("attribute-type", f"{node.op_type} has no attribute `{name}`", has)
     given = {
         field.alias or field.name: _field_value(node, name, field)
         for name, field in fields.items()
@@ -80,7 +80,7 @@ def _lowered(primitive: type[Primitive], node: OnnxNode, renamed: Mapping[str, s
         raise
     except (TypeError, ValueError) as error:  # from a validator of `attrs`, whose first argument is the message
         code = "attribute-type" if isinstance(error, TypeError) else "invalid-attribute"
-        raise refusal(code, f"{node.op_type} has a bad attribute: {next(iter(error.args), '')}") from None
+        raise make_error(code, f"{node.op_type} has a bad attribute: {next(iter(error.args), '')}") from None
     return Lowering(action, constraints=partial(_check_dtypes, primitive.signature))
 
 

@@ -16,12 +16,12 @@ from .loading import Source, load
 
 def run(
     subject: Graph | Source,
-    inputs: Sequence[Any] | Mapping[str, Any] = (),
+    inputs: Sequence[object] | Mapping[str, object] | Tensor | np.ndarray = (),
     *,
     verify: bool = False,
     backend: str | None = None,
     progress: Progress | None = None,
-) -> dict[str, Any]:
+) -> dict[str, Tensor | Any]:
     """Run a graph, a path or an `onnx.ModelProto` on inputs that are given by position or by name.
 
     Each output is a Tensor, a list of them for a sequence, or None for an absent optional. A graph
@@ -37,7 +37,9 @@ def run(
     return {name: _wrapped(value) for name, value in outputs.items()}
 
 
-def random_inputs(subject: Graph | Source, sizes: Mapping[str, int] | None = None, seed: int = 0) -> dict[str, Any]:
+def random_inputs(
+    subject: Graph | Source, sizes: Mapping[str, int] | None = None, seed: int = 0
+) -> dict[str, np.ndarray | Any]:
     """Arrays for the inputs that have no default. A size that is not given gets a small value that works."""
     return executor.random_inputs(_graph_of(subject), sizes or {}, seed)
 

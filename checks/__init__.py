@@ -1,8 +1,8 @@
 """CheckAndConvert, facts, diagnostics and exceptions."""
 
-from .attributes import at_least, is_bool, is_int, is_number, one_of, to_dtype, to_ints
 from .check_and_convert import CheckAndConvert, simplest
 from .codes import CODES, Code, Severity
+from .context import AbortRule, At, Requirement
 from .diagnostics import Aspect, Diagnostic, Label, Location, Origin
 from .errors import (
     CheckError,
@@ -12,14 +12,39 @@ from .errors import (
     LoadError,
     NoKernelError,
     error_from,
-    refusal,
+    make_error,
 )
-from .facts import Facts
-from .ledger import At, Requirement, Unknowable
+from .prover.facts import Facts
+from .validators import at_least, is_bool, is_int, is_number, one_of, to_dtype, to_ints
 
 __all__ = [
-    "CODES", "Aspect", "At", "CheckAndConvert", "CheckError", "CheckIndexError", "CheckTypeError",
-    "CheckValueError", "Code", "Diagnostic", "Facts", "Label", "LoadError", "Location", "NoKernelError", "Origin",
-    "Requirement", "Severity", "Unknowable", "at_least", "error_from", "is_bool", "is_int", "is_number", "one_of",
-    "refusal", "simplest", "to_dtype", "to_ints",
+    "CODES",
+    "AbortRule",
+    "Aspect",
+    "At",
+    "CheckAndConvert",
+    "CheckError",
+    "CheckIndexError",
+    "CheckTypeError",
+    "CheckValueError",
+    "Code",
+    "Diagnostic",
+    "Facts",
+    "Label",
+    "LoadError",
+    "Location",
+    "NoKernelError",
+    "Origin",
+    "Requirement",
+    "Severity",
+    "at_least",
+    "error_from",
+    "is_bool",
+    "is_int",
+    "is_number",
+    "make_error",
+    "one_of",
+    "simplest",
+    "to_dtype",
+    "to_ints",
 ]  # fmt: skip

@@ -17,25 +17,25 @@ from ..abstract import (
     SymbolKind,
     all_of,
     any_of,
+    complexity_of,
     eq,
     exact_quotient,
     implies,
-    is_nameable,
     maximum,
+    on_inputs_only,
     select,
     symbols_of,
     unknown_dtype,
-    weight_of,
 )
 from ..abstract.elements import MAX_ELEMENTS
-from ..abstract.evaluation import atoms_in
-from ..abstract.piecewise import Extremum, Select
-from .ledger import At, Ledger, Unknowable
+from ..abstract.symbolic.evaluation import atoms_in
+from ..abstract.symbolic.piecewise import Extremum, Select
+from .context import AbortRule, At, CheckContext
 
 _ANY_RANK = "an input has an unknown rank"
 
 
-class CheckAndConvert(Ledger):
+class CheckAndConvert(CheckContext):
     """Proves, refutes or records what a rule requires.
 
     Proved, nothing happens. Open, the requirement becomes a condition and a fact. Refuted, it
@@ -91,7 +91,9 @@ class CheckAndConvert(Ledger):
         if self.proves(cond):
             return True
         guards = (
-            eq(dim, 0) for dim in shape if not self.proves(implies(eq(dim, 0), cond)) and not self.holds(dim >= 1)
+            eq(dim, 0)
+            for dim in shape
+            if not self.proves(implies(eq(dim, 0), cond)) and not self.prove_or_assume(dim >= 1)
         )
         return any_of(cond, *guards)
 
@@ -114,7 +116,7 @@ class CheckAndConvert(Ledger):
     def _wrong_rank(self, x: AbstractTensor, wanted: str) -> None:
         name = self.name_of(x)
         self.require(False, "rank-mismatch", "{} to have rank {}", name, wanted, got=x.ndim, at=[At(x, None, "rank")])
-        raise Unknowable
+        raise AbortRule
 
     def axis(self, name: str, axis: int, *, rank: int, of: AbstractTensor | None = None) -> int:
         """Require an axis in [-rank, rank), and return it counted from the front."""
@@ -123,7 +125,7 @@ class CheckAndConvert(Ledger):
         needs = "`{}` in [{}, {}]" if rank else "an input with an axis for `{}` to name"
         at = [At(of, None, "rank")] if of is not None else []
         self.require(False, "axis-out-of-range", needs, name, -rank, rank - 1, got=axis if rank else "a scalar", at=at)
-        raise Unknowable
+        raise AbortRule
 
     def axes(self, name: str, axes: Iterable[int], *, rank: int, of: AbstractTensor | None = None) -> tuple[int, ...]:
         """As `axis` for each, and no axis may come twice."""
@@ -135,13 +137,13 @@ class CheckAndConvert(Ledger):
     def attribute(self, holds: bool, needs: str, *details: object, got: object = None, at: Iterable[At] = ()) -> None:
         """Require the attributes to fit the operands. If they do not, the rule ends."""
         if not self.require(holds, "invalid-attribute", needs, *details, got=got, at=at):
-            raise Unknowable
+            raise AbortRule
 
     def arity(self, what: str, count: int, least: int, most: int | None = None) -> None:
         if count < least or (most is not None and count > most):
             wanted = f"at least {least}" if most is None else least if most == least else f"{least} to {most}"
             self.require(False, "arity", "{} {}", wanted, what, got=count)
-            raise Unknowable
+            raise AbortRule
 
     # Shapes
 
@@ -152,7 +154,7 @@ class CheckAndConvert(Ledger):
         """
         try:
             actual = self.rank(x, len(expected))
-        except Unknowable:
+        except AbortRule:
             return Shape([self.unknown_size() if dim is None else dim for dim in expected])
         merged = list(actual)
         for axis, wanted in enumerate(expected):
@@ -193,7 +195,7 @@ class CheckAndConvert(Ledger):
             if x.rank != ranked[0].rank:
                 places = At(ranked[0], None, "rank"), At(x, None, "rank")
                 self.require(False, "rank-mismatch", "inputs of one rank", got=(ranked[0].rank, x.rank), at=places)
-                raise Unknowable
+                raise AbortRule
         return ranked
 
     def broadcast(self, *parts: AbstractTensor | Shape | tuple[AbstractTensor, Shape]) -> Shape:
@@ -225,7 +227,7 @@ class CheckAndConvert(Ledger):
         fits = any_of(eq(a, b), eq(a, 1), eq(b, 1))
         if not self.require(fits, "broadcast-mismatch", "sizes that are equal or 1", got=(a, b), at=at):
             return self.unknown_size()
-        a, b = sorted((a, b), key=_complexity)
+        a, b = sorted((a, b), key=_preference)
         for size, other in ((a, b), (b, a)):
             if isinstance(size, int) or self.proves(any_of(eq(size, other), eq(other, 1))):
                 return size
@@ -233,7 +235,7 @@ class CheckAndConvert(Ledger):
             return self.unknown_size()
         # The exact form nests when a third size joins, so from there on the sizes are assumed not to be 0.
         is_nested = any(isinstance(atom, Select | Extremum) for size in (a, b) for atom in atoms_in(size))
-        if all(self.holds(size >= 1) if is_nested else self.proves(size >= 1) for size in (a, b)):
+        if all(self.prove_or_assume(size >= 1) if is_nested else self.proves(size >= 1) for size in (a, b)):
             return maximum(a, b)
         return select(eq(a, 1), b, a)
 
@@ -285,7 +287,7 @@ class CheckAndConvert(Ledger):
         count = self.facts.constant(x.shape.size)
         if count is None or count > MAX_ELEMENTS:
             self.cannot_check(f"the length of {self.name_of(x)} is not a small constant")
-            raise Unknowable
+            raise AbortRule
         return (None,) * count
 
     def integers(self, x: AbstractTensor) -> tuple[Dim | None, ...]:
@@ -318,7 +320,7 @@ class CheckAndConvert(Ledger):
     def scalar(self, x: AbstractTensor) -> Element:
         """As `single`, and return the element if it is known."""
         if not self.single(x):
-            raise Unknowable
+            raise AbortRule
         self.lacked_values |= x.elements is None
         return x.elements[0] if x.elements else None
 
@@ -328,10 +330,10 @@ class CheckAndConvert(Ledger):
         return self.simplify(item) if isinstance(item, int | Expr) else None
 
 
-def _complexity(dim: Dim) -> tuple[bool, int]:
-    return not is_nameable(dim), weight_of(dim)
+def _preference(dim: Dim) -> tuple[bool, int]:
+    return not on_inputs_only(dim), complexity_of(dim)
 
 
 def simplest(*equal_dims: Dim) -> Dim:
     """Of dims that are known to be equal, the one that says most."""
-    return min(equal_dims, key=_complexity)
+    return min(equal_dims, key=_preference)

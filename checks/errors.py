@@ -54,6 +54,6 @@ def error_from(diagnostics: Iterable[Diagnostic]) -> CheckError:
     return _CLASSES[CODES[errors[0].code].raises](errors)
 
 
-def refusal(code: str, message: str, help: str | None = None) -> CheckError:
+def make_error(code: str, message: str, help: str | None = None) -> CheckError:
     """The exception for a fault found outside a rule: in an attribute, an argument or a kernel."""
     return error_from([Diagnostic(code, message, help=help)])

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 
 from ..checks import CheckError, LoadError
 from .console import Status, complain, crash_text, prepare_streams
+from .options import UsageError
 from .parser import parse_arguments
-from .values import UsageError
 
 __all__ = ["main"]
 

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from ..abstract import AbstractSequence, AbstractTensor, as_dtype
-from ..formats.files import atomic_writer
+from ..formats.io.files import atomic_writer
 from ..graph import Graph
-from .values import UsageError, pick
+from .options import UsageError, pick
 
 _NPY_MAGIC, _ZIP_MAGIC = b"\x93NUMPY", b"PK"
 _POSITIONAL = re.compile(r"arr_\d+")  # what `np.savez` calls the arrays that it is given no names for

@@ -12,16 +12,16 @@ from typing import Any, NamedTuple
 import attrs
 
 from ..checks import Diagnostic, LoadError, Severity
-from ..formats.files import STANDARD_INPUT, display_name, write_atomically
-from ..graph.conclusion import Verdict
+from ..formats.io.files import STANDARD_INPUT, display_name, write_atomically
+from ..graph.verdict.conclusion import Verdict
 from ..report import Report
 from ..report.text import summary, to_text
 from .config import Config, find_config, read_config
 from .console import Look, ProgressBar, Status, complain, complaint, crash_text, look_of
 from .forms import assemble, render
+from .options import UsageError
 from .settings import Settings
 from .subjects import check_destination, check_target, expand, file_of, use_plugins
-from .values import UsageError
 
 
 class Task(NamedTuple):

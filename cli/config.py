@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import glob
 import os
@@ -10,9 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..formats.io.text import decode
 from ..report.places import split_function
+from .options import UsageError, pick, read_codes, read_sizes, read_spec
 from .settings import Settings
-from .values import UsageError, pick, read_codes, read_sizes, read_spec
 
 _GENERAL_KEYS = ("select", "ignore", "strict", "models")
 _MODEL_KEYS = ("dims", "assume", "inputs", "select", "ignore", "strict")
@@ -64,7 +64,7 @@ def find_config() -> Config:
 def _mentions_us(path: str) -> bool:
     """A file that does not is not ours to parse, or to complain of."""
     try:
-        return b"primcheck" in Path(path).read_bytes().replace(b"\0", b"")
+        return "primcheck" in decode(Path(path).read_bytes(), "replace")
     except OSError:
         return False
 
@@ -96,9 +96,7 @@ def _document(path: str) -> dict[str, Any]:
 
 def _text(path: str) -> str:
     try:
-        data = Path(path).read_bytes()
-        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as Windows PowerShell writes
-        return data.decode("utf-16" if is_wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        return decode(Path(path).read_bytes())
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from ..checks import CODES, Severity
 from ..report.layout import Page, Styled, columns
 from .console import Status, look_of
-from .values import pick
+from .options import pick
 
 _PREFACE = """# Diagnostic codes
 

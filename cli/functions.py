@@ -13,10 +13,10 @@ from typing import Any
 from ..abstract import AbstractTensor
 from ..api.plugins import load_function
 from ..checks import CheckError, LoadError
-from ..formats.files import is_same_file
-from ..graph.tracer.declarations import bind_arguments, declaration_of, inputs
+from ..formats.io.files import is_same_file
 from ..report.places import split_function
-from .values import InputSpec, UsageError, pick
+from ..tracing.signatures import bind_arguments, declaration_of, inputs
+from .options import InputSpec, UsageError, pick
 
 
 @contextlib.contextmanager

@@ -12,8 +12,8 @@ import attrs
 
 from ..abstract import dims_in
 from ..api.loading import load
-from ..formats.files import STANDARD_INPUT, is_same_file
-from ..graph.conclusion import Verdict
+from ..formats.io.files import STANDARD_INPUT, is_same_file
+from ..graph.verdict.conclusion import Verdict
 from ..report import Report, wording
 from ..report.grouping import finding_groups
 from ..report.json import document, to_json
@@ -21,9 +21,9 @@ from ..report.layout import Page, Styled
 from ..report.tensors import table_json, write_table
 from ..report.text import write_conditions, write_findings, write_verdict
 from .console import Status, complain, look_of
+from .options import UsageError
 from .settings import Settings
 from .subjects import check_destination, check_options, check_target, is_function, use_plugins
-from .values import UsageError
 
 if TYPE_CHECKING:
     from ..graph.executor import MemoryEstimate

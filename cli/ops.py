@@ -12,8 +12,8 @@ from ..ops.catalogue import Entry, describe, entries, function_names
 from ..primitives import Primitive
 from ..report.layout import Page, Piece, Styled, columns
 from .console import Status, look_of
+from .options import pick
 from .subjects import use_plugins
-from .values import pick
 
 
 def execute(options: argparse.Namespace) -> Status:

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from .. import __version__
 from .console import Status, complain
-from .values import UsageError, pick
+from .options import UsageError, pick
 
 _EXIT_STATUS = """exit status:
   0  no error

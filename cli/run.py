@@ -13,8 +13,9 @@ from ..abstract import AbstractTensor, Expr, Symbol, as_dtype
 from ..api.loading import load
 from ..api.running import random_inputs, run
 from ..checks import CheckError
-from ..formats.files import display_name
+from ..formats.io.files import display_name
 from ..graph import Graph
+from ..graph.input_sizes import InputSizes
 from ..kernels import use_backend
 from ..report import wording
 from ..report.grouping import finding_groups
@@ -22,8 +23,8 @@ from ..report.layout import Page, Piece, Styled, columns
 from ..report.text import write_findings
 from .arrays import flattened, read_arrays, save_outputs, split_input
 from .console import ProgressBar, Status, complain, look_of
+from .options import UsageError, pick, read_dims
 from .subjects import check_destination, file_of, is_function, use_plugins
-from .values import UsageError, pick, read_dims
 
 
 def execute(options: argparse.Namespace) -> Status:
@@ -74,7 +75,7 @@ def _backend(given: str) -> str:
 def _graph_of(target: str) -> Graph:
     if not is_function(target):
         return load(target)
-    from ..graph.tracer import trace
+    from ..tracing import trace
     from .functions import opened_function
 
     with opened_function(target) as function:
@@ -85,7 +86,7 @@ def _inputs(graph: Graph, options: argparse.Namespace) -> dict[str, Any]:
     """The arrays that were given, and random ones of matching sizes for the rest."""
     given = read_arrays(options.input, graph)
     sizes = _sizes_in(given, graph)
-    identifiers = {declared: name for name, declared in graph.symbols.items()} | {name: name for name in graph.symbols}
+    identifiers = InputSizes(graph.symbols).spellings
     for spelling, size in read_dims(options.dim).items():
         name = identifiers[pick(spelling, identifiers, "size")]
         if isinstance(size, range):

@@ -6,10 +6,10 @@ import argparse
 from typing import NamedTuple
 
 from ..checks import Severity
-from ..graph.conclusion import Verdict
+from ..graph.verdict.conclusion import Verdict
 from ..report import Report
 from .console import Status
-from .values import InputSpec, UsageError, read_codes, read_dims, read_inputs
+from .options import InputSpec, UsageError, read_codes, read_dims, read_inputs
 
 
 class Settings(NamedTuple):

@@ -15,12 +15,12 @@ from ..abstract import AbstractTensor
 from ..api.checking import check
 from ..api.loading import load
 from ..checks import LoadError
-from ..formats.files import STANDARD_INPUT, is_same_file
+from ..formats.io.files import STANDARD_INPUT, is_same_file
 from ..graph import Graph
 from ..report import Report
 from ..report.places import split_function
+from .options import UsageError, pick
 from .settings import Settings
-from .values import UsageError, pick
 
 _SUFFIXES = (".onnx", ".onnxtxt", ".onnxtext", ".mindir")
 _SKIPPED_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__"})

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from ..abstract import DType, as_dtype
-from ..checks import refusal
+from ..checks import make_error
 from ..primitives import Primitive
-from ..primitives.literals import plain
-from ..primitives.signature import Takes, bind, operand_name, parameter_of
+from ..primitives.core.literals import plain
+from ..primitives.core.primitive import current_interpreter
+from ..primitives.core.signature import Takes, bind, operand_name, parameter_of
 from .tensor import Tensor
 
 
@@ -38,7 +39,7 @@ def plain_arguments(primitive: Primitive, args: Sequence[Any], keywords: Mapping
             name = operand_name(signature, index)
             message = f"{primitive.name} needs `{name}` to have values, but got {reprlib.repr(bound[index])}"
             remedy = "for abstract arguments use `.infer(...)`, or pass the function to `primcheck.check`"
-            raise refusal("argument-kind", message, help=remedy)
+            raise make_error("argument-kind", message, help=remedy)
     return arguments
 
 
@@ -50,3 +51,21 @@ def _plainer(argument: Any, takes: Takes) -> Any:
     if isinstance(argument, Tensor | np.ndarray) or (isinstance(argument, np.generic) and Takes.NUMBER not in takes):
         return Tensor(argument)
     return plain(argument)
+
+
+@runtime_checkable
+class _MakesTensors(Protocol):
+    """An interpreter with tensors of its own kind, as a graph builder is."""
+
+    def tensor(self, argument: object, dtype: DType | None = None) -> Any: ...
+
+
+def to_tensor(argument: object, dtype: DType | None = None) -> Tensor:
+    """A tensor, a number or a tuple of numbers as a tensor of the current interpreter, in `dtype` if that is given."""
+    interpreter = current_interpreter.get()
+    if isinstance(interpreter, _MakesTensors):
+        staged: Tensor = interpreter.tensor(argument, dtype)
+        return staged
+    if isinstance(argument, Tensor):
+        return argument if dtype is None else argument.astype(dtype)
+    return Tensor(argument, dtype)

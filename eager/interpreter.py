@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import marshal
 import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..abstract import DType
+import numpy as np
+
 from ..kernels.registry import chosen_device, on_registration
 from ..primitives import Primitive
+from ..primitives.core.instances import exact_key
 from .arguments import is_plain, plain_arguments
-from .first_call import CheckedCall, first_call
-from .identity import Identity, identify
+from .cache import Identity, identify
+from .checked_call import CheckedCall, first_call
 from .tensor import Tensor
 
 MAX_CALLS = 4096  # a full cache starts afresh, so that a hit has no books to keep
@@ -20,18 +21,16 @@ _NUMBER_TYPES = frozenset({int, float, bool, complex})
 _new = object.__new__
 
 
-def argument_key(argument: Any, decides_shape: int) -> Any:
-    """All that the checks of a call can see of this argument. ValueError if it is not plain."""
+def argument_key(argument: Any, decides_shape: int) -> object:
+    """All that the checks of a call can see of a plain argument. No other argument's key is ever stored."""
     kind = type(argument)
     if kind is Tensor:
         return (argument._type, argument._array.tobytes()) if decides_shape else argument._type
     if kind in _NUMBER_TYPES and not decides_shape:
         return kind
-    if kind is int or kind is DType:
-        return argument
-    if kind is tuple or kind is list or kind in _NUMBER_TYPES or argument is None:
-        return marshal.dumps(argument, 2)  # unlike `==`, it tells 1, 1.0 and True apart, at any depth
-    raise ValueError
+    if argument is None:
+        return "None"  # None itself ends a path in the cache
+    return kind if kind is np.ndarray else exact_key(argument)
 
 
 class Eager:
@@ -76,8 +75,8 @@ class Eager:
                     if key is type(arg):  # a number, whose value is no part of the key
                         data.append(arg)
                 deciding >>= 1
-            function, new_context, result_type = node[None]
-        except (KeyError, ValueError):
+            function, new_context, _, result_type = node[None]
+        except (KeyError, TypeError):  # a new call, or an argument that is no key
             function = None
         if function is None:
             return self._apply_anew(primitive, identity, args, spread)

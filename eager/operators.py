@@ -3,48 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
-from typing import Any
+from typing import Any, Self, TypeAlias, TypeVar
 
-from . import families
+import numpy as np
 
+from ..primitives import Primitive
+from ..primitives.math import bitwise, elementwise, linalg, logic
+from . import cache
 
-def _lazily(family: str, name: str) -> Callable[[], Any]:
-    """Gives the function that calls a primitive, whose family loads only then."""
-
-    @cache
-    def load() -> Any:
-        from . import shortcuts  # it needs Tensor, which needs these operators
-
-        primitive = getattr(getattr(families, family), name)()
-        return (shortcuts.unary if len(primitive.signature) == 1 else shortcuts.binary)(primitive)
-
-    return load
+T = TypeVar("T")
+Other: TypeAlias = "Operators | np.ndarray | np.generic | complex"  # what a tensor can be combined with
 
 
-def unary(name: str, family: str = "elementwise") -> Callable[[Any], Any]:
-    """A method that calls the primitive of this name on the tensor."""
-    primitive = _lazily(family, name)
-    return lambda self: primitive()(self)
+def binary(primitive: Primitive) -> Callable[[T, Other], T]:
+    """A method that calls `primitive` on the tensor and its argument."""
+    return cache.binary(primitive)
 
 
-def binary(name: str, family: str = "elementwise") -> Callable[[Any, Any], Any]:
-    primitive = _lazily(family, name)
-    return lambda self, other: primitive()(self, other)
+def _reflected(primitive: Primitive) -> Callable[[T, Other], T]:
+    call = cache.binary(primitive)
+
+    def reflected(self: Any, other: Any) -> Any:
+        return call(other, self)
+
+    return reflected
 
 
-def _reflected(name: str, family: str = "elementwise") -> Callable[[Any, Any], Any]:
-    primitive = _lazily(family, name)
-    return lambda self, other: primitive()(other, self)
-
-
-def _equality(name: str) -> Callable[[Any, Any], Any]:
+def _equality(primitive: Primitive) -> Callable[[T, object], T]:
     """Like other objects, a tensor can be compared with None or looked for in a list of anything."""
-    primitive = _lazily("logic", name)
+    call = cache.binary(primitive)
 
-    def compare(self: Any, other: Any) -> Any:
+    def compare(self: Any, other: object) -> Any:
         is_operand = isinstance(other, int | float | complex | tuple | list) or hasattr(other, "abstract")
-        return primitive()(self, other) if is_operand or hasattr(other, "__array__") else NotImplemented
+        return call(self, other) if is_operand or hasattr(other, "__array__") else NotImplemented
 
     return compare
 
@@ -55,24 +46,26 @@ class Operators:
     __slots__ = ()
     __array_priority__ = 100  # so that `array + tensor` comes here
 
-    __neg__, __abs__, __invert__ = unary("Neg"), unary("Abs"), unary("Invert", "bitwise")
-    __add__, __radd__ = binary("Add"), _reflected("Add")
-    __sub__, __rsub__ = binary("Sub"), _reflected("Sub")
-    __mul__, __rmul__ = binary("Mul"), _reflected("Mul")
-    __truediv__, __rtruediv__ = binary("Div"), _reflected("Div")
-    __floordiv__, __rfloordiv__ = binary("FloorDiv"), _reflected("FloorDiv")
-    __mod__, __rmod__ = binary("FloorMod"), _reflected("FloorMod")
-    __pow__, __rpow__ = binary("Pow"), _reflected("Pow")
-    __matmul__, __rmatmul__ = binary("MatMul", "linalg"), _reflected("MatMul", "linalg")
-    __and__, __rand__ = binary("BitwiseAnd", "bitwise"), _reflected("BitwiseAnd", "bitwise")
-    __or__, __ror__ = binary("BitwiseOr", "bitwise"), _reflected("BitwiseOr", "bitwise")
-    __xor__, __rxor__ = binary("BitwiseXor", "bitwise"), _reflected("BitwiseXor", "bitwise")
-    __lshift__, __rlshift__ = binary("LeftShift", "bitwise"), _reflected("LeftShift", "bitwise")
-    __rshift__, __rrshift__ = binary("RightShift", "bitwise"), _reflected("RightShift", "bitwise")
-    __lt__, __le__ = binary("Less", "logic"), binary("LessEqual", "logic")
-    __gt__, __ge__ = binary("Greater", "logic"), binary("GreaterEqual", "logic")
-    __eq__, __ne__ = _equality("Equal"), _equality("NotEqual")
+    __neg__ = cache.unary(elementwise.Neg())
+    __abs__ = cache.unary(elementwise.Abs())
+    __invert__ = cache.unary(bitwise.Invert())
+    __add__, __radd__ = binary(elementwise.Add()), _reflected(elementwise.Add())
+    __sub__, __rsub__ = binary(elementwise.Sub()), _reflected(elementwise.Sub())
+    __mul__, __rmul__ = binary(elementwise.Mul()), _reflected(elementwise.Mul())
+    __truediv__, __rtruediv__ = binary(elementwise.Div()), _reflected(elementwise.Div())
+    __floordiv__, __rfloordiv__ = binary(elementwise.FloorDiv()), _reflected(elementwise.FloorDiv())
+    __mod__, __rmod__ = binary(elementwise.FloorMod()), _reflected(elementwise.FloorMod())
+    __pow__, __rpow__ = binary(elementwise.Pow()), _reflected(elementwise.Pow())
+    __matmul__, __rmatmul__ = binary(linalg.MatMul()), _reflected(linalg.MatMul())
+    __and__, __rand__ = binary(bitwise.BitwiseAnd()), _reflected(bitwise.BitwiseAnd())
+    __or__, __ror__ = binary(bitwise.BitwiseOr()), _reflected(bitwise.BitwiseOr())
+    __xor__, __rxor__ = binary(bitwise.BitwiseXor()), _reflected(bitwise.BitwiseXor())
+    __lshift__, __rlshift__ = binary(bitwise.LeftShift()), _reflected(bitwise.LeftShift())
+    __rshift__, __rrshift__ = binary(bitwise.RightShift()), _reflected(bitwise.RightShift())
+    __lt__, __le__ = binary(logic.Less()), binary(logic.LessEqual())
+    __gt__, __ge__ = binary(logic.Greater()), binary(logic.GreaterEqual())
+    __eq__, __ne__ = _equality(logic.Equal()), _equality(logic.NotEqual())  # type: ignore[assignment]
     __hash__ = object.__hash__
 
-    def __pos__(self) -> Any:
+    def __pos__(self) -> Self:
         return self

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from ..abstract import AbstractTensor, DType, as_dtype, dtypes
-from ..checks import CheckError, refusal
-from .methods import TensorMethods
+from ..abstract.dtypes import DTypeLike
+from ..checks import CheckError, make_error
+from .methods import Index, TensorMethods
 
 _DEFAULT_DTYPES = {"f": np.float32, "c": np.complex64}  # of Python numbers, as in MindSpore
 _BASIC_INDICES = frozenset({int, slice, type(None), type(...)})
@@ -27,13 +28,13 @@ class Tensor(TensorMethods):
     _array: np.ndarray
     _type: str  # the dtype and shape, in the form that is quickest to look up
 
-    def __init__(self, data: Any, dtype: Any = None) -> None:
+    def __init__(self, data: object, dtype: DTypeLike | None = None) -> None:
         try:
             array = _array_from(data, None if dtype is None else as_dtype(dtype))
             self._type = type_key(as_dtype(array.dtype), array.shape)
         except (TypeError, ValueError, OverflowError) as error:
             code = "argument-kind" if isinstance(error, TypeError) else "invalid-value"
-            raise refusal(code, f"cannot make a tensor of {reprlib.repr(data)}: {error}") from None
+            raise make_error(code, f"cannot make a tensor of {reprlib.repr(data)}: {error}") from None
         self._array = array
 
     @staticmethod
@@ -77,7 +78,7 @@ class Tensor(TensorMethods):
         """The only element, as a Python value."""
         if self._array.size != 1:
             message = f"only a tensor of one element has a single value, but this one is {self._type}"
-            raise refusal("invalid-value", message, help="reduce it first, as with `.any()`, `.all()` or `.sum()`")
+            raise make_error("invalid-value", message, help="reduce it first, as with `.any()`, `.all()` or `.sum()`")
         return self._array.item()
 
     def tolist(self) -> Any:
@@ -87,11 +88,11 @@ class Tensor(TensorMethods):
         """An equal tensor with memory of its own."""
         return Tensor(self._array.copy())
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: Index | tuple[Index, ...]) -> Tensor:
         # A view takes no kernel and no conversion, and NumPy's own checks are the same as the rules'.
         if _is_basic(key):
             try:
-                view = self._array[key]
+                view = self._array[key]  # type: ignore[index]
             except (IndexError, TypeError, ValueError, CheckError):
                 view = None  # the primitives explain the refusal, or take a traced size
             if type(view) is np.ndarray:

@@ -1,11 +1,9 @@
-"""The graph, the inference pass, the tracer and the executor."""
+"""The intermediate representation. Inference, the verdict and the executor are in the folders below."""
 
-from .analysis import Analysis, analyse
-from .control import Branch, Call, Loop, MapSequence, Scan
-from .model import Action, Control, Declared, Graph, Node, Operation, Weight
-from .structure import arrange, report_undefined
+from .ir import Action, Branch, Call, Control, Declared, Graph, Loop, MapSequence, Node, Operation, Scan, Weight
+from .verifier import arrange, report_undefined
 
 __all__ = [
-    "Action", "Analysis", "Branch", "Call", "Control", "Declared", "Graph", "Loop", "MapSequence", "Node",
-    "Operation", "Scan", "Weight", "analyse", "arrange", "report_undefined",
+    "Action", "Branch", "Call", "Control", "Declared", "Graph", "Loop", "MapSequence", "Node", "Operation", "Scan",
+    "Weight", "arrange", "report_undefined",
 ]  # fmt: skip

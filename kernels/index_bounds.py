@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..checks import refusal
+from ..checks import make_error
 from ..primitives import Primitive
 
 
@@ -14,4 +14,4 @@ def require_between(
     """Refuse an element of the operand `name` outside [low, high]."""
     outside = x[(x < low) | (x > high)]
     if outside.size:
-        raise refusal(code, f"{op.name} needs the elements of `{name}` in [{low}, {high}], but got {outside[0]}")
+        raise make_error(code, f"{op.name} needs the elements of `{name}` in [{low}, {high}], but got {outside[0]}")

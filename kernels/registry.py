@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
@@ -13,14 +13,15 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..abstract import DType, as_dtype
-from ..checks import refusal
-from ..primitives.base import Adapter, Composite, Primitive, interpreting
-from ..primitives.literals import LITERALS, literal_array, literal_dtype
-from ..primitives.signature import bind
+from ..checks import make_error
+from ..primitives.core.literals import LITERALS, literal_array, literal_dtype
+from ..primitives.core.primitive import Adapter, Composite, Primitive, interpreting
+from ..primitives.core.signature import bind
 
 GENERIC = "generic"
 DEFAULT_BACKEND = "cpu"
 BUILT_IN_BACKENDS = (GENERIC, DEFAULT_BACKEND)
+_CATALOGUE = f"{__name__.partition('.')[0]}.primitives."
 F = TypeVar("F", bound=Callable[..., Any])
 Specialiser = Callable[..., Callable[..., Any] | None]
 
@@ -111,9 +112,9 @@ def use_backend(backend: str, device: int = 0) -> Iterator[None]:
     """Within the block, this thread or task prefers the kernels of `backend`, and falls back on `generic`."""
     _require_backend(backend)
     if isinstance(device, bool) or not isinstance(device, int) or device < 0:
-        raise refusal("invalid-value", f"a device is a number from 0 up, but got {device!r}")
+        raise make_error("invalid-value", f"a device is a number from 0 up, but got {device!r}")
     if device and backend in BUILT_IN_BACKENDS:
-        raise refusal("no-kernel", f"the backend {backend!r} has only device 0, but got {device}")
+        raise make_error("no-kernel", f"the backend {backend!r} has only device 0, but got {device}")
     token = chosen_device.set(Device(f"{backend}:{device}"))
     try:
         yield
@@ -124,21 +125,16 @@ def use_backend(backend: str, device: int = 0) -> Iterator[None]:
 def _require_backend(backend: str) -> None:
     if backend not in _BACKENDS:
         remedy = f"choose one of {', '.join(sorted(_BACKENDS))}, or register a kernel for it first"
-        raise refusal("no-kernel", f"there is no backend called {backend!r}", help=remedy)
+        raise make_error("no-kernel", f"there is no backend called {backend!r}", help=remedy)
 
 
 @cache
 def _load_family(module: str) -> None:
-    """The kernels of `primitives/NAME.py` are in `kernels/NAME.py`, and load when first needed."""
-    package, _, family = module.rpartition(".")
-    if package == Primitive.__module__.rpartition(".")[0] and importlib.util.find_spec(f"{__package__}.{family}"):
-        importlib.import_module(f"{__package__}.{family}")
-
-
-def load_families(families: Iterable[str]) -> None:
-    """Load these families' kernels now, and not at their first use."""
-    for family in families:
-        _load_family(f"{Primitive.__module__.rpartition('.')[0]}.{family}")
+    """The kernels of `primitives/FOLDER/NAME.py` are in `kernels/FOLDER/NAME.py`, and load when first needed."""
+    if module.startswith(_CATALOGUE):
+        mirror = f"{__package__}.{module.removeprefix(_CATALOGUE)}"
+        if importlib.util.find_spec(mirror.rpartition(".")[0]) and importlib.util.find_spec(mirror):
+            importlib.import_module(mirror)
 
 
 def kernels_of(primitive: type[Primitive]) -> list[Kernel]:
@@ -174,7 +170,9 @@ def find_kernel(primitive: Primitive, dtype: DType | None, backend: str | None =
         message = f"{primitive.name} has no kernel{f' for {dtype}' if dtype else ''} on the backend {backend!r}"
         remedy = f"register one with `@primcheck.kernel({primitive.name})`"
         existing = "; ".join(sorted({_describe(each) for each in candidates}))
-        raise refusal("no-kernel", message, help=f"it has kernels on {existing}; or {remedy}" if existing else remedy)
+        raise make_error(
+            "no-kernel", message, help=f"it has kernels on {existing}; or {remedy}" if existing else remedy
+        )
     best = min(fitting, key=lambda k: (k.backend != backend, k.dtypes is None))
     return best._replace(function=partial(run_body, backend=backend)) if best.function is run_body else best
 

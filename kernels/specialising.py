@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..primitives.base import Adapter, Composite, Primitive, interpreting
-from ..primitives.signature import parameter_of
+from ..primitives.core.primitive import Adapter, Composite, Primitive, interpreting
+from ..primitives.core.signature import parameter_of
 from .registry import Kernel, as_arrays, body_operands, kernel_for, run_body
 
 Function = Callable[..., Any]

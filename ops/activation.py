@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Protocol
 
 import attrs
 
 from ..abstract import AbstractTensor, Shape, dtypes
 from ..abstract.dtypes import BOOL, COMPLEX, FLOATS, REALS, SIGNED
 from ..checks import CheckAndConvert, is_number, one_of
-from ..primitives import activation as general
-from ..primitives.base import Adapter, Operand, dtype_of
-from ..primitives.casting import Convert
-from ..primitives.elementwise import Clip
-from ..primitives.instances import shared
-from ..primitives.layout import Reshape
+from ..eager import Tensor
+from ..primitives.array.layout import Reshape
+from ..primitives.core.instances import shared
+from ..primitives.core.primitive import Adapter, dtype_of
+from ..primitives.core.signature import Operand
+from ..primitives.math.casting import Convert
+from ..primitives.math.elementwise import Clip
+from ..primitives.nn import activation as general
+from .annotations import Inferring, OfOneTensor, TensorLike
 from .elementwise import greater, mul, select
 from .narrowing import SameDType
 
@@ -32,14 +35,12 @@ _NARROW_FLOATS = FLOATS - {dtypes.float64}
 class ReLU(general.Relu):
     """`max(x, 0)`."""
 
-    __slots__ = ()
     signature = (Operand("x", REALS | BOOL),)
 
 
 class ReLU6(SameDType):
     """`clip(x, 0, 6)`."""
 
-    __slots__ = ()
     signature = (Operand("x", _NARROW_FLOATS),)
 
     def body(self, x: Any) -> Any:
@@ -63,7 +64,6 @@ class PReLU(Adapter):
 
 
 class _AnyElu(general.Elu):
-    __slots__ = ()
     signature = _FLOATS
 
 
@@ -77,7 +77,6 @@ class Elu(_AnyElu):
 class SeLU(general.Selu):
     """Elu, scaled to keep a mean of 0 and a variance of 1."""
 
-    __slots__ = ()
     signature = (Operand("x", FLOATS | {dtypes.int8, dtypes.int32}),)
 
 
@@ -93,101 +92,104 @@ class GeLU(general.Gelu):
 class Sigmoid(general.Sigmoid):
     """`1 / (1 + exp(-x))`."""
 
-    __slots__ = ()
     signature = (Operand("x", FLOATS | COMPLEX),)
 
 
 class SiLU(general.Swish):
     """`x * sigmoid(x)`."""
 
-    __slots__ = ()
     signature = Sigmoid.signature
 
 
 class HSigmoid(general.HardSigmoid):
     """`clip(x / 6 + 1 / 2, 0, 1)`."""
 
-    __slots__ = ()
     signature = _SIGNED_OR_FLOATS
 
 
 class HSwish(general.HardSwish):
     """`x * clip(x / 6 + 1 / 2, 0, 1)`."""
 
-    __slots__ = ()
     signature = _SIGNED_OR_FLOATS
 
 
 class Mish(general.Mish):
     """`x * tanh(softplus(x))`."""
 
-    __slots__ = ()
     signature = _FLOATS
 
 
 class Softplus(general.Softplus):
     """`log(1 + exp(x))`."""
 
-    __slots__ = ()
     signature = _FLOATS
 
 
 class Softsign(general.Softsign):
     """`x / (1 + abs(x))`."""
 
-    __slots__ = ()
     signature = _FLOATS
 
 
 class Erf(general.Erf):
     """The Gauss error function."""
 
-    __slots__ = ()
     signature = _FLOATS
 
 
 class Erfc(general.Erfc):
     """`1 - erf(x)`, without the cancellation for large `x`."""
 
-    __slots__ = ()
     signature = _FLOATS
 
 
 class _LeakyReLU(general.LeakyRelu):
-    __slots__ = ()
     signature = _FLOATS
 
 
 class _CeLU(general.Celu):
-    __slots__ = ()
     signature = _FLOATS
 
 
-relu, relu6, prelu, selu, sigmoid, silu = ReLU(), ReLU6(), PReLU(), SeLU(), Sigmoid(), SiLU()
-hardsigmoid, hardswish, mish, softsign, erf, erfc = HSigmoid(), HSwish(), Mish(), Softsign(), Erf(), Erfc()
+class _PReLUCall(Inferring, Protocol):
+    def __call__(self, x: TensorLike, weight: TensorLike) -> Tensor: ...
 
 
-def gelu(input: Any, approximate: str = "none") -> Any:
+relu: OfOneTensor = ReLU()
+relu6: OfOneTensor = ReLU6()
+selu: OfOneTensor = SeLU()
+sigmoid: OfOneTensor = Sigmoid()
+silu: OfOneTensor = SiLU()
+hardsigmoid: OfOneTensor = HSigmoid()
+hardswish: OfOneTensor = HSwish()
+mish: OfOneTensor = Mish()
+softsign: OfOneTensor = Softsign()
+erf: OfOneTensor = Erf()
+erfc: OfOneTensor = Erfc()
+prelu: _PReLUCall = PReLU()
+
+
+def gelu(input: TensorLike, approximate: str = "none") -> Tensor:
     """`input` times its normal distribution function: exact, or approximated with "tanh"."""
     return shared(GeLU, approximate)(input)
 
 
-def elu(input: Any, alpha: float = 1.0) -> Any:
+def elu(input: TensorLike, alpha: float = 1.0) -> Tensor:
     """`input` where it is positive, else `alpha * (exp(input) - 1)`."""
     return shared(_AnyElu, alpha)(input)
 
 
-def celu(input: Any, alpha: float = 1.0) -> Any:
+def celu(input: TensorLike, alpha: float = 1.0) -> Tensor:
     """`input` where it is positive, else `alpha * (exp(input / alpha) - 1)`."""
     return shared(_CeLU, alpha)(input)
 
 
-def leaky_relu(input: Any, alpha: float = 0.2) -> Any:
+def leaky_relu(input: TensorLike, alpha: float = 0.2) -> Tensor:
     """`input` where it is positive, else `alpha * input`."""
     return shared(_LeakyReLU, alpha)(input)
 
 
-def softplus(input: Any, beta: float = 1, threshold: float = 20) -> Any:
+def softplus(input: TensorLike, beta: float = 1, threshold: float = 20) -> Tensor:
     """`log(1 + exp(beta * input)) / beta`, or just `input` where `beta * input` exceeds `threshold`."""
     scaled = mul(input, beta)
     return select(greater(scaled, threshold), input, shared(Softplus)(scaled) / beta)

@@ -15,7 +15,8 @@ from .. import ops
 from ..abstract import DType, dtypes
 from ..kernels import backends_of
 from ..kernels.registry import BUILT_IN_BACKENDS, kernels_of, run_body
-from ..primitives.base import Operand, Primitive, Takes, Variadic
+from ..primitives.core.primitive import Primitive
+from ..primitives.core.signature import Operand, Takes, Variadic
 
 _GROUPS = {"integers": dtypes.INTEGERS, "floats": dtypes.FLOATS, "complex": dtypes.COMPLEX}
 _PAGE_HEAD = """\

@@ -7,10 +7,12 @@ from typing import Any, ClassVar
 import attrs
 
 from ..abstract import AbstractTensor, dtypes
-from ..checks import CheckAndConvert, at_least, is_int, one_of, refusal
-from ..primitives.base import Operand, Takes
-from ..primitives.convolution import Conv, ConvTranspose
-from ..primitives.instances import shared
+from ..checks import CheckAndConvert, at_least, is_int, make_error, one_of
+from ..eager import Tensor
+from ..primitives.core.instances import shared
+from ..primitives.core.signature import Operand, Takes
+from ..primitives.nn.convolution import Conv, ConvTranspose
+from .annotations import TensorLike
 from .narrowing import SameDType, lowered
 from .windows import Sizes, padding, per_axis
 
@@ -40,7 +42,6 @@ def _window(subject: str, count: int, pad_mode: str, pad: Any, stride: Any, dila
 class _Convolution(SameDType):
     """Subclasses declare the attributes, since their order differs from one to the next."""
 
-    __slots__ = ()
     axes: ClassVar[int]
     out_channel: int
     kernel_size: Sizes
@@ -167,7 +168,7 @@ class Conv3DTranspose(_Convolution):
         extra = per_axis(self.name, "output_padding", self.output_padding, self.axes, least=0)
         if any(extra) and self.pad_mode != "pad":
             message = f"{self.name} is given an `output_padding`, which `pad_mode` {self.pad_mode!r} does not use"
-            raise refusal("invalid-attribute", message, help="pass pad_mode='pad'")
+            raise make_error("invalid-attribute", message, help="pass pad_mode='pad'")
         return ConvTranspose(**self.shared_attributes(), output_padding=extra)
 
     def require_channels(self, check: CheckAndConvert, weight: AbstractTensor) -> None:
@@ -180,57 +181,57 @@ def _conv(count: int, pad_mode: str, pad: Any, stride: Any, dilation: Any, group
 
 
 def conv1d(
-    input: Any,
-    weight: Any,
-    bias: Any = None,
+    input: TensorLike,
+    weight: TensorLike,
+    bias: TensorLike | None = None,
     stride: Sizes = 1,
     pad_mode: str = "valid",
     padding: Sizes = 0,
     dilation: Sizes = 1,
     groups: int = 1,
-) -> Any:
+) -> Tensor:
     """Convolve input [N, C, L] with weight [filters, C / groups, k]. `padding` needs `pad_mode="pad"`."""
     return shared(_conv, 1, pad_mode, padding, stride, dilation, groups)(input, weight, bias)
 
 
 def conv2d(
-    input: Any,
-    weight: Any,
-    bias: Any = None,
+    input: TensorLike,
+    weight: TensorLike,
+    bias: TensorLike | None = None,
     stride: Sizes = 1,
     pad_mode: str = "valid",
     padding: Sizes = 0,
     dilation: Sizes = 1,
     groups: int = 1,
-) -> Any:
+) -> Tensor:
     """Convolve input [N, C, H, W] with weight [filters, C / groups, kh, kw]. `padding` needs `pad_mode="pad"`."""
     return shared(_conv, 2, pad_mode, padding, stride, dilation, groups)(input, weight, bias)
 
 
 def conv3d(
-    input: Any,
-    weight: Any,
-    bias: Any = None,
+    input: TensorLike,
+    weight: TensorLike,
+    bias: TensorLike | None = None,
     stride: Sizes = 1,
     pad_mode: str = "valid",
     padding: Sizes = 0,
     dilation: Sizes = 1,
     groups: int = 1,
-) -> Any:
+) -> Tensor:
     """As `conv2d`, for input [N, C, D, H, W]."""
     return shared(_conv, 3, pad_mode, padding, stride, dilation, groups)(input, weight, bias)
 
 
 def conv_transpose2d(
-    input: Any,
-    weight: Any,
-    bias: Any = None,
+    input: TensorLike,
+    weight: TensorLike,
+    bias: TensorLike | None = None,
     stride: Sizes = 1,
     padding: Sizes = 0,
     output_padding: Sizes = 0,
     groups: int = 1,
     dilation: Sizes = 1,
-) -> Any:
+) -> Tensor:
     """The transpose of `conv2d`, with weight [C, filters / groups, kh, kw]."""
     window = _window("conv_transpose2d", 2, "pad", padding, stride, dilation)
     extra = per_axis("conv_transpose2d", "output_padding", output_padding, 2, least=0)

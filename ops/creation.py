@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-import math
-import sys
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol, cast
 
 import attrs
 import numpy as np
 
 from ..abstract import AbstractTensor, DType, Expr, Shape, all_of, dtypes, implies
-from ..checks import At, CheckAndConvert, at_least, is_int, to_dtype
-from ..kernels import kernel, run_kernel
-from ..primitives import creation as general
-from ..primitives.base import Adapter, Composite, Operand, Primitive, Takes, dtype_of
-from ..primitives.casting import Convert
-from ..primitives.layout import Expand
-from ..primitives.layout_adapters import integer, integers
-from ..primitives.literals import natural_dtype, plain
-from .elementwise import cast
+from ..abstract.dtypes import DTypeLike
+from ..checks import CheckAndConvert, at_least, is_int, to_dtype
+from ..eager import Tensor
+from ..primitives.array import creation as general
+from ..primitives.array.creation import Arange, LinSpace
+from ..primitives.array.layout import Expand
+from ..primitives.array.layout_adapters import integer, integers
+from ..primitives.core.literals import natural_dtype, plain
+from ..primitives.core.primitive import Adapter, Composite, dtype_of
+from ..primitives.core.signature import Operand, Takes
+from ..primitives.math.casting import Convert
+from . import elementwise
+from .annotations import Inferring, Integer, Integers, TensorLike, Value
 from .narrowing import as_tensor, scalar
 
 __all__ = [
@@ -28,14 +30,12 @@ __all__ = [
 
 _DTYPE = Operand("dtype", takes=Takes.DTYPE)
 _SCALAR = Takes.TENSOR | Takes.NUMBER
-_WIDE_FLOATS = frozenset({dtypes.float32, dtypes.float64})
 _FULL = general.Full()
 
 
 class FillV2(general.Full):
     """A tensor of the given shape, filled with the scalar `value`."""
 
-    __slots__ = ()
     signature = (integers("shape"), Operand("value", moved=True))
 
 
@@ -67,7 +67,6 @@ class Constant(Adapter):
 class Ones(Constant):
     """Ones in the given shape and dtype, which is float32 by default."""
 
-    __slots__ = ()
     value = 1
     signature = (Operand("shape", dtypes.INDICES, decides_shape=True), attrs.evolve(_DTYPE, optional=True))
 
@@ -84,14 +83,12 @@ class Ones(Constant):
 class Zeros(Ones):
     """Zeros in the given shape and dtype, which is float32 by default."""
 
-    __slots__ = ()
     value = 0
 
 
 class OnesLike(Constant):
     """Ones in the shape and dtype of x."""
 
-    __slots__ = ()
     value = 1
     signature = (Operand("x"),)
 
@@ -105,7 +102,6 @@ class OnesLike(Constant):
 class ZerosLike(OnesLike):
     """Zeros in the shape and dtype of x."""
 
-    __slots__ = ()
     value = 0
 
 
@@ -125,31 +121,6 @@ class Eye(Adapter):
 
     def body(self, n: np.ndarray, m: np.ndarray, dtype: np.ndarray) -> Any:
         return general.EyeLike()(Expand()(scalar(0, dtype_of(dtype)), (n.item(), m.item())))
-
-
-class Arange(general.Range):
-    """Counts its steps in its own dtype, so that 0 to 0.3 by 0.1 stops short of 0.3."""
-
-    __slots__ = ()
-
-    def infer_shape(self, check: CheckAndConvert, *scalars: AbstractTensor) -> Shape:
-        (length,) = super().infer_shape(check, *scalars)
-        if not scalars[0].dtype.is_float or check.failed:
-            return Shape([length])
-        values = [value for each in scalars if (value := each.value) is not None]
-        return Shape([min(length, _steps(*values)) if len(values) == 3 and isinstance(length, int) else length])
-
-
-def _steps(start: np.ndarray, limit: np.ndarray, delta: np.ndarray) -> int:
-    with np.errstate(all="ignore"):
-        steps = float(((limit - start) / delta).item())
-    return math.ceil(min(max(steps, 0), sys.maxsize))
-
-
-@kernel(Arange)
-def _arange(op: Arange, start: np.ndarray, limit: np.ndarray, delta: np.ndarray) -> Any:
-    numbers = run_kernel(general.Range(), (start, limit, delta))
-    return numbers[: _steps(start, limit, delta)] if dtype_of(start).is_float else numbers
 
 
 @attrs.frozen
@@ -185,83 +156,71 @@ class Range(Arange):
         return shape
 
 
-@attrs.frozen
-class LinSpace(Primitive):
-    """`num` evenly spaced numbers from `start` to `stop`, both included."""
-
-    signature = (Operand("start", _WIDE_FLOATS), Operand("stop", _WIDE_FLOATS), integer("num"))
-
-    def infer_type(self, check: CheckAndConvert, start: AbstractTensor, stop: AbstractTensor, num: Any) -> DType:
-        return check.same_dtype((start, stop))
-
-    def infer_shape(
-        self, check: CheckAndConvert, start: AbstractTensor, stop: AbstractTensor, num: AbstractTensor
-    ) -> Shape:
-        with check.on_the_side():
-            check.rank(start, 0)
-            check.rank(stop, 0)
-        count = check.integer(num)
-        return Shape([check.data_size() if count is None else check.at_least("`num`", count, 1, at=[At(num)])])
+class _FillCall(Inferring, Protocol):
+    def __call__(self, dtype: DType | np.dtype[Any] | type, shape: Integer | Integers, value: Value) -> Tensor: ...
 
 
-@kernel(LinSpace)
-def _linspace(op: LinSpace, start: np.ndarray, stop: np.ndarray, num: np.ndarray) -> np.ndarray:
-    return np.linspace(float(start.item()), float(stop.item()), num.item()).astype(start.dtype)
+class _RangeCall(Inferring, Protocol):
+    def __call__(self, start: Value, limit: Value, delta: Value) -> Tensor: ...
 
 
-fill, range = Fill(), Range()
+fill: _FillCall = Fill()
+range: _RangeCall = Range()
 _LINSPACE = LinSpace()
 _ONES, _ZEROS, _ONES_LIKE, _ZEROS_LIKE, _EYE, _ARANGE = Ones(), Zeros(), OnesLike(), ZerosLike(), Eye(), Arange()
 
 
-def _in_dtype(x: Any, dtype: Any) -> Any:
+def _in_dtype(x: Tensor, dtype: DTypeLike | None) -> Tensor:
     return x if dtype is None else x.astype(dtype)
 
 
-def ones(shape: Any, dtype: Any = None) -> Any:
+def ones(shape: Integer | Integers, dtype: DTypeLike | None = None) -> Tensor:
     """Ones in the given shape; float32 by default."""
     return _ONES(shape, None if dtype is None else to_dtype(dtype))
 
 
-def zeros(size: Any, dtype: Any = None) -> Any:
+def zeros(size: Integer | Integers, dtype: DTypeLike | None = None) -> Tensor:
     """Zeros in the given shape; float32 by default."""
     return _ZEROS(size, None if dtype is None else to_dtype(dtype))
 
 
-def full(size: Any, fill_value: Any, *, dtype: Any = None) -> Any:
+def full(size: Integer | Integers, fill_value: Value, *, dtype: DTypeLike | None = None) -> Tensor:
     """A tensor filled with one value, by default in the dtype that the value has."""
     if dtype is None:
         dtype = fill_value.dtype if hasattr(fill_value, "dtype") else natural_dtype(plain(fill_value))
     return fill(to_dtype(dtype), size, fill_value)
 
 
-def ones_like(input: Any, *, dtype: Any = None) -> Any:
+def ones_like(input: TensorLike, *, dtype: DTypeLike | None = None) -> Tensor:
     """Ones in the shape of `input`, and by default in its dtype."""
     return _in_dtype(_ONES_LIKE(input), dtype)
 
 
-def zeros_like(input: Any, *, dtype: Any = None) -> Any:
+def zeros_like(input: TensorLike, *, dtype: DTypeLike | None = None) -> Tensor:
     """Zeros in the shape of `input`, and by default in its dtype."""
     return _in_dtype(_ZEROS_LIKE(input), dtype)
 
 
-def full_like(input: Any, fill_value: Any, *, dtype: Any = None) -> Any:
+def full_like(input: TensorLike, fill_value: Value, *, dtype: DTypeLike | None = None) -> Tensor:
     """One value in the shape of `input`, and by default in its dtype."""
     x = as_tensor("full_like", input)
     return full(x.shape, fill_value, dtype=x.dtype if dtype is None else dtype)
 
 
-def eye(n: Any, m: Any = None, dtype: Any = None) -> Any:
+def eye(n: Integer, m: Integer | None = None, dtype: DTypeLike | None = None) -> Tensor:
     """A matrix with ones on its diagonal; square and float32 by default."""
     return _EYE(n, n if m is None else m, dtypes.float32 if dtype is None else to_dtype(dtype))
 
 
-def linspace(start: Any, end: Any, steps: Any) -> Any:
+def linspace(start: Value, end: Value, steps: Integer) -> Tensor:
     """`steps` evenly spaced numbers from `start` to `end`, both included; float32 for Python numbers."""
     dtype = next((each.dtype for each in (start, end) if hasattr(each, "dtype")), dtypes.float32)
-    return _LINSPACE(*(each if hasattr(each, "dtype") else cast(each, dtype) for each in (start, end)), steps)
+    return cast(
+        Tensor,
+        _LINSPACE(*(each if hasattr(each, "dtype") else elementwise.cast(each, dtype) for each in (start, end)), steps),
+    )
 
 
-def arange(start: Any = 0, end: Any = None, step: Any = 1, *, dtype: Any = None) -> Any:
+def arange(start: Value = 0, end: Value | None = None, step: Value = 1, *, dtype: DTypeLike | None = None) -> Tensor:
     """As Python's `range`, with floats too: int64, or float32 if an argument is a float."""
     return _in_dtype(_ARANGE(0, start, step) if end is None else _ARANGE(start, end, step), dtype)

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 import attrs
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
-from ..abstract.dtypes import BOOL, INDICES, NUMBERS
-from ..checks import CheckAndConvert, refusal, to_dtype
-from ..eager.shortcuts import binary, unary
-from ..primitives import casting, logic
-from ..primitives import elementwise as general
-from ..primitives.base import Composite, Operand, Takes, Variadic, dtype_of
-from ..primitives.bitwise import BitwiseAnd, BitwiseOr, BitwiseXor, Invert, LeftShift, RightShift
-from ..primitives.elementwise import (
+from ..abstract.dtypes import BOOL, INDICES, NUMBERS, DTypeLike
+from ..checks import CheckAndConvert, make_error, to_dtype
+from ..eager import Tensor, functions
+from ..primitives.array.layout import Reshape
+from ..primitives.core.primitive import Composite, dtype_of
+from ..primitives.core.signature import Operand, Takes, Variadic
+from ..primitives.math import casting, logic
+from ..primitives.math import elementwise as general
+from ..primitives.math.bitwise import BitwiseAnd, BitwiseOr, BitwiseXor, Invert, LeftShift, RightShift
+from ..primitives.math.elementwise import (
     INEXACT,
     Abs,
     Add,
@@ -42,8 +45,7 @@ from ..primitives.elementwise import (
     one,
     two,
 )
-from ..primitives.layout import Reshape
-from ..primitives.logic import (
+from ..primitives.math.logic import (
     Equal,
     Greater,
     GreaterEqual,
@@ -58,7 +60,8 @@ from ..primitives.logic import (
     LogicalXor,
     NotEqual,
 )
-from ..primitives.trigonometry import ACos, Acosh, Asin, Asinh, Atan, Atan2, Atanh, Cos, Cosh, Sin, Sinh, Tan
+from ..primitives.math.trigonometry import ACos, Acosh, Asin, Asinh, Atan, Atan2, Atanh, Cos, Cosh, Sin, Sinh, Tan
+from .annotations import Inferring, Integer, TensorLike, Value, binary, unary
 from .narrowing import SameDType
 
 __all__ = [
@@ -80,20 +83,16 @@ __all__ = [
 class RealDiv(Div):
     """x / y. Integers stay integers, and round towards zero."""
 
-    __slots__ = ()
     signature = two(NUMBERS)
 
 
 class Select(logic.Where):
     """x where the condition holds, and y elsewhere."""
 
-    __slots__ = ()
-
 
 class AddN(general.Sum):
     """The sum of tensors of one shape and dtype."""
 
-    __slots__ = ()
     signature = (Variadic("tensors", NUMBERS, at_least=1),)
 
     def infer_shape(self, check: CheckAndConvert, *operands: AbstractTensor) -> Shape:
@@ -103,27 +102,24 @@ class AddN(general.Sum):
 class Square(SameDType):
     """x * x."""
 
-    __slots__ = ()
     signature = one(NUMBERS)
 
     def body(self, x: Any) -> Any:
-        return mul(x, x)
+        return functions.square(x)
 
 
 class Rsqrt(SameDType):
     """1 / sqrt(x)."""
 
-    __slots__ = ()
     signature = one(INEXACT)
 
     def body(self, x: Any) -> Any:
-        return reciprocal(sqrt(x))
+        return functions.rsqrt(x)
 
 
 class Round(SameDType):
     """Round to the nearest number with so many `decimals`, and halves to the even one."""
 
-    __slots__ = ()
     signature = (
         *general.Round.signature,
         Operand("decimals", INDICES, optional=True, takes=Takes.TENSOR | Takes.NUMBER),
@@ -144,7 +140,6 @@ class Round(SameDType):
 class SquaredDifference(SameDType):
     """The square of x - y."""
 
-    __slots__ = ()
     signature = two(INEXACT | INDICES)
 
     def body(self, x: Any, y: Any) -> Any:
@@ -154,7 +149,6 @@ class SquaredDifference(SameDType):
 class Xlogy(SameDType):
     """x * log(y), which is 0 where x is 0."""
 
-    __slots__ = ()
     signature = tuple(Operand(name, INEXACT, promote=True, takes=Takes.TENSOR) for name in "xy")
 
     def body(self, x: Any, y: Any) -> Any:
@@ -164,7 +158,6 @@ class Xlogy(SameDType):
 class MaskedFill(SameDType):
     """x, with the scalar `value` where the mask holds."""
 
-    __slots__ = ()
     signature = (Operand("x"), Operand("mask", BOOL), Operand("value", like="x"))
 
     def require(self, check: CheckAndConvert, x: AbstractTensor, mask: AbstractTensor, value: AbstractTensor) -> None:
@@ -203,31 +196,52 @@ logical_and, logical_or, logical_xor = map(binary, (LogicalAnd(), LogicalOr(), L
 bitwise_and, bitwise_or, bitwise_xor = map(binary, (BitwiseAnd(), BitwiseOr(), BitwiseXor()))
 equal, not_equal, less, less_equal, greater, greater_equal = eq, ne, lt, le, gt, ge
 floor_divide, remainder = floor_div, floor_mod
-round, addn, masked_fill = Round(), AddN(), MaskedFill()
-select = where = Select()
+
+
+class _RoundCall(Inferring, Protocol):
+    def __call__(self, x: TensorLike, decimals: Integer | None = None) -> Tensor: ...
+
+
+class _AddNCall(Inferring, Protocol):
+    def __call__(self, tensors: TensorLike | Sequence[TensorLike], *others: TensorLike) -> Tensor: ...
+
+
+class _MaskedFillCall(Inferring, Protocol):
+    def __call__(self, x: TensorLike, mask: TensorLike, value: Value) -> Tensor: ...
+
+
+class _SelectCall(Inferring, Protocol):
+    def __call__(self, condition: TensorLike, x: Value, y: Value) -> Tensor: ...
+
+
+round: _RoundCall = Round()
+addn: _AddNCall = AddN()
+masked_fill: _MaskedFillCall = MaskedFill()
+select: _SelectCall = Select()
+where = select
 
 _CAST = Cast()
 _DIVISIONS = {None: binary(Div()), "floor": floor_div, "trunc": binary(RealDiv())}
 
 
-def div(input: Any, other: Any, *, rounding_mode: str | None = None) -> Any:
+def div(input: Value, other: Value, *, rounding_mode: str | None = None) -> Tensor:
     """input / other, as it is or rounded by "floor" or "trunc"."""
     if rounding_mode not in _DIVISIONS:
         message = f"div needs `rounding_mode` to be None, 'floor' or 'trunc', but got {rounding_mode!r}"
-        raise refusal("invalid-attribute", message)
+        raise make_error("invalid-attribute", message)
     quotient = _DIVISIONS[rounding_mode](input, other)
     return trunc(quotient) if rounding_mode == "trunc" else quotient
 
 
-def cast(input: Any, dtype: Any) -> Any:
+def cast(input: Value, dtype: DTypeLike) -> Tensor:
     """`input` in the given dtype, which may also be a name."""
-    return _CAST(input, to_dtype(dtype))
+    result: Tensor = _CAST(input, to_dtype(dtype))
+    return result
 
 
-def clamp(input: Any, min: Any = None, max: Any = None) -> Any:
+def clamp(input: TensorLike, min: Value | None = None, max: Value | None = None) -> Tensor:
     """`input`, raised to `min` and then lowered to `max`."""
-    raised = input if min is None else maximum(input, min)
-    return raised if max is None else minimum(raised, max)
+    return functions.clamp(input, min, max)
 
 
 clip = clamp

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Protocol, cast
 
 import attrs
 import numpy as np
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
-from ..checks import CheckAndConvert, Unknowable, at_least, is_int, to_ints
-from ..eager.shortcuts import with_axis
-from ..primitives import indexing as general
-from ..primitives import layout
-from ..primitives.base import Adapter, Composite, Operand
-from ..primitives.instances import shared
-from ..primitives.layout_adapters import DATA, integer
-from ..primitives.spans import subset_of
+from ..checks import AbortRule, CheckAndConvert, at_least, is_int, to_ints
+from ..eager import Tensor
+from ..eager.cache import with_axis
+from ..primitives.array import indexing as general
+from ..primitives.array import layout
+from ..primitives.array.layout_adapters import DATA, integer
+from ..primitives.core.instances import shared
+from ..primitives.core.primitive import Adapter, Composite
+from ..primitives.core.signature import Operand
+from ..primitives.propagation.ranges import subset_of
+from .annotations import Inferring, Integer, OfOneTensor, TensorLike
 
 __all__ = [
     "Gather", "GatherD", "MaskedSelect", "NonZero", "gather", "gather_d", "gather_elements", "masked_select",
@@ -58,7 +61,7 @@ class Gather(Picking):
         if axis is None:
             if self.axis is None and self.indices is None:
                 check.require(False, "arity", "`axis`, as an argument or as an attribute")
-                raise Unknowable
+                raise AbortRule
             return self._along(self.axis).infer_shape(check, x, indices)
         if self.axis is not None:
             check.report("attribute-ignored", f"{check.subject} uses its axis input, not its `axis` attribute")
@@ -82,7 +85,6 @@ class Gather(Picking):
 class GatherD(Picking):
     """For each position of `index`, the element of x there, but at that index on the axis `dim`."""
 
-    __slots__ = ()
     signature = (DATA, integer("dim"), Operand("index", dtypes.INDICES))
 
     def infer_shape(
@@ -100,7 +102,6 @@ class GatherD(Picking):
 class MaskedSelect(Picking):
     """A vector of the elements of x where the mask holds. The two are broadcast together."""
 
-    __slots__ = ()
     signature = (DATA, Operand("mask", dtypes.BOOL))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, mask: AbstractTensor) -> Shape:
@@ -131,12 +132,22 @@ class NonZero(Composite):
         return layout.Transpose()(general.NonZero()(x))
 
 
-gather_d = gather_elements = GatherD()
-masked_select, nonzero = MaskedSelect(), NonZero()
+class _GatherDCall(Inferring, Protocol):
+    def __call__(self, x: TensorLike, dim: Integer, index: TensorLike) -> Tensor: ...
+
+
+class _MaskedSelectCall(Inferring, Protocol):
+    def __call__(self, x: TensorLike, mask: TensorLike) -> Tensor: ...
+
+
+gather_d: _GatherDCall = GatherD()
+gather_elements = gather_d
+masked_select: _MaskedSelectCall = MaskedSelect()
+nonzero: OfOneTensor = NonZero()
 _gather = with_axis(Gather())
 
 
-def gather(input_params: Any, input_indices: Any, axis: Any, batch_dims: int = 0) -> Any:
+def gather(input_params: TensorLike, input_indices: TensorLike, axis: Integer, batch_dims: int = 0) -> Tensor:
     """The slices of `input_params` at the given indices along `axis`."""
     call = _gather if type(batch_dims) is int and not batch_dims else shared(Gather, batch_dims)
-    return call(input_params, input_indices, axis)
+    return cast(Tensor, call(input_params, input_indices, axis))

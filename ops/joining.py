@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
-from ..eager.shortcuts import binary
-from ..primitives.instances import shared
-from ..primitives.joining import Concat, Split, Stack
-from ..primitives.joining_adapters import Unstack
+from ..eager import Tensor
+from ..primitives.array.joining import Concat, Split, Stack
+from ..primitives.array.joining_adapters import Unstack
+from ..primitives.core.instances import shared
+from .annotations import TensorLike, binary
 from .narrowing import as_tensor
 
 __all__ = ["Concat", "Split", "Stack", "Unstack", "cat", "chunk", "concat", "split", "stack", "unbind", "unstack"]
@@ -16,36 +17,38 @@ __all__ = ["Concat", "Split", "Stack", "Unstack", "cat", "chunk", "concat", "spl
 _stack_two = binary(Stack())
 
 
-def stack(tensors: Sequence[Any], axis: int = 0) -> Any:
+def stack(tensors: Sequence[TensorLike], axis: int = 0) -> Tensor:
     """The tensors, of one shape and dtype, joined along a new axis."""
     if type(axis) is int and not axis and type(tensors) in (tuple, list) and len(tensors) == 2:
         return _stack_two(tensors[0], tensors[1])
-    return shared(Stack, axis)(tensors)
+    return cast(Tensor, shared(Stack, axis)(tensors))
 
 
-def concat(tensors: Sequence[Any], axis: int = 0) -> Any:
+def concat(tensors: Sequence[TensorLike], axis: int = 0) -> Tensor:
     """The tensors joined along an existing axis."""
-    return shared(Concat, axis)(tensors)
+    return cast(Tensor, shared(Concat, axis)(tensors))
 
 
 cat = concat
 
 
-def unstack(input: Any, axis: int = 0) -> Any:
+def unstack(input: TensorLike, axis: int = 0) -> tuple[Tensor, ...]:
     """A tuple of the slices along `axis`, without that axis."""
-    return shared(Unstack, axis)(input)
+    return cast("tuple[Tensor, ...]", shared(Unstack, axis)(input))
 
 
-def unbind(input: Any, dim: int = 0) -> Any:
+def unbind(input: TensorLike, dim: int = 0) -> tuple[Tensor, ...]:
     """The same as `unstack`."""
     return unstack(input, dim)
 
 
-def split(tensor: Any, split_size_or_sections: Any, axis: int = 0) -> Any:
+def split(
+    tensor: TensorLike, split_size_or_sections: int | list[int] | tuple[int, ...], axis: int = 0
+) -> tuple[Tensor, ...]:
     """A tuple of parts: of the listed sizes, or all of one size but the last."""
     return as_tensor("split", tensor).split(split_size_or_sections, axis)
 
 
-def chunk(input: Any, chunks: int, axis: int = 0) -> Any:
+def chunk(input: TensorLike, chunks: int, axis: int = 0) -> tuple[Tensor, ...]:
     """A tuple of at most `chunks` parts, all of one size but the last."""
     return as_tensor("chunk", input).chunk(chunks, axis)

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol, TypeVar
 
 import attrs
 
 from ..abstract import Abstract, AbstractScalar, AbstractTensor, AbstractTuple, dtypes
 from ..checks import CheckAndConvert
-from ..eager import TensorMethods
-from ..eager.shortcuts import with_shape
-from ..primitives import layout as general
-from ..primitives.base import Operand, Primitive
-from ..primitives.layout import Flatten, Identity, Reshape
-from ..primitives.layout_adapters import DATA, BroadcastTo, Squeeze, Tile, Transpose, integer
-from ..primitives.signature import bind
+from ..eager import Tensor, TensorMethods
+from ..primitives.array import layout as general
+from ..primitives.array.layout import Flatten, Identity, Reshape
+from ..primitives.array.layout_adapters import DATA, BroadcastTo, Squeeze, Tile, Transpose, integer
+from ..primitives.core.primitive import Primitive
+from ..primitives.core.signature import Operand, bind
+from .annotations import Inferring, Integer, Integers, TensorLike, with_shape
 from .narrowing import as_tensor
 
 __all__ = [
@@ -27,7 +28,6 @@ __all__ = [
 class ExpandDims(general.Unsqueeze):
     """Insert an axis of size 1 at `axis`, which counts in the result."""
 
-    __slots__ = ()
     signature = (DATA, integer("axis"))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, axes: AbstractTensor) -> Any:
@@ -37,8 +37,6 @@ class ExpandDims(general.Unsqueeze):
 
 class TensorShape(general.ShapeOf):
     """The shape of x, as an int64 vector."""
-
-    __slots__ = ()
 
 
 @attrs.frozen
@@ -58,8 +56,6 @@ class Measuring(Primitive):
 class Shape(Measuring):
     """The shape of x, as a tuple."""
 
-    __slots__ = ()
-
     def measure(self, x: TensorMethods) -> Any:
         return tuple(x.shape)
 
@@ -72,8 +68,6 @@ class Shape(Measuring):
 class Rank(Measuring):
     """The number of axes of x, as an int."""
 
-    __slots__ = ()
-
     def measure(self, x: TensorMethods) -> Any:
         return x.ndim
 
@@ -84,8 +78,6 @@ class Rank(Measuring):
 class Size(Measuring):
     """The number of elements of x, as an int."""
 
-    __slots__ = ()
-
     def measure(self, x: TensorMethods) -> Any:
         return x.size
 
@@ -93,28 +85,51 @@ class Size(Measuring):
         return AbstractScalar(None if x.rank is None else x.shape.size, dtypes.int64)
 
 
-reshape, broadcast_to, tile = with_shape(Reshape()), with_shape(BroadcastTo()), Tile()
-transpose = permute = Transpose()
-expand_dims = ExpandDims()
-shape, rank, size = Shape(), Rank(), Size()
+class _TileCall(Inferring, Protocol):
+    def __call__(self, x: TensorLike, dims: Integers) -> Tensor: ...
 
 
-def unsqueeze(input: Any, dim: int) -> Any:
+class _TransposeCall(Inferring, Protocol):
+    def __call__(self, x: TensorLike, perm: Sequence[int]) -> Tensor: ...
+
+
+class _ExpandDimsCall(Inferring, Protocol):
+    def __call__(self, x: TensorLike, axis: Integer) -> Tensor: ...
+
+
+_M_co = TypeVar("_M_co", covariant=True)
+
+
+class _MeasuringCall(Inferring, Protocol[_M_co]):
+    def __call__(self, x: TensorLike) -> _M_co: ...
+
+
+reshape, broadcast_to = with_shape(Reshape()), with_shape(BroadcastTo())
+tile: _TileCall = Tile()
+transpose: _TransposeCall = Transpose()
+permute = transpose
+expand_dims: _ExpandDimsCall = ExpandDims()
+shape: _MeasuringCall[tuple[int, ...]] = Shape()
+rank: _MeasuringCall[int] = Rank()
+size: _MeasuringCall[int] = Size()
+
+
+def unsqueeze(input: TensorLike, dim: int) -> Tensor:
     """`input` with an axis of size 1 at `dim`."""
     return expand_dims(input, dim)
 
 
-def squeeze(input: Any, axis: int | tuple[int, ...] | None = None) -> Any:
+def squeeze(input: TensorLike, axis: int | tuple[int, ...] | None = None) -> Tensor:
     """`input` without those of the given axes, or of all its axes, that have size 1."""
     return as_tensor("squeeze", input).squeeze(axis)
 
 
-def flatten(input: Any, *, start_dim: int = 1, end_dim: int = -1) -> Any:
+def flatten(input: TensorLike, *, start_dim: int = 1, end_dim: int = -1) -> Tensor:
     """`input` with the axes from `start_dim` to `end_dim` merged into one. A scalar or vector gives a vector."""
     x = as_tensor("flatten", input)
     return x.flatten(start_dim=0 if start_dim == 1 and x.ndim < 2 else start_dim, end_dim=end_dim)
 
 
-def swapaxes(input: Any, axis0: int, axis1: int) -> Any:
+def swapaxes(input: TensorLike, axis0: int, axis1: int) -> Tensor:
     """`input` with two axes exchanged."""
     return as_tensor("swapaxes", input).swapaxes(axis0, axis1)

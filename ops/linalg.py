@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import attrs
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
 from ..checks import CheckAndConvert
-from ..eager.shortcuts import binary
-from ..primitives import linalg
-from ..primitives.base import Composite, Operand
-from ..primitives.contraction import Det, Einsum
-from ..primitives.elementwise import Add
-from ..primitives.instances import shared
-from ..primitives.linalg import BiasAdd
+from ..eager import Tensor
+from ..primitives.core.instances import shared
+from ..primitives.core.operands import at_rank
+from ..primitives.core.primitive import Composite
+from ..primitives.core.signature import Operand
+from ..primitives.math import linalg
+from ..primitives.math.contraction import Det, Einsum
+from ..primitives.math.elementwise import Add
+from ..primitives.math.linalg import BiasAdd
+from .annotations import TensorLike, binary
 
 __all__ = [
     "BatchMatMul", "BiasAdd", "Dense", "Einsum", "MatMul", "bias_add", "bmm", "dense", "det", "einsum", "matmul", "mm",
@@ -25,20 +28,16 @@ __all__ = [
 class MatMul(linalg.MatMul):
     """The product of two matrices, either of which may be transposed first. `matmul` takes any rank."""
 
-    __slots__ = ()
-
     def infer_shape(self, check: CheckAndConvert, a: AbstractTensor, b: AbstractTensor) -> Shape:
-        return super().infer_shape(check, linalg.ranked(check, a, 2), linalg.ranked(check, b, 2))
+        return super().infer_shape(check, at_rank(check, a, 2), at_rank(check, b, 2))
 
 
 class BatchMatMul(linalg.MatMul):
     """The products of two batches of matrices, whose leading sizes are the same. `matmul` broadcasts them."""
 
-    __slots__ = ()
-
     def infer_shape(self, check: CheckAndConvert, a: AbstractTensor, b: AbstractTensor) -> Shape:
         rank = len(check.min_rank((check.same_rank((a, b)) or [a])[0], 2))
-        a, b = linalg.ranked(check, a, rank), linalg.ranked(check, b, rank)
+        a, b = at_rank(check, a, rank), at_rank(check, b, rank)
         batch = [check.same_size(a, axis, b, axis, "batch sizes") for axis in range(rank - 2)]
         return batch + linalg.matrix_shape(check, a, b, self.transpose_a, self.transpose_b)
 
@@ -70,36 +69,36 @@ matmul = binary(linalg.MatMul())
 _MM, _BMM, _DENSE, _BIAS_ADD = MatMul(), BatchMatMul(), Dense(), BiasAdd()
 
 
-def mm(input: Any, mat2: Any) -> Any:
+def mm(input: TensorLike, mat2: TensorLike) -> Tensor:
     """The product of two matrices."""
     return _MM(input, mat2)
 
 
-def bmm(input_x: Any, mat2: Any) -> Any:
+def bmm(input_x: TensorLike, mat2: TensorLike) -> Tensor:
     """The products of two batches of matrices."""
     return _BMM(input_x, mat2)
 
 
-def dense(input: Any, weight: Any, bias: Any = None) -> Any:
+def dense(input: TensorLike, weight: TensorLike, bias: TensorLike | None = None) -> Tensor:
     """`input @ weight.T + bias`."""
     return _DENSE(input, weight, bias)
 
 
-def bias_add(input_x: Any, bias: Any) -> Any:
+def bias_add(input_x: TensorLike, bias: TensorLike) -> Tensor:
     """Add a vector along axis 1."""
     return _BIAS_ADD(input_x, bias)
 
 
-def einsum(equation: str, *operands: Any) -> Any:
+def einsum(equation: str, *operands: TensorLike) -> Tensor:
     """A sum of products, written in Einstein's notation."""
-    return shared(Einsum, equation)(*operands)
+    return cast(Tensor, shared(Einsum, equation)(*operands))
 
 
-def outer(input: Any, vec2: Any) -> Any:
+def outer(input: TensorLike, vec2: TensorLike) -> Tensor:
     """The product of each element of one vector with each element of another."""
     return shared(Einsum, "i,j->ij")(input, vec2)
 
 
-def det(input: Any) -> Any:
+def det(input: TensorLike) -> Tensor:
     """The determinant of each square matrix in the last two axes."""
     return Det()(input)

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import attrs
 
 from ..abstract import AbstractTensor, DType, dtypes
-from ..checks import CheckAndConvert, is_int, is_number, one_of, refusal
-from ..primitives.base import Composite, Operand, Takes, dtype_of
-from ..primitives.elementwise import Add, Mul
-from ..primitives.joining import Stack
-from ..primitives.layout import Reshape
-from ..primitives.losses import (
+from ..checks import CheckAndConvert, is_int, is_number, make_error, one_of
+from ..eager import Tensor
+from ..primitives.array.joining import Stack
+from ..primitives.array.layout import Reshape
+from ..primitives.core.primitive import Composite, dtype_of
+from ..primitives.core.signature import Operand, Takes
+from ..primitives.math.elementwise import Add, Mul
+from ..primitives.math.reduction import Reduce, Softmax
+from ..primitives.nn.losses import (
     IS_REDUCTION,
     NegativeLogLikelihood,
     PointwiseLoss,
     SoftmaxCrossEntropyWithLogits,
     SparseSoftmaxCrossEntropyWithLogits,
 )
-from ..primitives.reduction import Reduce, Softmax
+from .annotations import TensorLike
 from .narrowing import lowered
 
 __all__ = [
@@ -93,7 +96,7 @@ class SmoothL1Loss(Composite):
 
     def __attrs_post_init__(self) -> None:
         if self.beta <= 0:
-            raise refusal("invalid-attribute", f"SmoothL1Loss needs `beta` to be above 0, but got {self.beta}")
+            raise make_error("invalid-attribute", f"SmoothL1Loss needs `beta` to be above 0, but got {self.beta}")
 
     def body(self, *operands: Any) -> Any:
         return PointwiseLoss("smooth_l1", self.reduction, self.beta)(*operands)
@@ -119,13 +122,13 @@ class NLLLoss(Composite):
 
 
 def nll_loss(
-    inputs: Any,
-    target: Any,
-    weight: Any = None,
+    inputs: TensorLike,
+    target: TensorLike,
+    weight: TensorLike | None = None,
     ignore_index: int = -100,
     reduction: str = "mean",
     label_smoothing: float = 0.0,
-) -> Any:
+) -> Tensor:
     """The loss of log-probabilities [classes] or [batch, classes, ...] against class labels."""
     if getattr(inputs, "ndim", None) == 1:
         inputs, target = Stack()(inputs), Reshape()(target, (1,))
@@ -134,13 +137,13 @@ def nll_loss(
 
 
 def cross_entropy(
-    input: Any,
-    target: Any,
-    weight: Any = None,
+    input: TensorLike,
+    target: TensorLike,
+    weight: TensorLike | None = None,
     ignore_index: int = -100,
     reduction: str = "mean",
     label_smoothing: float = 0.0,
-) -> Any:
+) -> Tensor:
     """The loss of scores [classes] or [batch, classes, ...] against class labels, or against probabilities."""
     axis = 0 if getattr(input, "ndim", None) == 1 else 1
     logs = Softmax(axis, "log")(input)
@@ -155,33 +158,39 @@ def cross_entropy(
     return losses if reduction == "none" else Reduce(reduction)(losses)
 
 
-def binary_cross_entropy(logits: Any, labels: Any, weight: Any = None, reduction: str = "mean") -> Any:
+def binary_cross_entropy(
+    logits: TensorLike, labels: TensorLike, weight: TensorLike | None = None, reduction: str = "mean"
+) -> Tensor:
     """The binary cross-entropy of probabilities."""
-    return BinaryCrossEntropy(reduction)(logits, labels, weight)
+    return cast(Tensor, BinaryCrossEntropy(reduction)(logits, labels, weight))
 
 
 def binary_cross_entropy_with_logits(
-    input: Any, target: Any, weight: Any = None, pos_weight: Any = None, reduction: str = "mean"
-) -> Any:
+    input: TensorLike,
+    target: TensorLike,
+    weight: TensorLike | None = None,
+    pos_weight: TensorLike | None = None,
+    reduction: str = "mean",
+) -> Tensor:
     """The binary cross-entropy of the sigmoid of scores."""
-    return BCEWithLogitsLoss(reduction)(input, target, weight, pos_weight)
+    return cast(Tensor, BCEWithLogitsLoss(reduction)(input, target, weight, pos_weight))
 
 
-def kl_div(logits: Any, labels: Any, reduction: str = "mean") -> Any:
+def kl_div(logits: TensorLike, labels: TensorLike, reduction: str = "mean") -> Tensor:
     """The Kullback-Leibler divergence of log-probabilities from the probabilities in `labels`."""
-    return KLDivLoss(reduction)(logits, labels)
+    return cast(Tensor, KLDivLoss(reduction)(logits, labels))
 
 
-def smooth_l1_loss(input: Any, target: Any, beta: float = 1.0, reduction: str = "none") -> Any:
+def smooth_l1_loss(input: TensorLike, target: TensorLike, beta: float = 1.0, reduction: str = "none") -> Tensor:
     """The absolute error, smoothed into a square below `beta`."""
-    return SmoothL1Loss(beta, reduction)(input, target)
+    return cast(Tensor, SmoothL1Loss(beta, reduction)(input, target))
 
 
-def l1_loss(input: Any, target: Any, reduction: str = "mean") -> Any:
+def l1_loss(input: TensorLike, target: TensorLike, reduction: str = "mean") -> Tensor:
     """The absolute error against a target of the same shape."""
     return PointwiseLoss("smooth_l1", reduction, beta=0)(input, target)
 
 
-def mse_loss(input: Any, target: Any, reduction: str = "mean") -> Any:
+def mse_loss(input: TensorLike, target: TensorLike, reduction: str = "mean") -> Tensor:
     """The squared error against a target of the same shape."""
     return PointwiseLoss("squared", reduction)(input, target)

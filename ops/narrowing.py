@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import numpy as np
 
 from ..abstract import AbstractTensor, DType, unknown_dtype
-from ..checks import CheckAndConvert, refusal
+from ..checks import CheckAndConvert, make_error
 from ..eager import Tensor, TensorMethods
-from ..primitives.base import Composite
+from ..primitives.core.primitive import Composite
 
 
 @attrs.frozen
@@ -32,10 +32,10 @@ def scalar(value: int, dtype: DType) -> Any:
     return AbstractTensor((), dtype) if dtype is unknown_dtype else np.array(value).astype(dtype.numpy)
 
 
-def as_tensor(subject: str, x: Any) -> TensorMethods:
-    """The argument of a function that reads a shape or calls a method."""
+def as_tensor(subject: str, x: object) -> Tensor:
+    """The argument of a function that reads a shape or calls a method. A front end's tensor passes for a Tensor."""
     if isinstance(x, np.ndarray):
         return Tensor(x)
     if not isinstance(x, TensorMethods):
-        raise refusal("argument-kind", f"{subject} needs a tensor, but got {type(x).__name__}")
-    return x
+        raise make_error("argument-kind", f"{subject} needs a tensor, but got {type(x).__name__}")
+    return cast(Tensor, x)

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, cast
 
 import attrs
 
 from ..abstract import AbstractTensor, DType, dtypes
-from ..checks import CheckAndConvert, is_bool, is_int, is_number, one_of, refusal, to_ints
-from ..primitives.base import Composite, Operand
-from ..primitives.instances import shared
-from ..primitives.layout import Reshape
-from ..primitives.normalization import BatchNormalization, GroupNormalization, LayerNormalization, Normalize
+from ..checks import CheckAndConvert, is_bool, is_int, is_number, make_error, one_of, to_ints
+from ..eager import Tensor
+from ..primitives.array.layout import Reshape
+from ..primitives.core.instances import shared
+from ..primitives.core.primitive import Composite
+from ..primitives.core.signature import Operand
+from ..primitives.nn.normalization import BatchNormalization, GroupNormalization, LayerNormalization, Normalize
+from .annotations import TensorLike
 from .narrowing import SameDType
 
 __all__ = ["BatchNorm", "L2Normalize", "LayerNorm", "batch_norm", "group_norm", "layer_norm"]
@@ -37,7 +41,9 @@ class BatchNorm(Composite):
     def __attrs_post_init__(self) -> None:
         if not (0 < self.epsilon <= 1 and 0 <= self.momentum <= 1):
             wanted = "`epsilon` in (0, 1] and `momentum` in [0, 1]"
-            raise refusal("invalid-attribute", f"BatchNorm needs {wanted}, but got {self.epsilon} and {self.momentum}")
+            raise make_error(
+                "invalid-attribute", f"BatchNorm needs {wanted}, but got {self.epsilon} and {self.momentum}"
+            )
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor, *parameters: AbstractTensor) -> tuple[DType, ...]:
         return (x.dtype, *[parameters[2].dtype] * 4)
@@ -92,7 +98,7 @@ class LayerNorm(Composite):
 def _one_axis(value: Any) -> int:
     axes = to_ints(value)
     if len(axes) != 1:
-        raise refusal("invalid-attribute", f"L2Normalize needs one `axis`, but got {value!r}")
+        raise make_error("invalid-attribute", f"L2Normalize needs one `axis`, but got {value!r}")
     return axes[0]
 
 
@@ -138,28 +144,40 @@ class _TrailingNorm(SameDType):
         return LayerNormalization(axis=-shape.shape[0], epsilon=self.epsilon)(x, weight, bias)[0]
 
 
-def layer_norm(input: Any, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: float = 1e-5) -> Any:
+def layer_norm(
+    input: TensorLike,
+    normalized_shape: int | Sequence[int],
+    weight: TensorLike | None = None,
+    bias: TensorLike | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
     """Normalize over the last axes, whose sizes are `normalized_shape`."""
     sizes = tuple(normalized_shape) if isinstance(normalized_shape, tuple | list) else (normalized_shape,)
-    return shared(_TrailingNorm, eps)(input, sizes, weight, bias)
+    return cast(Tensor, shared(_TrailingNorm, eps)(input, sizes, weight, bias))
 
 
 def batch_norm(
-    input_x: Any,
-    running_mean: Any,
-    running_var: Any,
-    weight: Any,
-    bias: Any,
+    input_x: TensorLike,
+    running_mean: TensorLike,
+    running_var: TensorLike,
+    weight: TensorLike,
+    bias: TensorLike,
     training: bool = False,
     momentum: float = 0.1,
     eps: float = 1e-5,
-) -> Any:
+) -> Tensor:
     """Normalize each channel. The running statistics stay unchanged; `BatchNorm` returns their new values."""
     general = BatchNormalization(epsilon=eps, momentum=1 - momentum, training=training)
     result = general(input_x, weight, bias, running_mean, running_var)
-    return result[0] if training else result
+    return cast(Tensor, result[0] if training else result)
 
 
-def group_norm(input: Any, num_groups: int, weight: Any = None, bias: Any = None, eps: float = 1e-5) -> Any:
+def group_norm(
+    input: TensorLike,
+    num_groups: int,
+    weight: TensorLike | None = None,
+    bias: TensorLike | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
     """Normalize each sample of input [N, C, ...] over each of `num_groups` groups of channels."""
-    return GroupNormalization(groups=num_groups, epsilon=eps)(input, weight, bias)
+    return cast(Tensor, GroupNormalization(groups=num_groups, epsilon=eps)(input, weight, bias))

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import attrs
 
 from ..abstract import AbstractTensor, Expr, dtypes
-from ..checks import At, CheckAndConvert, Unknowable, is_bool, one_of, refusal, to_ints
-from ..primitives.base import Operand, Takes
-from ..primitives.padding import PadND
-from ..primitives.windows import at_rank
+from ..checks import AbortRule, At, CheckAndConvert, is_bool, make_error, one_of, to_ints
+from ..eager import Tensor
+from ..primitives.array.padding import PadND
+from ..primitives.core.operands import at_rank
+from ..primitives.core.signature import Operand, Takes
+from .annotations import Integers, TensorLike, Value
 from .narrowing import SameDType
 
 __all__ = ["MirrorPad", "Pad", "PadND", "PadV3", "pad"]
@@ -24,11 +26,11 @@ _GENERAL = {
 
 def _pairs(paddings: Any) -> tuple[tuple[int, int], ...]:
     if not isinstance(paddings, tuple | list) or not all(isinstance(pair, tuple | list) for pair in paddings):
-        raise refusal("attribute-type", f"Pad needs `paddings` to be a tuple of pairs, but got {paddings!r}")
+        raise make_error("attribute-type", f"Pad needs `paddings` to be a tuple of pairs, but got {paddings!r}")
     pairs = [to_ints(pair) for pair in paddings]
     if not pairs or any(len(pair) != 2 or min(pair) < 0 for pair in pairs):
         message = f"Pad needs `paddings` to hold a pair of sizes for each axis, but got {paddings!r}"
-        raise refusal("invalid-attribute", message, help="`ops.pad` and `ops.PadND` can also crop")
+        raise make_error("invalid-attribute", message, help="`ops.pad` and `ops.PadND` can also crop")
     return tuple((before, after) for before, after in pairs)
 
 
@@ -87,7 +89,7 @@ class PadV3(SameDType):
                 if not check.require(
                     size >= max(1 - before - after, -before, -after), "invalid-value", *needs, got=size, at=at
                 ):
-                    raise Unknowable
+                    raise AbortRule
 
     def general(self) -> PadND:
         return attrs.evolve(_GENERAL[self.mode], paired=self.paddings_contiguous, strict_if_empty=True)
@@ -120,7 +122,7 @@ class MirrorPad(SameDType):
             check.rank(x, 1, 2, 3, 4, 5)
         check.shape(paddings, (x.rank, 2))
         if check.failed:
-            raise Unknowable
+            raise AbortRule
         for index, width in enumerate(paddings.elements or ()):
             if isinstance(width, int | Expr):
                 check.at_least("each of `paddings`", width, 0, at=[At(paddings, index, "element")])
@@ -129,14 +131,14 @@ class MirrorPad(SameDType):
         return PadND(self.mode.lower(), paired=True, mirror_once=True, strict_if_empty=True)(x, paddings)
 
 
-def pad(input_x: Any, padding: Any, mode: str = "constant", value: Any = None) -> Any:
+def pad(input_x: TensorLike, padding: Integers, mode: str = "constant", value: Value | None = None) -> Tensor:
     """Pad or crop the last axes by `padding`, which is (left, right, top, bottom...) and may hold symbolic sizes.
 
     `mode` is "constant", "reflect", "replicate" or "circular".
     """
     if mode not in _MODES:
-        raise refusal("invalid-attribute", f"pad needs `mode` to be one of {', '.join(_MODES)}, but got {mode!r}")
+        raise make_error("invalid-attribute", f"pad needs `mode` to be one of {', '.join(_MODES)}, but got {mode!r}")
     length = len(padding) if hasattr(padding, "__len__") else 1
     if length % 2:
-        raise refusal("invalid-value", f"pad needs an even number of values in `padding`, but got {padding!r}")
-    return _GENERAL[mode](input_x, padding, value, _last_axes(length // 2))
+        raise make_error("invalid-value", f"pad needs an even number of values in `padding`, but got {padding!r}")
+    return cast(Tensor, _GENERAL[mode](input_x, padding, value, _last_axes(length // 2)))

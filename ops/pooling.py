@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Literal, cast, overload
 
 import attrs
 
 from ..abstract import AbstractTensor, DType, dtypes
-from ..checks import CheckAndConvert, at_least, is_bool, is_int, one_of, refusal, to_ints
-from ..primitives.base import Operand
-from ..primitives.instances import shared
-from ..primitives.pooling import AdaptiveMaxIndices, AdaptivePool, MaxPoolWithIndices, Pool
+from ..checks import CheckAndConvert, at_least, is_bool, is_int, make_error, one_of, to_ints
+from ..eager import Tensor
+from ..primitives.core.instances import shared
+from ..primitives.core.signature import Operand
+from ..primitives.nn.pooling import AdaptiveMaxIndices, AdaptivePool, MaxPoolWithIndices, Pool
+from .annotations import TensorLike
 from .narrowing import SameDType, lowered
 from .windows import Sizes, per_axis
 from .windows import padding as _padding
@@ -41,7 +44,6 @@ def _window(subject: str, count: int, kernel_size: Any, strides: Any, pad_mode: 
 
 
 class _Pooling(SameDType):
-    __slots__ = ()
     signature = (Operand("x", dtypes.FLOATS),)
 
     def __attrs_post_init__(self) -> None:
@@ -65,16 +67,12 @@ class _Pooling2D(_Pooling):
 class MaxPool(_Pooling2D):
     """The maximum of each window of x [N, C, H, W]. `pad_mode` is "valid" or "same"."""
 
-    __slots__ = ()
-
     def general(self) -> Pool:
         return Pool(**_window(self.name, 2, self.kernel_size, self.strides, self.pad_mode), reduction="max")
 
 
 class AvgPool(_Pooling2D):
     """The mean of each window of x [N, C, H, W], without its padding. `pad_mode` is "valid" or "same"."""
-
-    __slots__ = ()
 
     def general(self) -> Pool:
         return Pool(**_window(self.name, 2, self.kernel_size, self.strides, self.pad_mode), reduction="mean")
@@ -95,7 +93,7 @@ class MaxPool3D(_Pooling):
         window = _window(self.name, 3, self.kernel_size, self.strides, self.pad_mode, self.pad_list)
         if self.ceil_mode is not None and self.pad_mode != "pad":
             message = f"{self.name} is given a `ceil_mode`, which `pad_mode` {self.pad_mode!r} does not use"
-            raise refusal("invalid-attribute", message, help="pass pad_mode='pad'")
+            raise make_error("invalid-attribute", message, help="pass pad_mode='pad'")
         return Pool(**window, reduction="max", ceil_mode=bool(self.ceil_mode))
 
 
@@ -125,7 +123,9 @@ class AvgPool3D(_Pooling):
 def _output_size(value: Any) -> tuple[int | None, ...]:
     sizes = tuple(value) if isinstance(value, tuple | list) else to_ints(value) * 2
     if len(sizes) != 2 or min(to_ints([size for size in sizes if size is not None]), default=0) < 0:
-        raise refusal("invalid-attribute", f"`output_size` must be one size, or two sizes or Nones, but got {value!r}")
+        raise make_error(
+            "invalid-attribute", f"`output_size` must be one size, or two sizes or Nones, but got {value!r}"
+        )
     return sizes
 
 
@@ -145,16 +145,12 @@ class _AdaptivePooling(SameDType):
 class AdaptiveAvgPool2D(_AdaptivePooling):
     """Average the last two axes of x [N, C, H, W] or [C, H, W] to `output_size`, in which None keeps a size."""
 
-    __slots__ = ()
-
     def body(self, x: Any) -> Any:
         return AdaptivePool("mean")(x, self.sizes(x))
 
 
 class AdaptiveMaxPool2D(_AdaptivePooling):
     """As AdaptiveAvgPool2D with maxima. It also returns where in its plane each one lies."""
-
-    __slots__ = ()
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> tuple[DType, DType]:  # type: ignore[override]
         return x.dtype, dtypes.int64
@@ -163,12 +159,26 @@ class AdaptiveMaxPool2D(_AdaptivePooling):
         return AdaptivePool("max")(x, self.sizes(x)), AdaptiveMaxIndices()(x, self.sizes(x))
 
 
-def adaptive_avg_pool2d(input: Any, output_size: Any) -> Any:
+def adaptive_avg_pool2d(input: TensorLike, output_size: int | Sequence[int | None]) -> Tensor:
     """Average the last two axes to `output_size`."""
     return shared(AdaptiveAvgPool2D, output_size)(input)
 
 
-def adaptive_max_pool2d(input: Any, output_size: Any, return_indices: bool = False) -> Any:
+@overload
+def adaptive_max_pool2d(
+    input: TensorLike, output_size: int | Sequence[int | None], return_indices: Literal[False] = ...
+) -> Tensor: ...
+@overload
+def adaptive_max_pool2d(
+    input: TensorLike, output_size: int | Sequence[int | None], *, return_indices: Literal[True]
+) -> tuple[Tensor, Tensor]: ...
+@overload
+def adaptive_max_pool2d(
+    input: TensorLike, output_size: int | Sequence[int | None], return_indices: bool = ...
+) -> Tensor | tuple[Tensor, Tensor]: ...
+def adaptive_max_pool2d(
+    input: TensorLike, output_size: int | Sequence[int | None], return_indices: bool = False
+) -> Tensor | tuple[Tensor, Tensor]:
     """Max-pool the last two axes to `output_size`."""
     maxima, indices = shared(AdaptiveMaxPool2D, output_size)(input)
     return (maxima, indices) if return_indices else maxima
@@ -181,30 +191,98 @@ def _max_pool(count: int, size: Any, stride: Any, pad: Any, dilation: Any, ceil:
     return MaxPoolWithIndices(**window, per_plane=True) if indexed else Pool(**window, reduction="max")
 
 
+@overload
 def max_pool2d(
-    x: Any,
+    x: TensorLike,
+    kernel_size: Sizes,
+    stride: Sizes | None = ...,
+    padding: Sizes = ...,
+    dilation: Sizes = ...,
+    return_indices: Literal[False] = ...,
+    ceil_mode: bool = ...,
+) -> Tensor: ...
+@overload
+def max_pool2d(
+    x: TensorLike,
+    kernel_size: Sizes,
+    stride: Sizes | None = ...,
+    padding: Sizes = ...,
+    dilation: Sizes = ...,
+    *,
+    return_indices: Literal[True],
+    ceil_mode: bool = ...,
+) -> tuple[Tensor, Tensor]: ...
+@overload
+def max_pool2d(
+    x: TensorLike,
+    kernel_size: Sizes,
+    stride: Sizes | None = ...,
+    padding: Sizes = ...,
+    dilation: Sizes = ...,
+    return_indices: bool = ...,
+    ceil_mode: bool = ...,
+) -> Tensor | tuple[Tensor, Tensor]: ...
+def max_pool2d(
+    x: TensorLike,
     kernel_size: Sizes,
     stride: Sizes | None = None,
     padding: Sizes = 0,
     dilation: Sizes = 1,
     return_indices: bool = False,
     ceil_mode: bool = False,
-) -> Any:
+) -> Tensor | tuple[Tensor, Tensor]:
     """The maximum of each window of x [N, C, H, W]. By default the stride is the window's size."""
-    return shared(_max_pool, 2, kernel_size, stride, padding, dilation, ceil_mode, return_indices)(x)
+    return cast(
+        "Tensor | tuple[Tensor, Tensor]",
+        shared(_max_pool, 2, kernel_size, stride, padding, dilation, ceil_mode, return_indices)(x),
+    )
 
 
+@overload
 def max_pool3d(
-    x: Any,
+    x: TensorLike,
+    kernel_size: Sizes,
+    stride: Sizes | None = ...,
+    padding: Sizes = ...,
+    dilation: Sizes = ...,
+    ceil_mode: bool = ...,
+    return_indices: Literal[False] = ...,
+) -> Tensor: ...
+@overload
+def max_pool3d(
+    x: TensorLike,
+    kernel_size: Sizes,
+    stride: Sizes | None = ...,
+    padding: Sizes = ...,
+    dilation: Sizes = ...,
+    ceil_mode: bool = ...,
+    *,
+    return_indices: Literal[True],
+) -> tuple[Tensor, Tensor]: ...
+@overload
+def max_pool3d(
+    x: TensorLike,
+    kernel_size: Sizes,
+    stride: Sizes | None = ...,
+    padding: Sizes = ...,
+    dilation: Sizes = ...,
+    ceil_mode: bool = ...,
+    return_indices: bool = ...,
+) -> Tensor | tuple[Tensor, Tensor]: ...
+def max_pool3d(
+    x: TensorLike,
     kernel_size: Sizes,
     stride: Sizes | None = None,
     padding: Sizes = 0,
     dilation: Sizes = 1,
     ceil_mode: bool = False,
     return_indices: bool = False,
-) -> Any:
+) -> Tensor | tuple[Tensor, Tensor]:
     """As `max_pool2d`, for x [N, C, D, H, W]."""
-    return shared(_max_pool, 3, kernel_size, stride, padding, dilation, ceil_mode, return_indices)(x)
+    return cast(
+        "Tensor | tuple[Tensor, Tensor]",
+        shared(_max_pool, 3, kernel_size, stride, padding, dilation, ceil_mode, return_indices)(x),
+    )
 
 
 def _avg_pool(count: int, size: Any, stride: Any, pad: Any, ceil: bool, count_padding: bool, divisor: int) -> Pool:
@@ -213,38 +291,38 @@ def _avg_pool(count: int, size: Any, stride: Any, pad: Any, ceil: bool, count_pa
 
 
 def avg_pool1d(
-    input_x: Any,
+    input_x: TensorLike,
     kernel_size: Sizes = 1,
     stride: Sizes = 1,
     padding: Sizes = 0,
     ceil_mode: bool = False,
     count_include_pad: bool = True,
-) -> Any:
+) -> Tensor:
     """The mean of each window of input_x [N, C, L]."""
     return shared(_avg_pool, 1, kernel_size, stride, padding, ceil_mode, count_include_pad, 0)(input_x)
 
 
 def avg_pool2d(
-    input_x: Any,
+    input_x: TensorLike,
     kernel_size: Sizes = 1,
     stride: Sizes = 1,
     padding: Sizes = 0,
     ceil_mode: bool = False,
     count_include_pad: bool = True,
     divisor_override: int = 0,
-) -> Any:
+) -> Tensor:
     """The mean of each window of input_x [N, C, H, W]."""
     return shared(_avg_pool, 2, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)(input_x)
 
 
 def avg_pool3d(
-    input_x: Any,
+    input_x: TensorLike,
     kernel_size: Sizes = 1,
     stride: Sizes = 1,
     padding: Sizes = 0,
     ceil_mode: bool = False,
     count_include_pad: bool = True,
     divisor_override: int = 0,
-) -> Any:
+) -> Tensor:
     """The mean of each window of input_x [N, C, D, H, W]."""
     return shared(_avg_pool, 3, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)(input_x)

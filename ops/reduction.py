@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 import attrs
 
 from ..abstract import AbstractTensor, DType, dtypes
-from ..checks import CheckAndConvert, is_bool, is_int, one_of, refusal, to_dtype, to_ints
-from ..primitives import reduction
-from ..primitives.base import Composite, Operand, Takes
-from ..primitives.joining import Stack
-from ..primitives.reduction import Accumulate, ArgReduce, Reduce, require_candidates
-from ..primitives.signature import Signature
+from ..checks import CheckAndConvert, is_bool, is_int, make_error, one_of, to_dtype, to_ints
+from ..primitives.array.joining import Stack
+from ..primitives.core.primitive import Composite
+from ..primitives.core.signature import Operand, Signature, Takes
+from ..primitives.math import reduction
+from ..primitives.math.reduction import Accumulate, ArgReduce, Reduce, require_candidates
 
 __all__ = [
     "ArgMaxWithValue", "ArgMinWithValue", "Argmax", "Argmin", "CumProd", "CumSum", "LogSoftmax", "ReduceAll",
@@ -60,7 +60,6 @@ class ReduceSum(_Reduction):
 class ReduceMean(_Reduction):
     """The mean along the axes in `axis`, or along all. That of integers is rounded toward zero."""
 
-    __slots__ = ()
     how = "mean"
     signature = _reducing(dtypes.NUMBERS)
 
@@ -68,7 +67,6 @@ class ReduceMean(_Reduction):
 class ReduceProd(_Reduction):
     """The product along the axes in `axis`, or along all."""
 
-    __slots__ = ()
     how = "prod"
     signature = _reducing(_NUMBERS_OR_BOOL)
 
@@ -76,7 +74,6 @@ class ReduceProd(_Reduction):
 class ReduceMax(_Reduction):
     """The greatest element along the axes in `axis`, or along all."""
 
-    __slots__ = ()
     how = "max"
     signature = _reducing(dtypes.REALS)
 
@@ -84,7 +81,6 @@ class ReduceMax(_Reduction):
 class ReduceMin(_Reduction):
     """The least element along the axes in `axis`, or along all."""
 
-    __slots__ = ()
     how = "min"
     signature = _reducing(dtypes.REALS)
 
@@ -92,7 +88,6 @@ class ReduceMin(_Reduction):
 class ReduceAll(_Reduction):
     """Whether every element is true along the axes in `axis`, or along all."""
 
-    __slots__ = ()
     how = "all"
     signature = _reducing(_NUMBERS_OR_BOOL, takes_none=True)
 
@@ -100,7 +95,6 @@ class ReduceAll(_Reduction):
 class ReduceAny(_Reduction):
     """Whether some element is true along the axes in `axis`, or along all."""
 
-    __slots__ = ()
     how = "any"
     signature = _reducing(_NUMBERS_OR_BOOL)
 
@@ -122,14 +116,12 @@ class _Position(Composite):
 class Argmax(_Position):
     """The position of the first greatest element along `axis`."""
 
-    __slots__ = ()
     how = "max"
 
 
 class Argmin(_Position):
     """The position of the first least element along `axis`."""
 
-    __slots__ = ()
     how = "min"
 
 
@@ -156,14 +148,12 @@ class _PositionAndValue(Composite):
 class ArgMaxWithValue(_PositionAndValue):
     """The position of the first greatest element along `axis`, and that element."""
 
-    __slots__ = ()
     how = "max"
 
 
 class ArgMinWithValue(_PositionAndValue):
     """The position of the first least element along `axis`, and that element."""
 
-    __slots__ = ()
     how = "min"
 
 
@@ -185,21 +175,19 @@ class _Cumulative(Composite):
 class CumSum(_Cumulative):
     """The running sum along `axis`. If `exclusive`, each leaves out its own element."""
 
-    __slots__ = ()
     how = "sum"
 
 
 class CumProd(_Cumulative):
     """The running product along `axis`. If `exclusive`, each leaves out its own element."""
 
-    __slots__ = ()
     how = "prod"
 
 
 def _to_one_axis(axis: int | tuple[int, ...]) -> int:
     axes = to_ints(axis)
     if len(axes) != 1:
-        raise refusal("invalid-attribute", f"Softmax needs one axis, but got {axis!r}")
+        raise make_error("invalid-attribute", f"Softmax needs one axis, but got {axis!r}")
     return axes[0]
 
 

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, cast
 
 from ..abstract import dtypes
-from ..checks import to_ints
-from ..primitives import reduction as general
-from ..primitives.casting import Convert
-from ..primitives.elementwise import Div, Mul, Sqrt, Sub
-from ..primitives.instances import shared
-from ..primitives.layout import Reshape
+from ..abstract.dtypes import DTypeLike
+from ..eager import Tensor, functions
+from ..eager.functions import Axes, converted, position, total
+from ..primitives.core.instances import shared
+from ..primitives.math import reduction as general
+from ..primitives.math.casting import Convert
+from ..primitives.math.elementwise import Sqrt
 from . import reduction
+from .annotations import TensorLike
 
 __all__ = [
     "all", "amax", "amin", "any", "argmax", "argmin", "cumprod", "cumsum", "log_softmax", "logcumsumexp", "logsumexp",
     "max", "mean", "min", "prod", "softmax", "std", "sum", "var",
 ]  # fmt: skip
 
-Axes: TypeAlias = "int | Sequence[int] | None"
 
 _NARROW_INTEGERS = (dtypes.INTEGERS | dtypes.BOOL) - {dtypes.int64, dtypes.uint64}
 
@@ -29,123 +29,100 @@ def _axes(axis: Axes) -> int | Sequence[int]:
     return () if axis is None else axis
 
 
-def _converted(x: Any, dtype: Any) -> Any:
-    return x if dtype is None else shared(Convert, dtype)(x)
-
-
-def _for_totals(x: Any, dtype: Any) -> Any:
-    """Integers and bools are added up and multiplied as int64, unless a dtype is given."""
-    is_narrow = hasattr(x, "dtype") and dtypes.as_dtype(x.dtype) in _NARROW_INTEGERS
-    return _converted(x, dtypes.int64 if dtype is None and is_narrow else dtype)
-
-
 def _as_float(x: Any) -> Any:
     return x if hasattr(x, "dtype") and dtypes.as_dtype(x.dtype).is_float else Convert(dtypes.float32)(x)
 
 
-def sum(input: Any, dim: Axes = None, keepdim: bool = False, *, dtype: Any = None) -> Any:
+def sum(input: TensorLike, dim: Axes = None, keepdim: bool = False, *, dtype: DTypeLike | None = None) -> Tensor:
     """The sum along some axes, or all. That of integers or bools is int64."""
-    return shared(reduction.ReduceSum, keepdim)(_for_totals(input, dtype), _axes(dim))
+    return total(shared(reduction.ReduceSum, keepdim), input, _axes(dim), narrow=_NARROW_INTEGERS, dtype=dtype)
 
 
-def prod(input: Any, axis: Axes = None, keep_dims: bool = False, dtype: Any = None) -> Any:
+def prod(input: TensorLike, axis: Axes = None, keep_dims: bool = False, dtype: DTypeLike | None = None) -> Tensor:
     """The product along some axes, or all. That of integers or bools is int64."""
-    return shared(reduction.ReduceProd, keep_dims)(_for_totals(input, dtype), _axes(axis))
+    return total(shared(reduction.ReduceProd, keep_dims), input, _axes(axis), narrow=_NARROW_INTEGERS, dtype=dtype)
 
 
-def mean(x: Any, axis: Axes = None, keep_dims: bool = False) -> Any:
+def mean(x: TensorLike, axis: Axes = None, keep_dims: bool = False) -> Tensor:
     """The mean along some axes, or all."""
-    return shared(reduction.ReduceMean, keep_dims)(x, _axes(axis))
+    return cast(Tensor, shared(reduction.ReduceMean, keep_dims)(x, _axes(axis)))
 
 
-def var(input: Any, axis: Axes = None, ddof: int = 0, keepdims: bool = False) -> Any:
+def var(input: TensorLike, axis: Axes = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
     """The variance along some axes, or all. The divisor is the count less `ddof`."""
-    x = _as_float(input)
-    deviations = Sub()(x, mean(x, axis, keep_dims=True))
-    squares = Mul()(deviations, deviations)
-    if not ddof:
-        return mean(squares, axis, keepdims)
-    count = math.prod([x.shape[each] for each in to_ints(_axes(axis))] or x.shape)
-    return Div()(sum(squares, axis, keepdims), count - ddof)
+    return cast(Tensor, functions.variance(_as_float(input), axis, keepdims, mean=mean, ddof=ddof, sum=sum))
 
 
-def std(input: Any, axis: Axes = None, ddof: int = 0, keepdims: bool = False) -> Any:
+def std(input: TensorLike, axis: Axes = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
     """The square root of `var`."""
     return Sqrt()(var(input, axis, ddof, keepdims))
 
 
-def amax(input: Any, axis: Axes = None, keepdims: bool = False) -> Any:
+def amax(input: TensorLike, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """The greatest element along some axes, or all."""
-    return shared(reduction.ReduceMax, keepdims)(input, _axes(axis))
+    return cast(Tensor, shared(reduction.ReduceMax, keepdims)(input, _axes(axis)))
 
 
-def amin(input: Any, axis: Axes = None, keepdims: bool = False) -> Any:
+def amin(input: TensorLike, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """The least element along some axes, or all."""
-    return shared(reduction.ReduceMin, keepdims)(input, _axes(axis))
+    return cast(Tensor, shared(reduction.ReduceMin, keepdims)(input, _axes(axis)))
 
 
-def max(input: Any, axis: int | None = None, keepdims: bool = False) -> tuple[Any, Any]:
+def max(input: TensorLike, axis: int | None = None, keepdims: bool = False) -> tuple[Tensor, Tensor]:
     """The greatest element along an axis, and its position. With no axis, the position is a flat one."""
     return amax(input, axis, keepdims), argmax(input, axis, keepdims)
 
 
-def min(input: Any, axis: int | None = None, keepdims: bool = False) -> tuple[Any, Any]:
+def min(input: TensorLike, axis: int | None = None, keepdims: bool = False) -> tuple[Tensor, Tensor]:
     """The least element along an axis, and its position. With no axis, the position is a flat one."""
-    return amin(input, axis, keepdims), _position("min", input, axis, keepdims, dtypes.int64)
+    return amin(input, axis, keepdims), position("min", input, axis, keepdims, dtypes.int64)
 
 
-def all(input: Any, axis: Axes = None, keep_dims: bool = False) -> Any:
+def all(input: TensorLike, axis: Axes = None, keep_dims: bool = False) -> Tensor:
     """Whether every element is true, along some axes or all."""
-    return shared(reduction.ReduceAll, keep_dims)(input, axis)
+    return cast(Tensor, shared(reduction.ReduceAll, keep_dims)(input, axis))
 
 
-def any(input: Any, axis: Axes = None, keep_dims: bool = False) -> Any:
+def any(input: TensorLike, axis: Axes = None, keep_dims: bool = False) -> Tensor:
     """Whether some element is true, along some axes or all."""
-    return shared(reduction.ReduceAny, keep_dims)(input, () if axis is None else axis)
+    return cast(Tensor, shared(reduction.ReduceAny, keep_dims)(input, () if axis is None else axis))
 
 
-def _position(how: str, x: Any, axis: int | None, keep_dims: bool, dtype: dtypes.DType) -> Any:
-    if axis is not None:
-        return shared(general.ArgReduce, how, axis, keep_dims, False, dtype)(x)
-    flat = general.ArgReduce(how, dtype=dtype)(Reshape()(x, (-1,)))
-    return Reshape()(flat, (1,) * x.ndim) if keep_dims else flat
-
-
-def argmax(input: Any, dim: int | None = None, keepdim: bool = False) -> Any:
+def argmax(input: TensorLike, dim: int | None = None, keepdim: bool = False) -> Tensor:
     """The position, as int64, of the first greatest element along an axis or in the flattened input."""
-    return _position("max", input, dim, keepdim, dtypes.int64)
+    return position("max", input, dim, keepdim, dtypes.int64)
 
 
-def argmin(input: Any, axis: int | None = None, keepdims: bool = False) -> Any:
+def argmin(input: TensorLike, axis: int | None = None, keepdims: bool = False) -> Tensor:
     """The position, as int32, of the first least element along an axis or in the flattened input."""
-    return _position("min", input, axis, keepdims, dtypes.int32)
+    return position("min", input, axis, keepdims, dtypes.int32)
 
 
-def cumsum(x: Any, axis: int, dtype: Any = None) -> Any:
+def cumsum(x: TensorLike, axis: int, dtype: DTypeLike | None = None) -> Tensor:
     """The running sum along an axis."""
-    return shared(reduction.CumSum)(_converted(x, dtype), axis)
+    return total(shared(reduction.CumSum), x, axis, narrow=(), dtype=dtype)
 
 
-def cumprod(input: Any, dim: int, dtype: Any = None) -> Any:
+def cumprod(input: TensorLike, dim: int, dtype: DTypeLike | None = None) -> Tensor:
     """The running product along an axis."""
-    return shared(reduction.CumProd)(_converted(input, dtype), dim)
+    return total(shared(reduction.CumProd), input, dim, narrow=(), dtype=dtype)
 
 
-def logsumexp(input: Any, dim: Axes, keepdim: bool = False) -> Any:
+def logsumexp(input: TensorLike, dim: Axes, keepdim: bool = False) -> Tensor:
     """`log(sum(exp(input)))` along some axes, without overflow."""
-    return general.Reduce("log_sum_exp", keepdim, scalar_has_axis=True)(_as_float(input), dim)
+    return cast(Tensor, general.Reduce("log_sum_exp", keepdim, scalar_has_axis=True)(_as_float(input), dim))
 
 
-def logcumsumexp(input: Any, axis: int) -> Any:
+def logcumsumexp(input: TensorLike, axis: int) -> Tensor:
     """`log(cumsum(exp(input)))` along an axis, without overflow."""
-    return general.Accumulate("log_sum_exp")(_as_float(input), axis)
+    return cast(Tensor, general.Accumulate("log_sum_exp")(_as_float(input), axis))
 
 
-def softmax(input: Any, axis: int = -1, *, dtype: Any = None) -> Any:
+def softmax(input: TensorLike, axis: int = -1, *, dtype: DTypeLike | None = None) -> Tensor:
     """Scores as probabilities along an axis."""
-    return shared(reduction.Softmax, axis)(_converted(input, dtype))
+    return cast(Tensor, shared(reduction.Softmax, axis)(converted(input, dtype)))
 
 
-def log_softmax(logits: Any, axis: int = -1) -> Any:
+def log_softmax(logits: TensorLike, axis: int = -1) -> Tensor:
     """Scores as log-probabilities along an axis."""
-    return shared(reduction.LogSoftmax, axis)(logits)
+    return cast(Tensor, shared(reduction.LogSoftmax, axis)(logits))

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
 
 from ..abstract import dtypes
-from ..checks import at_least, is_bool, is_int, refusal, to_ints
-from ..primitives import vision
-from ..primitives.base import Operand, Takes
-from ..primitives.instances import shared
-from ..primitives.pooling import AdaptivePool
-from ..primitives.resizing import Resize
+from ..checks import at_least, is_bool, is_int, make_error, to_ints
+from ..eager import Tensor
+from ..primitives.core.instances import shared
+from ..primitives.core.signature import Operand, Takes
+from ..primitives.nn import vision
+from ..primitives.nn.pooling import AdaptivePool
+from ..primitives.nn.resizing import Resize
+from .annotations import TensorLike
 from .narrowing import SameDType
 
 __all__ = [
@@ -43,7 +46,7 @@ _INTERPOLATIONS = {
 
 def _general(mode: str, align_corners: bool, half_pixel_centers: bool, rank: int = 4) -> Resize:
     if align_corners and half_pixel_centers:
-        raise refusal("invalid-attribute", "`align_corners` and `half_pixel_centers` cannot both be True")
+        raise make_error("invalid-attribute", "`align_corners` and `half_pixel_centers` cannot both be True")
     centres = "tf_half_pixel_for_nn" if mode == "nearest" else "half_pixel"
     return Resize(
         mode=mode,
@@ -71,20 +74,16 @@ class _Resizing(SameDType):
 class ResizeBilinearV2(_Resizing):
     """Resize image [N, C, H, W] to `size`, a height and a width, by bilinear interpolation."""
 
-    __slots__ = ()
-
 
 class ResizeBicubic(_Resizing):
     """Resize image [N, C, H, W] to `size`, a height and a width, by bicubic interpolation."""
 
-    __slots__ = ()
     mode = "cubic"
 
 
 class ResizeNearestNeighborV2(_Resizing):
     """Resize image [N, C, H, W] to `size`, a height and a width, by copying the nearest pixel."""
 
-    __slots__ = ()
     mode = "nearest"
     signature = (Operand("image", dtypes.FLOATS | {dtypes.uint8}), _SIZE)
 
@@ -113,8 +112,6 @@ class _BlockMove(SameDType):
 class DepthToSpace(_BlockMove):
     """Turn x [N, C * b * b, H, W] into [N, C, H * b, W * b], where b is `block_size`."""
 
-    __slots__ = ()
-
     def body(self, x: Any) -> Any:
         return vision.DepthToSpace(self.block_size)(x)
 
@@ -122,38 +119,40 @@ class DepthToSpace(_BlockMove):
 class SpaceToDepth(_BlockMove):
     """The inverse of DepthToSpace."""
 
-    __slots__ = ()
-
     def body(self, x: Any) -> Any:
         return vision.SpaceToDepth(self.block_size)(x)
 
 
-def pixel_shuffle(input: Any, upscale_factor: int) -> Any:
+def pixel_shuffle(input: TensorLike, upscale_factor: int) -> Tensor:
     """Spread each `upscale_factor` squared neighbouring channels of input [N, C, H, W] over a block of pixels."""
     return vision.DepthToSpace(upscale_factor, channels_first=True)(input)
 
 
-def pixel_unshuffle(input: Any, downscale_factor: int) -> Any:
+def pixel_unshuffle(input: TensorLike, downscale_factor: int) -> Tensor:
     """The inverse of `pixel_shuffle`."""
     return vision.SpaceToDepth(downscale_factor, channels_first=True)(input)
 
 
 def grid_sample(
-    input: Any, grid: Any, mode: str = "bilinear", padding_mode: str = "zeros", align_corners: bool | None = None
-) -> Any:
+    input: TensorLike,
+    grid: TensorLike,
+    mode: str = "bilinear",
+    padding_mode: str = "zeros",
+    align_corners: bool | None = None,
+) -> Tensor:
     """Sample input [N, C, ...] at the points of `grid` [N, ..., (x, y)], whose coordinates go from -1 to 1."""
     general = {"bilinear": "linear", "bicubic": "cubic"}.get(mode, mode)
     return vision.GridSample(mode=general, padding_mode=padding_mode, align_corners=bool(align_corners))(input, grid)
 
 
 def interpolate(
-    input: Any,
-    size: Any = None,
-    scale_factor: Any = None,
+    input: TensorLike,
+    size: int | Sequence[int] | None = None,
+    scale_factor: float | Sequence[float] | None = None,
     mode: str = "nearest",
     align_corners: bool | None = None,
     recompute_scale_factor: bool | None = None,
-) -> Any:
+) -> Tensor:
     """Resize the axes after the batch and the channels, to `size` or by `scale_factor`.
 
     `mode` is "nearest", "nearest-exact", "area", "linear", "bilinear", "trilinear" or "bicubic".
@@ -161,12 +160,12 @@ def interpolate(
     """
     if mode not in _INTERPOLATIONS:
         message = f"interpolate needs `mode` to be one of {', '.join(_INTERPOLATIONS)}, but got {mode!r}"
-        raise refusal("invalid-attribute", message)
+        raise make_error("invalid-attribute", message)
     if (size is None) == (scale_factor is None):
-        raise refusal("arity", "interpolate needs exactly one of `size` and `scale_factor`")
+        raise make_error("arity", "interpolate needs exactly one of `size` and `scale_factor`")
     method, count = _INTERPOLATIONS[mode]
     if align_corners is not None and count is None:
-        raise refusal("invalid-attribute", f"interpolate has no use for `align_corners` in mode {mode!r}")
+        raise make_error("invalid-attribute", f"interpolate has no use for `align_corners` in mode {mode!r}")
     count = count or max(input.ndim - 2, 1)
     scales = None if scale_factor is None else tuple(map(float, _for_each(scale_factor, count)))
     sizes = None if size is None else _for_each(size, count)
@@ -183,5 +182,7 @@ def interpolate(
 def _for_each(value: Any, count: int) -> tuple[Any, ...]:
     values = tuple(value) if isinstance(value, tuple | list) else (value,) * count
     if len(values) != count:
-        raise refusal("dim-mismatch", f"interpolate needs a value for each of {count} spatial axes, but got {value!r}")
+        raise make_error(
+            "dim-mismatch", f"interpolate needs a value for each of {count} spatial axes, but got {value!r}"
+        )
     return values

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import prod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import attrs
 import numpy as np
@@ -11,17 +11,19 @@ import numpy as np
 from ..abstract import AbstractTensor, DType, Shape, dtypes
 from ..checks import At, CheckAndConvert, at_least, is_int, one_of
 from ..eager import Tensor
-from ..primitives import scattering as general
-from ..primitives.base import Adapter, Composite, Operand, dtype_of
-from ..primitives.creation import Full
-from ..primitives.indexing import Compress
-from ..primitives.instances import shared
-from ..primitives.joining import Stack
-from ..primitives.layout import Reshape
-from ..primitives.layout_adapters import integer
-from ..primitives.literals import natural_dtype
-from ..primitives.logic import GreaterEqual
-from ..primitives.spans import span_of
+from ..primitives.array import scattering as general
+from ..primitives.array.creation import Full
+from ..primitives.array.indexing import Compress
+from ..primitives.array.joining import Stack
+from ..primitives.array.layout import Reshape
+from ..primitives.array.layout_adapters import integer
+from ..primitives.core.instances import shared
+from ..primitives.core.literals import natural_dtype
+from ..primitives.core.primitive import Adapter, Composite, dtype_of
+from ..primitives.core.signature import Operand
+from ..primitives.math.logic import GreaterEqual
+from ..primitives.propagation.ranges import span_of
+from .annotations import Inferring, Integer, TensorLike, Value
 from .coordinates import tensor_scatter_add
 from .narrowing import SameDType, lowered, scalar
 
@@ -99,7 +101,6 @@ class _AnyOneHot(Composite):
 class OneHot(_AnyOneHot):
     """A new axis of size `depth`, with `on_value` at each index. An index outside it marks nothing."""
 
-    __slots__ = ()
     signature = (_INDICES, integer("depth"), Operand("on_value", _ONE_HOT_VALUES), Operand("off_value"))
 
 
@@ -117,26 +118,30 @@ class Triangular(SameDType):
 class Tril(Triangular):
     """Each matrix of x with zeros above its `diagonal`."""
 
-    __slots__ = ()
     upper = False
 
 
 class Triu(Triangular):
     """Each matrix of x with zeros below its `diagonal`."""
 
-    __slots__ = ()
     upper = True
 
 
-unsorted_segment_sum = UnsortedSegmentSum()
+class _SegmentSumCall(Inferring, Protocol):
+    def __call__(self, x: TensorLike, segment_ids: TensorLike, num_segments: Integer) -> Tensor: ...
 
 
-def tensor_scatter_elements(input_x: Any, indices: Any, updates: Any, axis: int = 0, reduction: str = "none") -> Any:
+unsorted_segment_sum: _SegmentSumCall = UnsortedSegmentSum()
+
+
+def tensor_scatter_elements(
+    input_x: TensorLike, indices: TensorLike, updates: TensorLike, axis: int = 0, reduction: str = "none"
+) -> Tensor:
     """`input_x`, with each of `updates` written or added at its own position, but at its index on `axis`."""
     return shared(TensorScatterElements, axis, reduction)(input_x, indices, updates)
 
 
-def one_hot(indices: Any, depth: Any, on_value: Any = 1, off_value: Any = 0, axis: int = -1) -> Any:
+def one_hot(indices: TensorLike, depth: Integer, on_value: Value = 1, off_value: Value = 0, axis: int = -1) -> Tensor:
     """A new axis of size `depth`, with `on_value` at each index and `off_value` elsewhere."""
     on, off = on_value, off_value
     dtype = next((each.dtype for each in (on, off) if hasattr(each, "dtype")), natural_dtype((on, off)))
@@ -144,11 +149,11 @@ def one_hot(indices: Any, depth: Any, on_value: Any = 1, off_value: Any = 0, axi
     return shared(_AnyOneHot, axis)(indices, depth, *values)
 
 
-def tril(input: Any, diagonal: int = 0) -> Any:
+def tril(input: TensorLike, diagonal: int = 0) -> Tensor:
     """Each matrix with zeros above its `diagonal`."""
     return shared(Tril, diagonal)(input)
 
 
-def triu(input: Any, diagonal: int = 0) -> Any:
+def triu(input: TensorLike, diagonal: int = 0) -> Tensor:
     """Each matrix with zeros below its `diagonal`."""
     return shared(Triu, diagonal)(input)

@@ -1,5 +1,5 @@
 """Sparse sets."""
 
-from ..primitives.sets import SetSize
+from ..primitives.array.sets import SetSize
 
 __all__ = ["SetSize"]

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any, Literal
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, Protocol, cast
 
 import attrs
 import numpy as np
 
 from ..abstract import AbstractTensor, Dim, Shape, all_of, ne
-from ..checks import At, CheckAndConvert, Unknowable, at_least, is_int, refusal, to_ints
-from ..primitives import slicing as general
-from ..primitives.instances import shared
-from ..primitives.layout import Unsqueeze
-from ..primitives.layout_adapters import DATA, Index, integers, to_int_tuple
-from ..primitives.slicing import ENDLESS, cut_axis
+from ..checks import AbortRule, At, CheckAndConvert, at_least, is_int, make_error, to_ints
+from ..eager import Tensor
+from ..primitives.array import slicing as general
+from ..primitives.array.layout import Unsqueeze
+from ..primitives.array.layout_adapters import DATA, Index, integers, to_int_tuple
+from ..primitives.array.slicing import ENDLESS, cut_axis
+from ..primitives.core.instances import shared
+from .annotations import Inferring, Integers, TensorLike
 from .indexing import Picking
 
 __all__ = ["ReverseV2", "Slice", "StridedSlice", "flip", "reverse", "slice", "strided_slice"]
@@ -25,8 +27,7 @@ _Role = Literal["range", "index", "new"]
 class Slice(Picking):
     """`size` elements from `begin` on, along each axis. A size of -1 takes the rest."""
 
-    __slots__ = ()
-    signature = (DATA, integers("begin"), integers("size"))
+    signature = (DATA, *(attrs.evolve(integers(name), has_sentinels=True) for name in ("begin", "size")))
 
     def infer_shape(
         self, check: CheckAndConvert, x: AbstractTensor, begin: AbstractTensor, size: AbstractTensor
@@ -34,7 +35,7 @@ class Slice(Picking):
         (count,) = check.shape(size, check.shape(begin, (x.rank,)).dims)
         if check.failed or not isinstance(count, int):
             check.cannot_check("an input has an unknown rank")
-            raise Unknowable
+            raise AbortRule
         firsts, lengths = (check.integers(b) if b.shape.static else (None,) * count for b in (begin, size))
         shape = check.rank(x, count)
         return Shape([_length(check, At(x, axis), shape[axis], firsts[axis], lengths[axis]) for axis in range(count)])
@@ -77,7 +78,7 @@ class StridedSlice(Picking):
     def __attrs_post_init__(self) -> None:
         if self.ellipsis_mask.bit_count() > 1:
             message = f"StridedSlice needs at most one bit of `ellipsis_mask` set, but got {self.ellipsis_mask}"
-            raise refusal("invalid-attribute", message)
+            raise make_error("invalid-attribute", message)
 
     def _entries(self, count: int, rank: int) -> Iterator[tuple[int, _Role, int]]:
         """Each entry but `...`, with what it does and the axis of x at which it does so."""
@@ -101,7 +102,7 @@ class StridedSlice(Picking):
         check.rank(bounds[0], 1)
         check.same_shape(bounds)
         if check.failed:
-            raise Unknowable
+            raise AbortRule
         if not all(each.shape.static for each in bounds) and not (self.new_axis_mask or self.shrink_axis_mask):
             check.cannot_check("the number of axes to slice is not a constant")
             return Shape([check.data_size(at_most=size) for size in x.shape])
@@ -127,7 +128,7 @@ class StridedSlice(Picking):
     def _length(self, check: CheckAndConvert, size: Dim, entry: int, begin: Any, end: Any, step: Dim | None) -> Dim:
         if step == 0:
             return check.unknown_size()
-        begin, end = self._bounds(entry, begin, end, forwards=step is None or check.holds(step >= 1))
+        begin, end = self._bounds(entry, begin, end, forwards=step is None or check.prove_or_assume(step >= 1))
         if begin is None or end is None or step is None:
             return check.data_size(at_most=size)
         return cut_axis(check, size, begin, end, step).length
@@ -161,30 +162,34 @@ class ReverseV2(Picking):
         return general.Slice()(x, (-1,) * count, (-ENDLESS,) * count, self.axis, (-1,) * count)
 
 
-slice = Slice()
+class _SliceCall(Inferring, Protocol):
+    def __call__(self, x: TensorLike, begin: Integers, size: Integers) -> Tensor: ...
+
+
+slice: _SliceCall = Slice()
 
 
 def strided_slice(
-    input_x: Any,
-    begin: Any,
-    end: Any,
-    strides: Any,
+    input_x: TensorLike,
+    begin: Integers,
+    end: Integers,
+    strides: Integers,
     begin_mask: int = 0,
     end_mask: int = 0,
     ellipsis_mask: int = 0,
     new_axis_mask: int = 0,
     shrink_axis_mask: int = 0,
-) -> Any:
+) -> Tensor:
     """`input_x[begin:end:strides]` along the leading axes, with the masks of `StridedSlice`."""
     primitive = shared(StridedSlice, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask)
-    return primitive(input_x, begin, end, strides)
+    return cast(Tensor, primitive(input_x, begin, end, strides))
 
 
-def reverse(x: Any, axis: Any) -> Any:
+def reverse(x: TensorLike, axis: int | Sequence[int]) -> Tensor:
     """x with the order of its elements reversed along the given axes."""
     return shared(ReverseV2, to_ints(axis))(x)
 
 
-def flip(input: Any, dims: Any) -> Any:
+def flip(input: TensorLike, dims: int | Sequence[int]) -> Tensor:
     """The same as `reverse`."""
     return reverse(input, dims)

@@ -8,10 +8,13 @@ import attrs
 
 from ..abstract import AbstractTensor, DType, dtypes
 from ..checks import At, CheckAndConvert, is_bool, is_int
-from ..primitives import sorting
-from ..primitives.base import Composite, Operand, Takes, dtype_of
-from ..primitives.instances import shared
-from ..primitives.layout import Reshape
+from ..eager import Tensor
+from ..primitives.array import sorting
+from ..primitives.array.layout import Reshape
+from ..primitives.core.instances import shared
+from ..primitives.core.primitive import Composite, dtype_of
+from ..primitives.core.signature import Operand, Takes
+from .annotations import Integer, TensorLike
 
 __all__ = ["Sort", "TopK", "Unique", "argsort", "sort", "topk", "unique"]
 
@@ -72,22 +75,26 @@ def _index_dtype(x: Any) -> DType:
     return dtypes.int64 if dtype_of(x) is dtypes.int64 else dtypes.int32
 
 
-def topk(input: Any, k: Any, dim: int | None = None, largest: bool = True, sorted: bool = True) -> Any:
+def topk(
+    input: TensorLike, k: Integer, dim: int | None = None, largest: bool = True, sorted: bool = True
+) -> tuple[Tensor, Tensor]:
     """The `k` largest or smallest elements along an axis, by default the last, and their positions."""
-    return shared(sorting.TopK, -1 if dim is None else dim, largest, dtypes.int32)(input, k)
+    values, positions = shared(sorting.TopK, -1 if dim is None else dim, largest, dtypes.int32)(input, k)
+    return values, positions
 
 
-def sort(input_x: Any, axis: int = -1, descending: bool = False) -> Any:
+def sort(input_x: TensorLike, axis: int = -1, descending: bool = False) -> tuple[Tensor, Tensor]:
     """The elements in order along an axis, and their positions."""
-    return shared(Sort, axis, descending)(input_x)
+    values, positions = shared(Sort, axis, descending)(input_x)
+    return values, positions
 
 
-def argsort(input: Any, axis: int = -1, descending: bool = False) -> Any:
+def argsort(input: TensorLike, axis: int = -1, descending: bool = False) -> Tensor:
     """The positions that put the elements in order along an axis."""
     return sort(input, axis, descending)[1]
 
 
-def unique(input: Any) -> tuple[Any, Any]:
+def unique(input: TensorLike) -> tuple[Tensor, Tensor]:
     """The distinct elements as they first occur, and which of them each element is, in the input's shape."""
     values, inverse = Unique()(Reshape()(input, (-1,)))
     return values, Reshape()(inverse, input.shape)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..checks import refusal, to_ints
+from ..checks import make_error, to_ints
 
 Sizes = int | tuple[int, ...]
 
@@ -18,7 +18,7 @@ def per_axis(subject: str, name: str, value: Any, count: int, least: int = 1) ->
         values = values[2:]
     if len(values) != count or min(values) < least:
         message = f"{subject} needs `{name}` to be one int or {count}, each at least {least}, but got {value!r}"
-        raise refusal("invalid-attribute", message)
+        raise make_error("invalid-attribute", message)
     return values
 
 
@@ -26,14 +26,14 @@ def padding(subject: str, pad_mode: str, pad: Any, count: int) -> dict[str, Any]
     """The `pads` and `same` of a general primitive. `pad` is for all sides, for each axis, or for each side."""
     if pad_mode not in ("valid", "same", "pad"):
         message = f"{subject} needs `pad_mode` to be 'valid', 'same' or 'pad', but got {pad_mode!r}"
-        raise refusal("invalid-attribute", message)
+        raise make_error("invalid-attribute", message)
     widths = to_ints(pad)
     lengths = (count, 2 * count) if isinstance(pad, tuple | list) else (1, count, 2 * count)
     if len(widths) not in lengths or min(widths) < 0:
         message = f"{subject} needs its padding to be an int, or {count} or {2 * count}, none negative, but got {pad!r}"
-        raise refusal("invalid-attribute", message)
+        raise make_error("invalid-attribute", message)
     if any(widths) and pad_mode != "pad":
         message = f"{subject} is given the padding {pad!r}, which `pad_mode` {pad_mode!r} does not use"
-        raise refusal("invalid-attribute", message, help="pass pad_mode='pad'")
+        raise make_error("invalid-attribute", message, help="pass pad_mode='pad'")
     pads = widths[::2] + widths[1::2] if len(widths) == 2 * count else widths * (2 * count // len(widths))
     return {"pads": pads, "same": "upper" if pad_mode == "same" else None}

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..abstract import Abstract, Rewriter, map_dims
-from ..abstract.dims import named_symbol
+from ..abstract.symbolic.dims import named_symbol
 from ..checks import Diagnostic, Label, Location, Origin
+from ..graph.verdict.result import Result
 from .formulas import Formulas
 from .layout import printable, width_of
 from .markup import Markup, joined, tag
-
-if TYPE_CHECKING:
-    from .report import Report
 
 _CHAR = 7.3  # the width of a character, in pixels
 _BOX_HEIGHT, _EDGE_HEIGHT, _GAP, _PAD = 46, 46, 28, 12
@@ -32,7 +30,7 @@ class _Box(NamedTuple):
     is_direct: bool = True  # whether the box below reads that very value
 
 
-def draw(finding: Diagnostic, report: Report, formulas: Formulas) -> Markup | None:
+def draw(finding: Diagnostic, report: Result, formulas: Formulas) -> Markup | None:
     """None if the finding is not about a node."""
     if finding.op is None:
         return None
@@ -60,13 +58,13 @@ def draw(finding: Diagnostic, report: Report, formulas: Formulas) -> Markup | No
     return tag("svg", "", *parts, role="img", aria_label=f"The nodes that lead to {failing.name}", **size)
 
 
-def _inputs_of(finding: Diagnostic, report: Report) -> Sequence[Label]:
+def _inputs_of(finding: Diagnostic, report: Result) -> Sequence[Label]:
     node = report.graph.producers.get(finding.value or "") if report.graph else None
     names = enumerate(node.inputs if node else ())
     return [Label(position, name=name, abstract=report.values.get(name)) for position, name in names if name]
 
 
-def _column(label: Label, report: Report) -> list[_Box]:
+def _column(label: Label, report: Result) -> list[_Box]:
     """Farthest origin first. A chain leaves out the nodes that only pass a size on, but the input's own is drawn."""
     chain = list(label.chain)
     if not chain or chain[0].value != label.name:
@@ -89,7 +87,7 @@ def _column(label: Label, report: Report) -> list[_Box]:
     return boxes[::-1]
 
 
-def _origin_of(name: str, report: Report) -> Origin:
+def _origin_of(name: str, report: Result) -> Origin:
     graph = report.graph
     if graph and (node := graph.producers.get(name)):
         return Origin(name, "node", "", node.name, node.operation.name, node.location)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ..abstract import Abstract, AbstractTensor, Expr, Symbol, SymbolKind, dim_text
-from ..abstract.dims import Term
-from ..abstract.division import FloorDiv
-from ..abstract.evaluation import operands_of
-from ..abstract.piecewise import Extremum
-from ..abstract.predicates import Compare, Junction
+from ..abstract.symbolic.dims import Term
+from ..abstract.symbolic.division import FloorDiv
+from ..abstract.symbolic.evaluation import operands_of
+from ..abstract.symbolic.piecewise import Extremum
+from ..abstract.symbolic.predicates import Compare, Junction
 
 
 class Formulas:

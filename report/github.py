@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from ..checks import Location
-from ..graph.conclusion import Verdict
+from ..graph.verdict.conclusion import Verdict
+from ..graph.verdict.result import Result
 from . import wording
 from .grouping import condition_groups, finding_groups
 from .layout import printable
 from .places import anchor
 
-if TYPE_CHECKING:
-    from .report import Report
-
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def to_github(report: Report) -> str:
+def to_github(report: Result) -> str:
     """A line for each finding, and one for a verdict that has more to say than its findings.
 
     Every line is a command of ours, so no text from a model can start one.

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
+from ..abstract import Abstract
 from ..checks import Diagnostic, Label, Severity
-
-if TYPE_CHECKING:
-    from ..abstract import Abstract
-    from ..graph.conclusion import Condition
+from ..graph.verdict.conclusion import Condition
 
 T = TypeVar("T")
 

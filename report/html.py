@@ -8,10 +8,12 @@ import json
 from collections.abc import Iterable, Sequence
 from html import escape
 from importlib import resources
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..abstract import Abstract, dims_in, symbols_of
 from ..checks import Diagnostic, Label, Location
+from ..graph.verdict.conclusion import Condition
+from ..graph.verdict.result import Result
 from . import wording
 from .drawing import draw
 from .formulas import Formulas
@@ -19,10 +21,6 @@ from .grouping import finding_groups, signature_rows
 from .layout import printable
 from .markup import Markup, joined, prose, tag
 from .tensors import TensorRow, tensor_rows
-
-if TYPE_CHECKING:
-    from ..graph.conclusion import Condition
-    from .report import Report
 
 
 class Section(NamedTuple):
@@ -33,11 +31,11 @@ class Section(NamedTuple):
     body: Markup
 
 
-def to_html(reports: Iterable[Report]) -> str:
+def to_html(reports: Iterable[Result]) -> str:
     return page([section(report) for report in reports])
 
 
-def to_notebook(report: Report) -> str:
+def to_notebook(report: Result) -> str:
     """The page in a sandboxed frame, which keeps its style and its script apart from the notebook's."""
     height = min(620 + 60 * len(report.conditions) + 380 * len(report.diagnostics), 820)
     style = f"width:100%;height:{height}px;border:0;resize:vertical"
@@ -76,7 +74,7 @@ def _index(sections: Sequence[Section]) -> Markup:
     return tag("nav", "card", tag("h2", "", wording.counted(len(sections), "model")), *links)
 
 
-def section(report: Report) -> Section:
+def section(report: Result) -> Section:
     formulas, groups = Formulas(), finding_groups(report.diagnostics)
     title = wording.title(report) or (report.graph and report.graph.name) or "model"
     parts: list[Markup | None] = [_header(report, title, groups)]
@@ -95,7 +93,7 @@ def _badge(word: str) -> Markup:
     return tag("span", f"badge {word}", word)
 
 
-def _header(report: Report, title: str, groups: Sequence[Sequence[Diagnostic]]) -> Markup:
+def _header(report: Result, title: str, groups: Sequence[Sequence[Diagnostic]]) -> Markup:
     nodes = wording.counted(len(report.graph.nodes), "node") if report.graph else ""
     said = " · ".join(filter(None, (wording.meaning(report).capitalize(), wording.tally(groups), nodes)))
     return tag("header", "", tag("h1", "", title, _badge(report.verdict)), tag("p", "", said))
@@ -105,7 +103,7 @@ def _type(value: Abstract, formulas: Formulas) -> Markup:
     return tag("code", "type", str(value), data_type=formulas.type(value))
 
 
-def _signature(report: Report, formulas: Formulas) -> Markup:
+def _signature(report: Result, formulas: Formulas) -> Markup:
     rows = [
         tag(
             "tr",
@@ -121,7 +119,7 @@ def _signature(report: Report, formulas: Formulas) -> Markup:
     return tag("section", "card signature", tag("h2", "", "Signature"), tag("table", "", *rows), legend)
 
 
-def _sizes(report: Report) -> Markup | None:
+def _sizes(report: Result) -> Markup | None:
     parts: list[Markup] = []
     if fields := [_field(name, report) for name in _free_sizes(report)]:
         parts += [tag("div", "fields", *fields), tag("p", "outcome", aria_live="polite")]
@@ -132,19 +130,19 @@ def _sizes(report: Report) -> Markup | None:
     return tag("section", "card sizes", tag("h2", "", "Input sizes"), *parts) if parts else None
 
 
-def _free_sizes(report: Report) -> list[str]:
+def _free_sizes(report: Result) -> list[str]:
     """Those that `--dim` has not fixed, and `--input` has not replaced."""
     terms = [dim for value in report.inputs.values() for dim in dims_in(value)]
     used = {each.name for term in (*terms, *(c.predicate for c in report.conditions)) for each in symbols_of(term)}
     return [name for name in report.symbols if name in used]
 
 
-def _field(name: str, report: Report) -> Markup:
+def _field(name: str, report: Result) -> Markup:
     entry = tag("input", data_size=name, inputmode="numeric", placeholder="any", autocomplete="off")
     return tag("label", "", tag("code", "", name), entry, title=report.symbols[name])
 
 
-def _conditions(report: Report, formulas: Formulas) -> Markup | None:
+def _conditions(report: Result, formulas: Formulas) -> Markup | None:
     items = [_condition(each, formulas) for each in report.conditions]
     return tag("section", "card", tag("h2", "", "Conditions"), tag("ul", "conditions", *items)) if items else None
 
@@ -155,7 +153,7 @@ def _condition(condition: Condition, formulas: Formulas) -> Markup:
     return tag("li", "", statement, *reasons, data_condition=formulas.term(condition.predicate))
 
 
-def _finding(group: Sequence[Diagnostic], report: Report, formulas: Formulas) -> Markup:
+def _finding(group: Sequence[Diagnostic], report: Result, formulas: Formulas) -> Markup:
     first = group[0]
     where = [prose(wording.place(first)), " ", tag("code", "", wording.source_line(first.location))]
     drawing = draw(first, report, formulas)
@@ -196,7 +194,7 @@ def _table() -> Markup:
     )
 
 
-def _data(report: Report, formulas: Formulas) -> Markup:
+def _data(report: Result, formulas: Formulas) -> Markup:
     tensors = [
         [printable(row.name), formulas.type(row.value), printable(row.source), printable(_node_text(row))]
         for row in tensor_rows(report)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..abstract import (
     Abstract,
@@ -18,12 +18,10 @@ from ..abstract import (
     dim_text,
     unknown_dtype,
 )
-
-if TYPE_CHECKING:
-    from ..checks import Diagnostic, Label, Location, Origin
-    from ..graph.conclusion import Condition
-    from ..graph.contract import ContractResult
-    from .report import Report
+from ..checks import Diagnostic, Label, Location, Origin
+from ..graph.verdict.conclusion import Condition
+from ..graph.verdict.contract import ContractResult
+from ..graph.verdict.result import Result
 
 SCHEMA_VERSION = 1
 
@@ -35,7 +33,7 @@ def document(entries: Iterable[Json]) -> Json:
     return {"schema_version": SCHEMA_VERSION, "files": list(entries)}
 
 
-def to_json(report: Report) -> Json:
+def to_json(report: Result) -> Json:
     """One file's entry."""
     return {
         "path": report.path,
@@ -86,7 +84,7 @@ def _condition(condition: Condition) -> Json:
                 "message": each.message,
                 "location": _location(each.location),
             }
-            for each in condition.imposers
+            for each in condition.imposed_by
         ],
     }
 

@@ -1,22 +1,27 @@
-"""Lines of text for a terminal or a pipe: colour, wrapping, columns, and no control characters."""
+"""Lines of text for a terminal or a pipe: colour, wrapping, columns, and no control characters.
+
+`rich` measures, wraps and colours. It is imported only where a line needs it, which plain text in a pipe does not.
+"""
 
 from __future__ import annotations
 
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-_ANSI = {
-    "strong": "1",
-    "quiet": "2",
-    "error": "1;31",
-    "good": "1;32",
-    "warning": "1;33",
-    "frame": "1;34",
-    "note": "1;36",
-    "type": "36",
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+_THEME = {
+    "strong": "bold",
+    "quiet": "dim",
+    "error": "bold red",
+    "good": "bold green",
+    "warning": "bold yellow",
+    "frame": "bold blue",
+    "note": "bold cyan",
+    "type": "cyan",
 }
 _MIN_ROOM = 12  # columns left for text, however narrow the terminal
 
@@ -40,7 +45,9 @@ def width_of(text: str) -> int:
     """How many columns a terminal gives printable text."""
     if text.isascii():
         return len(text)
-    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def _styled(pieces: Iterable[Piece]) -> list[Styled]:
@@ -64,6 +71,33 @@ def columns(rows: Sequence[Sequence[Piece]], widest: int = 48) -> list[list[Piec
     return padded
 
 
+@cache
+def _console() -> Console:
+    from rich.console import Console
+    from rich.theme import Theme
+
+    return Console(theme=Theme(_THEME), color_system="standard", force_terminal=True, force_jupyter=False)
+
+
+def _text(parts: Iterable[Styled]) -> Text:
+    from rich.text import Text
+
+    return Text.assemble(*((text, str(style)) for text, style in parts))
+
+
+def _wrapped(line: Text, width: int, hang: Text) -> list[Text]:
+    """Rows of at most `width` columns, of which all but the first start with `hang`."""
+    from rich.cells import chop_cells
+
+    room = max(width - hang.cell_len, _MIN_ROOM)
+    first = line.wrap(_console(), hang.cell_len + room)[0]
+    if width_of(line.plain[len(first) :].lstrip().partition(" ")[0]) > room:
+        # The next word must be cut anyway, so it starts on this row.
+        first = line[: len(chop_cells(line.plain, hang.cell_len + room)[0])]
+    rest = line[len(line) - len(line.plain[len(first) :].lstrip()) :]
+    return [first, *(hang + row for row in rest.wrap(_console(), room) if row)]
+
+
 class Page:
     """Collects lines. All text passes through here, so none reaches the screen unescaped."""
 
@@ -74,45 +108,21 @@ class Page:
     def line(self, *pieces: Piece, hang: Piece = "    ") -> None:
         """Add a line. If it is too wide, it goes on in lines that start with `hang`."""
         parts = _styled(pieces)
-        fits = self.width is None or sum(width_of(part.text) for part in parts) <= self.width
-        for row in [parts] if fits else self._wrapped(parts, _styled([hang])):
-            while row and not row[-1].text.strip():
-                row.pop()
-            self._lines.append(self._painted(row).rstrip())
+        plain = "".join(part.text for part in parts).rstrip()
+        if self.width is not None and width_of(plain) > self.width:
+            self._lines += map(self._painted, _wrapped(_text(parts), self.width, _text(_styled([hang]))))
+        else:
+            self._lines.append(self._painted(_text(parts)) if self.colour else plain)
 
     def gap(self) -> None:
         if self._lines and self._lines[-1]:
             self._lines.append("")
 
-    def _wrapped(self, parts: list[Styled], hang: list[Styled]) -> list[list[Styled]]:
-        assert self.width is not None
-        indent = measure(*hang)
-        width = max(self.width, indent + _MIN_ROOM)
-        rows: list[list[Styled]] = [[]]
-        used = 0
-        for text, style in parts:
-            for word in re.findall(r" +|[^ ]+", text):
-                size = width_of(word)
-                if word.isspace() or used + size <= width:
-                    units = [word]
-                elif indent + size <= width:
-                    rows.append([*hang])
-                    units, used = [word], indent
-                else:  # longer than any line, so it is cut wherever the line ends
-                    units = list(word)
-                for unit in units:
-                    if used + width_of(unit) > width and not unit.isspace():
-                        rows.append([*hang])
-                        used = indent
-                    rows[-1].append(Styled(unit, style))
-                    used += width_of(unit)
-        return rows
-
-    def _painted(self, parts: list[Styled]) -> str:
+    def _painted(self, row: Text) -> str:
+        row.rstrip()
         if not self.colour:
-            return "".join(part.text for part in parts)
-        runs = ((style, "".join(part.text for part in run)) for style, run in groupby(parts, lambda part: part.style))
-        return "".join(f"\x1b[{_ANSI[style]}m{text}\x1b[0m" if style else text for style, text in runs)
+            return row.plain
+        return "".join(style.render(text) if style else text for text, style, _ in row.render(_console()))
 
     def __str__(self) -> str:
         return "\n".join(self._lines).rstrip("\n")

@@ -6,18 +6,16 @@ import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
 from ..checks import CODES, Diagnostic
+from ..graph.verdict.result import Result
 from . import wording
 from .grouping import finding_groups
 from .json import Json
 from .layout import printable
 from .places import anchor, portable
-
-if TYPE_CHECKING:
-    from .report import Report
 
 # In a message, brackets make links and braces make placeholders.
 _IN_MESSAGE = str.maketrans({"{": "{{", "}": "}}"})
@@ -30,11 +28,11 @@ class Part(NamedTuple):
     outcome: Json
 
 
-def to_sarif(reports: Iterable[Report], version: str) -> Json:
+def to_sarif(reports: Iterable[Result], version: str) -> Json:
     return document(map(part, reports), version)
 
 
-def part(report: Report) -> Part:
+def part(report: Result) -> Part:
     outcome = {
         "path": report.path,
         "verdict": str(report.verdict),

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..abstract import Abstract
+from ..graph.inference.scope import Scope
+from ..graph.verdict.result import Result
 from .json import Json, value_json
 from .layout import Page, Piece, Styled, columns
-
-if TYPE_CHECKING:
-    from ..graph.scope import Scope
-    from .report import Report
 
 
 class TensorRow(NamedTuple):
@@ -22,7 +20,7 @@ class TensorRow(NamedTuple):
     within: str  # the control node whose graph holds it; empty in the main graph
 
 
-def tensor_rows(report: Report) -> Iterator[TensorRow]:
+def tensor_rows(report: Result) -> Iterator[TensorRow]:
     """The main graph's values in order, each weight before its first use, and then those of the graphs inside it."""
     analysis = report.analysis
     if analysis is None:
@@ -48,7 +46,7 @@ def _definitions(scope: Scope) -> Iterator[tuple[str, str, str]]:
     yield from ((name, "weight", "") for name in unlisted)
 
 
-def write_table(page: Page, report: Report) -> None:
+def write_table(page: Page, report: Result) -> None:
     rows: list[list[Piece]] = [[Styled(heading, "strong") for heading in ("tensor", "from", "type", "")]]
     for row in tensor_rows(report):
         rows.append(
@@ -58,7 +56,7 @@ def write_table(page: Page, report: Report) -> None:
         page.line(*cells)
 
 
-def table_json(report: Report) -> list[Json]:
+def table_json(report: Result) -> list[Json]:
     return [
         {
             "name": row.name,

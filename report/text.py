@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import attrs
 
 from ..checks import Diagnostic, Label, Location, Origin
-from ..graph.conclusion import Verdict
+from ..graph.verdict.conclusion import Verdict
+from ..graph.verdict.result import Result
 from . import wording
 from .grouping import condition_groups, finding_groups, signature_rows
 from .layout import Page, Piece, Styled, columns, measure
-
-if TYPE_CHECKING:
-    from .report import Report
 
 _STYLES = {
     "valid": "good",
@@ -31,7 +28,7 @@ _BAR = Styled("   | ", "frame")
 _COMFORTABLE_WIDTH = 120  # in a pipe nothing is wrapped, but a longer chain still goes a step a line
 
 
-def to_text(report: Report, *, colour: bool = False, width: int | None = None, hidden: int = 0) -> str:
+def to_text(report: Result, *, colour: bool = False, width: int | None = None, hidden: int = 0) -> str:
     """The report for a person. `hidden` counts the findings that were filtered out of it."""
     page = Page(colour=colour, width=width)
     if report.verdict == Verdict.UNREADABLE:
@@ -56,7 +53,7 @@ def summary(verdicts: Iterable[Verdict], failed: int, *, colour: bool = False, w
     return str(page)
 
 
-def _unreadable(report: Report, colour: bool) -> str:
+def _unreadable(report: Result, colour: bool) -> str:
     page = Page(colour=colour)  # one line, at any width
     for each in report.diagnostics:
         named = wording.title(report) in each.message
@@ -66,7 +63,7 @@ def _unreadable(report: Report, colour: bool) -> str:
     return str(page)
 
 
-def write_verdict(page: Page, report: Report, groups: Sequence[Sequence[Diagnostic]], hidden: int = 0) -> None:
+def write_verdict(page: Page, report: Result, groups: Sequence[Sequence[Diagnostic]], hidden: int = 0) -> None:
     ignored = f"{wording.counted(hidden, 'finding')} ignored" if hidden else ""
     counts = ", ".join(filter(None, (wording.tally(groups), ignored)))
     page.line(
@@ -77,7 +74,7 @@ def write_verdict(page: Page, report: Report, groups: Sequence[Sequence[Diagnost
     )
 
 
-def _write_signature(page: Page, report: Report) -> None:
+def _write_signature(page: Page, report: Result) -> None:
     rows: list[list[Piece]] = [
         [Styled(f"  {role}", "quiet"), row.name, Styled(str(row.value), "type"), Styled(row.note, "quiet")]
         for role, values in (("input", report.inputs), ("output", report.outputs))
@@ -89,7 +86,7 @@ def _write_signature(page: Page, report: Report) -> None:
         page.line(Styled(f"  where {legend}", "quiet"))
 
 
-def write_conditions(page: Page, report: Report) -> None:
+def write_conditions(page: Page, report: Result) -> None:
     """The conditions, the assumptions and the contract. The first two say nothing of a model that never runs."""
     if report.verdict != Verdict.INVALID:
         _write_requirements(page, report)
@@ -99,7 +96,7 @@ def write_conditions(page: Page, report: Report) -> None:
         page.line("  contract ", status, f" {wording.contract_text(contract)}")
 
 
-def _write_requirements(page: Page, report: Report) -> None:
+def _write_requirements(page: Page, report: Result) -> None:
     if report.conditions:
         page.gap()
     for group in condition_groups(report.conditions):

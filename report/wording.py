@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import attrs
 
 from ..abstract import SymbolKind, dims_in
 from ..checks import CODES, Diagnostic, Label, Location, Origin, Severity
-from ..formats.files import display_name
-from ..graph.conclusion import Condition, Verdict
+from ..formats.io.files import display_name
+from ..graph.verdict.conclusion import Condition, Verdict
+from ..graph.verdict.contract import ContractResult
+from ..graph.verdict.result import Result
 from .grouping import grouped
 from .layout import printable
 from .places import portable
-
-if TYPE_CHECKING:
-    from ..graph.contract import ContractResult
-    from .report import Report
 
 _LONGEST_FORMULA = 240
 
@@ -46,12 +43,12 @@ def bytes_text(count: int) -> str:
     return counted(count, "byte")
 
 
-def title(report: Report) -> str:
+def title(report: Result) -> str:
     """What to call the model; empty if it came from no file."""
     return display_name(report.path) if report.path else ""
 
 
-def meaning(report: Report) -> str:
+def meaning(report: Result) -> str:
     """What the verdict says of this model."""
     match report.verdict:
         case verdict if verdict is not Verdict.INVALID and report.contract and report.contract.status == "violated":
@@ -150,7 +147,7 @@ def steps(chain: Sequence[Origin]) -> list[tuple[str, Location | None]]:
 
 def reasons(condition: Condition, limit: int = 2) -> list[tuple[str, Location | None]]:
     """The first requirements behind a condition, each with the nodes that state it and the first one's line."""
-    groups = grouped(condition.imposers, lambda each: each.message)
+    groups = grouped(condition.imposed_by, lambda each: each.message)
     found: list[tuple[str, Location | None]] = []
     for group in groups[:limit]:
         names = list(dict.fromkeys(node_name(each.node, each.op, each.value) for each in group))
@@ -160,7 +157,7 @@ def reasons(condition: Condition, limit: int = 2) -> list[tuple[str, Location | 
     return found
 
 
-def assumptions_text(report: Report) -> str:
+def assumptions_text(report: Result) -> str:
     """`batch >= 1, seq >= 1`. A bound that many sizes share is stated once."""
     split = [text.partition(" ") for text in map(str, report.assumptions)]
     phrases = []
@@ -170,7 +167,7 @@ def assumptions_text(report: Report) -> str:
     return ", ".join(phrases) if len(phrases) <= 8 else listed(phrases, 7)
 
 
-def legend(report: Report) -> str:
+def legend(report: Result) -> str:
     """What the signature's names stand for, where the file does not have them."""
     renamed = [f"{name} is {declared}" for name, declared in report.symbols.items() if name != declared]
     sizes = (each for value in report.outputs.values() for dim in dims_in(value) for each in dim.symbols)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..api.checking import check
+from ..api.checking import Subject, check
 from ..checks import Severity
-from ..graph.conclusion import Verdict
+from ..graph.verdict.conclusion import Verdict
 from ..report import Report
 
 
 def assert_valid(
-    subject: Any, *args: Any, allow_conditions: bool = False, strict: bool = False, **options: Any
+    subject: Subject, *args: object, allow_conditions: bool = False, strict: bool = False, **options: Any
 ) -> Report:
     """Assert that a model or a function works at all sizes, and return the report. It is the message if not.
 

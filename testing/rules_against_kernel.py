@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import reprlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -14,21 +15,22 @@ from ..abstract import (
     AbstractSequence,
     AbstractTensor,
     Dim,
-    Expr,
     as_dtype,
     evaluate,
-    is_nameable,
+    on_inputs_only,
     symbol,
     unknown_dtype,
 )
+from ..abstract.conformance import Conformance
+from ..abstract.symbolic.dims import named_symbol
 from ..checks import CheckAndConvert, CheckError, error_from
-from ..graph.folding import fold
+from ..graph.inference.folding import fold
 from ..kernels import run_kernel
 from ..kernels.registry import DEFAULT_BACKEND, GENERIC
-from ..primitives import Primitive
-from ..primitives.application import Rules
-from ..primitives.literals import LITERALS, literal_dtype
-from ..primitives.signature import bind, operand_name, parameter_of
+from ..primitives import Primitive, Result
+from ..primitives.core.literals import LITERALS, literal_dtype
+from ..primitives.core.primitive import Rules
+from ..primitives.core.signature import bind, operand_name, parameter_of
 
 _OTHER_SIZES = (0, 1, 2, 5)
 
@@ -133,16 +135,16 @@ def _check_symbolic(primitive: Primitive, operands: Sequence[Any], size: int) ->
     check, result = _infer(primitive, symbolic)
     for n in dict.fromkeys((size, *_OTHER_SIZES, 2 * size)):
         sizes, where = {"n": n}, f"{primitive} on {symbolic} at n = {n}"
-        if not all(evaluate(cond, sizes) for cond in check.assumptions if is_nameable(cond)):
+        if not all(evaluate(cond, sizes) for cond in check.assumptions if on_inputs_only(cond)):
             continue
         conditions = [each.cond for each in check.requirements]
-        accepted = not check.failed and all(evaluate(cond, sizes) for cond in conditions if is_nameable(cond))
+        accepted = not check.failed and all(evaluate(cond, sizes) for cond in conditions if on_inputs_only(cond))
         arrays = resized(n, np.resize)
         bare = resized(n, lambda x, dims: AbstractTensor(dims, x.dtype))
         refused = _infer(primitive, [x if isinstance(x, AbstractTensor) else _abstract(x) for x in bare])[0].failed
         assert accepted or refused, f"{where}: the conditions {conditions} refuse what the concrete rules accept"
         if refused:
-            is_open = check.doubt or not all(map(is_nameable, conditions))
+            is_open = check.undecided or not all(map(on_inputs_only, conditions))
             assert not accepted or is_open, (
                 f"{where}: the conditions {conditions} accept what the concrete rules refuse"
             )
@@ -154,44 +156,21 @@ def _check_symbolic(primitive: Primitive, operands: Sequence[Any], size: int) ->
         _assert_fits(result, actual, sizes, where)
 
 
-def _assert_fits(inferred: Any, actual: Any, sizes: dict[str, int], where: str) -> None:
-    if isinstance(actual, tuple):
-        if isinstance(inferred, tuple):
-            assert len(inferred) == len(actual), f"{where}: {len(inferred)} results inferred, {len(actual)} made"
-            for one, array in zip(inferred, actual, strict=True):
-                _assert_fits(one, array, sizes, where)
-        else:
-            assert inferred.rank is None, f"{where}: one result inferred, {len(actual)} made"
-    elif isinstance(inferred, AbstractOptional):
-        assert inferred.present in (None, actual is not None), f"{where}: presence is wrong"
-    elif isinstance(inferred, AbstractSequence):
-        assert _agrees(inferred.length, len(actual), sizes), f"{where}: inferred {inferred}, made {len(actual)} items"
-        common = [AbstractTensor(inferred.common, inferred.dtype)] * len(actual)
-        for item, array in zip(inferred.items or common, actual, strict=True):
-            _assert_fits(item, array, sizes, where)
-    elif inferred.dtype is not unknown_dtype or inferred.rank is not None:
-        _assert_tensor_fits(inferred, actual, sizes, where)
+def _assert_fits(inferred: Result, actual: object, sizes: dict[str, int], where: str) -> None:
+    if isinstance(actual, tuple) and not isinstance(inferred, tuple):
+        assert getattr(inferred, "rank", 0) is None, f"{where}: one result inferred, {len(actual)} made"
+        return
+    expected, made = (each if isinstance(each, tuple) else (each,) for each in (inferred, actual))
+    assert len(expected) == len(made), f"{where}: {len(expected)} results inferred, {len(made)} made"
+    conformance = Conformance({named_symbol(name): size for name, size in sizes.items()}, elements=True)
+    for abstract, value in zip(expected, made, strict=True):
+        complaint = f"{where}: inferred {_in_full(abstract)}, but the kernel made {_in_full(_abstract(value))}"
+        assert conformance.fits(abstract, value), complaint
 
 
-def _assert_tensor_fits(inferred: AbstractTensor, array: np.ndarray, sizes: dict[str, int], where: str) -> None:
-    complaint = f"{where}: inferred {inferred}, but the kernel made {array.dtype}{list(array.shape)}"
-    assert inferred.dtype in (unknown_dtype, as_dtype(array.dtype)), complaint
-    if inferred.rank is not None:
-        assert inferred.rank == array.ndim, complaint
-        assert all(_agrees(dim, n, sizes) for dim, n in zip(inferred.shape, array.shape, strict=True)), complaint
-    for element, value in zip(inferred.elements or (), array.ravel().tolist(), strict=False):
-        if isinstance(element, int | Expr):
-            assert _agrees(element, value, sizes), f"{where}: inferred the element {element}, but it is {value}"
-    for column, span in enumerate(inferred.spans or () if array.size else ()):
-        part = array if len(inferred.spans or ()) == 1 else array[..., column]
-        if is_nameable(span.low) and is_nameable(span.high):
-            low, high = evaluate(span.low, sizes), evaluate(span.high, sizes)
-            fits = (low, high) == (part.min(), part.max()) if span.attained else low <= part.min() <= part.max() <= high
-            assert fits, f"{where}: inferred {span}, but the elements go from {part.min()} to {part.max()}"
-
-
-def _agrees(dim: Dim, actual: int, sizes: dict[str, int]) -> bool:
-    return not is_nameable(dim) or evaluate(dim, sizes) == actual
+def _in_full(value: Abstract | None) -> str:
+    known = (value.elements or value.spans) if isinstance(value, AbstractTensor) else None
+    return f"{value} holding {reprlib.repr(known)}" if known else str(value)
 
 
 def _assert_close(tuned: Any, plain: Any, where: str) -> None:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...abstract import dtypes
-from ...graph import Branch, Graph, Node, Operation, arrange
-from ...primitives.assertion import Assert
-from ...primitives.layout import Reshape
-from ...primitives.logic import LogicalNot
+from ...graph import Branch, Operation
+from ...graph.builder import needed, subgraph
+from ...primitives.array.assertion import Assert
+from ...primitives.array.layout import Reshape
+from ...primitives.math.logic import LogicalNot
 from .builder import Builder
-from .values import NEVER, Raised, Role, Unreadable, Value, is_number, is_same, joined
+from .staging import NEVER, Raised, Role, Unreadable, Value, is_number, is_same, joined
 
 
 def truth(builder: Builder, condition: Any) -> bool | Value:
@@ -23,23 +24,6 @@ def truth(builder: Builder, condition: Any) -> bool | Value:
         return bool(elements[0])
     flag = builder.tensor(condition, dtypes.bool_)
     return (flag if flag.abstract.rank == 0 else Reshape()(flag, ())).playing(Role.NUMBER)
-
-
-def subgraph(nodes: list[Node], outputs: Iterable[Value], inputs: Iterable[Value] = ()) -> Graph:
-    graph = Graph("", {each.name: each.abstract for each in inputs}, [each.name for each in outputs], nodes)
-    arrange(graph)
-    return graph
-
-
-def needed(nodes: list[Node], results: Iterable[Any]) -> list[Node]:
-    """The nodes that the results depend on."""
-    wanted = {each.name for each in results if isinstance(each, Value)}
-    kept = []
-    for node in reversed(nodes):
-        if not wanted.isdisjoint(node.outputs):
-            kept.append(node)
-            wanted.update(node.reads)
-    return kept[::-1]
 
 
 def branch(builder: Builder, condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any], prune: bool) -> Any:

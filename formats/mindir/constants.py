@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from ...abstract import AbstractTensor, DType, as_dtype, unknown_dtype
-from ...checks import LoadError, refusal
+from ...checks import LoadError, make_error
 from ...graph import Weight
-from ..external import DataFolder
-from ..files import PathLike
-from ..weights import array_from, described, is_worth_reading, misfit
+from ..io.external import DataFolder
+from ..io.files import PathLike
+from ..io.weights import array_from, described, is_worth_reading, misfit
 from .schema import SKIMMED
-from .values import MONAD, Unreadable
+from .staging import MONAD, Unreadable
 
 _STORED_NAMES = "float32 uint8 int8 uint16 int16 int32 int64 string bool float16 float64 uint32 uint64"
 _STORED_NAMES += " complex64 complex128 bfloat16 float64"
@@ -112,7 +112,7 @@ class Store:
         is_plain = not tensor.compression_type and dtype.kind not in ("string", "unknown")
         length = tensor.external_data.length or len(tensor.raw_data)
         if is_plain and length and length != prod(dims) * dtype.bits // 8:
-            raise refusal("malformed", misfit(name, dims, dtype))
+            raise make_error("malformed", misfit(name, dims, dtype))
 
         def load() -> np.ndarray:
             if not is_plain or (not length and prod(dims)):

@@ -9,15 +9,15 @@ from typing import Any
 import attrs
 
 from ...checks import CheckError, Diagnostic, LoadError
-from ..weights import unreadable_weight
-from . import arrays, layers, mathematics, python, subscripts  # noqa: F401 - they fill the table
+from ..io.weights import unreadable_weight
+from . import python, subscripts  # noqa: F401 - they fill the table
 from .branches import branch
 from .builder import Builder
 from .constants import Store, read_attribute
 from .functions import CallGraph, Function, Step
-from .loops import Reading, Turn, loop
+from .loops import Iteration, Reading, loop
+from .staging import MONAD, NEVER, Choice, Closure, Raised, Unreadable, Value, leaves
 from .table import find_lowering
-from .values import MONAD, NEVER, Choice, Closure, Raised, Unreadable, Value, leaves
 
 MAX_CALL_DEPTH = 100
 # Nodes that may be read: so many, and so many more for each node in the file.
@@ -39,7 +39,7 @@ class Evaluator:
         self._globals: dict[str, Any] = {}
         for graph in model.graph, *model.functions:
             self._globals |= {each.name: self._weight(each.name.rpartition(":")[2], each) for each in graph.parameter}
-        # The values that a function takes from one around it. MindSpore turns nearly all of them into arguments.
+        # The values that a function takes from one around it. MindSpore iterations nearly all of them into arguments.
         free = set().union(*(each.free_names() for each in self._functions.values()))
         self._captured = free.difference(self._globals, self._stored, self._functions, self._primitives)
         self._heads: list[str] = []  # of the loops being read
@@ -48,37 +48,41 @@ class Evaluator:
         self._limit = _ALLOWANCE + _PER_NODE * sum(len(each.steps) for each in self._functions.values())
         self._count = 0
 
-    def call(self, callee: Any, args: Sequence[Any], turn: Turn | None = None) -> Any:
-        """The result of a call. `turn` is given for one that is the last thing on a path from a loop's head."""
+    def call(self, callee: Any, args: Sequence[Any], iteration: Iteration | None = None) -> Any:
+        """The result of a call. `iteration` is given for one that is the last thing on a path from a loop's head."""
         if isinstance(callee, Choice):
             return branch(
                 self._builder,
                 callee.condition,
-                lambda: self.call(callee.then, args, turn),
-                lambda: self.call(callee.otherwise, args, turn),
-                prune=turn is not None and turn.reading is Reading.TEST,
+                lambda: self.call(callee.then, args, iteration),
+                lambda: self.call(callee.otherwise, args, iteration),
+                prune=iteration is not None and iteration.reading is Reading.TEST,
             )
         if not isinstance(callee, Closure):
             raise Unreadable("what it calls is not a function of the model")
         name, args = callee.function, (*callee.bound, *args)
-        while turn is not None and name not in turn.inside:
-            if turn.reading is not Reading.LEAVE:
-                return False if turn.reading is Reading.TEST else NEVER
-            turn = turn.outer
-        if turn is not None and name == turn.head:
-            return {Reading.TEST: True, Reading.STEP: args, Reading.LEAVE: NEVER}[turn.reading]
-        inside = self._calls.leading_to(name, avoiding=_heads_of(turn))
+        while iteration is not None and name not in iteration.inside:
+            if iteration.reading is not Reading.LEAVE:
+                return False if iteration.reading is Reading.TEST else NEVER
+            iteration = iteration.outer
+        if iteration is not None and name == iteration.head:
+            return {Reading.TEST: True, Reading.STEP: args, Reading.LEAVE: NEVER}[iteration.reading]
+        inside = self._calls.leading_to(name, avoiding=_heads_of(iteration))
         if name not in inside:
-            return self._run(callee, args, turn)
-        if name in self._heads and turn is None:
+            return self._run(callee, args, iteration)
+        if name in self._heads and iteration is None:
             raise Unreadable("a function calls itself, and then goes on")
         self._heads.append(name)
         try:
-            return loop(self._builder, lambda way, state: self._run(callee, state, Turn(name, inside, way, turn)), args)
+            return loop(
+                self._builder,
+                lambda way, state: self._run(callee, state, Iteration(name, inside, way, iteration)),
+                args,
+            )
         finally:
             self._heads.pop()
 
-    def _run(self, callee: Closure, args: Sequence[Any], turn: Turn | None) -> Any:
+    def _run(self, callee: Closure, args: Sequence[Any], iteration: Iteration | None) -> Any:
         function = self._functions[callee.function]
         if len(args) != len(function.parameters):
             raise Unreadable(f"a function that takes {len(function.parameters)} arguments is given {len(args)}")
@@ -93,15 +97,15 @@ class Evaluator:
         try:
             for step in function.steps:
                 is_call = step.target in self._functions or step.target in names
-                if turn is not None and is_call and step.output == last:
+                if iteration is not None and is_call and step.output == last:
                     self._enter(step, "call")
-                    return self.call(self._lookup(step.target, names), self._arguments(step, names), turn)
+                    return self.call(self._lookup(step.target, names), self._arguments(step, names), iteration)
                 result = names[step.output] = self._call_step(step, names) if is_call else self._operator(step, names)
                 if result is NEVER or isinstance(result, Raised):
                     return result
         finally:
             self._depth -= 1
-        if turn is not None:
+        if iteration is not None:
             raise Unreadable("a function calls itself, and then goes on")
         return self._lookup(function.result, names)
 
@@ -177,8 +181,8 @@ class Evaluator:
             return self._builder.weight(name, unreadable_weight(str(error)))
 
 
-def _heads_of(turn: Turn | None) -> tuple[str, ...]:
-    return () if turn is None else (turn.head, *_heads_of(turn.outer))
+def _heads_of(iteration: Iteration | None) -> tuple[str, ...]:
+    return () if iteration is None else (iteration.head, *_heads_of(iteration.outer))
 
 
 def _plumbing(name: str, args: list[Any]) -> tuple[Any] | None:

@@ -1,7 +1,7 @@
 """Turns a function that calls itself last into a Loop.
 
 MindSpore writes a loop as a head function. Each path from it either comes back to it, with the arguments of the
-next turn, or leaves for good, as a false condition, a `break` or a `return` does. Reading the head in three ways
+next iteration, or leaves for good, as a false condition, a `break` or a `return` does. Reading the head in three ways
 takes it apart: `while test(state): state = step(state)`, and then `leave(state)`.
 """
 
@@ -13,24 +13,25 @@ from typing import Any, NamedTuple
 
 from ...abstract import AbstractTensor, dtypes
 from ...graph import Loop, Operation
-from .branches import as_value, differences, needed, replaced, role_of, subgraph, truth
+from ...graph.builder import needed, subgraph
+from .branches import as_value, differences, replaced, role_of, truth
 from .builder import Builder
-from .values import NEVER, Raised, Value, joined, leaves
+from .staging import NEVER, Raised, Value, joined, leaves
 
 
 class Reading(enum.Enum):
-    TEST = enum.auto()  # gives whether this turn comes back
+    TEST = enum.auto()  # gives whether this iteration comes back
     STEP = enum.auto()  # follows the paths that do, and gives the next arguments
     LEAVE = enum.auto()  # follows the others, and gives their result
 
 
-class Turn(NamedTuple):
+class Iteration(NamedTuple):
     """The loop that a call in the last position belongs to."""
 
     head: str
     inside: set[str]  # the functions that can come back to the head
     reading: Reading
-    outer: Turn | None
+    outer: Iteration | None
 
 
 ReadHead = Callable[[Reading, tuple[Any, ...]], Any]
@@ -57,7 +58,7 @@ def loop(builder: Builder, read: ReadHead, initial: tuple[Any, ...]) -> Any:
         goes_on = builder.tensor(_test(builder, read, following))
         results = [as_value(builder, part, inner) for inner, part in _carried_parts(initial, state, following)]
     counters = [builder.value(name, AbstractTensor((), dtype)) for name, dtype in _COUNTERS]
-    body = subgraph(nodes, [goes_on, *results], [*counters, *carried])
+    body = subgraph(nodes, [goes_on, *results], {x.name: x.abstract for x in (*counters, *carried)})
     operands = [as_value(builder, outer, inner) for outer, inner in differences(initial, state)]
     types = [each.abstract for each in carried]
     finals = builder.add(Operation("while", Loop(body)), [None, builder.tensor(starts), *operands], types)
@@ -65,14 +66,15 @@ def loop(builder: Builder, read: ReadHead, initial: tuple[Any, ...]) -> Any:
     return read(Reading.LEAVE, replaced(initial, state, parts))
 
 
-_COUNTERS = (("turn", dtypes.int64), ("running", dtypes.bool_))
+_COUNTERS = (("iteration", dtypes.int64), ("running", dtypes.bool_))
 
 
 def _test(builder: Builder, read: ReadHead, state: tuple[Any, ...]) -> bool | Value:
     with builder.region() as nodes:
         result = read(Reading.TEST, state)
         flag = False if result is NEVER or isinstance(result, Raised) else truth(builder, result)
-    builder.nodes += needed(nodes, [flag])  # the rest is met again in a step, or on leaving
+    if isinstance(flag, Value):
+        builder.nodes += needed(nodes, [flag])  # the rest is met again in a step, or on leaving
     return flag
 
 

@@ -9,16 +9,15 @@ from typing import Any
 
 from ... import ops
 from ...abstract import DType, dtypes
-from ...primitives.casting import Convert
-from ...primitives.indexing import Gather
-from ...primitives.layout import Reshape, ShapeOf, SizeOf
-from ...primitives.slicing import ENDLESS, Slice
+from ...ops.operators.table import MAX_TUPLE_LENGTH
+from ...primitives.array.indexing import Gather
+from ...primitives.array.layout import Reshape, ShapeOf, SizeOf
+from ...primitives.array.slicing import ENDLESS, Slice
+from ...primitives.math.casting import Convert
 from .branches import truth
 from .constants import to_dtype
+from .staging import Choice, Closure, Raised, Role, Unreadable, Value, is_number
 from .table import builder, operator
-from .values import Choice, Closure, Raised, Role, Unreadable, Value, is_number
-
-MAX_TUPLE_LENGTH = 1 << 16
 
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "ScalarAdd": python.add,
@@ -117,6 +116,16 @@ def to_tensor(x: Any, dtype: DType | None = None) -> Value:
     return builder().tensor(x, dtype).playing(Role.TENSOR)
 
 
+@operator("Cast")
+def cast(x: Any, dtype: DType) -> Any:
+    return Convert(dtype)(builder().tensor(x)).playing(Role.TENSOR)
+
+
+@operator("TypeAs")
+def cast_like(x: Any, other: Value) -> Any:
+    return cast(x, other.dtype)
+
+
 @operator("TensorToScalar")
 def to_number(x: Value) -> Any:
     return Reshape()(x, ()).playing(Role.NUMBER)
@@ -171,7 +180,7 @@ def make_dict(keys: tuple[Any, ...], values: tuple[Any, ...]) -> dict[Any, Any]:
 
 @operator("make_range")
 def make_range(*bounds: Any) -> Any:
-    return to_tuple(ops.arange(*bounds))
+    return to_tuple(builder().tensor(ops.arange(*bounds)))
 
 
 @operator("TupleGetItem", "list_getitem", "RealTupleGetItem", "dict_getitem")
@@ -223,7 +232,7 @@ def part(items: Any, start: Any, stop: Any, step: Any) -> Any:
 def concatenation(first: Any, second: Any) -> Any:
     if isinstance(first, tuple) and isinstance(second, tuple):
         return _bounded(first + second)
-    return to_tuple(ops.concat([to_tensor(first), to_tensor(second)]))
+    return to_tuple(ops.Concat()([to_tensor(first), to_tensor(second)]))
 
 
 @operator("ListAppend")
@@ -246,23 +255,27 @@ def _bounded(items: tuple[Any, ...]) -> tuple[Any, ...]:
 
 @operator("SequenceMax")
 def largest(items: Any) -> Any:
-    return to_number(ops.amax(to_tensor(items)))
+    return to_number(ops.ReduceMax()(to_tensor(items)))
 
 
 @operator("SequenceMin")
 def smallest(items: Any) -> Any:
-    return to_number(ops.amin(to_tensor(items)))
+    return to_number(ops.ReduceMin()(to_tensor(items)))
 
 
 @operator("shape_mul")
 def product(items: Any) -> Any:
-    return to_number(ops.prod(items)) if isinstance(items, Value) else reduce(python.mul, items, 1)
+    return (
+        to_number(ops.ReduceProd()(to_tensor(items, dtypes.int64 if items.dtype.is_integer else None)))
+        if isinstance(items, Value)
+        else reduce(python.mul, items, 1)
+    )
 
 
 @operator("InSequence")
 def contains(value: Any, items: Any) -> Any:
     if isinstance(items, Value):
-        return to_number(ops.any(items == value))
+        return to_number(ops.ReduceAny()(items == value))
     return reduce(either, [each == value for each in items], False)
 
 

@@ -6,19 +6,18 @@ from typing import Any
 
 from ...abstract import AbstractTensor, RankLimitError, unknown_dtype
 from ...checks import CheckError, LoadError
-from ...graph import Graph, Node, Operation, arrange
+from ...graph import Graph, arrange
+from ...graph.input_sizes import InputSizes
 from ...primitives import interpreting
-from ...primitives.assertion import Assert
-from ...primitives.layout import Identity
-from ..files import PathLike
-from ..onnx.dim_names import DimNames
-from ..recognition import Contents
-from ..wire import parse
+from ...primitives.array.assertion import Assert
+from ..io.files import PathLike
+from ..io.recognition import Contents
+from ..io.wire import parse
 from .builder import Builder
 from .constants import STORED_DTYPES, Kind, Store
 from .evaluator import Evaluator, unreadable
 from .schema import LAYOUT, MESSAGES
-from .values import MONAD, NEVER, Closure, Raised, Role, Unreadable, Value, leaves
+from .staging import MONAD, NEVER, Closure, Raised, Role, Unreadable, Value, leaves
 
 
 def read_mindir(contents: Contents, path: PathLike) -> Graph:
@@ -28,7 +27,7 @@ def read_mindir(contents: Contents, path: PathLike) -> Graph:
     if not model.graph.output or _lacks_its_tail(model):
         raise LoadError(f"{name} is a truncated or damaged MindIR file; download or export it again")
     graph = Graph(model.graph.name)
-    builder, sizes = Builder(graph), DimNames()
+    builder, sizes = Builder(graph), InputSizes()
     try:
         with interpreting(builder):
             args = [_input(builder, sizes, each) for each in model.graph.input]
@@ -49,10 +48,10 @@ def _lacks_its_tail(model: Any) -> bool:
     return not model.primitives and any(node.op_type.startswith("REF::") for node in model.graph.node)
 
 
-def _input(builder: Builder, sizes: DimNames, info: Any) -> Any:
+def _input(builder: Builder, sizes: InputSizes, info: Any) -> Any:
     def tensor(name: str, stored: Any, role: Role) -> Value:
         dims = [] if role is Role.NUMBER else stored.dims[:]
-        shape = None if dims == [-2] else [sizes.anonymous(name, i) if dim < 0 else dim for i, dim in enumerate(dims)]
+        shape = None if dims == [-2] else [sizes.unnamed(name, i) if dim < 0 else dim for i, dim in enumerate(dims)]
         abstract = AbstractTensor(shape, STORED_DTYPES.get(stored.data_type, unknown_dtype))
         value = builder.value(name, abstract, role)
         builder.graph.inputs[value.name] = abstract
@@ -85,12 +84,8 @@ def _result(builder: Builder, evaluator: Evaluator, args: list[Any]) -> Any:
 def _add_outputs(builder: Builder, result: Any) -> None:
     """MindIR does not name its outputs, so they are `output`, or `output_0` and so on."""
     parts = [each for each in leaves(result) if isinstance(each, Value | int | float)]
-    operation = Operation("Return", Identity())
     for index, part in enumerate(parts):
-        source = builder.tensor(part)
-        name = builder.value("output" if len(parts) == 1 else f"output_{index}", source.abstract).name
-        builder.nodes.append(Node(operation, [source.name], [name]))
-        builder.graph.outputs.append(name)
+        builder.output("output" if len(parts) == 1 else f"output_{index}", builder.tensor(part), "Return")
 
 
 def _drop_unused_constants(graph: Graph, parameters: set[str]) -> None:

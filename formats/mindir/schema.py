@@ -6,7 +6,7 @@ from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
-from ..wire import BYTES, LARGE_FIELD, Field, Layout, encode_field
+from ..io.wire import BYTES, LARGE_FIELD, Field, Layout, encode_field
 
 # Each message's fields, with their numbers and types. A star marks a repeated one.
 _MESSAGES = {

@@ -6,11 +6,11 @@ from functools import reduce
 from typing import Any
 
 from ... import ops
-from ...primitives.indexing import Gather
-from ...primitives.slicing import ENDLESS
-from .arrays import slice_along, view
+from ...ops.operators.arrays import slice_along, view
+from ...primitives.array.indexing import Gather
+from ...primitives.array.slicing import ENDLESS
+from .staging import Unreadable, Value
 from .table import operator
-from .values import Unreadable, Value
 
 # What an entry of a subscript is, by MindSpore's TypeId; 0 fills the rest of the list.
 _SLICE, _TENSOR = 15, 17

@@ -1,40 +1,26 @@
-"""Finds what a MindIR operator does: an entry of this table, or else the public primitive of its name."""
+"""Finds what a MindIR operator does: an entry of `ops/operators`, or else the public primitive of its name."""
 
 from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import attrs
 
 from ... import ops
+from ...ops.operators import OPERATORS, operator
 from ...primitives import Primitive
-from ...primitives.base import current_interpreter
-from ...primitives.signature import Takes
+from ...primitives.core.primitive import current_interpreter
+from ...primitives.core.signature import Takes
 from .builder import Builder
 from .constants import decoded, to_dtype
-from .values import Unreadable
+from .staging import Unreadable
 
-F = TypeVar("F", bound=Callable[..., Any])
+__all__ = ["builder", "call_public", "find_lowering", "operator"]
+
 Lowering = Callable[[Sequence[Any], Mapping[str, Any]], Any]
-
-_TABLE: dict[str, Callable[..., Any]] = {}
-
-
-def operator(*names: str) -> Callable[[F], F]:
-    """Register a function that calls primitives for these operators.
-
-    Its parameters take the node's inputs, and those left over take the attributes of their names. So one entry
-    serves both the newer files, where attributes are trailing inputs, and the older ones.
-    """
-
-    def register(entry: F) -> F:
-        _TABLE.update(dict.fromkeys(names, entry))
-        return entry
-
-    return register
 
 
 def builder() -> Builder:
@@ -47,8 +33,8 @@ def builder() -> Builder:
 def find_lowering(name: str) -> Lowering | None:
     # An operator that gives a view, or works in place, computes what its plain form does.
     for each in name, name.removeprefix("Inplace").removesuffix("View"):
-        if each in _TABLE:
-            return partial(_call_entry, _TABLE[each])
+        if each in OPERATORS:
+            return partial(_call_entry, OPERATORS[each])
         if isinstance(public := getattr(ops, each, None), type) and issubclass(public, Primitive):
             return partial(call_public, public)
     return None

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from itertools import chain, compress
 
 from onnx import GraphProto, TypeProto, ValueInfoProto
 
 from ...abstract import UNKNOWN, Abstract, AbstractTensor, unknown_dtype
-from ...graph import Analysis
-from ...graph.scope import Scope
-from ..wire import encode_field
+from ...graph.inference import Analysis
+from ...graph.inference.scope import Scope
+from ..io.wire import encode_field
 from .reader import ModelReader
 from .types import encode_type
 
@@ -45,34 +44,37 @@ def _annotate(proto: GraphProto, scope: Scope, present: Callable[[Abstract], Abs
 def _append_entries(
     proto: GraphProto, values: dict[str, Abstract | None], present: Callable[[Abstract], Abstract]
 ) -> None:
-    """Parses all the new entries from bytes in one go. Each ends in its name, so all before that can be shared."""
+    """Add an entry of `value_info` for each value that has a type.
+
+    Filling in messages one by one would take longer than inference does, so the entries are written as bytes and
+    parsed in one go. Protobuf takes a message's fields in any order. With the name last, an entry is a head and
+    then the name, and values of one type whose names are equally long have the same head.
+    """
 
     @cache
-    def encoded(value: Abstract) -> bytes:
+    def type_field(value: Abstract) -> bytes:
         return encode_field(ValueInfoProto.TYPE_FIELD_NUMBER, encode_type(present(value)))
 
-    ids = list(map(id, values.values()))
-    types = {key: _type_field(value, encoded) for key, value in dict(zip(ids, values.values(), strict=True)).items()}
-    names = list(map(str.encode, values))
-    keys = list(zip(ids, map(len, names), strict=True))
-    shared = {key: _entry_head(types[key[0]], key[1]) for key in set(keys)}
-    heads = list(map(shared.__getitem__, keys))
-    proto.MergeFromString(b"".join(chain.from_iterable(compress(zip(heads, names, strict=True), heads))))
-
-
-def _type_field(value: Abstract | None, encode: Callable[[Abstract], bytes]) -> bytes:
-    """Empty for a value that is not worth an entry."""
-    if not isinstance(value, AbstractTensor):
-        return b"" if value is None else encode(value)
-    return b"" if value.dtype is unknown_dtype else encode(value.bare())
+    heads: dict[tuple[int, int], bytes] = {}
+    parts: list[bytes] = []
+    for name, value in values.items():
+        if value is None or (isinstance(value, AbstractTensor) and value.dtype is unknown_dtype):
+            continue
+        text = name.encode()
+        key = id(value), len(text)  # equal values are one object
+        if key not in heads:
+            heads[key] = _entry_head(
+                type_field(value.bare() if isinstance(value, AbstractTensor) else value), len(text)
+            )
+        parts += heads[key], text
+    proto.MergeFromString(b"".join(parts))
 
 
 def _entry_head(type_field: bytes, name_length: int) -> bytes:
     """An entry of `value_info`, up to the text of its name."""
-    if not type_field:
-        return b""
-    entry = type_field + encode_field(ValueInfoProto.NAME_FIELD_NUMBER, bytes(name_length))
-    return encode_field(GraphProto.VALUE_INFO_FIELD_NUMBER, entry)[:-name_length]
+    placeholder = bytes(name_length)
+    fields = type_field + encode_field(ValueInfoProto.NAME_FIELD_NUMBER, placeholder)
+    return encode_field(GraphProto.VALUE_INFO_FIELD_NUMBER, fields).removesuffix(placeholder)
 
 
 def _replace(info: ValueInfoProto, value: Abstract) -> None:

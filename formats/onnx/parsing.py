@@ -11,8 +11,8 @@ from google.protobuf.message import DecodeError, EncodeError
 from onnx import ModelProto
 
 from ...checks import LoadError
-from ..recognition import Contents, Format
-from ..wire import parse
+from ..io.recognition import Contents, Format
+from ..io.wire import parse
 from .storage import LAYOUT
 
 MAX_BRACKET_DEPTH = 128  # in a text, whose parsers recurse

@@ -10,14 +10,15 @@ import attrs
 from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto, OperatorSetIdProto, ValueInfoProto
 
 from ...abstract import UNKNOWN, Abstract, Dim, all_of, dims_in, fresh_dim
-from ...checks import CheckError, Diagnostic, LoadError, Location, refusal
+from ...checks import CheckError, Diagnostic, LoadError, Location, make_error
 from ...graph import Call, Declared, Graph, Node, Operation, Weight, arrange, report_undefined
 from ...graph.collector import collector_paused
-from ..weights import unreadable_weight
-from .dim_names import DimNames
+from ...graph.input_sizes import InputSizes
+from ..io.weights import unreadable_weight
+from .operators import find_entry, known_operators
 from .schemas import Schema, find_schema, newest_opset
 from .source_lines import source_location
-from .table import Lowering, OnnxNode, find_entry, known_operators
+from .table import Lowering, OnnxNode
 from .tensors import ExternalData, no_external_data, read_sparse_weight, read_weight
 from .types import read_declared, read_type
 
@@ -141,11 +142,13 @@ class ModelReader:
         return (read_sparse_weight if hasattr(tensor, "values") else read_weight)(tensor, self.external)
 
     def _read_main_inputs(self, inputs: list[ValueInfoProto], graph: Graph) -> None:
-        names = DimNames(dim for each in inputs for dim in read_declared(each.type).dims or () if isinstance(dim, str))
+        names = InputSizes(
+            declared=(dim for each in inputs for dim in read_declared(each.type).dims or () if isinstance(dim, str))
+        )
 
         def read(info: ValueInfoProto) -> Abstract:
             def size(axis: int, text: str | None) -> Dim:
-                return names.anonymous(info.name, axis) if text is None else names.dim(text)
+                return names.unnamed(info.name, axis) if text is None else names.dim(text)
 
             return read_type(info.type, size)
 
@@ -190,7 +193,7 @@ class ModelReader:
     ) -> Operation:
         opset = context.opsets.get(domain)
         if opset is None and not domain:
-            raise refusal("malformed", f"{name} is a standard operator, but the model imports no standard opset")
+            raise make_error("malformed", f"{name} is a standard operator, but the model imports no standard opset")
         opset = (newest_opset(domain) or 1) if opset is None else opset
         entry, schema = find_entry(domain, name), find_schema(domain, name, opset)
         if entry is None or (not domain and opset < OLDEST_OPSET and not _is_unchanged_since(name, schema)):
@@ -198,7 +201,7 @@ class ModelReader:
         is_strict = opset <= (newest_opset(domain) or opset)
         if schema is None and (later := find_schema(domain, name, 1 << 20)):
             if name not in _EARLY_IN_RUNTIMES:
-                raise refusal("malformed", f"{name} is not part of opset {opset}", "export with a newer opset")
+                raise make_error("malformed", f"{name} is not part of opset {opset}", "export with a newer opset")
             schema, is_strict = later, False
         inputs, outputs = tuple(map(bool, proto.input)), tuple(map(bool, proto.output))
         if schema is not None:
@@ -255,10 +258,12 @@ class ModelReader:
         function: FunctionProto = self._functions[key]
         if key in caller.callers:
             calls = " -> ".join(name for _, name, _ in (*caller.callers[caller.callers.index(key) :], key))
-            raise refusal("recursive-function", f"the function {function.name} calls itself: {calls}")
+            raise make_error("recursive-function", f"the function {function.name} calls itself: {calls}")
         if len(proto.input) > len(function.input) or len(proto.output) > len(function.output):
             counts = f"{len(function.input)} inputs and {len(function.output)} outputs"
-            raise refusal("arity", f"{function.name} has {counts}, but got {len(proto.input)} and {len(proto.output)}")
+            raise make_error(
+                "arity", f"{function.name} has {counts}, but got {len(proto.input)} and {len(proto.output)}"
+            )
         opsets = {**caller.opsets, **_opsets(function.opset_import)}
         arguments = {each.name: each for each in function.attribute_proto} | attributes
         instance = key, caller.depth, *opsets.items(), *arguments, *map(_serialise, arguments.values())

@@ -11,7 +11,7 @@ from onnx import AttributeProto
 from onnx.defs import OpSchema
 
 from ...abstract import Abstract, AbstractTensor, DType
-from ...checks import CheckAndConvert, refusal
+from ...checks import CheckAndConvert, make_error
 from .table import ML, NEWEST_OPSETS
 from .tensors import dtype_named
 
@@ -43,13 +43,13 @@ class Schema:
         for name, kind in given.items():
             if name not in self._attributes:
                 if not name.startswith("__") and self.name != "LayerNormalization":  # its schema allows any
-                    raise refusal("attribute-type", f"{where} has no attribute `{name}`")
+                    raise make_error("attribute-type", f"{where} has no attribute `{name}`")
             elif kind != (wanted := int(cast(int, self._attributes[name].type))):
                 got, needed = (AttributeProto.AttributeType.Name(each).lower() for each in (kind, wanted))
-                raise refusal("attribute-type", f"{where} needs `{name}` to be of type {needed}, but got {got}")
+                raise make_error("attribute-type", f"{where} needs `{name}` to be of type {needed}, but got {got}")
         for name, attribute in self._attributes.items():
             if attribute.required and name not in given:
-                raise refusal("attribute-type", f"{where} needs the attribute `{name}`, which is missing")
+                raise make_error("attribute-type", f"{where} needs the attribute `{name}`, which is missing")
         raw = self.raw
         for what, count, least, most in (
             ("input", len(inputs), raw.min_input, raw.max_input),
@@ -58,10 +58,10 @@ class Schema:
             if not least <= count <= most:
                 wanted_count = least if least == most else f"at least {least}" if count < least else f"at most {most}"
                 plural = "" if (least if count < least else most) == 1 else "s"
-                raise refusal("arity", f"{where} needs {wanted_count} {what}{plural}, but got {count}")
+                raise make_error("arity", f"{where} needs {wanted_count} {what}{plural}, but got {count}")
         for formal, present in zip(self._inputs, inputs, strict=False):
             if not present and formal.option == _OPTION.Single:
-                raise refusal("arity", f"{where} needs the input `{formal.name}`, which is left out")
+                raise make_error("arity", f"{where} needs the input `{formal.name}`, which is left out")
 
     @cached_property
     def _types(self) -> list[tuple[str | None, frozenset[DType]]]:

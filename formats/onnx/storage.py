@@ -8,8 +8,8 @@ from google.protobuf.message import Message
 from onnx import ModelProto, TensorProto
 
 from ...checks import LoadError
-from ..external import DataFolder
-from ..wire import BYTES, LARGE_FIELD, VARINT, Field, Layout, read_varint
+from ..io.external import DataFolder
+from ..io.wire import BYTES, LARGE_FIELD, VARINT, Field, Layout, read_varint
 from .tensors import SKIMMED, byte_count, skimmed_span
 
 # Fields of TensorProto. Packed floats and doubles are laid out as raw data is.

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import ChainMap
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import attrs
 import numpy as np
 
 from ...abstract import Abstract, DType, dtypes, unknown_dtype
-from ...checks import CheckAndConvert, Diagnostic, refusal
+from ...checks import CheckAndConvert, Diagnostic, make_error
 from ...graph import Action, Weight
-from ...kernels.registry import load_families
-from . import operators
 
 MICROSOFT = "com.microsoft"
 ML = "ai.onnx.ml"
@@ -35,14 +32,14 @@ class OnnxNode:
     def __getitem__(self, name: str) -> Any:
         """An attribute that must be there."""
         if name not in self.attributes:
-            raise refusal("attribute-type", f"{self.op_type} needs the attribute `{name}`, which is missing")
+            raise make_error("attribute-type", f"{self.op_type} needs the attribute `{name}`, which is missing")
         return self.attributes[name]
 
     def get(self, name: str, default: Any = None) -> Any:
         """An optional attribute, which must have the type of `default`, if that is not None."""
         value = self.attributes.get(name, default)
         if default is not None and type(value) is not type(default):
-            raise refusal(
+            raise make_error(
                 "attribute-type", f"{self.op_type} needs `{name}` to be {type(default).__name__}, but got {value!r}"
             )
         return value
@@ -56,7 +53,9 @@ class OnnxNode:
 
         code = self.get(name, 0)
         if code and DTYPES.get(code, unknown_dtype) is unknown_dtype:
-            raise refusal("invalid-attribute", f"{self.op_type} needs `{name}` to be an element type, but got {code}")
+            raise make_error(
+                "invalid-attribute", f"{self.op_type} needs `{name}` to be an element type, but got {code}"
+            )
         return DTYPES[code] if code else None
 
     def has_input(self, index: int) -> bool:
@@ -91,6 +90,7 @@ E = TypeVar("E", bound=Entry)
 
 _TABLE: dict[tuple[str, str], Entry] = {}
 _OVERRIDES: dict[tuple[str, str], Entry] = {}
+ENTRIES = ChainMap(_OVERRIDES, _TABLE)  # by domain and name; a user's entry comes before ours
 
 
 def operator(*names: str, domain: str = "") -> Callable[[E], E]:
@@ -105,30 +105,3 @@ def operator(*names: str, domain: str = "") -> Callable[[E], E]:
         return entry
 
     return register
-
-
-def _load(families: Iterable[str]) -> None:
-    for family in families:
-        importlib.import_module(f"{__package__}.operators.{family}")
-
-
-def _families() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(operators.__path__)]
-
-
-def find_entry(domain: str, name: str) -> Entry | None:
-    key = domain, name
-    if key not in _TABLE and key not in _OVERRIDES:
-        _load(operators.ORDINARY)
-        load_families(operators.FOLDED)
-        for family in [*operators.homes(domain, name), *_families()]:
-            if key in _TABLE:
-                break
-            _load([family])
-    return _OVERRIDES.get(key) or _TABLE.get(key)
-
-
-def known_operators() -> set[tuple[str, str]]:
-    """The (domain, name) of every operator that has a rule."""
-    _load(_families())
-    return {*_TABLE, *_OVERRIDES}

@@ -14,10 +14,10 @@ from onnx import TensorProto, numpy_helper
 
 from ...abstract import AbstractTensor, DType, as_dtype, dtypes, unknown_dtype
 from ...abstract.values import element_limit
-from ...checks import LoadError, refusal
+from ...checks import LoadError, make_error
 from ...graph import Weight
-from ..files import LARGE_FILE
-from ..weights import array_from, described, is_worth_reading, misfit
+from ..io.files import LARGE_FILE
+from ..io.weights import array_from, described, is_worth_reading, misfit
 
 # Gives the bytes of a tensor whose data is not in its proto, or raises LoadError.
 ExternalData: TypeAlias = Callable[[TensorProto], "bytes | memoryview"]
@@ -71,7 +71,7 @@ def read_weight(tensor: TensorProto, external: ExternalData) -> Weight:
         return Weight(AbstractTensor.of(load()) if is_read else abstract, load)
     except LoadError as error:
         if tensor.data_location != TensorProto.EXTERNAL:
-            raise refusal("malformed", str(error)) from None
+            raise make_error("malformed", str(error)) from None
         return Weight(abstract, load, is_lost=prod(dims) <= element_limit(dtype))  # a data file may be absent
 
 
@@ -82,7 +82,7 @@ def _check_length(tensor: TensorProto, dtype: DType) -> None:
     else:  # protobuf tells the length only by copying the data
         length = len(tensor.raw_data) if tensor.HasField("raw_data") and byte_count(tensor) < LARGE_FILE else None
     if length and dtype.bits >= 8 and length != byte_count(tensor):
-        raise refusal("malformed", misfit(tensor.name, tensor.dims[:], dtype))
+        raise make_error("malformed", misfit(tensor.name, tensor.dims[:], dtype))
 
 
 def read_sparse_weight(sparse: onnx.SparseTensorProto, external: ExternalData) -> Weight:

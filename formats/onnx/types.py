@@ -24,15 +24,16 @@ from ...abstract import (
 from ...abstract.shape import MAX_SIZE
 from ...checks import LoadError
 from ...graph import Declared
-from ..wire import encode_field
-from .dim_names import is_anonymous
+from ..io.wire import encode_field
 from .tensors import DTYPES, ELEMENT_TYPES
+
+_ANONYMOUS = frozenset({"", "?", "none", "null", "-1"})  # names that only say that a dim is dynamic
 
 
 def _declared_dim(dim: TensorShapeProto.Dimension) -> int | str | None:
     if dim.HasField("dim_value"):
         return dim.dim_value if dim.dim_value >= 0 else None
-    return None if not isinstance(dim.dim_param, str) or is_anonymous(dim.dim_param) else dim.dim_param
+    return None if not isinstance(dim.dim_param, str) or dim.dim_param.strip().lower() in _ANONYMOUS else dim.dim_param
 
 
 def read_declared(proto: TypeProto) -> Declared:

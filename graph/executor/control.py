@@ -9,13 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ...abstract import Abstract, AbstractTensor, dtypes, unknown_dtype
-from ...checks import refusal
-from ..control import Branch, Call, Loop, MapSequence, Scan
-from ..model import Control, Graph
-from .values import describe
+from ...checks import make_error
+from ..ir import Branch, Call, Control, Graph, Loop, MapSequence, Scan
+from .runtime_values import describe
 
 RunGraph: TypeAlias = Callable[[Graph, Sequence[Any]], list[Any]]
-# Gives what inference says of each result. No turn at all leaves nothing else to take a shape from.
+# Gives what inference says of each result. No iteration at all leaves nothing else to take a shape from.
 InferResults: TypeAlias = Callable[[], Sequence[Abstract]]
 
 
@@ -31,12 +30,12 @@ def run_control(action: Control, operands: Sequence[Any], run: RunGraph, infer: 
             return _scan(action, operands, run, infer)
         case MapSequence():
             return _map_sequence(action, operands, run)
-    raise refusal("no-kernel", f"{type(action).__name__} cannot be run")
+    raise make_error("no-kernel", f"{type(action).__name__} cannot be run")
 
 
 def _only_element(array: np.ndarray, what: str) -> Any:
     if array.size != 1:
-        raise refusal("rank-mismatch", f"{what} must hold one element, but is {describe(array)}")
+        raise make_error("rank-mismatch", f"{what} must hold one element, but is {describe(array)}")
     return array.item()
 
 
@@ -48,10 +47,10 @@ def _loop(loop: Loop, operands: Sequence[Any], run: RunGraph, infer: InferResult
     counter_shape = (1,) if isinstance(counter, AbstractTensor) and counter.rank == 1 else ()
     count = len(carried)
     slices: list[list[np.ndarray]] = [[] for _ in loop.body.outputs[1 + count :]]
-    for turn in itertools.count() if trips is None else range(_only_element(trips, "the trip count")):
+    for iteration in itertools.count() if trips is None else range(_only_element(trips, "the trip count")):
         if not _only_element(condition, "the condition"):
             break
-        condition, *results = run(loop.body, [np.full(counter_shape, turn, np.int64), condition, *carried])
+        condition, *results = run(loop.body, [np.full(counter_shape, iteration, np.int64), condition, *carried])
         carried = results[:count]
         for parts, part in zip(slices, results[count:], strict=True):
             parts.append(part)
@@ -66,8 +65,8 @@ def _scan(scan: Scan, operands: Sequence[Any], run: RunGraph, infer: InferResult
         for x, axis, is_reversed in zip(operands[count:], scan.input_axes, scan.input_reversed, strict=True)
     ]
     slices: list[list[np.ndarray]] = [[] for _ in scan.output_axes]
-    for turn in range(_shared_length(scanned, "the scanned inputs")):
-        results = run(scan.body, [*state, *(x[turn, ...] for x in scanned)])
+    for iteration in range(_shared_length(scanned, "the scanned inputs")):
+        results = run(scan.body, [*state, *(x[iteration, ...] for x in scanned)])
         state = results[:count]
         for parts, part in zip(slices, results[count:], strict=True):
             parts.append(part)
@@ -79,27 +78,27 @@ def _scan(scan: Scan, operands: Sequence[Any], run: RunGraph, infer: InferResult
 
 def _map_sequence(action: MapSequence, operands: Sequence[Any], run: RunGraph) -> list[Any]:
     length = _shared_length([each for each in operands if isinstance(each, list)], "the sequences")
-    turns = [
-        run(action.body, [each[turn] if isinstance(each, list) else each for each in operands])
-        for turn in range(length)
+    iterations = [
+        run(action.body, [each[iteration] if isinstance(each, list) else each for each in operands])
+        for iteration in range(length)
     ]
-    return [[results[index] for results in turns] for index in range(len(action.body.outputs))]
+    return [[results[index] for results in iterations] for index in range(len(action.body.outputs))]
 
 
 def _shared_length(values: Sequence[Any], what: str) -> int:
     lengths = [len(value) for value in values]
     if len(set(lengths)) != 1:
-        raise refusal("dim-mismatch", f"{what} must have one length, but have {lengths}")
+        raise make_error("dim-mismatch", f"{what} must have one length, but have {lengths}")
     return lengths[0]
 
 
 def _stacked(parts: list[np.ndarray], axis: int, infer: InferResults, position: int) -> np.ndarray:
     if not parts:
         return _empty(infer()[position], axis)
-    for turn, part in enumerate(parts):
+    for iteration, part in enumerate(parts):
         if part.shape != parts[0].shape:
-            shapes = f"{describe(parts[0])} in one turn and {describe(part)} {turn} turns later"
-            raise refusal("dim-mismatch", f"the slices of output {position} must have one shape, but are {shapes}")
+            shapes = f"{describe(parts[0])} in one iteration and {describe(part)} {iteration} iterations later"
+            raise make_error("dim-mismatch", f"the slices of output {position} must have one shape, but are {shapes}")
     return np.stack(parts, axis)
 
 

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import attrs
 
+from ...abstract import Abstract
+from ...abstract.conformance import Conformance
 from ...checks import CheckError, Diagnostic, Severity, error_from
-from ..model import Node
+from ..ir import Node
+from .runtime_values import describe
 
 
 def placed(diagnostic: Diagnostic, node: Node) -> Diagnostic:
@@ -25,3 +28,10 @@ def fault_at(node: Node, error: Exception) -> CheckError:
         return error_from(placed(diagnostic, node) for diagnostic in error.diagnostics)
     message = f"the kernel for {node.operation.name} failed: {type(error).__name__}: {error}"
     return error_from([placed(Diagnostic("internal-error", message, severity=Severity.ERROR), node)])
+
+
+def require_conformance(conformance: Conformance, name: str, inferred: Abstract, value: object) -> None:
+    """Refuse a value that the run made if it is not what was inferred."""
+    if not conformance.fits(inferred, value):
+        message = f"`{name}` was inferred to be {inferred}, but the run made {describe(value)}"
+        raise error_from([Diagnostic("internal-error", message, severity=Severity.ERROR)])

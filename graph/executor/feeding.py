@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -24,11 +23,12 @@ from ...abstract import (
     eq,
     unknown_dtype,
 )
-from ...abstract.evaluation import Point
-from ...checks import CheckError, Facts, refusal
-from ..model import Graph
-from ..nesting import leaves
-from .values import describe, read_only
+from ...abstract.symbolic.evaluation import Point
+from ...checks import CheckError, Facts, make_error
+from ...checks.names import suggestion
+from ..ir import Graph
+from ..pytree import leaves
+from .runtime_values import describe, read_only
 
 
 class _Axis(NamedTuple):
@@ -50,16 +50,15 @@ def name_inputs(graph: Graph, given: Any) -> dict[str, Any]:
         order = [*required, *(name for name in graph.inputs if name in graph.weights)]
         values = list(given) if isinstance(given, list | tuple) else [given]
         if len(values) > len(order):
-            raise refusal("arity", f"the graph takes {_listed(order)}, but got {len(values)} inputs")
+            raise make_error("arity", f"the graph takes {_listed(order)}, but got {len(values)} inputs")
         named = dict(zip(order, values, strict=False))
     for name in named:
         if name not in graph.inputs:
-            near = difflib.get_close_matches(str(name), graph.inputs, 1)
-            advice = f"did you mean `{near[0]}`?" if near else f"it takes {_listed(required)}"
-            raise refusal("arity", f"the graph has no input `{name}`", advice)
+            advice = suggestion(str(name), graph.inputs) or f"it takes {_listed(required)}"
+            raise make_error("arity", f"the graph has no input `{name}`", advice)
     missing = [name for name in required if name not in named and not isinstance(graph.inputs[name], AbstractOptional)]
     if missing:
-        raise refusal("arity", f"the graph needs a value for {_listed(missing)}")
+        raise make_error("arity", f"the graph needs a value for {_listed(missing)}")
     return dict.fromkeys(required) | named
 
 
@@ -80,7 +79,7 @@ def convert_input(name: str, declared: Abstract, value: Any) -> Any:
         return None if value is None else convert_input(name, declared.content, value)
     if isinstance(declared, AbstractSequence):
         if not isinstance(value, list | tuple):
-            raise refusal("argument-kind", f"the input `{name}` is a sequence, but got {type(value).__name__}")
+            raise make_error("argument-kind", f"the input `{name}` is a sequence, but got {type(value).__name__}")
         item = AbstractTensor(declared.common, declared.dtype)
         items = {f"{name}[{index}]": each for index, each in enumerate(value)}
         arrays = {label: convert_input(label, item, each) for label, each in items.items()}
@@ -93,9 +92,9 @@ def convert_input(name: str, declared: Abstract, value: Any) -> Any:
     array = _as_array(name, value, declared.dtype)
     if declared.dtype not in (unknown_dtype, as_dtype(array.dtype)):
         advice = f"convert it to {declared.dtype} first"
-        raise refusal("dtype-mismatch", f"the input `{name}` is {declared}, but got {describe(array)}", advice)
+        raise make_error("dtype-mismatch", f"the input `{name}` is {declared}, but got {describe(array)}", advice)
     if declared.rank not in (None, array.ndim):
-        raise refusal("rank-mismatch", f"the input `{name}` is {declared}, but got {describe(array)}")
+        raise make_error("rank-mismatch", f"the input `{name}` is {declared}, but got {describe(array)}")
     return read_only(array)
 
 
@@ -112,7 +111,7 @@ def _as_array(name: str, value: Any, dtype: DType) -> np.ndarray:
         if fits and not hasattr(value, "dtype") and dtype is not unknown_dtype:
             return np.array(value, dtype.numpy)
     except (TypeError, ValueError, OverflowError):
-        raise refusal("argument-kind", f"the input `{name}` is a tensor of {dtype}, but got {value!r:.60}") from None
+        raise make_error("argument-kind", f"the input `{name}` is a tensor of {dtype}, but got {value!r:.60}") from None
     return array if array.dtype.isnative else array.astype(found.numpy)
 
 
@@ -163,4 +162,4 @@ def _mismatch(axis: _Axis, axes: list[_Axis], expected: int | None) -> CheckErro
             message += f" = {expected}"
         if reasons:
             message += f", with {' and '.join(reasons)}"
-    return refusal("dim-mismatch", f"{message}, but has size {axis.actual}")
+    return make_error("dim-mismatch", f"{message}, but has size {axis.actual}")

@@ -10,11 +10,10 @@ import numpy as np
 from ...abstract import Abstract, AbstractOptional
 from ...abstract.elements import MAX_ELEMENTS
 from ...checks import CheckAndConvert, error_from
-from ...primitives import Operand, Primitive
-from ...primitives.signature import parameter_of
-from ..model import Operation
-from ..scope import apply
-from .values import describe
+from ...primitives import Operand
+from ..inference.scope import apply
+from ..ir import Operation
+from .runtime_values import describe
 
 _MAX_REMEMBERED = 256
 _PLAIN = Operand("input")
@@ -23,14 +22,10 @@ _PLAIN = Operand("input")
 class Guard:
     """Checks the uses of one operation, and remembers the operands that it has accepted."""
 
-    def __init__(self, operation: Operation, primitive: Primitive, input_count: int) -> None:
+    def __init__(self, operation: Operation, input_count: int) -> None:
         self._operation = operation
-        sources = range(input_count) if operation.operands is None else operation.operands
-        position_of = {source: position for position, source in enumerate(sources) if primitive.signature}
-        self._parameters = [
-            parameter_of(primitive.signature, position_of[index]) if index in position_of else _PLAIN
-            for index in range(input_count)
-        ]
+        parameters = dict(operation.parameters_of(range(input_count)))
+        self._parameters = [parameters.get(index, _PLAIN) for index in range(input_count)]
         self._accepted: dict[Hashable, Sequence[Abstract]] = {}
 
     def __call__(self, inputs: Sequence[Any]) -> Sequence[Abstract]:

@@ -9,17 +9,17 @@ import attrs
 import numpy as np
 
 from ...abstract import Abstract, AbstractTensor
+from ...abstract.conformance import Conformance
 from ...abstract.elements import MAX_ELEMENTS
 from ...checks import Facts
 from ...kernels.registry import as_arrays
-from ..model import Control, Graph
-from ..scope import Log, Scope
+from ..inference.scope import Log, Scope
+from ..ir import Control, Graph
 from .control import run_control
-from .faults import fault_at
+from .faults import fault_at, require_conformance
 from .plan import Plan, Step
 from .reuse import free_operands, write_in_place
-from .values import describe
-from .verification import Verifier
+from .runtime_values import describe
 
 Values = dict[Hashable, Any]
 
@@ -83,10 +83,10 @@ class Machine:
         inferred = step.guard(_fetch(plan, live, step.node.inputs))
         result = self._call(plan, step, operands, live)
         if self.verifies and inferred:
-            verifier, results = Verifier({}), result if type(result) is tuple else (result,)
+            conformance, results = Conformance(), result if type(result) is tuple else (result,)
             for position, name in step.results:
                 if position < len(inferred):
-                    verifier.hold(name, inferred[position], as_arrays(results[position]))
+                    require_conformance(conformance, name, inferred[position], as_arrays(results[position]))
         return result
 
     def _control(self, plan: Plan, step: Step, operands: list[Any], live: Values) -> tuple[Any, ...]:

@@ -13,9 +13,9 @@ from ...abstract import Abstract, AbstractOptional, AbstractSequence, AbstractTe
 from ...checks import CheckError
 from ...kernels import InPlace, find_kernel
 from ...primitives import Primitive
-from ..analysis import analyse
-from ..model import Graph, Node, Weight
-from ..scope import Scope
+from ..inference.analysis import analyse
+from ..inference.scope import Scope
+from ..ir import Graph, Node, Weight
 from .plan import last_uses, operand_keys, result_names, spent_operands
 from .reuse import MIN_REUSED_BYTES, buffer_bytes
 from .sampling import at_sizes, named_sizes

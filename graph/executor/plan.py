@@ -10,9 +10,9 @@ import numpy as np
 from ...abstract import as_dtype
 from ...kernels import Kernel, find_kernel
 from ...primitives import Primitive, Variadic
-from ..model import Control, Graph, Node, Operation, Weight
+from ..ir import Control, Graph, Node, Operation, Weight
 from .guard import Guard
-from .values import read_only
+from .runtime_values import read_only
 
 _MAX_IN_PLACE_OPERANDS = 8
 
@@ -35,10 +35,7 @@ def last_uses(graph: Graph) -> dict[Node, list[str]]:
 def operand_keys(node: Node) -> list[Hashable]:
     """Where each operand is found: under a value's name, under the Weight that it is, or under "" for none."""
     operation, inputs = node.operation, node.inputs
-    keys: list[Hashable] = [*inputs]
-    if operation.operands is not None:
-        named = dict(enumerate(inputs))
-        keys = [named.get(source, "") if isinstance(source, int) else source or "" for source in operation.operands]
+    keys: list[Hashable] = [operand or "" for operand in operation.operands_from(inputs)]
     if isinstance(operation.action, Primitive):
         fixed = sum(not isinstance(parameter, Variadic) for parameter in operation.action.signature)
         keys += [""] * (fixed - len(keys))
@@ -116,5 +113,5 @@ class Plan:
     def _guard(self, node: Node) -> Guard | None:
         operation, count = key = node.operation, len(node.inputs)
         if isinstance(operation.action, Primitive) and key not in self._guards:
-            self._guards[key] = Guard(operation, operation.action, count)
+            self._guards[key] = Guard(operation, count)
         return self._guards.get(key)

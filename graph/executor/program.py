@@ -10,21 +10,21 @@ from typing import Any, TypeAlias
 import attrs
 import numpy as np
 
-from ...abstract import UNKNOWN, AbstractTensor, Cond, Symbol, is_nameable, symbols_of, unknown_dtype
-from ...abstract.evaluation import Point
-from ...checks import CheckError, Diagnostic, Requirement, error_from, refusal
+from ...abstract import UNKNOWN, AbstractTensor, Cond, Symbol, on_inputs_only, symbols_of, unknown_dtype
+from ...abstract.conformance import Conformance
+from ...abstract.symbolic.evaluation import Point
+from ...checks import CheckError, Diagnostic, Requirement, error_from, make_error
 from ...kernels import current_device, find_kernel
 from ...kernels.registry import GENERIC, kernels_of, on_registration
 from ...primitives import Primitive
-from ..analysis import Analysis, analyse
-from ..conclusion import conclude
-from ..model import Graph, Node, Weight
-from .faults import fault_at, placed
+from ..inference.analysis import Analysis, analyse
+from ..ir import Graph, Node, Weight
+from ..verdict.conclusion import conclude
+from .faults import fault_at, placed, require_conformance
 from .feeding import convert_input, name_inputs, solve_sizes
 from .machine import Machine, Values
 from .plan import Plan, Step, operand_keys
-from .values import owned
-from .verification import Verifier
+from .runtime_values import owned
 
 Progress: TypeAlias = Callable[[int, int], object]
 
@@ -75,33 +75,33 @@ class Program:
         self._backend, self._declared, self._inferred = backend, dict(graph.inputs), analysis.scope.values
         self._premise, self._assumptions = analysis.premise, [*log.assumptions, *log.limits]
         self._conditions = [
-            (each.requirement, each.sites[0].node) for each in log.conditions if is_nameable(each.requirement.cond)
+            (each.requirement, each.sites[0].node) for each in log.conditions if on_inputs_only(each.requirement.cond)
         ]
         self.plan = Plan(graph, set(graph.nodes).difference(_unproved_nodes(analysis)))
 
     def run(self, inputs: Mapping[str, Any], verify: bool, progress: Progress | None) -> dict[str, Any]:
         sizes = solve_sizes(self._declared, inputs)
         is_covered = self._check_conditions(inputs, sizes)
-        verifier = Verifier(sizes) if verify and is_covered else None
+        conformance = Conformance(sizes) if verify and is_covered else None
         done, total = 0, len(self.plan.steps)
 
         def after(step: Step, live: Values) -> None:
             nonlocal done
             done += 1
-            if verifier is not None:
-                self._verify(verifier, step, live)
+            if conformance is not None:
+                self._verify(conformance, step, live)
             if progress is not None:
                 progress(done, total)
 
         machine = Machine(self._backend, trusts_proofs=is_covered and not verify, verifies=verify)
         with np.errstate(all="ignore"):
-            outputs = machine.run(self.plan, inputs, after if verifier or progress else None)
+            outputs = machine.run(self.plan, inputs, after if conformance or progress else None)
         return dict(zip(self.plan.outputs, map(owned, outputs), strict=True))
 
-    def _verify(self, verifier: Verifier, step: Step, live: Values) -> None:
+    def _verify(self, conformance: Conformance, step: Step, live: Values) -> None:
         try:
             for _, name in step.results:
-                verifier.hold(name, self._inferred[name] or UNKNOWN, live[name])
+                require_conformance(conformance, name, self._inferred[name] or UNKNOWN, live[name])
         except CheckError as error:
             raise fault_at(step.node, error) from None
 
@@ -117,7 +117,7 @@ class Program:
 
         if decide(self._premise) is False:
             message = f"the graph was made for sizes with `{self._premise}`, but {_listed(self._premise, sizes)}"
-            raise refusal("contract-violated", message, "trace it again without that assumption")
+            raise make_error("contract-violated", message, "trace it again without that assumption")
         if not all(map(decide, self._assumptions)) or not all(_is_as_declared(self._declared, inputs)):
             return False
         outcomes = [decide(requirement.cond) for requirement, _ in self._conditions]
@@ -146,10 +146,10 @@ def _violation(requirement: Requirement, node: Node, sizes: Mapping[Symbol, int]
 def _unproved_nodes(analysis: Analysis) -> Iterator[Node]:
     """The nodes whose requirements rest on more than the input sizes."""
     log, values = analysis.log, analysis.scope.values
-    yield from (site.node for site, *_ in (*log.doubts, *log.data_uses))
-    for imposed in log.conditions:
-        if not is_nameable(imposed.requirement.cond):
-            yield from (site.node for site in imposed.sites)
+    yield from (site.node for site, *_ in (*log.undecided, *log.data_uses))
+    for recorded in log.conditions:
+        if not on_inputs_only(recorded.requirement.cond):
+            yield from (site.node for site in recorded.sites)
     for node in analysis.graph.nodes:
         if any(getattr(values.get(name), "dtype", None) is unknown_dtype for name in node.inputs):
             yield node
@@ -171,7 +171,7 @@ def _refuse_missing_kernels(analysis: Analysis, backend: str) -> None:
         unknown = (each.diagnostic for each in analysis.log.findings if each.diagnostic.code == "unknown-operator")
         if first := next(unknown, None):  # a misspelling or an old opset needs another remedy than a kernel
             advice = f"{first.message}; {first.help}"
-        raise refusal("no-kernel", f"the backend {backend!r} has no kernel for {listed}", advice)
+        raise make_error("no-kernel", f"the backend {backend!r} has no kernel for {listed}", advice)
 
 
 def _missing_kernels(analysis: Analysis, backend: str) -> Iterator[str | None]:

@@ -11,7 +11,7 @@ import numpy as np
 from ...abstract import AbstractTensor
 from ...kernels import InPlace
 from .plan import Step
-from .values import arrays_in
+from .runtime_values import arrays_in
 
 # Below this, allocating is quicker than finding out whether a buffer is free.
 MIN_REUSED_BYTES = 1 << 15

@@ -22,17 +22,16 @@ from ...abstract import (
     dims_in,
     dtypes,
     eq,
-    is_nameable,
     map_dims,
+    on_inputs_only,
     symbol,
     unknown_dtype,
 )
-from ...abstract.evaluation import Point, Rewriter
-from ...checks import Facts, refusal
-from ...primitives import Primitive
-from ...primitives.signature import parameter_of
-from ..analysis import analyse
-from ..model import Graph
+from ...abstract.symbolic.evaluation import Point, Rewriter
+from ...checks import Facts, make_error
+from ..inference.analysis import analyse
+from ..input_sizes import InputSizes
+from ..ir import Graph
 
 _PREFERRED_SIZE = 2  # the least that does not broadcast
 _SIZES_TRIED = 4096
@@ -54,7 +53,9 @@ def random_inputs(graph: Graph, sizes: Mapping[str, int], seed: int) -> dict[str
             return [make(name, item) for _ in range(value.length if isinstance(value.length, int) else 2)]
         if not isinstance(value, AbstractTensor) or value.shape.static is None or value.dtype is unknown_dtype:
             kind = "a map" if isinstance(value, AbstractMap) else f"declared as {value}"
-            raise refusal("argument-kind", f"the input `{name}` is {kind}, so it cannot be made up", "give its value")
+            raise make_error(
+                "argument-kind", f"the input `{name}` is {kind}, so it cannot be made up", "give its value"
+            )
         if (constant := value.value) is not None:
             return constant
         if name in ones and name not in highest and value.dtype is not dtypes.string:
@@ -84,19 +85,18 @@ def at_sizes(value: Abstract, sizes: Mapping[Symbol, int]) -> Abstract:
 
 def named_sizes(graph: Graph, sizes: Mapping[str, int]) -> dict[Symbol, int]:
     """Sizes that are given by their identifiers or their declared names."""
-    symbols = {each.name: each for each in _input_symbols(graph)}
-    known = {text: symbols[name] for name, text in graph.symbols.items() if name in symbols} | symbols
+    table, named = InputSizes(graph.symbols), {}
     for name, size in sizes.items():
-        if name not in known:
-            has = f"its sizes are {', '.join(symbols)}" if symbols else "all its sizes are fixed"
-            raise refusal("invalid-value", f"the graph has no input size `{name}`", has)
+        if (found := table.find(name)) is None:
+            raise make_error("invalid-value", f"the graph has no input size `{name}`", table.advice(name))
         if not isinstance(size, int | np.integer) or size < 0:
-            raise refusal("invalid-value", f"the size `{name}` must be an integer of 0 or more, but got {size!r}")
-    return {known[name]: int(size) for name, size in sizes.items()}
+            raise make_error("invalid-value", f"the size `{name}` must be an integer of 0 or more, but got {size!r}")
+        named[found] = int(size)
+    return named
 
 
 def _input_symbols(graph: Graph) -> list[Symbol]:
-    dims = (dim for value in graph.inputs.values() for dim in dims_in(value) if is_nameable(dim))
+    dims = (dim for value in graph.inputs.values() for dim in dims_in(value) if on_inputs_only(dim))
     return list(dict.fromkeys(each for dim in dims for each in sorted(dim.symbols, key=lambda each: each.name)))
 
 
@@ -110,7 +110,7 @@ def choose_sizes(graph: Graph, sizes: Mapping[str, int]) -> dict[Symbol, int]:
     conditions = (
         [each.requirement.cond for each in analysis.log.conditions] + analysis.log.assumptions + analysis.log.limits
     )
-    wanted = all_of(analysis.premise, *filter(is_nameable, conditions))
+    wanted = all_of(analysis.premise, *filter(on_inputs_only, conditions))
     for each in missing:
         rest = Rewriter(chosen)(wanted)
         chosen[each] = next((size for size in _candidates(each, rest) if _is_possible(rest, each, size)), 1)
@@ -156,12 +156,6 @@ def _highest_indices(graph: Graph, inputs: Mapping[str, Abstract]) -> dict[str, 
 
 def _shape_operands(graph: Graph) -> set[str]:
     """The integer inputs that are a count, a step or a shape. For those, 1 is the likeliest to be valid."""
-    names = set()
-    for node in graph.nodes:
-        primitive, sources = node.operation.action, node.operation.operands or range(len(node.inputs))
-        if isinstance(primitive, Primitive) and primitive.signature:
-            for position, source in enumerate(sources):
-                is_input = isinstance(source, int) and source < len(node.inputs)
-                if is_input and parameter_of(primitive.signature, position).decides_shape:
-                    names.add(node.inputs[source])  # type: ignore[index]
+    passed = (pair for node in graph.nodes for pair in node.operation.parameters_of(node.inputs))
+    names = {name for name, parameter in passed if parameter.decides_shape}
     return {name for name in names if isinstance(x := graph.inputs.get(name), AbstractTensor) and x.dtype.is_integer}

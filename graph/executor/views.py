@@ -6,6 +6,8 @@ import enum
 
 from ...abstract import AbstractTensor
 from ...primitives import Primitive
+from ...primitives.array import joining, layout, slicing
+from ...primitives.math import casting
 
 
 class Layout(enum.Enum):
@@ -15,8 +17,6 @@ class Layout(enum.Enum):
 
 
 def layout_of(primitive: Primitive, x: AbstractTensor, result: AbstractTensor, is_contiguous: bool) -> Layout:
-    from ...primitives import casting, joining, layout, slicing  # a run need not load these families
-
     if x.rank is None or result.rank is None:
         return Layout.NEW
     match primitive:

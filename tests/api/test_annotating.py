@@ -4,8 +4,8 @@ import pytest
 
 import primcheck as pc
 from primcheck.api.annotating import annotate_file
+from primcheck.formats.io.recognition import Format, read_contents
 from primcheck.formats.onnx.parsing import parse_model
-from primcheck.formats.recognition import Format, read_contents
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 
 from primcheck import AbstractTensor, CheckAndConvert
 from primcheck.abstract import dtypes, evaluate, symbol
-from primcheck.checks import Unknowable
+from primcheck.checks import AbortRule
 
 N, M = symbol("n"), symbol("m")
 
@@ -55,7 +55,7 @@ def test_axes_come_back_counted_from_the_front():
 )
 def test_a_fault_that_leaves_nothing_to_go_on_with_ends_the_rule(rule, code):
     check = CheckAndConvert()
-    with pytest.raises(Unknowable):
+    with pytest.raises(AbortRule):
         rule(check)
     assert outcome(check) == ([code], [])
 

@@ -13,7 +13,7 @@ import onnx
 import pytest
 
 import primcheck as pc
-from primcheck.formats import wire
+from primcheck.formats.io import wire
 
 COUNT = int(os.environ.get("PRIMCHECK_MUTATIONS", "200"))
 SEED = os.environ.get("PRIMCHECK_MUTATION_SEED", "0")

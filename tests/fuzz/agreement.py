@@ -14,7 +14,7 @@ from primcheck.abstract import (
     Ratio,
     Symbol,
     evaluate,
-    is_nameable,
+    on_inputs_only,
     symbols_of,
     unknown_dtype,
 )
@@ -95,7 +95,7 @@ class Sizes:
 
 @functools.lru_cache(256)
 def _compiled(condition):
-    assert is_nameable(condition), f"{condition} is not stated on the input sizes"
+    assert on_inputs_only(condition), f"{condition} is not stated on the input sizes"
     return compile(str(condition), "condition", "eval")
 
 

@@ -1,4 +1,4 @@
-"""The places where ONNX Runtime departs from the specification. docs/soundness.md lists each by its name.
+"""The places where ONNX Runtime departs from the specification. docs/runtime-differences.md lists each by its name.
 
 A rule sees one node on which the two differ, with the operands that it really got. Nothing else excuses a fault.
 """

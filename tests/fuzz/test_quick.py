@@ -11,7 +11,7 @@ from fuzz.campaign import examples, fuzz
 from fuzz.generator import generate
 from fuzz.oracle import Oracle
 from fuzz.runtime import Runtime
-from primcheck.primitives import indexing, layout, slicing
+from primcheck.primitives.array import indexing, layout, slicing
 
 GRAPHS = 100
 
@@ -48,6 +48,6 @@ def test_a_planted_fault_is_found(monkeypatch, module, name, spoil, kind):
 
 
 def test_the_docs_list_every_departure():
-    page = (Path(__file__).parents[2] / "docs" / "soundness.md").read_text()
-    listed = re.findall(r"^\| `([a-z0-9-]+)` \|", page.rpartition("\n## ")[2], re.MULTILINE)
+    page = (Path(__file__).parents[2] / "docs" / "runtime-differences.md").read_text()
+    listed = re.findall(r"^\| `([a-z0-9-]+)` \|", page, re.MULTILINE)
     assert sorted(listed) == sorted([*departures.AT_NODES, *departures.IN_MESSAGES])

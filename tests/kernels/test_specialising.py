@@ -1,8 +1,5 @@
 """A specialised kernel stands in for the plain one on repeated eager calls, so the two must agree."""
 
-import importlib
-import pkgutil
-
 import numpy as np
 import samples
 
@@ -12,8 +9,8 @@ from primcheck.kernels.specialising import data_positions, is_body, run_and_spec
 
 
 def specialisable_samples():
-    for module in pkgutil.iter_modules(samples.__path__):
-        for primitive, *args in importlib.import_module(f"samples.{module.name}").SAMPLES:
+    for module in samples.modules_in(samples):
+        for primitive, *args in module.SAMPLES:
             if not primitive.is_random and not any(isinstance(arg, list) for arg in args):
                 operands = [None if x is None else np.asarray(x) for x in body_operands(primitive, args, {})]
                 kernel = kernel_for(primitive, operands)

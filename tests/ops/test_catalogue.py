@@ -14,7 +14,11 @@ def test_the_reference_page_is_current():
 
 
 def test_every_module_is_exported_and_no_name_comes_twice():
-    modules = [importlib.import_module(f"{ops.__name__}.{each.name}") for each in pkgutil.iter_modules(ops.__path__)]
+    modules = [
+        importlib.import_module(f"{ops.__name__}.{each.name}")
+        for each in pkgutil.iter_modules(ops.__path__)
+        if not each.ispkg
+    ]
     names = [name for module in modules for name in getattr(module, "__all__", ())]
     assert sorted(names) == sorted(set(ops.__all__))
     assert all(callable(getattr(ops, name)) for name in names)

@@ -7,7 +7,7 @@ from samples import floats
 import primcheck as pc
 from primcheck import AbstractTensor, ops
 from primcheck.kernels import run_kernel
-from primcheck.primitives.convolution import Conv
+from primcheck.primitives.nn.convolution import Conv
 
 ROW = np.arange(4, dtype=np.float32).reshape(1, 1, 1, 4)
 ONES = np.ones((1, 1, 1, 2), np.float32)

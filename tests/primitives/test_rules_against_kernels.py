@@ -1,8 +1,5 @@
 """The shared test: every primitive's rules are held against its kernel on its samples."""
 
-import importlib
-import pkgutil
-
 import pytest
 import samples
 
@@ -12,14 +9,9 @@ from primcheck.kernels.registry import kernels_of
 from primcheck.primitives import Primitive
 from primcheck.testing import check_rules
 
-
-def modules_of(package):
-    return [importlib.import_module(f"{package.__name__}.{m.name}") for m in pkgutil.iter_modules(package.__path__)]
-
-
 CASES = [
     pytest.param(sample, id=f"{module.__name__.rpartition('.')[2]}-{index}-{sample[0].name}")
-    for module in modules_of(samples)
+    for module in samples.modules_in(samples)
     for index, sample in enumerate(module.SAMPLES)
 ]
 
@@ -32,9 +24,10 @@ def test_rules_agree_with_the_kernel(sample):
 def test_every_primitive_with_a_kernel_has_a_sample():
     classes = {
         value
-        for module in (*modules_of(primcheck.primitives), *modules_of(primcheck.ops))
+        for module in (*samples.modules_in(primcheck.primitives), *samples.modules_in(primcheck.ops))
         for value in vars(module).values()
         if isinstance(value, type) and issubclass(value, Primitive)
     }
+    assert len(classes) > 400
     sampled = {base for case in CASES for base in type(case.values[0][0]).__mro__}
     assert sorted(each.__qualname__ for each in classes - sampled if kernels_of(each) and each.signature) == []

@@ -8,7 +8,7 @@ from small_models import MODELS, layered, named, parse
 
 import primcheck as pc
 from primcheck.checks import Diagnostic, Location
-from primcheck.graph.conclusion import Verdict
+from primcheck.graph.verdict.conclusion import Verdict
 from primcheck.report.github import to_github
 from primcheck.report.json import document, to_json
 from primcheck.report.sarif import to_sarif

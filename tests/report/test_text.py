@@ -5,7 +5,7 @@ from small_models import layered, named, parse
 
 import primcheck as pc
 from primcheck.checks import Diagnostic, Label, Location, Origin
-from primcheck.graph.conclusion import Verdict
+from primcheck.graph.verdict.conclusion import Verdict
 from primcheck.report.grouping import finding_groups, signature_rows
 from primcheck.report.layout import width_of
 from primcheck.report.text import to_text

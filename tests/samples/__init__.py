@@ -1,5 +1,8 @@
 """Valid calls of every primitive, a file for each family. Each has `SAMPLES`: tuples of (primitive, *arguments)."""
 
+import importlib
+import pkgutil
+
 import numpy as np
 
 
@@ -14,3 +17,9 @@ def ints(*shape, dtype="int64", low=0, high=5):
 
 def bools(*shape):
     return np.asarray(floats(*shape) > 0)
+
+
+def modules_in(package):
+    """Every module of `package`, at any depth."""
+    found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    return [importlib.import_module(module.name) for module in found if not module.ispkg]

@@ -4,7 +4,7 @@ import numpy as np
 
 from primcheck import ops
 from primcheck.ops.creation import Arange
-from primcheck.primitives.layout_adapters import Index, Mask
+from primcheck.primitives.array.layout_adapters import Index, Mask
 from samples import bools, floats, ints
 
 SAMPLES = [

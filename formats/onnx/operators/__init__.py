@@ -1,32 +1,54 @@
-"""Table entries, in files that mirror `primitives/`. Differences between opsets live here."""
+"""Table entries for the default domain, in files that mirror `primitives/`. Differences between opsets live here."""
 
-# These load together, with the first node. The others load when one of their operators is met.
-ORDINARY = (
-    *("activation", "convolution", "creation", "elementwise", "indexing", "joining", "layout", "linalg"),
-    *("normalization", "padding", "pooling", "reduction", "resizing", "scattering", "trigonometry"),
+from __future__ import annotations
+
+from ..table import ENTRIES, Entry
+from . import (  # noqa: F401 - they fill the table
+    activation,
+    attention,
+    bitwise,
+    contraction,
+    control,
+    convolution,
+    creation,
+    detection,
+    elementwise,
+    indexing,
+    joining,
+    layout,
+    linalg,
+    linear_attention,
+    losses,
+    normalization,
+    packing,
+    padding,
+    pooling,
+    quantization,
+    random,
+    recurrent,
+    reduction,
+    resizing,
+    scattering,
+    sequences,
+    signal,
+    sorting,
+    text,
+    trigonometry,
+    vision,
 )
-# So do the kernels of these, with which nearly every graph computes its shapes.
-FOLDED = ("casting", "creation", "elementwise", "indexing", "joining", "layout", "logic", "slicing")
-# Only hints: an operator that is not here is found by loading one family after another.
-_HOMES = {
-    "attention": "Attention RotaryEmbedding",
-    "contraction": "Einsum",
-    "control": "If Loop Scan",
-    "detection": "NonMaxSuppression RoiAlign",
-    "quantization": "QuantizeLinear DequantizeLinear DynamicQuantizeLinear MatMulInteger QLinearConv QLinearMatMul",
-    "random": "Dropout RandomNormalLike RandomUniformLike",
-    "recurrent": "LSTM GRU RNN",
-    "sequences": "SequenceEmpty SequenceInsert SequenceAt SplitToSequence ConcatFromSequence",
-    "signal": "STFT DFT",
-    "sorting": "TopK Unique",
-    "vision": "GridSample DepthToSpace SpaceToDepth",
-}
-_DOMAIN_HOMES = {
-    "ai.onnx.ml": ["traditional_ml"],
-    "com.microsoft": ["vendor_fusions", "vendor_quantization", "vendor_attention"],
-}
 
 
-def homes(domain: str, name: str) -> list[str]:
-    """The families to look in first for an operator."""
-    return _DOMAIN_HOMES.get(domain) or [family for family, names in _HOMES.items() if name in names.split()]
+def _load_extensions() -> None:
+    from . import extensions  # noqa: F401 - most models need none of them
+
+
+def find_entry(domain: str, name: str) -> Entry | None:
+    if (domain, name) not in ENTRIES:
+        _load_extensions()
+    return ENTRIES.get((domain, name))
+
+
+def known_operators() -> set[tuple[str, str]]:
+    """The (domain, name) of every operator that has a rule."""
+    _load_extensions()
+    return set(ENTRIES)

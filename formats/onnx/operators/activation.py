@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ....primitives import Primitive, activation
+from ....primitives import Primitive
+from ....primitives.nn import activation
 from ..table import OnnxNode, operator
 
 _PLAIN = ("Relu", "Sigmoid", "HardSwish", "Softplus", "Softsign", "Mish", "Erf", "PRelu")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ....checks import refusal
-from ....primitives.attention import SCORE_STAGES, Attention, RotaryEmbedding, TensorScatter
+from ....checks import make_error
+from ....primitives.nn.attention import SCORE_STAGES, Attention, RotaryEmbedding, TensorScatter
 from ..table import OnnxNode, operator
 
 
@@ -11,7 +11,7 @@ from ..table import OnnxNode, operator
 def attention(node: OnnxNode) -> Attention:
     stage = node["qk_matmul_output_mode"]
     if stage not in range(len(SCORE_STAGES)):
-        raise refusal("invalid-attribute", f"Attention needs `qk_matmul_output_mode` in [0, 3], but got {stage}")
+        raise make_error("invalid-attribute", f"Attention needs `qk_matmul_output_mode` in [0, 3], but got {stage}")
     left, right = node.get("left_window_size", -1), node.get("right_window_size", -1)
     return Attention(
         q_num_heads=node.get("q_num_heads") or None,
@@ -36,5 +36,7 @@ def rotary_embedding(node: OnnxNode) -> RotaryEmbedding:
 @operator("TensorScatter")
 def tensor_scatter(node: OnnxNode) -> TensorScatter:
     if (mode := node["mode"]) not in ("linear", "circular"):
-        raise refusal("invalid-attribute", f"TensorScatter needs `mode` to be 'linear' or 'circular', but got {mode!r}")
+        raise make_error(
+            "invalid-attribute", f"TensorScatter needs `mode` to be 'linear' or 'circular', but got {mode!r}"
+        )
     return TensorScatter(node["axis"], circular=mode == "circular")

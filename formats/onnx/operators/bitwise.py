@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ....checks import refusal
+from ....checks import make_error
 from ....primitives import Primitive
-from ....primitives import bitwise as p
+from ....primitives.math import bitwise as p
 from ..table import OnnxNode, operator
 
 _PRIMITIVES = {"BitwiseAnd": p.BitwiseAnd, "BitwiseOr": p.BitwiseOr, "BitwiseXor": p.BitwiseXor, "BitwiseNot": p.Invert}
@@ -18,5 +18,7 @@ def plain(node: OnnxNode) -> Primitive:
 @operator("BitShift")
 def bit_shift(node: OnnxNode) -> Primitive:
     if node["direction"] not in ("LEFT", "RIGHT"):
-        raise refusal("invalid-attribute", f"BitShift needs `direction` to be LEFT or RIGHT, not {node['direction']!r}")
+        raise make_error(
+            "invalid-attribute", f"BitShift needs `direction` to be LEFT or RIGHT, not {node['direction']!r}"
+        )
     return p.LeftShift() if node["direction"] == "LEFT" else p.RightShift()

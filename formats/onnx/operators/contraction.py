@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....primitives.contraction import Det, Einsum, GroupedMatMul
+from ....primitives.math.contraction import Det, Einsum, GroupedMatMul
 from ..table import OnnxNode, operator
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....abstract import UNKNOWN
-from ....checks import Diagnostic, refusal
+from ....checks import Diagnostic, make_error
 from ....graph import Branch, Graph, Loop, MapSequence, Node, Operation, Scan
 from ..table import Lowering, OnnxNode, lower, operator
 
@@ -12,7 +12,7 @@ def _body(node: OnnxNode, name: str, inputs: int, outputs: int) -> Graph:
     graph: Graph = node[name]
     if (len(graph.inputs), len(graph.outputs)) != (inputs, outputs):
         got = f"{len(graph.inputs)} and {len(graph.outputs)}"
-        raise refusal(
+        raise make_error(
             "arity", f"{node.op_type} needs `{name}` to have {inputs} inputs and {outputs} outputs, but got {got}"
         )
     return graph
@@ -26,7 +26,7 @@ def branch(node: OnnxNode) -> Branch:
 @operator("Loop")
 def loop(node: OnnxNode) -> Loop:
     if len(node.outputs) < len(node.inputs) - 2:
-        raise refusal("arity", f"Loop carries {len(node.inputs) - 2} values, but has {len(node.outputs)} outputs")
+        raise make_error("arity", f"Loop carries {len(node.inputs) - 2} values, but has {len(node.outputs)} outputs")
     return Loop(_body(node, "body", len(node.inputs), len(node.outputs) + 1))
 
 
@@ -41,12 +41,12 @@ def scan(node: OnnxNode) -> Scan | Lowering | None:
     operands, scanned = len(node.inputs) - is_batched, node["num_scan_inputs"]
     stacked = len(node.outputs) - (operands - scanned)
     if not 1 <= scanned <= operands or stacked < 0:
-        raise refusal("arity", f"Scan cannot scan {scanned} of {operands} inputs into {len(node.outputs)} outputs")
+        raise make_error("arity", f"Scan cannot scan {scanned} of {operands} inputs into {len(node.outputs)} outputs")
 
     def one_each(name: str, count: int) -> tuple[int, ...]:
         values: tuple[int, ...] = node.get(name, (0,) * count)
         if len(values) != count:
-            raise refusal("invalid-attribute", f"Scan needs {count} values in `{name}`, but got {len(values)}")
+            raise make_error("invalid-attribute", f"Scan needs {count} values in `{name}`, but got {len(values)}")
         return values
 
     action = Scan(

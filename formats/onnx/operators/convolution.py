@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ....checks import Diagnostic, refusal
-from ....primitives.convolution import Conv, ConvTranspose
+from ....checks import Diagnostic, make_error
+from ....primitives.nn.convolution import Conv, ConvTranspose
 from ..table import Lowering, OnnxNode, constant, lower, operator
 
 _SAME = {"": None, "NOTSET": None, "VALID": None, "SAME_UPPER": "upper", "SAME_LOWER": "lower"}
@@ -16,7 +16,7 @@ def window_attributes(node: OnnxNode) -> dict[str, Any]:
     auto_pad, pads = node.get("auto_pad", "NOTSET"), node.get("pads", ())
     if auto_pad not in _SAME:
         choices = ", ".join(filter(None, _SAME))
-        raise refusal(
+        raise make_error(
             "invalid-attribute", f"{node.op_type} needs `auto_pad` to be one of {choices}, but got {auto_pad!r}"
         )
     if auto_pad not in ("", "NOTSET") and any(pads):
@@ -35,7 +35,7 @@ def window_attributes(node: OnnxNode) -> dict[str, Any]:
 def conv_attributes(node: OnnxNode) -> dict[str, Any]:
     """The keyword arguments of a `Convolving` primitive."""
     if node.get("auto_pad", "NOTSET") not in ("", "NOTSET") and "pads" in node.attributes:
-        raise refusal("invalid-attribute", f"{node.op_type} needs either `auto_pad` or `pads`, and not both")
+        raise make_error("invalid-attribute", f"{node.op_type} needs either `auto_pad` or `pads`, and not both")
     return {**window_attributes(node), "group": node.get("group", 1), "kernel_shape": node.get("kernel_shape", ())}
 
 

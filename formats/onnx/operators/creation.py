@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ....abstract import dtypes
-from ....checks import refusal
+from ....checks import make_error
 from ....graph import Weight
 from ....primitives import Primitive
-from ....primitives.creation import EyeLike, Full, Range
+from ....primitives.array.creation import EyeLike, Full, Range
 from ..table import Lowering, OnnxNode, constant, lower, operator
 
 _LITERALS = {"value_int": dtypes.int64, "value_float": dtypes.float32, "value_string": dtypes.string}
@@ -15,7 +15,9 @@ _LITERALS = {"value_int": dtypes.int64, "value_float": dtypes.float32, "value_st
 @operator("Constant")
 def literal(node: OnnxNode) -> Weight | None:
     if len(node.attributes) != 1:
-        raise refusal("attribute-type", f"Constant needs exactly one value attribute, but got {len(node.attributes)}")
+        raise make_error(
+            "attribute-type", f"Constant needs exactly one value attribute, but got {len(node.attributes)}"
+        )
     ((name, value),) = node.attributes.items()
     return value if isinstance(value, Weight) else constant(value, _LITERALS[name.removesuffix("s")])
 

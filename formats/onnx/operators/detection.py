@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ....checks import refusal
-from ....primitives.detection import MaxRoiPool, NonMaxSuppression, RoiAlign
+from ....checks import make_error
+from ....primitives.nn.detection import MaxRoiPool, NonMaxSuppression, RoiAlign
 from ..table import OnnxNode, operator
 
 
@@ -11,7 +11,7 @@ def _choice(node: OnnxNode, name: str, default: object, *others: object) -> obje
     value = node.get(name, default)
     if value != default and value not in others:
         choices = " or ".join(map(repr, (default, *others)))
-        raise refusal("invalid-attribute", f"{node.op_type} needs `{name}` to be {choices}, but got {value!r}")
+        raise make_error("invalid-attribute", f"{node.op_type} needs `{name}` to be {choices}, but got {value!r}")
     return value
 
 

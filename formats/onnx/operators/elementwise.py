@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from ....checks import refusal
-from ....primitives import Primitive, casting, logic
-from ....primitives import elementwise as p
+from ....checks import make_error
+from ....primitives import Primitive
+from ....primitives.math import casting, logic
+from ....primitives.math import elementwise as p
 from ..table import OnnxNode, operator
 
 _SAME_NAME = """Abs Neg Sign Floor Ceil Round Reciprocal Sqrt Exp Expm1 Log Log1p Tanh
@@ -34,7 +35,7 @@ def plain(node: OnnxNode) -> Primitive:
 @operator("Mod")
 def mod(node: OnnxNode) -> Primitive:
     if node["fmod"] not in (0, 1):
-        raise refusal("invalid-attribute", f"Mod needs `fmod` to be 0 or 1, but got {node['fmod']}")
+        raise make_error("invalid-attribute", f"Mod needs `fmod` to be 0 or 1, but got {node['fmod']}")
     return p.Mod() if node.flag("fmod") else p.FloorMod()
 
 
@@ -51,7 +52,7 @@ def clip(node: OnnxNode) -> Primitive:
 @operator("Cast")
 def cast(node: OnnxNode) -> Primitive:
     if (dtype := node.dtype("to")) is None:
-        raise refusal("invalid-attribute", "Cast needs `to` to be an element type, but got 0")
+        raise make_error("invalid-attribute", "Cast needs `to` to be an element type, but got 0")
     return casting.Convert(dtype, node.flag("saturate", True), node.get("round_mode", "up"))
 
 

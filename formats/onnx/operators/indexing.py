@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....primitives import Primitive
-from ....primitives.indexing import Compress, Gather, GatherElements, GatherND, NonZero
+from ....primitives.array.indexing import Compress, Gather, GatherElements, GatherND, NonZero
 from ..table import OnnxNode, operator
 
 

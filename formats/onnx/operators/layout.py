@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ....checks import refusal
+from ....checks import make_error
 from ....primitives import Primitive
-from ....primitives import layout as p
-from ....primitives.slicing import Slice
+from ....primitives.array import layout as p
+from ....primitives.array.slicing import Slice
 from ..table import Lowering, OnnxNode, constant, lower, operator
 
 _PLAIN: dict[str, type[Primitive]] = {"Identity": p.Identity, "Expand": p.Expand, "Tile": p.Tile, "Size": p.SizeOf}
@@ -35,7 +35,9 @@ def squeeze(node: OnnxNode) -> Lowering:
 @operator("Transpose")
 def transpose(node: OnnxNode) -> Primitive:
     if min(perm := node.get("perm", ()), default=0) < 0:
-        raise refusal("invalid-attribute", f"Transpose needs `perm` to count axes from the front, but got {list(perm)}")
+        raise make_error(
+            "invalid-attribute", f"Transpose needs `perm` to count axes from the front, but got {list(perm)}"
+        )
     return p.Transpose(node.get("perm"))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....primitives.linalg import Gemm, MatMul
+from ....primitives.math.linalg import Gemm, MatMul
 from ..table import OnnxNode, operator
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....primitives.losses import CrossEntropy, NegativeLogLikelihood
+from ....primitives.nn.losses import CrossEntropy, NegativeLogLikelihood
 from ..table import OnnxNode, operator
 
 

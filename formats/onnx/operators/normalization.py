@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ....abstract import dtypes
-from ....checks import refusal
-from ....primitives.normalization import (
+from ....checks import make_error
+from ....primitives.nn.normalization import (
     BatchNormalization,
     GroupNormalization,
     LayerNormalization,
@@ -21,7 +21,7 @@ def batch_normalization(node: OnnxNode) -> BatchNormalization:
     training = node.flag("training_mode") if node.version >= 14 else count > 1
     if node.version >= 14 and count != (wanted := 3 if training else 1):
         message = f"BatchNormalization has {count} outputs, but makes {wanted} when `training_mode` is {int(training)}"
-        raise refusal("arity", message)
+        raise make_error("arity", message)
     return BatchNormalization(
         epsilon=node["epsilon"],
         momentum=node["momentum"],
@@ -62,7 +62,7 @@ def local_response_normalization(node: OnnxNode) -> LocalResponseNormalization:
 @operator("LpNormalization")
 def lp_normalization(node: OnnxNode) -> Normalize:
     if node["p"] not in (1, 2):
-        raise refusal("invalid-attribute", f"LpNormalization needs `p` to be 1 or 2, but got {node['p']}")
+        raise make_error("invalid-attribute", f"LpNormalization needs `p` to be 1 or 2, but got {node['p']}")
     return Normalize(method=f"l{node['p']}", axes=node["axis"])
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ....abstract import dtypes
-from ....checks import refusal
+from ....checks import make_error
 from ....primitives import Primitive
-from ....primitives.packing import BitCast, DecodeBlocks, Pack, Unpack
+from ....primitives.array.packing import BitCast, DecodeBlocks, Pack, Unpack
 from ..table import Lowering, OnnxNode, constant, lower, operator
 
 
@@ -18,7 +18,9 @@ def _radix_and_group_size(node: OnnxNode) -> tuple[int, int]:
     if "bits" not in node.attributes:
         return node["radix"], node["group_size"]
     if "radix" in node.attributes or "group_size" in node.attributes or not 1 <= node["bits"] <= 8:
-        raise refusal("invalid-attribute", f"{node.op_type} needs either `bits` in [1, 8], or `radix` and `group_size`")
+        raise make_error(
+            "invalid-attribute", f"{node.op_type} needs either `bits` in [1, 8], or `radix` and `group_size`"
+        )
     return 1 << node["bits"], 1
 
 
@@ -36,5 +38,7 @@ def unpack(node: OnnxNode) -> Primitive:
 def dequantize_packed(node: OnnxNode) -> Lowering:
     family, _, name = node["format"].partition(":")
     if family != "gguf":
-        raise refusal("invalid-attribute", f"DequantizePacked needs a `format` like gguf:q4_0, not {node['format']!r}")
+        raise make_error(
+            "invalid-attribute", f"DequantizePacked needs a `format` like gguf:q4_0, not {node['format']!r}"
+        )
     return lower(DecodeBlocks(name, node.dtype("output_dtype") or dtypes.float32), 0, constant(node["shape"]))

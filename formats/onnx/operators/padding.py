@@ -6,9 +6,10 @@ from typing import Any
 
 import attrs
 
-from ....checks import refusal
-from ....primitives.base import Composite, Operand
-from ....primitives.padding import PadND
+from ....checks import make_error
+from ....primitives.array.padding import PadND
+from ....primitives.core.primitive import Composite
+from ....primitives.core.signature import Operand
 from ..table import OnnxNode, operator
 
 _MODES = ("constant", "reflect", "edge", "wrap")
@@ -31,7 +32,7 @@ class PadByAttributes(Composite):
 @operator("Pad")
 def pad(node: OnnxNode) -> PadND | PadByAttributes:
     if (mode := node["mode"]) not in _MODES:
-        raise refusal("invalid-attribute", f"Pad needs `mode` to be one of {', '.join(_MODES)}, but got {mode!r}")
+        raise make_error("invalid-attribute", f"Pad needs `mode` to be one of {', '.join(_MODES)}, but got {mode!r}")
     general = PadND(mode, mirror_once=True)
     if node.version >= 11:
         return general

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ....checks import refusal
-from ....primitives.pooling import GlobalPool, MaxPoolWithIndices, MaxUnpool, Pool
+from ....checks import make_error
+from ....primitives.nn.pooling import GlobalPool, MaxPoolWithIndices, MaxUnpool, Pool
 from ..table import OnnxNode, operator
 from .convolution import window_attributes
 
@@ -17,7 +17,7 @@ def pool_attributes(node: OnnxNode) -> dict[str, Any]:
     attributes, kernel = window_attributes(node), node["kernel_shape"]
     if any(pad >= size >= 1 for pad, size in zip(attributes["pads"], kernel * 2, strict=False)):
         message = f"{node.op_type} needs `pads` smaller than its kernel {list(kernel)}, but got {list(node['pads'])}"
-        raise refusal("invalid-attribute", message)
+        raise make_error("invalid-attribute", message)
     return {**attributes, "kernel_shape": kernel, "ceil_mode": node.flag("ceil_mode")}
 
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ....abstract import dtypes
-from ....checks import refusal
+from ....checks import make_error
 from ....primitives import Primitive
-from ....primitives.quantization import Dequantize, Quantize, QuantizeDynamically
-from ....primitives.quantized_products import IntegerConv, IntegerMatMul, QuantizedConv, QuantizedMatMul
+from ....primitives.nn.quantization import Dequantize, Quantize, QuantizeDynamically
+from ....primitives.nn.quantized_products import IntegerConv, IntegerMatMul, QuantizedConv, QuantizedMatMul
 from ..table import OnnxNode, operator
 from .convolution import conv_attributes
 
@@ -15,7 +15,9 @@ from .convolution import conv_attributes
 def quantize_linear(node: OnnxNode) -> Primitive:
     dtype = node.dtype("output_dtype")
     if dtype is not None and (dtype.bits > (8 if dtype.is_float else 16) or dtype is dtypes.bool_):
-        raise refusal("invalid-attribute", f"QuantizeLinear needs `output_dtype` to be a narrow type, but got {dtype}")
+        raise make_error(
+            "invalid-attribute", f"QuantizeLinear needs `output_dtype` to be a narrow type, but got {dtype}"
+        )
     saturate, precision = node.flag("saturate", True), node.dtype("precision")
     return Quantize(node.get("axis"), node.get("block_size", 0), dtype, saturate, precision)
 
@@ -24,7 +26,9 @@ def quantize_linear(node: OnnxNode) -> Primitive:
 def dequantize_linear(node: OnnxNode) -> Primitive:
     dtype = node.dtype("output_dtype")
     if dtype is not None and dtype not in dtypes.FLOATS:
-        raise refusal("invalid-attribute", f"DequantizeLinear needs `output_dtype` to be a float type, but got {dtype}")
+        raise make_error(
+            "invalid-attribute", f"DequantizeLinear needs `output_dtype` to be a float type, but got {dtype}"
+        )
     return Dequantize(node.get("axis"), node.get("block_size", 0), dtype)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....abstract import dtypes
-from ....primitives.random import Bernoulli, Dropout, Multinomial, Random
+from ....primitives.math.random import Bernoulli, Dropout, Multinomial, Random
 from ..table import Lowering, OnnxNode, constant, lower, operator
 
 

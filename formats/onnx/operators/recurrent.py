@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from ....checks import refusal
-from ....primitives.recurrent import ACTIVATIONS, Activation, Recurrent, ReverseSequence
+from ....checks import make_error
+from ....primitives.nn.recurrent import ACTIVATIONS, Activation, Recurrent, ReverseSequence
 from ..table import OnnxNode, operator
 
 
 @operator("RNN", "GRU", "LSTM")
 def recurrent(node: OnnxNode) -> Recurrent:
     if (layout := node.get("layout", 0)) not in (0, 1):
-        raise refusal("invalid-attribute", f"{node.op_type} needs `layout` to be 0 or 1, but got {layout}")
+        raise make_error("invalid-attribute", f"{node.op_type} needs `layout` to be 0 or 1, but got {layout}")
     return Recurrent(
         node.op_type.lower(),
         hidden_size=node.get("hidden_size"),
@@ -36,5 +36,5 @@ def _activations(node: OnnxNode) -> tuple[Activation, ...]:
 def reverse_sequence(node: OnnxNode) -> ReverseSequence:
     axes = node["time_axis"], node["batch_axis"]
     if set(axes) != {0, 1}:
-        raise refusal("invalid-attribute", f"ReverseSequence needs the axes 0 and 1 in either order, but got {axes}")
+        raise make_error("invalid-attribute", f"ReverseSequence needs the axes 0 and 1 in either order, but got {axes}")
     return ReverseSequence(*axes)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ....abstract import AbstractTensor, Shape
 from ....checks import CheckAndConvert
-from ....primitives.reduction import Accumulate, ArgReduce, Reduce, Softmax
+from ....primitives.math.reduction import Accumulate, ArgReduce, Reduce, Softmax
 from ..table import Lowering, OnnxNode, constant, lower, operator
 
 _REDUCTIONS = {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....abstract import dtypes
-from ....primitives.resizing import Resize
+from ....primitives.nn.resizing import Resize
 from ..table import Lowering, OnnxNode, constant, lower, operator
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....primitives import Primitive
-from ....primitives.scattering import OneHot, ScatterElements, ScatterND, Triangle
+from ....primitives.array.scattering import OneHot, ScatterElements, ScatterND, Triangle
 from ..table import OnnxNode, operator
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ....abstract import dtypes
 from ....primitives import Primitive
-from ....primitives import sequences as p
+from ....primitives.array import sequences as p
 from ..table import OnnxNode, operator
 
 _PLAIN: dict[str, type[Primitive]] = {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....abstract import dtypes
-from ....primitives.signal import DFT, STFT, CosineWindow, MelWeightMatrix
+from ....primitives.nn.signal import DFT, STFT, CosineWindow, MelWeightMatrix
 from ..table import Lowering, OnnxNode, constant, lower, operator
 
 

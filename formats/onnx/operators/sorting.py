@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ....abstract import AbstractTensor, Shape
 from ....checks import CheckAndConvert
-from ....primitives.sorting import TopK, Unique
+from ....primitives.array.sorting import TopK, Unique
 from ..table import Lowering, OnnxNode, constant, lower, operator
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from ....checks import refusal
-from ....primitives import Primitive, text
+from ....checks import make_error
+from ....primitives import Primitive
+from ....primitives.array import text
 from ..table import OnnxNode, operator
 
 
@@ -33,12 +34,12 @@ def regex_full_match(node: OnnxNode) -> Primitive:
 @operator("TfIdfVectorizer")
 def tf_idf_vectorizer(node: OnnxNode) -> Primitive:
     if (mode := node["mode"]) not in ("TF", "IDF", "TFIDF"):
-        raise refusal("invalid-attribute", f"TfIdfVectorizer needs `mode` to be TF, IDF or TFIDF, but got {mode!r}")
+        raise make_error("invalid-attribute", f"TfIdfVectorizer needs `mode` to be TF, IDF or TFIDF, but got {mode!r}")
     pool = node.get("pool_strings") or node.get("pool_int64s", ())
     ngrams: list[tuple[int | str, ...]] = []
     for length, (start, stop) in enumerate(pairwise((*node["ngram_counts"], len(pool))), start=1):
         if not 0 <= start <= stop <= len(pool) or (stop - start) % length:
-            raise refusal("invalid-attribute", f"TfIdfVectorizer's `ngram_counts` mark out no whole {length}-grams")
+            raise make_error("invalid-attribute", f"TfIdfVectorizer's `ngram_counts` mark out no whole {length}-grams")
         ngrams += [pool[first : first + length] for first in range(start, stop, length)]
     return text.CountNgrams(
         tuple(ngrams),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....primitives import Primitive
-from ....primitives import trigonometry as p
+from ....primitives.math import trigonometry as p
 from ..table import OnnxNode, operator
 
 _SAME_NAME = (p.Sin, p.Cos, p.Tan, p.Asin, p.Atan, p.Sinh, p.Cosh, p.Asinh, p.Acosh, p.Atanh)

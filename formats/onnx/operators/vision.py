@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ....checks import refusal
-from ....primitives.vision import (
+from ....checks import make_error
+from ....primitives.nn.vision import (
     AffineGrid,
     BlockMove,
     CenterCropPad,
@@ -21,7 +21,7 @@ from .convolution import conv_attributes, window_attributes
 @operator("DepthToSpace", "SpaceToDepth")
 def block_move(node: OnnxNode) -> BlockMove:
     if (mode := node.get("mode", "DCR")) not in ("DCR", "CRD"):
-        raise refusal("invalid-attribute", f"{node.op_type} needs `mode` to be DCR or CRD, but got {mode!r}")
+        raise make_error("invalid-attribute", f"{node.op_type} needs `mode` to be DCR or CRD, but got {mode!r}")
     kind = DepthToSpace if node.op_type == "DepthToSpace" else SpaceToDepth
     return kind(node["blocksize"], channels_first=mode == "CRD")
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import primcheck as pc
-from primcheck.formats import wire
+from primcheck.formats.io import wire
 from primcheck.formats.mindir.schema import MESSAGES
 
 NETWORKS = Path(__file__).with_name("networks")

@@ -8,7 +8,7 @@ from runtime_nodes import CACHE, GQA, RUNNABLE, X
 from single_nodes import f16, f32, i8, i32, i64, microsoft, u8
 
 import primcheck as pc
-from primcheck.abstract import evaluate, is_nameable
+from primcheck.abstract import evaluate, on_inputs_only
 
 SIZES = {"b": 2, "s": 3}
 
@@ -35,7 +35,7 @@ def test_symbolic_shapes_are_the_runtimes(name):
                 continue
             assert inferred.dtype.numpy == actual.dtype
             for dim, size in zip(inferred.shape, actual.shape, strict=True):
-                assert evaluate(dim, sizes) == size if is_nameable(dim) else inferred.waits_on_data
+                assert evaluate(dim, sizes) == size if on_inputs_only(dim) else inferred.waits_on_data
 
 
 WITH_KERNELS = """

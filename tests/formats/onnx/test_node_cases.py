@@ -14,7 +14,8 @@ from onnx.backend.test.case.node import collect_testcases
 
 import primcheck as pc
 from primcheck.api import backend
-from primcheck.formats.onnx.table import MICROSOFT, ML, NEWEST_OPSETS, known_operators
+from primcheck.formats.onnx.operators import known_operators
+from primcheck.formats.onnx.table import MICROSOFT, ML, NEWEST_OPSETS
 from primcheck.formats.onnx.tensors import DTYPES
 
 PAGE = Path(__file__).parents[3] / "docs" / "onnx-operators.md"
@@ -32,7 +33,7 @@ GAPS = {
     "LabelEncoder": NO_KERNEL,
     "LogCumSumExp": "the expansion loops with an offset that doubles, and only linear growth is solved",
     "LogSoftmax": "the expansion loses the small values that the expected ones keep",
-    "Loop": "a slice is empty on late turns, and the body's declared shape is not trusted",
+    "Loop": "a slice is empty on late iterations, and the body's declared shape is not trusted",
     "SequenceMap": "the expansion adds items of input sequences, whose sizes are not known to agree",
     "TreeEnsemble": NO_KERNEL,
 }

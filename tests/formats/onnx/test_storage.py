@@ -8,8 +8,8 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 import primcheck as pc
-from primcheck.formats import wire
-from primcheck.formats.external import DataFolder
+from primcheck.formats.io import wire
+from primcheck.formats.io.external import DataFolder
 from primcheck.formats.onnx import storage, tensors
 
 TARGET = np.array([-1, 6])

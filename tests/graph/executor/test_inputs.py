@@ -17,7 +17,7 @@ def ones(*shape):
     return np.ones(shape, np.float32)
 
 
-def refusal(text, inputs):
+def make_error(text, inputs):
     with pytest.raises(pc.CheckError) as raised:
         pc.run(graph_of(text), inputs)
     (diagnostic,) = raised.value.diagnostics
@@ -46,12 +46,12 @@ def test_inputs_come_by_position_or_by_name(inputs):
     ],
 )
 def test_bad_inputs_are_refused(inputs, code):
-    assert refusal(ADD, inputs).code == code
+    assert make_error(ADD, inputs).code == code
 
 
 def test_an_expression_is_held_against_the_other_inputs():
     assert pc.run(graph_of(CACHE), [ones(0), ones(2), ones(2)], verify=True)["y"].shape == (2,)
-    diagnostic = refusal(CACHE, [ones(3), ones(2), ones(4)])
+    diagnostic = make_error(CACHE, [ones(3), ones(2), ones(4)])
     assert diagnostic.code == "dim-mismatch"
     assert "past = 3" in diagnostic.message
 
@@ -59,7 +59,7 @@ def test_an_expression_is_held_against_the_other_inputs():
 def test_a_size_is_solved_from_an_expression():
     text = 'g (float["2*n"] x) => (float[?] y) { y = Neg(x) }'
     assert pc.run(graph_of(text), [ones(6)], verify=True)["y"].shape == (6,)
-    assert refusal(text, [ones(5)]).code == "dim-mismatch"
+    assert make_error(text, [ones(5)]).code == "dim-mismatch"
 
 
 def test_a_violated_condition_is_named_with_its_node_before_any_work():
@@ -74,7 +74,7 @@ def test_a_violated_condition_is_named_with_its_node_before_any_work():
 
 def test_an_input_outside_the_assumptions_is_checked_node_by_node():
     text = "g (float[n, 3] x) => (float[3] y) <int64 first = {0}> { y = Gather(x, first) }"
-    assert refusal(text, [ones(0, 3)]).code == "index-out-of-range"
+    assert make_error(text, [ones(0, 3)]).code == "index-out-of-range"
 
 
 def test_a_default_is_used_unless_it_is_overridden():

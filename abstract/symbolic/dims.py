@@ -1,0 +1,320 @@
+"""Symbolic sizes: interned integer polynomials over atoms.
+
+A dim is a plain `int` or an `Expr`. Equal polynomials are one object, so `==` is structural and
+cheap; it says nothing about two different expressions, which `checks.Facts` may prove equal.
+`<`, `<=`, `>` and `>=` build a condition. `a % b` is held as `a - b * (a // b)`.
+"""
+
+from __future__ import annotations
+
+import enum
+import itertools
+import threading
+import weakref
+import zlib
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import lru_cache
+from math import inf
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from . import intervals
+from .intervals import Interval
+
+if TYPE_CHECKING:
+    from .predicates import Cond
+
+Dim: TypeAlias = "int | Expr"
+Monomial: TypeAlias = "tuple[Atom, ...]"
+Terms: TypeAlias = "dict[Monomial, int]"
+T = TypeVar("T")
+
+_INTERNED: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDictionary()
+_INTERNING = threading.RLock()
+_COMPLEXITY_OF_A_HUGE_NUMBER = 1000  # over every limit, so that inference drops what no tensor could have
+_NO_SYMBOLS: frozenset[Symbol] = frozenset()
+
+
+def intern(key: Hashable, make: Callable[..., T], *parts: Any) -> T:
+    """The one live object for `key`, made from `parts` if there is none."""
+    found: T | None = _INTERNED.get(key)
+    if found is None:
+        with _INTERNING:
+            found = _INTERNED.get(key)
+            if found is None:
+                found = _INTERNED[key] = make(*parts)
+    return found
+
+
+class Term:
+    """What atoms, polynomials and predicates have in common."""
+
+    __slots__ = ("__weakref__", "complexity", "depth", "fingerprint", "symbols")
+    symbols: frozenset[Symbol]
+    complexity: int  # roughly its printed length, in operands
+    depth: int  # how deeply atoms nest in it
+    fingerprint: int  # a structural hash that is the same in every process
+
+    def _summarise(self, tag: int, parts: Iterable[Term | int]) -> None:
+        self.symbols, self.complexity, self.depth = _NO_SYMBOLS, 1, 1
+        prints = [tag]
+        for part in parts:
+            if isinstance(part, int):
+                prints.append(part)
+            else:
+                self.symbols |= part.symbols
+                self.complexity += part.complexity
+                self.depth = max(self.depth, part.depth + 1)
+                prints.append(part.fingerprint)
+        self.fingerprint = hash(tuple(prints))
+
+    def __repr__(self) -> str:
+        from .printing import to_text
+
+        return to_text(self)
+
+    def __deepcopy__(self: T, memo: object) -> T:
+        return self
+
+
+class Atom(Term):
+    """A factor that polynomial arithmetic treats as opaque."""
+
+    __slots__ = ("order", "range")
+    order: tuple[int, str, int]
+    range: Interval  # what follows from every symbol being at least 0
+
+    def _finish(self, tag: int, parts: Iterable[Term | int]) -> None:
+        self._summarise(tag, parts)
+        self.complexity += 2 * max(
+            self.depth - 4, 0
+        )  # so that the limit on complexity keeps walks within Python's stack
+        self.order = (self.depth, min((each.name for each in self.symbols), default=""), self.fingerprint)
+        self.range = self.interval(range_of)
+
+    def interval(self, of: Callable[[Dim], Interval]) -> Interval:
+        """Its bounds, given a way to bound its operands."""
+        raise NotImplementedError
+
+    @property
+    def dim(self) -> Expr:
+        terms: Terms = {(self,): 1}
+        return intern(frozenset(terms.items()), Expr, terms)
+
+
+class SymbolKind(enum.Enum):
+    INPUT = "input"  # a named size that the caller chooses
+    DATA = "data"  # decided by the elements of a tensor, as the count of NonZero is
+    UNKNOWN = "unknown"  # not given, or lost by inference
+
+
+class Symbol(Atom):
+    """A size: an integer that is at least 0."""
+
+    __slots__ = ("kind", "name", "serial")
+
+    def __init__(self, name: str, kind: SymbolKind, serial: int) -> None:
+        self.name, self.kind = name, kind
+        self.serial = serial  # of a fresh symbol, greater than that of any made before it; 0 for a named one
+        self.symbols, self.complexity, self.depth = frozenset((self,)), 1, 0
+        self.fingerprint = zlib.crc32(name.encode(errors="replace"))
+        self.order = (0, name, len(kind.value))
+        self.range = (0, inf)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return named_symbol, (self.name, self.kind, self.serial)
+
+
+class Expr(Term):
+    """A polynomial that is not a constant. Build one with `symbol` and arithmetic."""
+
+    __slots__ = ("atom", "range", "terms")
+
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms  # the constant term is under ()
+        symbols, complexity, depth, fingerprint = _NO_SYMBOLS, 0, 0, 0
+        for monomial, coefficient in terms.items():
+            mark = coefficient
+            complexity += (
+                coefficient != 1 or not monomial
+            ) + coefficient.bit_length() // 128 * _COMPLEXITY_OF_A_HUGE_NUMBER
+            for atom in monomial:
+                symbols |= atom.symbols
+                complexity += atom.complexity
+                depth = max(depth, atom.depth)
+                mark = hash((mark, atom.fingerprint))
+            fingerprint += mark
+        self.symbols, self.complexity, self.depth, self.fingerprint = symbols, complexity, depth, fingerprint
+        self.range = self.interval(_atom_range)
+        lone = len(terms) == 1 and len(monomial) == 1 and coefficient == 1
+        self.atom: Atom | None = monomial[0] if lone else None  # set if it is one atom and no more
+
+    def interval(self, of: Callable[[Atom], Interval]) -> Interval:
+        low: float = 0
+        high: float = 0
+        for monomial, coefficient in self.terms.items():
+            part = intervals.around(coefficient)
+            for atom in monomial:
+                part = of(atom) if part == (1, 1) else intervals.multiply(part, of(atom))
+            low += part[0]
+            high += part[1]
+        return low, high
+
+    def atoms(self) -> list[Atom]:
+        """The atoms at its top level, the most deeply nested first."""
+        return sorted({atom for monomial in self.terms for atom in monomial}, key=_order, reverse=True)
+
+    def __add__(self, other: Dim) -> Dim:
+        return _combine(self, other, 1) if isinstance(other, _DIM) else NotImplemented
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Dim) -> Dim:
+        return _combine(self, other, -1) if isinstance(other, _DIM) else NotImplemented
+
+    def __rsub__(self, other: int) -> Dim:
+        return -self + other
+
+    def __neg__(self) -> Dim:
+        return _multiply(self, -1)
+
+    def __mul__(self, other: Dim) -> Dim:
+        return _multiply(self, other) if isinstance(other, _DIM) else NotImplemented
+
+    __rmul__ = __mul__
+
+    def __floordiv__(self, other: Dim) -> Dim:
+        return division.floordiv(self, other) if isinstance(other, _DIM) else NotImplemented
+
+    def __rfloordiv__(self, other: int) -> Dim:
+        return division.floordiv(other, self)
+
+    def __mod__(self, other: Dim) -> Dim:
+        return self - other * (self // other)
+
+    def __rmod__(self, other: int) -> Dim:
+        return other - self * (other // self)
+
+    def __ge__(self, other: Dim) -> Cond:
+        return predicates.nonnegative(self - other)
+
+    def __gt__(self, other: Dim) -> Cond:
+        return predicates.nonnegative(self - other - 1)
+
+    def __le__(self, other: Dim) -> Cond:
+        return predicates.nonnegative(other - self)
+
+    def __lt__(self, other: Dim) -> Cond:
+        return predicates.nonnegative(other - self - 1)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_terms, (self.terms,)
+
+
+_DIM = (int, Expr)
+_serials = itertools.count(1)
+
+
+def _order(atom: Atom) -> tuple[int, str, int]:
+    return atom.order
+
+
+def _atom_range(atom: Atom) -> Interval:
+    return atom.range
+
+
+def named_symbol(name: str, kind: SymbolKind = SymbolKind.INPUT, serial: int = 0) -> Symbol:
+    return intern((name, kind), Symbol, name, kind, serial)
+
+
+def symbol(name: str) -> Expr:
+    """The input size called `name`."""
+    return named_symbol(name).dim
+
+
+def fresh_dim(kind: SymbolKind = SymbolKind.UNKNOWN) -> Expr:
+    """A size that is related to no other."""
+    serial = next(_serials)
+    return named_symbol(f"_{serial:012}", kind, serial).dim
+
+
+def from_terms(terms: Mapping[Monomial, int]) -> Dim:
+    kept = {monomial: coefficient for monomial, coefficient in terms.items() if coefficient}
+    if len(kept) <= (() in kept):
+        return kept.get((), 0)
+    return intern(frozenset(kept.items()), Expr, kept)
+
+
+def terms_of(dim: Dim) -> Terms:
+    if isinstance(dim, Expr):
+        return dim.terms
+    return {(): int(dim)} if dim else {}
+
+
+def range_of(dim: Dim) -> Interval:
+    return dim.range if isinstance(dim, Expr) else (dim, dim)
+
+
+def symbols_of(term: Term | int) -> frozenset[Symbol]:
+    return term.symbols if isinstance(term, Term) else _NO_SYMBOLS
+
+
+def complexity_of(term: Term | int) -> int:
+    return term.complexity if isinstance(term, Term) else 0
+
+
+def on_inputs_only(term: Term | int) -> bool:
+    """Whether it is stated on input sizes alone."""
+    return all(each.kind is SymbolKind.INPUT for each in symbols_of(term))
+
+
+def monomial_order(monomial: Monomial) -> tuple[int, list[tuple[int, str, int]]]:
+    """A graded order that multiplication preserves, as long division needs."""
+    return len(monomial), [atom.order for atom in reversed(monomial)]
+
+
+def term_order(term: Term | int) -> tuple[int, int, str, int]:
+    """A total order that puts simple things first and does not depend on the process."""
+    if isinstance(term, int):
+        return 0, 0, "", term
+    first = min((each.name for each in term.symbols), default="")
+    return 1, term.complexity, first, term.fingerprint
+
+
+@lru_cache(maxsize=1 << 14)
+def _combine(left: Expr, right: Dim, sign: int) -> Dim:
+    terms = dict(left.terms)
+    for monomial, coefficient in terms_of(right).items():
+        terms[monomial] = terms.get(monomial, 0) + sign * coefficient
+    return from_terms(terms)
+
+
+@lru_cache(maxsize=1 << 14)
+def _multiply(left: Expr, right: Dim) -> Dim:
+    terms: Terms = {}
+    for other, factor in terms_of(right).items():
+        for monomial, coefficient in left.terms.items():
+            merged = tuple(sorted(monomial + other, key=_order)) if monomial and other else monomial or other
+            terms[merged] = terms.get(merged, 0) + coefficient * factor
+    return from_terms(terms)
+
+
+def product(dims: Iterable[Dim]) -> Dim:
+    constant = 1
+    rest: Dim = 1
+    for dim in dims:
+        if isinstance(dim, Expr):
+            rest = dim * rest
+        else:
+            constant *= dim
+    return rest * constant
+
+
+def total(dims: Iterable[Dim]) -> Dim:
+    result: Dim = 0
+    for dim in dims:
+        result = result + dim
+    return result
+
+
+# These build on Expr, whose operators in turn hand over to them.
+from . import division, predicates  # noqa: E402

@@ -1,0 +1,112 @@
+"""Dims and conditions as Python expressions that a person would write."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from .dims import Atom, Dim, Expr, Symbol, Term, complexity_of, from_terms, terms_of
+from .division import FloorDiv, exact_quotient
+from .piecewise import Extremum, Select
+from .predicates import Compare, Junction
+
+# How tightly a piece of text binds.
+_CONDITIONAL, _OR, _AND, _COMPARISON, _SUM, _QUOTIENT, _PRODUCT, _PRIMARY = range(8)
+
+
+class _Text(NamedTuple):
+    text: str
+    binding: int
+
+    def within(self, binding: int) -> str:
+        return self.text if self.binding >= binding else f"({self.text})"
+
+
+class _Summand(NamedTuple):
+    coefficient: int
+    factors: tuple[_Text, ...]
+
+
+def to_text(term: Term | int) -> str:
+    return _print(term).text if isinstance(term, Term) else str(term)
+
+
+@lru_cache(maxsize=1 << 12)
+def _print(term: Term | int) -> _Text:
+    if isinstance(term, int):
+        return _Text(str(term), _PRIMARY if term >= 0 else _SUM)
+    if isinstance(term, Expr):
+        return _sum(_summands(term))
+    if isinstance(term, Compare):
+        return _comparison(term)
+    if isinstance(term, Junction):
+        word, binding = (" and ", _AND) if term.is_all else (" or ", _OR)
+        return _Text(word.join(_print(part).within(_COMPARISON) for part in term.parts), binding)
+    assert isinstance(term, Atom)
+    return _atom(term)
+
+
+def _atom(atom: Atom) -> _Text:
+    if isinstance(atom, Symbol):
+        return _Text(f"?{atom.serial}" if atom.serial else atom.name, _PRIMARY)
+    if isinstance(atom, FloorDiv):
+        return _divided(atom.numerator, "//", atom.denominator)
+    if isinstance(atom, Extremum):
+        parts = sorted(atom.parts, key=lambda part: isinstance(part, int))
+        return _Text(f"{'max' if atom.is_max else 'min'}({', '.join(_print(p).text for p in parts)})", _PRIMARY)
+    assert isinstance(atom, Select)
+    then, test, otherwise = (_print(part).within(_OR) for part in (atom.then, atom.test, atom.otherwise))
+    return _Text(f"{then} if {test} else {otherwise}", _CONDITIONAL)
+
+
+def _divided(numerator: Dim, operator: str, denominator: Dim) -> _Text:
+    return _Text(f"{_print(numerator).within(_PRODUCT)} {operator} {_print(denominator).within(_PRIMARY)}", _QUOTIENT)
+
+
+def _summands(dim: Dim) -> list[_Summand]:
+    """The terms to print, with `a - b * (a // b)` turned back into `a % b` where that is shorter."""
+    for atom in dim.atoms() if isinstance(dim, Expr) else ():
+        if isinstance(atom, FloorDiv):
+            holding = from_terms({m: c for m, c in terms_of(dim).items() if atom in m})
+            count = exact_quotient(holding, -atom.denominator * atom.dim)
+            rest = dim if count is None else dim - holding - count * atom.numerator
+            if isinstance(count, int) and (rest == 0 or complexity_of(rest) < complexity_of(dim - holding)):
+                return [_Summand(count, (_divided(atom.numerator, "%", atom.denominator),)), *_summands(rest)]
+    ordered = sorted(terms_of(dim).items(), key=lambda term: (-len(term[0]), [atom.order for atom in term[0]]))
+    return [_Summand(coefficient, tuple(map(_print, monomial))) for monomial, coefficient in ordered]
+
+
+def _magnitude(summand: _Summand) -> _Text:
+    size, factors = abs(summand.coefficient), summand.factors
+    if size != 1 or not factors:
+        factors = (_print(size), *factors)
+    return factors[0] if len(factors) == 1 else _Text(" * ".join(f.within(_PRIMARY) for f in factors), _PRODUCT)
+
+
+def _sum(summands: list[_Summand]) -> _Text:
+    if not summands:
+        return _print(0)
+    first, *rest = sorted(summands, key=lambda summand: summand.coefficient < 0)
+    if first.coefficient > 0 and not rest:
+        return _magnitude(first)
+    text = _magnitude(first).within(_SUM) if first.coefficient > 0 else "-" + _magnitude(first).within(_PRODUCT)
+    for summand in rest:
+        text += f" {'+' if summand.coefficient > 0 else '-'} {_magnitude(summand).within(_QUOTIENT)}"
+    return _Text(text, _SUM)
+
+
+def _comparison(comparison: Compare) -> _Text:
+    summands = _summands(comparison.expr)
+    constant = sum(s.coefficient for s in summands if not s.factors)
+    left = [s for s in summands if s.factors and s.coefficient > 0]
+    right = [_Summand(-s.coefficient, s.factors) for s in summands if s.factors and s.coefficient < 0]
+    relation: str = comparison.relation
+    if not left or 0 < len(right) < len(left):  # the simpler side leads
+        left, right, constant = right, left, -constant
+        relation = "<=" if relation == ">=" else relation
+    if relation == "<=" and not right and not constant and comparison.expr.range[1] == 0:
+        relation = "=="
+    if right and (relation, constant) in ((">=", -1), ("<=", 1)):
+        relation, constant = relation[0], 0
+    right += [_Summand(-constant, ())] if constant else []
+    return _Text(f"{_sum(left).within(_SUM)} {relation} {_sum(right).within(_SUM)}", _COMPARISON)

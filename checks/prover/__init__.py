@@ -1,0 +1,1 @@
+"""Facts, and the decision procedures behind them."""

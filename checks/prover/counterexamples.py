@@ -1,0 +1,70 @@
+"""Tries a claim at sample sizes. Most claims that cannot be proved fail at one, which saves the search."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from math import inf
+
+import numpy as np
+
+from ...abstract.symbolic.dims import Symbol
+from ...abstract.symbolic.evaluation import Grid, Point
+from ...abstract.symbolic.predicates import Predicate
+
+# How many sizes, from its least, a symbol chooses among at each point.
+_SPREADS = (1, 2, 7, 61, 251, 4001, 1_000_003)
+# Facts that tie sizes together hold by chance only among small ones, and only at a few of many points.
+_GRID_SPREADS, _GRID_POINTS = (2, 3, 3, 4, 4, 6, 9, 40), 2048
+
+Steps = Callable[[Symbol], tuple[int, int, float]]  # a symbol's least size, its stride, and its greatest
+
+
+class Counterexamples:
+    def __init__(self, steps: Steps) -> None:
+        self._steps = steps
+
+    def falsify(self, claim: Predicate, facts: Sequence[Predicate]) -> bool:
+        return any(not point(claim) and all(map(point, facts)) for point in self._points)
+
+    def falsify_on_grid(self, claim: Predicate, facts: Sequence[Predicate]) -> bool:
+        """The same at many more points, which pays only where the search would come next."""
+        try:
+            against = ~self._grid(claim)
+            for fact in facts:
+                against = against & self._grid(fact)
+        except OverflowError:
+            return False
+        return bool(against.any())
+
+    def _choices(self, symbol: Symbol, most: int) -> tuple[int, int, int]:
+        low, stride, high = self._steps(symbol)
+        return low, stride, most if high == inf else max(int(min(most, (high - low) // stride + 1)), 1)
+
+    @cached_property
+    def _points(self) -> list[Point]:
+        def point(spread: int) -> Point:
+            def size(symbol: Symbol) -> int:
+                low, stride, choices = self._choices(symbol, spread)
+                return low + stride * (hash((symbol.fingerprint, spread)) % choices)
+
+            return Point(size)
+
+        return [point(spread) for spread in _SPREADS]
+
+    @cached_property
+    def _grid(self) -> Grid:
+        def sizes(symbol: Symbol) -> np.ndarray:
+            low, stride, choices = self._choices(symbol, max(_GRID_SPREADS))
+            return np.asarray(low + stride * (_offsets(symbol.fingerprint) % choices))
+
+        return Grid(sizes)
+
+
+@lru_cache(maxsize=512)
+def _offsets(seed: int) -> np.ndarray:
+    # A multiplicative hash, since importing numpy.random would take longer than most checks do.
+    mixed = (np.arange(1, _GRID_POINTS + 1, dtype=np.uint64) + np.uint64(seed)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(2 * seed + 0x2545F4914F6CDD1D) >> np.uint64(40)
+    offsets: np.ndarray = mixed.astype(np.int64) % np.resize(_GRID_SPREADS, _GRID_POINTS)
+    return offsets

@@ -1,0 +1,72 @@
+"""Validators and converters for the `attrs` fields of primitives. They raise CheckError."""
+
+from __future__ import annotations
+
+import numbers
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ..abstract import DType, as_dtype
+from .errors import CheckError, make_error
+
+Validator = Callable[[Any, "attrs.Attribute[Any]", Any], None]
+
+
+def _wrong(code: str, owner: object, field: attrs.Attribute[Any], wanted: str, value: object) -> CheckError:
+    return make_error(code, f"{type(owner).__name__} needs `{field.name}` to be {wanted}, but got {value!r}")
+
+
+def _is_integer(value: object) -> bool:
+    return isinstance(value, numbers.Integral) and not isinstance(value, bool)
+
+
+def is_int(owner: object, field: attrs.Attribute[Any], value: object) -> None:
+    if not _is_integer(value):
+        raise _wrong("attribute-type", owner, field, "an int", value)
+
+
+def is_bool(owner: object, field: attrs.Attribute[Any], value: object) -> None:
+    if not isinstance(value, bool):
+        raise _wrong("attribute-type", owner, field, "True or False", value)
+
+
+def is_number(owner: object, field: attrs.Attribute[Any], value: object) -> None:
+    if not isinstance(value, numbers.Real) or isinstance(value, bool):
+        raise _wrong("attribute-type", owner, field, "a number", value)
+
+
+def at_least(low: float) -> Validator:
+    """A number, or each number of a tuple, is `low` or more. None passes."""
+
+    def validate(owner: object, field: attrs.Attribute[Any], value: Any) -> None:
+        if any(item is not None and item < low for item in (value if isinstance(value, tuple) else (value,))):
+            raise _wrong("invalid-attribute", owner, field, f"at least {low}", value)
+
+    return validate
+
+
+def one_of(*choices: object) -> Validator:
+    def validate(owner: object, field: attrs.Attribute[Any], value: object) -> None:
+        if value not in choices:
+            raise _wrong("invalid-attribute", owner, field, "one of " + ", ".join(map(repr, choices)), value)
+
+    return validate
+
+
+def to_ints(value: Any) -> tuple[int, ...]:
+    """A tuple of ints, from one int or a sequence of them."""
+    items = tuple(value) if isinstance(value, tuple | list | range) or np.ndim(value) else (value,)
+    if not all(map(_is_integer, items)):
+        raise make_error("attribute-type", f"an attribute must be an int or a tuple of ints, but got {value!r}")
+    return tuple(map(operator.index, items))
+
+
+def to_dtype(value: Any) -> DType:
+    try:
+        return as_dtype(value)
+    except TypeError as error:
+        raise make_error("attribute-type", str(error)) from None

@@ -1,0 +1,49 @@
+"""What the formats share in turning stored bytes into weights."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+
+import numpy as np
+
+from ...abstract import UNKNOWN, AbstractTensor, DType, dtypes
+from ...abstract.values import MAX_SCANNED_ELEMENTS, element_limit
+from ...checks import LoadError, make_error
+from ...graph import Weight
+
+
+def described(name: str, dims: list[int], dtype: DType) -> AbstractTensor:
+    """The type of a stored tensor. CheckError if no tensor can have it."""
+    try:
+        if min(dims, default=0) >= 0:
+            return AbstractTensor(dims, dtype)
+    except ValueError as error:
+        raise make_error("malformed", f"the constant `{name}` is malformed: {error}") from None
+    raise make_error("malformed", f"the constant `{name}` has a negative size in its shape {dims}")
+
+
+def is_worth_reading(dims: Sequence[int], dtype: DType) -> bool:
+    """Whether a check can use the elements: they may decide a shape, or be indices with bounds."""
+    limit = MAX_SCANNED_ELEMENTS if dtype in dtypes.INDICES else element_limit(dtype)
+    return limit > 0 and prod(dims) <= limit
+
+
+def misfit(name: str, dims: list[int], dtype: DType) -> str:
+    return f"the data of {f'the constant `{name}`' if name else 'a constant'} does not fit its type, {dtype}{dims}"
+
+
+def unreadable_weight(reason: str) -> Weight:
+    """Stands in for a malformed weight, so that the check can go on."""
+
+    def load() -> np.ndarray:
+        raise LoadError(reason)
+
+    return Weight(UNKNOWN, load)
+
+
+def array_from(data: bytes | memoryview, dtype: DType, dims: Sequence[int]) -> np.ndarray:
+    """Little-endian bytes as a read-only array. ValueError if their number is wrong."""
+    array = np.frombuffer(data, dtype.numpy.newbyteorder("<") if dtype.native else dtype.numpy).reshape(dims)
+    # NumPy would copy a misaligned array at every use, so that is done once, here.
+    return array if array.flags.aligned else array.copy()

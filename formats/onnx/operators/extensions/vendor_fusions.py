@@ -1,0 +1,210 @@
+"""The float operators that ONNX Runtime's optimisers fuse."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from .....abstract import dtypes
+from .....checks import make_error
+from .....primitives import Primitive
+from .....primitives.fused import blocked_layout, layers
+from .....primitives.fused.combinators import Activated, BiasThen, ChannelsLast, MatMulThen, ScaledMatMul
+from .....primitives.fused.normalization import EmbedAndNormalize, ResidualGroupNorm, ResidualLayerNorm
+from .....primitives.math.elementwise import Clip, Tanh, Unary
+from .....primitives.math.linalg import Gemm, MatMul
+from .....primitives.nn import activation
+from .....primitives.nn.convolution import Conv
+from .....primitives.nn.pooling import GlobalPool, Pool
+from ...table import Lowering, OnnxNode, lower
+from ..convolution import conv_attributes
+from ..pooling import pool_attributes
+from .contrib import BYTES, NARROW_FLOATS, contrib
+
+_BLOCKED = "com.microsoft.nchwc"  # what the highest level of optimisation makes of convolutional networks
+
+
+@contrib("Gelu", "X", T=dtypes.FLOATS)
+def gelu(node: OnnxNode) -> Primitive:
+    return activation.Gelu()
+
+
+@contrib("QuickGelu", "X", T=dtypes.FLOATS)
+def quick_gelu(node: OnnxNode) -> Primitive:
+    return activation.Swish(node.get("alpha", 1.702))
+
+
+@contrib("BiasGelu", "A B", T=dtypes.FLOATS)
+def bias_gelu(node: OnnxNode) -> Primitive:
+    return BiasThen(activation.Gelu())
+
+
+@contrib("FastGelu", "X bias?", T=dtypes.FLOATS)
+def fast_gelu(node: OnnxNode) -> Primitive:
+    return BiasThen(activation.Gelu("tanh"))
+
+
+@contrib("SkipLayerNormalization", "input skip gamma beta? bias?", outputs=4, T=dtypes.FLOATS)
+def skip_layer_normalization(node: OnnxNode) -> Primitive:
+    return ResidualLayerNorm()
+
+
+@contrib("SkipSimplifiedLayerNormalization", "input skip gamma bias?", outputs=4, T=dtypes.FLOATS)
+def skip_simplified_layer_normalization(node: OnnxNode) -> Lowering:
+    return lower(ResidualLayerNorm(), 0, 1, 2, None, 3)
+
+
+@contrib(
+    "EmbedLayerNormalization",
+    """input_ids:int32 segment_ids?:int32 word_embedding position_embedding segment_embedding? gamma beta mask?:int32
+    position_ids?:int32""",
+    outputs=3,
+)
+def embed_layer_normalization(node: OnnxNode) -> Primitive:
+    return EmbedAndNormalize()
+
+
+@contrib("GroupNorm", "X gamma:M beta:M", M=NARROW_FLOATS)
+@contrib("SkipGroupNorm", "X gamma:M beta:M skip bias?", outputs=2, M=NARROW_FLOATS)
+def group_norm(node: OnnxNode) -> Primitive:
+    return ResidualGroupNorm(node["groups"], node.flag("channels_last", True))
+
+
+@contrib("GemmFastGelu", "X W bias?")
+def gemm_fast_gelu(node: OnnxNode) -> Primitive:
+    return MatMulThen(BiasThen(activation.Gelu("tanh")))
+
+
+@contrib("BiasSplitGelu", "X bias")
+def bias_split_gelu(node: OnnxNode) -> Primitive:
+    return layers.GateHalves()
+
+
+@contrib("SwiGLU", "gate up?")
+def swiglu(node: OnnxNode) -> Primitive:
+    # A bare Unary has the rule of this clamped activation, and no kernel that could get its values wrong.
+    return activation.Gated(Unary()) if node.has_input(1) else layers.GateHalves()
+
+
+@contrib("BiasAdd", "X bias skip")
+def bias_add(node: OnnxNode) -> Primitive:
+    return layers.AddBiasAndResidual()
+
+
+@contrib("BiasSoftmax", "data bias", T=dtypes.FLOATS)
+def bias_softmax(node: OnnxNode) -> Primitive:
+    return layers.BiasedSoftmax(node.get("axis", 1))
+
+
+@contrib("BiasDropout", "data bias residual? ratio?:R training_mode?:bool", outputs=2, T=dtypes.FLOATS, R=dtypes.FLOATS)
+def bias_dropout(node: OnnxNode) -> Primitive:
+    return layers.BiasedDropout()
+
+
+@contrib("FusedMatMul TransposeMatMul", "A B", T=dtypes.FLOATS)
+def fused_matmul(node: OnnxNode) -> Primitive:
+    product = MatMul(node.flag("transA"), node.flag("transB"))
+    return ScaledMatMul(product, node.get("alpha", 1.0), (node.flag("transBatchA"), node.flag("transBatchB")))
+
+
+# Each fused activation, with the number of its parameters.
+_ACTIVATIONS: dict[str, tuple[Callable[..., Primitive], int]] = {
+    "Relu": (activation.Relu, 0),
+    "Tanh": (Tanh, 0),
+    "Sigmoid": (activation.Sigmoid, 0),
+    "Softplus": (activation.Softplus, 0),
+    "Softsign": (activation.Softsign, 0),
+    "HardSwish": (activation.HardSwish, 0),
+    "LeakyRelu": (activation.LeakyRelu, 1),
+    "ThresholdedRelu": (activation.ThresholdedRelu, 1),
+    "Elu": (activation.Elu, 1),
+    "HardSigmoid": (activation.HardSigmoid, 2),
+    "Selu": (activation.Selu, 2),
+    "Clip": (Clip, 2),
+}
+
+
+def _activated(node: OnnxNode, inner: Primitive, parameters: tuple[float, ...]) -> Activated:
+    name = node.get("activation", "")
+    if name not in _ACTIVATIONS:  # whatever it is, it keeps the shape
+        return Activated(inner, Unary() if name else None)
+    make, count = _ACTIVATIONS[name]
+    if len(parameters) < count:
+        raise make_error(
+            "invalid-attribute", f"{node.op_type} needs {count} parameters for {name}, not {len(parameters)}"
+        )
+    return Activated(inner, make(), parameters[:count]) if make is Clip else Activated(inner, make(*parameters[:count]))
+
+
+@contrib("FusedGemm", "A B C?", T=dtypes.REALS)
+def fused_gemm(node: OnnxNode) -> Lowering:
+    gemm = Gemm(node.flag("transA"), node.flag("transB"), node.get("alpha", 1.0), node.get("beta", 1.0))
+    names = (f"activation_{name}" for name in ("alpha", "beta", "gamma"))
+    parameters = tuple(node.get(name, 0.0) for name in names if name in node.attributes)
+    return lower(_activated(node, gemm, parameters), None, 0, 1, 2)
+
+
+@contrib("Conv", "X W B? Sum?", domain=_BLOCKED)
+@contrib("FusedConv NhwcFusedConv", "X W B? Z?", T=dtypes.FLOATS)
+def fused_conv(node: OnnxNode) -> Lowering:
+    conv = Conv(**conv_attributes(node))
+    inner = ChannelsLast(conv) if node.op_type == "NhwcFusedConv" else conv
+    return lower(_activated(node, inner, node.get("activation_params", ())), 3, 0, 1, 2)
+
+
+@contrib("NhwcConv", "X W B?", T=dtypes.FLOATS)
+def nhwc_conv(node: OnnxNode) -> Primitive:
+    return ChannelsLast(Conv(**conv_attributes(node)), count=2)
+
+
+@contrib("NhwcMaxPool", "x", T=BYTES)
+def nhwc_max_pool(node: OnnxNode) -> Primitive:
+    return ChannelsLast(Pool(**pool_attributes(node), reduction="max"))
+
+
+@contrib("ReorderInput", "X", domain=_BLOCKED)
+def reorder_input(node: OnnxNode) -> Primitive:
+    return blocked_layout.BlockChannels(node.flag("channels_last"))
+
+
+@contrib("ReorderOutput", "X", domain=_BLOCKED)
+def reorder_output(node: OnnxNode) -> Primitive:
+    return blocked_layout.UnblockChannels(node["channels"], node.flag("channels_last"))
+
+
+@contrib("Upsample", "X", domain=_BLOCKED)
+def blocked_upsample(node: OnnxNode) -> Primitive:
+    return blocked_layout.UpsampleBlocked(node.get("scales", ()))
+
+
+@contrib("MaxPool AveragePool GlobalMaxPool GlobalAveragePool", "X", domain=_BLOCKED)
+def blocked_pool(node: OnnxNode) -> Primitive:
+    reduction = "max" if "Max" in node.op_type else "mean"
+    if node.op_type.startswith("Global"):
+        return GlobalPool(reduction)
+    return Pool(**pool_attributes(node), reduction=reduction, count_padding=node.flag("count_include_pad"))
+
+
+def _experts(node: OnnxNode, bits: tuple[int, int, int] | None) -> Primitive:
+    return layers.MixtureOfExperts(node.get("k", 1), node.get("activation_type", "").endswith("glu"), bits)
+
+
+@contrib("MoE", "input router_probs fc1_weights fc1_bias? fc2_weights fc2_bias? fc3_weights? fc3_bias?")
+def mixture_of_experts(node: OnnxNode) -> Primitive:
+    return _experts(node, (8, 8, 8))
+
+
+@contrib(
+    "QMoE",
+    """input router_probs fc1_weights:Q fc1_scales?:S fc1_bias? fc2_weights:Q fc2_scales?:S fc2_bias?
+    fc3_weights?:Q fc3_scales?:S fc3_bias? fc1_zero_points?:Q fc2_zero_points?:Q fc3_zero_points?:Q router_weights?
+    fc1_global_scale?:float32 fc2_global_scale?:float32 fc1_act_scale?:float32 fc2_act_scale?:float32
+    fc1_act_block_scale?:S fc2_act_block_scale?:S""",
+    Q={dtypes.uint8, dtypes.float8_e4m3fn},
+    S=NARROW_FLOATS | {dtypes.float8_e8m0fnu, dtypes.float8_e4m3fn},
+)
+def quantized_mixture_of_experts(node: OnnxNode) -> Lowering:
+    up, down, gate = (node.get(f"fc{n}_expert_weight_bits", node.get("expert_weight_bits", 4)) for n in (1, 2, 3))
+    bits = (up, down, gate) if node.get("quant_type", "int") == "int" else None
+    if bits and not (node.has_input(3) and node.has_input(6)):
+        raise make_error("arity", "QMoE needs `fc1_scales` and `fc2_scales` for integer weights")
+    return lower(_experts(node, bits), 0, 1, 2, 4, 5, 7, 8, 10, 3, 6, 9)

@@ -1,0 +1,107 @@
+"""Runs inference over a whole graph, and presents its values under the final facts."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TypeVar
+
+from ...abstract import (
+    UNKNOWN,
+    Abstract,
+    AbstractTensor,
+    Cond,
+    Dim,
+    Expr,
+    Rewriter,
+    Symbol,
+    SymbolKind,
+    all_of,
+    eq,
+    map_dims,
+)
+from ...abstract.symbolic.dims import named_symbol
+from ...checks import Diagnostic, Facts
+from ..collector import collector_paused
+from ..ir import Graph
+from .data_dependence import deciding_defaults
+from .scope import Finding, Log, Scope
+
+A = TypeVar("A", bound=Abstract)
+
+
+class Analysis:
+    """The raw outcome of inference on a graph."""
+
+    def __init__(self, scope: Scope, premise: Cond) -> None:
+        self.scope, self.premise = scope, premise
+        self.graph, self.log = scope.graph, scope.log
+        self._presented: dict[int, tuple[Abstract, Abstract]] = {}
+        self._dims: dict[Expr, Dim] = {}
+        self._renamed: dict[Symbol, Dim] = {}
+        self._names = (name for n in itertools.count() if (name := f"n{n}") not in self.graph.symbols)
+
+    def present(self, value: A) -> A:
+        """`value` in its simplest form, with short names for the sizes that the data decides."""
+        found = self._presented.get(id(value))
+        if found is None:
+            found = self._presented[id(value)] = value, map_dims(value, self.present_dim)
+        return found[1]  # type: ignore[return-value]
+
+    def present_dim(self, dim: Expr) -> Dim:
+        if dim not in self._dims:
+            facts = self.scope.facts
+            simple = facts.simplify(dim)
+            if isinstance(simple, Expr) and simple.depth and len(simple.symbols) == 1:
+                (only,) = simple.symbols  # `2 * (h // 2)` is `h`, once `h` is known to be even
+                simple = only.dim if facts.stride(only) > 1 and facts.proves(eq(simple, only.dim)) else simple
+            for each in sorted(simple.symbols, key=lambda s: s.name) if isinstance(simple, Expr) else ():
+                if each.kind is SymbolKind.DATA and each not in self._renamed:
+                    self._renamed[each] = named_symbol(next(self._names), SymbolKind.DATA).dim
+            self._dims[dim] = Rewriter(self._renamed)(simple) if self._renamed else simple
+        return self._dims[dim]
+
+    def value(self, name: str) -> Abstract:
+        return self.present(self.scope.values.get(name) or UNKNOWN)
+
+    @cached_property
+    def outputs(self) -> dict[str, Abstract]:
+        return {name: self.value(name) for name in self.graph.outputs}
+
+    def scopes(self) -> Iterator[Scope]:
+        """The main graph's run, and one of each inner graph's that may take place."""
+        return iter(self.log.scopes)
+
+
+def open_scope(graph: Graph, inputs: Mapping[str, Abstract], premise: Cond = True) -> Scope:
+    """A scope for a main graph, ready to run its nodes."""
+    scope = Scope(graph, Facts().given(premise), Log())
+    for name, weight in graph.weights.items():
+        scope.define(name, weight.abstract)
+    for name, value in inputs.items():
+        scope.define(name, value)
+    return scope
+
+
+def analyse(
+    graph: Graph, inputs: Mapping[str, Abstract] | None = None, premise: Cond = True, *, read_values: bool = True
+) -> Analysis:
+    """Infer every value of `graph`.
+
+    `inputs` replaces declared inputs, and `premise` is taken as a fact. Without `read_values`, the
+    elements of inputs and of their defaults are not looked at.
+    """
+    given = dict(inputs or {})
+    defaults = [name for name in deciding_defaults(graph) if name not in given] if read_values else []
+    values = graph.inputs | {name: graph.weights[name].abstract for name in defaults} | given
+    if not read_values:
+        values = {name: value.bare() if isinstance(value, AbstractTensor) else value for name, value in values.items()}
+    premise = all_of(graph.premise, premise)
+    scope = open_scope(graph, values, premise)
+    for name in defaults:
+        message = f"shapes rest on the default value of the input `{name}`"
+        scope.log.findings.append(Finding(Diagnostic("default-used", message, value=name), None))
+    with collector_paused():
+        scope.run(graph.nodes)
+    return Analysis(scope, premise)

@@ -1,0 +1,90 @@
+"""Inference through calls and branches."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...abstract import (
+    Abstract,
+    AbstractTensor,
+    Cond,
+    Dim,
+    Predicate,
+    eq,
+    implies,
+    negate,
+    select,
+)
+from ...abstract.lattice import join
+from ...checks import CheckAndConvert, simplest
+from ..ir import Branch, Call
+from .regions import (
+    adopt,
+    adopt_dead,
+    require_same_type,
+    results_of,
+    run_region,
+    size_errors,
+    truth_of,
+)
+from .scope import Scope, Site, infer_control
+
+
+@infer_control.register
+def infer_call(call: Call, check: CheckAndConvert, operands: Sequence[Abstract | None], site: Site) -> list[Abstract]:
+    scope = run_region(call.body, operands, check.facts, site, site.scope.log)
+    site.scope.inner[site.node] = [scope]
+    check.facts = scope.facts
+    return results_of(scope)
+
+
+@infer_control.register
+def infer_branch(
+    branch: Branch, check: CheckAndConvert, operands: Sequence[Abstract | None], site: Site
+) -> list[Abstract]:
+    test = truth_of(check, operands[0])
+    decided = None if test is None else check.decide(test)
+    if decided is not None:
+        live, dead = branch.graphs if decided else branch.graphs[::-1]
+        unused = run_region(dead, (), check.facts, site)
+        adopt_dead(unused, site)
+        results = infer_call(Call(live), check, (), site)
+        for pair in zip(results, results_of(unused), strict=True):
+            require_same_type(check, "branches that give the same dtypes", *pair)
+        return results
+    guards: tuple[Cond | None, Cond | None] = (None, None) if test is None else (test, negate(test))
+    then, otherwise = scopes = [
+        run_region(graph, (), check.facts if guard is None else check.facts.given(guard), site)
+        for graph, guard in zip(branch.graphs, guards, strict=True)
+    ]
+    ranks = [[each.rank for each in results_of(scope) if isinstance(each, AbstractTensor)] for scope in scopes]
+    # A guard for empty inputs should not cost every other input its rank.
+    if ranks[0] != ranks[1] and any(guard is not None and check.prove_or_assume(guard) for guard in guards):
+        return infer_branch(branch, check, operands, site)
+    both_fail = all(map(size_errors, scopes))
+    for scope, other, guard in zip(scopes, scopes[::-1], guards, strict=True):
+        adopt(scope, site, check, both_fail or guard, lambda cond: _restated(cond, guard, other))  # noqa: B023
+    if bool(size_errors(then)) != bool(size_errors(otherwise)):  # a run that succeeds took the other one
+        return results_of(otherwise if size_errors(then) else then)
+    return [_joined(check, test, (then, otherwise), *pair) for pair in zip(*map(results_of, scopes), strict=True)]
+
+
+def _restated(cond: Predicate, guard: Cond | None, other: Scope) -> Cond | None:
+    if guard is not None:
+        return implies(guard, cond)
+    # The data may choose either branch, so only what both need is surely needed.
+    return cond if size_errors(other) or other.facts.proves(cond) else None
+
+
+def _joined(
+    check: CheckAndConvert, test: Cond | None, scopes: tuple[Scope, Scope], a: Abstract, b: Abstract
+) -> Abstract:
+    def merge(first: Dim, second: Dim) -> Dim | None:
+        # One branch's size serves for both if the other's facts make them equal.
+        candidates = zip((second, first), scopes, strict=True)
+        if serving := [dim for dim, scope in candidates if scope.facts.proves(eq(first, second))]:
+            return simplest(*serving)
+        return None if test is None else select(test, first, second)
+
+    require_same_type(check, "branches that give the same dtypes", a, b)
+    return join(a, b, check.data_size if test is None else check.unknown_size, merge)

@@ -1,0 +1,69 @@
+"""Works out the elements of small results by running the kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ...abstract import Abstract, AbstractTensor, Element
+from ...abstract.values import element_limit
+from ...checks import CheckError
+from ...kernels import run_kernel
+from ...kernels.registry import GENERIC
+from ...primitives import Primitive, Result
+from ...primitives.core.signature import parameter_of
+
+
+def fold(primitive: Primitive, operands: Sequence[Abstract | None], result: Result) -> Result:
+    """`result` with its elements, if it is small and the operands' are known well enough."""
+    if isinstance(result, AbstractTensor) and not _is_foldable(result):
+        return result
+    results = result if isinstance(result, tuple) else (result,)
+    outputs = [each for each in results if isinstance(each, AbstractTensor) and _is_foldable(each)]
+    if primitive.is_random or len(outputs) < len(results):
+        return result
+    pool: list[Element] = []
+    arrays = _arrays(primitive, operands, pool)
+    if arrays is None:
+        return result
+    try:
+        with np.errstate(all="ignore"):
+            computed = run_kernel(primitive, arrays, GENERIC)
+    except CheckError:  # no kernel, or a fault in the data that is the rules' to report
+        return result
+    folded = tuple(
+        output.holding(pool[i] for i in array.ravel().tolist()) if pool else AbstractTensor.of(array)
+        for output, array in zip(outputs, computed if isinstance(computed, tuple) else (computed,), strict=True)
+    )
+    return folded if isinstance(result, tuple) else folded[0]
+
+
+def _is_foldable(x: AbstractTensor) -> bool:
+    if x.elements is not None or (dims := x.shape.static) is None:
+        return False
+    return 0 < prod(dims) <= element_limit(x.dtype)
+
+
+def _arrays(primitive: Primitive, operands: Sequence[Abstract | None], pool: list[Element]) -> list[Any] | None:
+    """The kernel's operands. A moved one holds positions in `pool`, so its elements may be anything."""
+    arrays: list[Any] = []
+    for index, x in enumerate(operands):
+        if x is None:
+            arrays.append(None)
+            continue
+        dims = x.shape.static if isinstance(x, AbstractTensor) else None
+        if not isinstance(x, AbstractTensor) or dims is None or (count := prod(dims)) > element_limit(x.dtype):
+            return None
+        if parameter_of(primitive.signature, index).moved:
+            if x.spans is not None:  # the rule has kept those bounds, which say more than unknown elements would
+                return None
+            arrays.append(np.arange(len(pool), len(pool) + count).reshape(dims))
+            pool += x.elements or [None] * count
+        elif (value := x.value) is not None:
+            arrays.append(value)
+        else:
+            return None
+    return arrays if not pool or any(item is not None for item in pool) else None

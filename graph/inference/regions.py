@@ -1,0 +1,147 @@
+"""Runs a control node's graph under facts of its own, and states what it found in the outer graph's terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import attrs
+
+from ...abstract import (
+    UNKNOWN,
+    Abstract,
+    AbstractTensor,
+    Cond,
+    Expr,
+    Predicate,
+    ne,
+    negate,
+    on_inputs_only,
+    unknown_dtype,
+)
+from ...abstract.lattice import dtype_in
+from ...checks import AbortRule, CheckAndConvert, Diagnostic, Facts, Severity
+from ..ir import Graph
+from .scope import MAX_INNER_NODES, Finding, Log, RecordedRequirement, Scope, Site
+
+_COST_OF_A_SCOPE = 25  # in nodes
+
+# Runtimes find these when they load a model, so they are errors even in a branch that never runs.
+_STATIC_CODES = frozenset(
+    {"dtype-mismatch", "unsupported-dtype", "attribute-type", "argument-kind", "malformed", "recursive-function"}
+)
+
+
+def run_region(
+    graph: Graph, inputs: Sequence[Abstract | None], facts: Facts, site: Site, log: Log | None = None
+) -> Scope:
+    """Infer `graph`. Without `log` its findings stay apart, until `adopt` takes them."""
+    outer = site.scope
+    outer.budget[0] += len(graph.nodes) + _COST_OF_A_SCOPE
+    if outer.budget[0] > MAX_INNER_NODES:
+        raise AbortRule
+    scope = Scope(graph, facts, log or Log(), site)
+    if log is not None:  # it runs whenever the caller does, so what either proves holds for both
+        scope.memo = outer.memo
+    scope.values |= {name: outer.values.get(name, UNKNOWN) for name in graph.captures}
+    for name, weight in graph.weights.items():
+        scope.define(name, weight.abstract)
+    for index, name in enumerate(graph.inputs):
+        scope.define(name, inputs[index] if index < len(inputs) else None)
+    scope.run(graph.nodes)
+    return scope
+
+
+def results_of(scope: Scope) -> list[Abstract]:
+    return [scope.values.get(name) or UNKNOWN for name in scope.graph.outputs]
+
+
+def size_errors(scope: Scope) -> list[Finding]:
+    """The errors that strike only if the region runs."""
+    return [each for each in scope.log.findings if each.diagnostic.is_error and not _is_static(each)]
+
+
+def _is_static(finding: Finding) -> bool:
+    return finding.diagnostic.code in _STATIC_CODES
+
+
+def adopt_dead(scope: Scope, site: Site) -> None:
+    """Take what counts from a region that never runs."""
+    site.scope.log.findings += filter(_is_static, scope.log.findings)
+
+
+def adopt(
+    scope: Scope,
+    site: Site,
+    check: CheckAndConvert,
+    runs: Cond | None,
+    restate: Callable[[Predicate], Cond | None],
+) -> None:
+    """Take a region's findings into the outer log.
+
+    `runs` is when the region runs, or None if the data decides that. `restate` gives what one of
+    its conditions demands of the outer sizes, or None if that cannot be said.
+    """
+    inner, log = scope.log, site.scope.log
+    site.scope.inner.setdefault(site.node, []).append(scope)
+    log.scopes += inner.scopes
+    log.undecided += inner.undecided
+    log.data_uses += inner.data_uses
+    for assumption in inner.assumptions:
+        check.assume_positive(assumption)
+    log.limits += inner.limits
+    for finding in inner.findings:
+        diagnostic = finding.diagnostic
+        if not diagnostic.is_error or _is_static(finding) or runs is True or finding.site is None:
+            log.findings.append(finding)
+        elif runs is None:
+            note = f"this fails whenever the data makes {site.node.operation.name} run it"
+            log.findings.append(Finding(attrs.evolve(diagnostic, severity=Severity.WARNING, help=note), finding.site))
+            log.undecided.append((site, "one of its graphs always fails"))
+        elif not _impose(check, log, negate(runs), diagnostic.code, diagnostic.message, [finding.site]):
+            log.findings.append(finding)
+    for recorded in inner.conditions:
+        wanted = recorded.requirement
+        if (outer := restate(wanted.cond)) is None:
+            reason = f"whether `{wanted.cond}` is needed, or holds each time, is not known"
+            if not on_inputs_only(wanted.cond):
+                reason = f"{wanted.message}, and a size there is not known each time that it runs"
+            log.undecided.append((recorded.sites[0], reason))
+        elif not _impose(check, log, outer, wanted.code, wanted.message, recorded.sites, recorded):
+            failure = Diagnostic(wanted.code, f"{wanted.message}, which fails on some iteration", wanted.labels)
+            log.findings.append(Finding(failure, recorded.sites[0], outer if isinstance(outer, Predicate) else None))
+
+
+def _impose(
+    check: CheckAndConvert,
+    log: Log,
+    cond: Cond,
+    code: str,
+    message: str,
+    sites: list[Site],
+    source: RecordedRequirement | None = None,
+) -> bool:
+    """State `cond` on behalf of inner nodes, and return False if it is refuted."""
+    trial = CheckAndConvert(check.facts)
+    holds = trial.require(cond, code, "")
+    for assumption in trial.assumptions:
+        check.assume_positive(assumption)
+    for requirement in trial.requirements:
+        labels = source.requirement.labels if source else ()
+        log.conditions.append(RecordedRequirement(attrs.evolve(requirement, message=message, labels=labels), sites))
+        check.facts = check.facts.given(requirement.cond)
+    return holds
+
+
+def truth_of(check: CheckAndConvert, flag: Abstract | None) -> Cond | None:
+    """The condition that a one-element bool tensor holds; None if the data decides it, and True if it is left out."""
+    if flag is None:
+        return True
+    if not isinstance(flag, AbstractTensor) or not check.single(flag):
+        return None
+    item = flag.elements[0] if flag.elements else None
+    return ne(item, 0) if isinstance(item, int | Expr) else None
+
+
+def require_same_type(check: CheckAndConvert, what: str, a: Abstract | None, b: Abstract | None) -> None:
+    first, second = dtype_in(a), dtype_in(b)
+    check.require(first is second or unknown_dtype in (first, second), "dtype-mismatch", what, got=(first, second))

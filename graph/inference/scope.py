@@ -1,0 +1,245 @@
+"""The inference pass: one walk over the nodes, memoised on (operation, inputs)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import singledispatch
+from typing import NamedTuple
+
+import attrs
+
+from ...abstract import UNKNOWN, Abstract, AbstractTensor, Dim, Expr, Predicate, all_of, complexity_of, map_dims
+from ...abstract.symbolic.parsing import MAX_COMPLEXITY
+from ...checks import AbortRule, CheckAndConvert, CheckError, Diagnostic, Facts, Requirement
+from ...primitives import Primitive
+from ...primitives.core.primitive import Rules
+from ...primitives.core.signature import bind, operand_name
+from ..ir import Control, Graph, Node, Operation, Weight
+from .folding import fold
+
+MAX_INNER_NODES = 400_000  # inferred inside functions, branches and loops, counting each visit
+_MAX_SIMPLIFIED_COMPLEXITY = 4 * MAX_COMPLEXITY
+
+
+class Site(NamedTuple):
+    """A node in one run of its graph."""
+
+    scope: Scope
+    node: Node
+
+
+@attrs.frozen
+class Finding:
+    diagnostic: Diagnostic
+    site: Site | None
+    clash: Predicate | None = None  # the requirement, if it was the facts that refuted it
+
+
+@attrs.frozen(eq=False)
+class RecordedRequirement:
+    """A requirement as inference recorded it, neither proved nor refuted, and the nodes that state it."""
+
+    requirement: Requirement
+    sites: list[Site]
+
+
+@attrs.define
+class Log:
+    """What a pass has found. A branch gets one of its own, so that it can be qualified afterwards."""
+
+    findings: list[Finding] = attrs.Factory(list)
+    conditions: list[RecordedRequirement] = attrs.Factory(list)
+    assumptions: list[Predicate] = attrs.Factory(list)  # that input sizes are at least 1
+    limits: list[Predicate] = attrs.Factory(list)  # assumptions that sizes are small
+    undecided: list[tuple[Site, str]] = attrs.Factory(list)  # nodes that could not be checked, and why
+    # Nodes that made sizes of their own, or wanted elements that were not known, with their checks.
+    data_uses: list[tuple[Site, CheckAndConvert]] = attrs.Factory(list)
+    scopes: list[Scope] = attrs.Factory(list)
+
+
+@attrs.define
+class _Outcome:
+    """One application's result, for other nodes that do the same to the same inputs."""
+
+    outputs: Sequence[Abstract]
+    facts: Facts  # those under which the outputs were last simplified
+    check: CheckAndConvert | None  # kept if there is something to replay
+    conditions: list[RecordedRequirement]
+
+
+class _Values(dict[str, Abstract | None]):
+    """By name. The empty name is an input that is left out, and an undefined one is unknown."""
+
+    def __missing__(self, name: str) -> Abstract:
+        return UNKNOWN
+
+
+class Scope:
+    """One run of one graph: the abstract value of each name, and the facts learned so far."""
+
+    def __init__(self, graph: Graph, facts: Facts, log: Log, caller: Site | None = None) -> None:
+        self.graph, self.facts, self.log, self.caller = graph, facts, log, caller
+        self.values = _Values({"": None})
+        self.inner: dict[Node, list[Scope]] = {}  # the runs of each control node's graphs
+        # Equal values are made one object, so that the memo can go by identity.
+        self._interned: dict[Abstract, Abstract] = caller.scope._interned if caller else {}
+        self.memo: dict[tuple[object, ...], _Outcome] = {}
+        self.budget: list[int] = caller.scope.budget if caller else [0]
+        self.follows_fault: bool = caller.scope.follows_fault if caller else False
+        log.scopes.append(self)
+
+    def define(self, name: str, value: Abstract | None) -> None:
+        self.values[name] = None if value is None else self._interned.setdefault(value, value)
+
+    def run(self, nodes: Iterable[Node]) -> None:
+        """Infer the nodes' outputs. This loop is the whole cost of a node that repeats an earlier one."""
+        values, memo = self.values, self.memo
+        value_of = values.__getitem__
+        for node in nodes:
+            inputs = node.inputs
+            key = (node.operation, *map(id, map(value_of, inputs))) if inputs else (node.operation,)
+            outcome = memo.get(key)
+            if outcome is None:
+                outcome = self._first_time(node, key)
+            else:
+                if outcome.facts is not self.facts:
+                    outcome.outputs, outcome.facts = self._settled(outcome.outputs), self.facts
+                if outcome.check is not None:
+                    self._record(Site(self, node), outcome.check, outcome.conditions)
+            names = node.outputs
+            if len(names) == 1 and names[0]:
+                values[names[0]] = outcome.outputs[0]
+            else:
+                values.update(zip(names, outcome.outputs, strict=False))
+                values[""] = None
+
+    def inputs_of(self, node: Node) -> list[Abstract | None]:
+        return [self.values[name] for name in node.inputs]
+
+    def results_of(self, node: Node, check: CheckAndConvert) -> Sequence[Abstract]:
+        return apply(node.operation, check, self.inputs_of(node), Site(self, node))
+
+    def _first_time(self, node: Node, key: tuple[object, ...]) -> _Outcome:
+        operation = node.operation
+        if isinstance(operation.action, Weight) and not operation.findings and len(node.outputs) == 1:
+            constant = operation.action.abstract
+            outcome = self.memo[key] = _Outcome([self._interned.setdefault(constant, constant)], self.facts, None, [])
+            return outcome
+        check = CheckAndConvert(self.facts, operation.name)
+        check.follows_fault = self.follows_fault
+        known_findings = len(self.log.findings)
+        results = self.results_of(node, check)
+        for inner in self.log.findings[known_findings:]:
+            self.follows_fault |= inner.diagnostic.is_error
+        if check.failed:  # a failed node teaches nothing
+            self.facts, self.follows_fault = self.facts.given(all_of(*check.assumptions)), True
+            check.requirements.clear()
+        else:
+            self.facts = check.facts
+        chosen = [results[i] if i < len(results) else UNKNOWN for i in operation.results or range(len(node.outputs))]
+        outputs = self._settled(chosen, check)
+        conditions = [RecordedRequirement(requirement, []) for requirement in check.requirements]
+        self.log.conditions += conditions
+        self.log.assumptions += check.assumptions
+        self.log.limits += check.limits
+        eventful = bool(conditions or check.diagnostics or check.undecided or check.may_rest_on_data)
+        if eventful:
+            self._record(Site(self, node), check, conditions)
+        outcome = _Outcome(outputs, self.facts, check if eventful else None, conditions)
+        # Two NonZero nodes must not share a count, and a control node reads more than its inputs.
+        if not check.new_symbols and not isinstance(operation.action, Control):
+            self.memo[key] = outcome
+        return outcome
+
+    def _record(self, site: Site, check: CheckAndConvert, conditions: list[RecordedRequirement]) -> None:
+        for recorded in conditions:
+            recorded.sites.append(site)
+        for index, diagnostic in enumerate(check.diagnostics):
+            self.log.findings.append(Finding(diagnostic, site, check.clashes.get(index)))
+        if check.undecided and not check.failed:
+            self.log.undecided.append((site, check.undecided))
+        if check.may_rest_on_data and not check.failed:
+            self.log.data_uses.append((site, check))
+
+    def _settled(self, values: Sequence[Abstract], check: CheckAndConvert | None = None) -> list[Abstract]:
+        """The values simplified and interned; with `check`, also rid of expressions that have grown too large."""
+        return [self._interned.setdefault(simple := self._simplified(value, check), simple) for value in values]
+
+    def _simplified(self, value: Abstract, check: CheckAndConvert | None) -> Abstract:
+        simplify, simplest = self.facts.simplify, self.facts.simplest
+        if type(value) is AbstractTensor and value.spans is None and value.rank is not None:
+            parts = value.shape.dims + (value.elements or ())
+            if simplest.issuperset([part for part in parts if type(part) is not int]):
+                return value
+        greatest = 0
+
+        def settle(dim: Expr) -> Dim:
+            nonlocal greatest
+            simple = simplify(dim) if dim.complexity <= _MAX_SIMPLIFIED_COMPLEXITY else dim
+            greatest = max(greatest, complexity_of(simple))
+            if simple is dim and greatest <= MAX_COMPLEXITY:
+                simplest.add(dim)
+            return simple
+
+        value = map_dims(value, settle)
+        return _capped(value, check) if check is not None and greatest > MAX_COMPLEXITY else value
+
+
+def apply(
+    operation: Operation, check: CheckAndConvert, inputs: Sequence[Abstract | None], site: Site | None = None
+) -> Sequence[Abstract]:
+    """The results of one operation, in a tuple only if its rule gave one. Faults become findings in `check`."""
+    action = operation.action
+    check.diagnostics += operation.findings
+    if isinstance(action, Weight):
+        return (action.abstract,)
+    if action is None:
+        check.cannot_check(f"{operation.name} is not understood")
+        return ()
+    if len(set(map(id, inputs))) < len(inputs):  # labels tell operands apart by identity
+        inputs = [attrs.evolve(value) if isinstance(value, AbstractTensor) else value for value in inputs]
+    names = operation.parameters
+    if not names and isinstance(action, Primitive) and operation.operands is None and action.signature:
+        names = tuple(operand_name(action.signature, index) for index in range(len(inputs)))
+    check.operands = [(names[i] if i < len(names) else f"input {i}", value) for i, value in enumerate(inputs)]
+    operands = [each.abstract if isinstance(each, Weight) else each for each in operation.operands_from(inputs)]
+    try:
+        if operation.constraints is not None:
+            operation.constraints(check, inputs)
+        if isinstance(action, Control):
+            return _infer_graphs(action, check, operands, site) if site else ()
+        result = Rules(check, fold).infer(action, bind(operation.name, action.signature, operands))
+        return result if isinstance(result, tuple) else [result]
+    except CheckError as error:
+        check.diagnostics += error.diagnostics
+    except Exception as error:  # a bug in one rule must not hide the rest of the model's faults
+        check.report("internal-error", f"the rule for {operation.name} crashed: {type(error).__name__}: {error}")
+        check.cannot_check("its rule crashed")
+    return ()
+
+
+@singledispatch
+def infer_control(
+    action: Control, check: CheckAndConvert, operands: Sequence[Abstract | None], site: Site
+) -> Sequence[Abstract]:
+    """The results of an action that runs graphs of its own. `branches` and `loops` register a rule for each kind."""
+    raise NotImplementedError(f"{type(action).__name__} has no rule")
+
+
+def _infer_graphs(
+    action: Control, check: CheckAndConvert, operands: Sequence[Abstract | None], site: Site
+) -> Sequence[Abstract]:
+    try:
+        return infer_control(action, check, operands, site)
+    except AbortRule:
+        if site.scope.budget[0] > MAX_INNER_NODES:
+            check.cannot_check(f"its graphs expand to more than {MAX_INNER_NODES:,} nodes, which is the limit")
+        check.cannot_check("an input is unknown")
+        return ()
+
+
+def _capped(value: Abstract, check: CheckAndConvert) -> Abstract:
+    """`value` with a fresh size for each dim that is too large to reason about."""
+    # An element may be negative, so a size cannot stand in for it.
+    bare = value.bare() if isinstance(value, AbstractTensor) else value
+    return map_dims(bare, lambda dim: dim if dim.complexity <= MAX_COMPLEXITY else check.unknown_size())

@@ -1,0 +1,1 @@
+"""Turns what inference recorded into a result: the verdict, conditions, origins and contracts."""

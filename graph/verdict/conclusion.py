@@ -1,0 +1,225 @@
+"""Turns the raw outcome of inference into a verdict, findings and conditions."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterator
+
+import attrs
+
+from ...abstract import AbstractTensor, Cond, Predicate, SymbolKind, all_of, on_inputs_only, symbols_of
+from ...abstract.symbolic.dims import term_order
+from ...checks import Diagnostic, Facts, Location
+from ...checks.prover.bounds import as_range
+from ...checks.prover.search import find_sizes
+from ..inference.analysis import Analysis
+from ..inference.data_dependence import lost_sizes
+from ..inference.scope import Finding, Site
+from .conditions import SimplifiedCondition, main_cases, simplify_conditions, simplify_limits
+from .conflicts import first_conflict, with_other_side
+from .declarations import check_declarations
+from .origins import OriginFinder
+from .placing import node_name, placed
+
+_MAX_NOTES = 5  # on why the verdict is undecided
+_MAX_TRACED = 100  # findings; a model with more has one fault in many places
+
+
+class Verdict(enum.StrEnum):
+    VALID = "valid"  # works for all sizes
+    CONDITIONAL = "conditional"  # for some
+    INVALID = "invalid"  # for none
+    UNDECIDED = "undecided"  # an operator or a proof is beyond us, and nothing else is an error
+    UNREADABLE = "unreadable"
+
+
+@attrs.frozen
+class ReportedNode:
+    """A node that imposes a condition, as a report names it."""
+
+    value: str
+    node: str | None
+    op: str
+    message: str  # "Concat needs equal sizes on axis 2"
+    location: Location | None
+
+
+@attrs.frozen
+class Condition:
+    """A requirement on the input sizes."""
+
+    predicate: Predicate
+    main_case: str  # without the cases in which a size of 1 happens to broadcast
+    imposed_by: tuple[ReportedNode, ...]
+    origins: tuple[str, ...]
+
+    @property
+    def expr(self) -> str:
+        return str(self.predicate)
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(node.value for node in self.imposed_by))
+
+    @property
+    def imposers(self) -> tuple[ReportedNode, ...]:
+        """The released name of `imposed_by`."""
+        return self.imposed_by
+
+    def __str__(self) -> str:
+        return self.expr
+
+
+@attrs.frozen
+class Conclusion:
+    verdict: Verdict
+    diagnostics: tuple[Diagnostic, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    assumptions: tuple[Predicate, ...] = ()
+
+
+def conclude(analysis: Analysis) -> Conclusion:
+    draft = _Draft(analysis)
+    draft.find_conflicts()
+    draft.find_untrue_declarations()
+    draft.find_baked_sizes()
+    return draft.finish()
+
+
+class _Draft:
+    """A conclusion in the making. Its facts come in three stages, each of which includes the one before."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, log = analysis, analysis.log
+        self.findings = list(log.findings)
+        self.undecided = [*log.undecided, *_on_lost_sizes(analysis)]
+        self.requirements = [recorded for recorded in log.conditions if on_inputs_only(recorded.requirement.cond)]
+
+        self.under_premise = Facts().given(analysis.premise)
+        under_rules_assumptions = self.under_premise.given(all_of(*log.assumptions))
+        self.conditions, further_assumptions = simplify_conditions(self.requirements, under_rules_assumptions)
+        self.assumptions = [*log.assumptions, *further_assumptions]
+        self.under_assumptions = under_rules_assumptions.given(all_of(*further_assumptions))
+        # What is true of the sizes of a run that succeeds.
+        self.success = all_of(analysis.premise, *self.assumptions, *(condition.cond for condition in self.conditions))
+        self.under_conditions = self.under_assumptions.given(self.success)
+        self.main_cases = main_cases(self.conditions, self.under_assumptions)
+
+    def find_conflicts(self) -> None:
+        """Name the other side of each error that has one, and see whether any sizes meet all the conditions."""
+        self.findings = [with_other_side(each, self.requirements, self.under_assumptions) for each in self.findings]
+        if not self.conditions or any(finding.diagnostic.is_error for finding in self.findings):
+            return
+        nonempty = [symbol.dim >= 1 for condition in self.conditions for symbol in condition.cond.symbols]
+        if find_sizes(all_of(self.success, *nonempty)) is not None:
+            return
+        if conflict := first_conflict(self.requirements, self.under_assumptions.given(all_of(*nonempty))):
+            self.findings.append(conflict)
+            self.assumptions += [each for each in nonempty if isinstance(each, Predicate)]
+        elif find_sizes(self.success) is None:
+            site = self.conditions[-1].sources[0].sites[0]
+            self.undecided.append((site, "no sizes were found that meet all the conditions"))
+
+    def find_untrue_declarations(self) -> None:
+        for scope in self.analysis.log.scopes:
+            self.findings += check_declarations(scope, self.under_conditions)
+
+    def find_baked_sizes(self) -> None:
+        for condition, main_case in zip(self.conditions, self.main_cases, strict=True):
+            if _fixes_a_size(main_case):
+                self.findings.append(_baked_size(self.analysis, condition, main_case))
+
+    def finish(self) -> Conclusion:
+        finder = OriginFinder()
+        diagnostics = self._diagnostics(finder)
+        verdict = self._verdict(diagnostics)
+        if verdict is Verdict.UNDECIDED:
+            diagnostics += _undecided_notes(self.undecided, diagnostics)
+        conditions = [_reported(*pair, finder) for pair in zip(self.conditions, self.main_cases, strict=True)]
+        nonempty = _necessary(self.assumptions, self.under_premise)
+        small = simplify_limits(self.analysis.log.limits, self.under_conditions)
+        return Conclusion(verdict, tuple(diagnostics), tuple(conditions), (*nonempty, *small))
+
+    def _diagnostics(self, finder: OriginFinder) -> list[Diagnostic]:
+        structural = [finding for graph in self.analysis.graph.walk() for finding in graph.findings]
+        traced = [placed(finding, finder) for finding in self.findings[:_MAX_TRACED]]
+        untraced = [placed(finding, None) for finding in self.findings[_MAX_TRACED:]]
+        return [_presented(each, self.analysis) for each in (*structural, *dict.fromkeys(traced + untraced))]
+
+    def _verdict(self, diagnostics: list[Diagnostic]) -> Verdict:
+        codes = {diagnostic.code for diagnostic in diagnostics if diagnostic.is_error}
+        if codes - {"undecided-branch"}:  # that one stops a trace, but refutes no size
+            return Verdict.INVALID
+        if codes or self.undecided:
+            return Verdict.UNDECIDED
+        return Verdict.CONDITIONAL if self.conditions else Verdict.VALID
+
+
+def _on_lost_sizes(analysis: Analysis) -> Iterator[tuple[Site, str]]:
+    """Requirements on sizes that the data decides are set aside. Those on sizes that were lost are undecided."""
+    lost, sites = lost_sizes(analysis.log)
+    is_incomplete = bool(lost or sites) and any(weight.is_lost for weight in analysis.graph.weights.values())
+    hint = "; some small constants are in a data file that could not be read" if is_incomplete else ""
+    for site in sites:
+        yield site, f"a value that it depends on could not be worked out{hint}"
+    for recorded in analysis.log.conditions:
+        kinds = {SymbolKind.UNKNOWN if symbol in lost else symbol.kind for symbol in recorded.requirement.cond.symbols}
+        if SymbolKind.UNKNOWN in kinds and SymbolKind.DATA not in kinds:
+            yield recorded.sites[0], f"{recorded.requirement.message}, and a size there is unknown{hint}"
+
+
+def _undecided_notes(undecided: list[tuple[Site, str]], diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    """Why the verdict is undecided, unless a warning says so already. Later reasons mostly follow from the first."""
+    if any(each.code in ("unknown-operator", "internal-error", "undecided-branch") for each in diagnostics):
+        return []
+    one_for_each_node = {site.node: (site, reason) for site, reason in undecided}
+    notes = []
+    for site, reason in list(one_for_each_node.values())[:_MAX_NOTES]:
+        message = f"cannot tell whether {site.node.operation.name} works: {reason}"
+        notes.append(placed(Finding(Diagnostic("undecided", message), site), None))
+    return notes
+
+
+def _fixes_a_size(cond: Cond) -> bool:
+    bound = as_range(cond)
+    return bound is not None and bound[1][0] == bound[1][1]
+
+
+def _baked_size(analysis: Analysis, condition: SimplifiedCondition, main_case: Cond) -> Finding:
+    (symbol,) = symbols_of(main_case)
+    source = condition.sources[0]
+    name, site = analysis.graph.symbols.get(symbol.name, symbol.name), source.sites[0]
+    message = f"`{name}` is declared dynamic, but {site.node.operation.name} works only where {main_case}"
+    if main_case is not condition.cond:
+        message += ", or where a size happens to broadcast"
+    advice = "compute this size from the input's shape before export, or declare the axis as fixed"
+    return Finding(Diagnostic("baked-size", message, source.requirement.labels, help=advice), site)
+
+
+def _reported(condition: SimplifiedCondition, main_case: Cond, finder: OriginFinder) -> Condition:
+    nodes = []
+    for source in condition.sources:
+        for site in source.sites:
+            node, message = site.node, source.requirement.message
+            nodes.append(ReportedNode(node.value, node_name(site), node.operation.name, message, node.location))
+    first = condition.sources[0]
+    origins = finder.origins(first.sites[0], first.requirement.labels)
+    return Condition(condition.cond, str(main_case), tuple(nodes), origins)
+
+
+def _necessary(assumptions: list[Predicate], facts: Facts) -> Iterator[Predicate]:
+    for assumption in sorted(set(assumptions), key=term_order):
+        if not facts.proves(assumption):
+            facts = facts.given(assumption)
+            yield assumption
+
+
+def _presented(diagnostic: Diagnostic, analysis: Analysis) -> Diagnostic:
+    """With the short names that the outputs have for sizes that the data decides."""
+    labels = (
+        attrs.evolve(each, abstract=analysis.present(each.abstract))
+        if isinstance(each.abstract, AbstractTensor) and each.abstract.waits_on_data
+        else each
+        for each in diagnostic.labels
+    )
+    return attrs.evolve(diagnostic, labels=tuple(labels))

@@ -1,0 +1,234 @@
+"""Restates the requirements that inference recorded as the few conditions that a person would write."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import permutations
+
+import attrs
+
+from ...abstract import (
+    Cond,
+    Dim,
+    Predicate,
+    Rewriter,
+    Symbol,
+    all_of,
+    any_of,
+    complexity_of,
+    eq,
+    negate,
+    on_inputs_only,
+    product,
+)
+from ...abstract.symbolic.dims import term_order
+from ...abstract.symbolic.division import FloorDiv
+from ...abstract.symbolic.evaluation import atoms_in
+from ...abstract.symbolic.piecewise import Extremum, Select
+from ...abstract.symbolic.predicates import Compare, Junction, conjuncts, disjuncts, join
+from ...checks import Facts
+from ...checks.prover.periodic_sets import growth_ratio
+from ..inference.scope import RecordedRequirement
+
+_MAX_CROSS_CHECKED = 40  # each condition is held against all the others only if there are no more than this
+_MAX_SCANNED = 1 << 25  # sizes tried to describe a condition: more than a proof may, since this is done once
+_MAX_REDUCED_COMPLEXITY = 30  # a longer condition will not become readable, and its cases multiply
+_COMPLEXITY_OF_A_CASE = 2  # a formula with cases inside it is harder to read than its length shows
+# A case of a broadcast that needs sizes below one of these, when another does not, is an accident.
+_ORDINARY_SIZES = (64, 8, 2, 1)
+
+
+@attrs.define
+class SimplifiedCondition:
+    """A condition in its plainest form, and the requirements that it stands for."""
+
+    cond: Predicate
+    sources: list[RecordedRequirement]
+
+
+def simplify_conditions(
+    recorded: Iterable[RecordedRequirement], assumptions: Facts
+) -> tuple[list[SimplifiedCondition], list[Predicate]]:
+    """Conditions with the same joint meaning under the assumptions, and further ones taken to shorten them."""
+    merged: dict[Predicate, SimplifiedCondition] = {}
+    earlier = assumptions
+    for source in recorded:
+        separate = _separated(source.requirement.cond, earlier)
+        earlier = earlier.given(source.requirement.cond)
+        for part in conjuncts(reduced(separate, assumptions)):
+            # A condition that the assumptions refute is kept whole, for the verdict to find.
+            cond = part if isinstance(part, Predicate) else source.requirement.cond
+            merged.setdefault(cond, SimplifiedCondition(cond, [])).sources.append(source)
+    conditions = list(merged.values())
+    assumed: list[Predicate] = []
+    for _ in range(2):  # pruning one against the others may leave it on a single size, and the reverse
+        for symbol in dict.fromkeys(s for each in conditions if len(each.cond.symbols) == 1 for s in each.cond.symbols):
+            conditions = _solved(conditions, symbol, assumptions, assumed)
+        assumptions = assumptions.given(all_of(*assumed))
+        conditions = (
+            _without_redundancy(conditions, assumptions) if len(conditions) <= _MAX_CROSS_CHECKED else conditions
+        )
+    # What only an empty input can break makes no model conditional.
+    positive = assumptions.given(all_of(*(symbol.dim >= 1 for each in conditions for symbol in each.cond.symbols)))
+    spare = [each.cond for each in conditions if positive.proves(each.cond)]
+    return [each for each in conditions if each.cond not in spare], assumed + spare
+
+
+def reduced(cond: Cond, facts: Facts) -> Cond:
+    """`cond` without the parts and cases that the facts decide."""
+    cond = facts.simplify(cond)
+    if (answer := facts.decide(cond)) is not None:
+        return answer
+    if complexity_of(cond) > _MAX_REDUCED_COMPLEXITY:
+        return cond
+    if not isinstance(cond, Junction):
+        return _by_cases(cond, facts)
+    parts = [each for part in cond.parts for each in (conjuncts if cond.is_all else disjuncts)(reduced(part, facts))]
+    for part in sorted(parts, key=term_order, reverse=True):
+        parts = [other for other in parts if other is not part]
+        # A part matters only where the others leave the answer open.
+        others = join(cond.is_all, parts)
+        context = facts.given(others if cond.is_all else negate(others))
+        if not context.is_contradictory and context.decide(part) is not cond.is_all:
+            parts.append(min(part, reduced(part, context), key=complexity_of))
+    return join(cond.is_all, parts)
+
+
+def _separated(cond: Predicate, facts: Facts) -> Cond:
+    """An equality of two areas as one of their heights and one of their widths, if neither side's can be the larger.
+
+    Flattening a feature map and restoring it with rounded sizes gives such a condition.
+    """
+    terms = list(cond.expr.terms.items()) if isinstance(cond, Compare) and cond.relation == "==" else []
+    if len(terms) != 2 or len(cond.symbols) < 2:
+        return cond
+    pairs: list[tuple[Dim, Dim]] = []
+    for symbol in sorted(cond.symbols, key=lambda each: each.name):
+        left, right = ([atom.dim for atom in monomial if symbol in atom.symbols] for monomial, _ in terms)
+        ratio = growth_ratio(left[0], right[0]) if len(left) == len(right) == 1 else None
+        if ratio is None:
+            return cond
+        pairs.append((left[0] * ratio.denominator, right[0] * ratio.numerator))
+    is_same = eq(product(a for a, _ in pairs), product(b for _, b in pairs)) is cond
+    orders = (all_of(*(all_of(pair[i] >= pair[1 - i], pair[i] >= 1) for pair in pairs)) for i in (0, 1))
+    return all_of(*(eq(a, b) for a, b in pairs)) if is_same and any(map(facts.proves, orders)) else cond
+
+
+def _by_cases(cond: Cond, facts: Facts) -> Cond:
+    """A comparison with its `min`, `max` or `if` spelled out, where that is no longer: `min(a, b) == b` is `a >= b`."""
+    atoms = [atom for atom in atoms_in(cond) if isinstance(atom, Extremum | Select)]
+    if len(set(atoms)) != 1 or len(atoms[0].cases()) > 2 or complexity_of(cond) > _MAX_REDUCED_COMPLEXITY // 2:
+        return cond
+    cases = [all_of(guard, Rewriter({atoms[0]: value})(cond)) for guard, value in atoms[0].cases()]
+    spelled = reduced(any_of(*cases), facts)
+    return spelled if complexity_of(spelled) <= complexity_of(cond) + _COMPLEXITY_OF_A_CASE else cond
+
+
+def _solved(
+    conditions: list[SimplifiedCondition], symbol: Symbol, assumptions: Facts, assumed: list[Predicate]
+) -> list[SimplifiedCondition]:
+    """With the conditions on `symbol` alone replaced by a plain description of the sizes that they leave."""
+    own = [each for each in conditions if each.cond.symbols == symbol.symbols]
+    whole, positive = all_of(*(each.cond for each in own)), symbol.dim >= 1
+    needs_positive = assumptions.given(whole).proves(positive)
+    sizes = (assumptions.given(positive) if needs_positive else assumptions).sizes_of(symbol, whole, _MAX_SCANNED)
+    plain = sizes.describe() if sizes else None
+    plain = reduced(plain, assumptions) if isinstance(plain, Predicate) else plain
+    if not isinstance(plain, Predicate) or len(str(plain)) > 2 * len(str(whole)):
+        return conditions
+    # `h % 8 == 0` needs no `h >= 8` beside it, given that inputs are not empty.
+    if needs_positive and isinstance(positive, Predicate) and not assumptions.given(plain).proves(positive):
+        assumed.append(positive)
+    replacements = [
+        SimplifiedCondition(part, _responsible(part, own, assumptions.given(all_of(*assumed))))
+        for part in _parts(plain)
+    ]
+    first = conditions.index(own[0])
+    return [*conditions[:first], *replacements, *(each for each in conditions[first:] if each not in own)]
+
+
+def _parts(cond: Cond) -> list[Predicate]:
+    return [part for part in conjuncts(cond) if isinstance(part, Predicate)]
+
+
+def _responsible(
+    cond: Predicate, candidates: Sequence[SimplifiedCondition], assumptions: Facts
+) -> list[RecordedRequirement]:
+    """The sources of the candidates that imply `cond` alone, or else of a few that do so together."""
+    needed = [each for each in candidates if assumptions.given(each.cond).proves(cond)]
+    if not needed:
+        needed = list(candidates)
+        for each in candidates:
+            if assumptions.given(all_of(*(other.cond for other in needed if other is not each))).proves(cond):
+                needed.remove(each)
+    return list(dict.fromkeys(source for each in needed or candidates for source in each.sources))
+
+
+def _without_redundancy(conditions: list[SimplifiedCondition], assumptions: Facts) -> list[SimplifiedCondition]:
+    """Each condition reduced under all the others, the most complicated first."""
+    kept = list(conditions)
+    for each in sorted(conditions, key=lambda each: term_order(each.cond), reverse=True):
+        others = [other for other in kept if other is not each]
+        facts = assumptions.given(all_of(*(other.cond for other in others)))
+        simpler = each.cond if facts.is_contradictory else reduced(each.cond, facts)
+        simpler = min(simpler, facts.normalise(simpler), _in_coarsest_steps(simpler, facts), key=complexity_of)
+        if simpler is True:
+            for other in others:
+                if assumptions.given(each.cond).proves(other.cond) and assumptions.given(other.cond).proves(each.cond):
+                    other.sources += [source for source in each.sources if source not in other.sources]
+        if simpler is not False and simpler is not each.cond:
+            index = kept.index(each)
+            kept[index : index + 1] = [SimplifiedCondition(part, list(each.sources)) for part in _parts(simpler)]
+    return kept
+
+
+def _in_coarsest_steps(cond: Cond, facts: Facts) -> Cond:
+    """With `h // 8` as `4 * (h // 32)` where the facts make them equal, so that a pyramid's levels add up."""
+    steps = list(dict.fromkeys(atom for atom in atoms_in(cond) if isinstance(atom, FloorDiv)))
+    multiples: dict[FloorDiv, tuple[int, Dim]] = {}
+    for fine, coarse in permutations(steps[:_MAX_CROSS_CHECKED], 2):
+        ratio = growth_ratio(fine.dim, coarse.dim) if fine.symbols == coarse.symbols else None
+        if ratio and ratio > 1 and ratio.denominator == 1 and facts.proves(eq(fine.dim, coarse.dim * ratio.numerator)):
+            multiples[fine] = max(multiples.get(fine, (0, 0)), (ratio.numerator, coarse.dim), key=lambda pair: pair[0])
+    return Rewriter({fine: times * coarse for fine, (times, coarse) in multiples.items()})(cond)
+
+
+def main_cases(conditions: Sequence[SimplifiedCondition], assumptions: Facts) -> list[Cond]:
+    """The main case of each condition, given those of the ones before it."""
+    mains: list[Cond] = []
+    facts = assumptions
+    for each in conditions:
+        main = _main_case(each, assumptions)
+        forms = (main, facts.simplify(main), facts.normalise(main))
+        mains.append(min((form for form in forms if isinstance(form, Predicate)), key=complexity_of, default=main))
+        facts = facts.given(main)
+    return mains
+
+
+def _main_case(condition: SimplifiedCondition, assumptions: Facts) -> Cond:
+    """The condition without the cases that need a size to be 0 or 1, or nearly."""
+    cond = condition.cond
+    is_broadcast = any(source.requirement.code == "broadcast-mismatch" for source in condition.sources)
+    for least in _ORDINARY_SIZES if is_broadcast else (1,):
+        ordinary = assumptions.given(all_of(*(symbol.dim >= least for symbol in cond.symbols)))
+        cases = [case for case in disjuncts(cond) if ordinary.decide(case) is None]
+        if cases and not ordinary.is_contradictory and (least <= 2 or len(cases) < len(disjuncts(cond))):
+            main = any_of(*(ordinary.simplify(case) if least <= 2 else case for case in cases))
+            return main if isinstance(main, Predicate) and main.complexity <= cond.complexity else cond
+    return cond
+
+
+def simplify_limits(limits: Iterable[Predicate], facts: Facts) -> list[Predicate]:
+    """The assumptions that sizes are small, without those that the conditions or the others imply."""
+    kept: list[Predicate] = []
+    simple = {part for limit in dict.fromkeys(limits) for part in _parts(facts.simplify(limit)) if on_inputs_only(part)}
+    for limit in sorted(simple, key=_tightness):
+        if not facts.proves(limit):
+            kept.append(limit)
+            facts = facts.given(limit) if len(kept) <= _MAX_CROSS_CHECKED // 4 else facts
+    return kept
+
+
+def _tightness(limit: Predicate) -> tuple[int, int, tuple[int, int, str, int]]:
+    """Those that may imply others come first: the ones on more sizes, and then the lower ones."""
+    return -len(limit.symbols), limit.expr.terms.get((), 0) if isinstance(limit, Compare) else 0, term_order(limit)

@@ -1,0 +1,109 @@
+"""Holds what a file declares of its values against what is inferred. Declarations are never trusted over it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ...abstract import (
+    AbstractTensor,
+    Dim,
+    all_of,
+    dims_in,
+    eq,
+    ne,
+    on_inputs_only,
+    parse_dim,
+    symbol,
+    symbols_of,
+    unknown_dtype,
+)
+from ...checks import Diagnostic, Facts
+from ...checks.prover.search import find_sizes
+from ..inference.scope import Finding, Scope, Site
+from ..ir import Declared, Graph
+
+
+def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
+    """Findings for one run of a graph. `facts` are those of a run that succeeds."""
+    graph = scope.graph
+    is_exact, outputs = scope.caller is None and not scope.follows_fault, set(graph.outputs)
+    stale: dict[str, str] = {}  # each value with a stale shape, and the first of those that lead to it
+    clashes: dict[tuple[int, Declared], bool] = {}
+    for name, value in scope.values.items() if graph.declared else ():
+        declared = graph.declared.get(name)
+        if declared is None or not isinstance(value, AbstractTensor) or name in graph.captures:
+            continue
+        if declared.dtype not in (None, value.dtype) and value.dtype is not unknown_dtype:
+            message = f"`{name}` is declared {declared.dtype}, but is {value.dtype}"
+            yield _finding(scope, name, Diagnostic("declared-dtype", message, value=name))
+        if (key := (id(value), declared)) not in clashes:
+            clashes[key] = _clashes(value, declared, facts, is_exact=is_exact)
+        if clashes[key]:
+            node = graph.producers.get(name)
+            stale[name] = next((stale[each] for each in (node.inputs if node else ()) if each in stale), name)
+        elif is_exact and name in outputs:
+            yield from _untrue_names(scope, name, value, declared, facts)
+    followers = Counter(stale.values())
+    for name, times in followers.items():
+        dims = ", ".join("?" if dim is None else str(dim) for dim in graph.declared[name].dims or ())
+        message = f"`{name}` is declared [{dims}], but is {scope.values[name]}"
+        if times > 2:
+            message += f"; {times - 1} after it are stale too"
+        elif times > 1:
+            message += "; the next is stale too"
+        advice = "`primcheck infer -o` rewrites the declarations"
+        yield _finding(scope, name, Diagnostic("declared-shape", message, value=name, help=advice))
+
+
+def _finding(scope: Scope, name: str, diagnostic: Diagnostic) -> Finding:
+    node = scope.graph.producers.get(name)
+    return Finding(diagnostic, Site(scope, node) if node else None)
+
+
+def _clashes(value: AbstractTensor, declared: Declared, facts: Facts, *, is_exact: bool) -> bool:
+    if value.rank is None or declared.dims is None:
+        return False
+    if value.rank != len(declared.dims):
+        return True
+    # Inside a body or after a fault, the facts that would fix a varying size are missing, so only a sure clash counts.
+    return any(
+        _differs(facts, dim, stated) if is_exact else facts.proves(ne(dim, stated))
+        for dim, stated in zip(value.shape, declared.dims, strict=True)
+        if isinstance(stated, int) and dim != stated
+    )
+
+
+def _differs(facts: Facts, a: Dim, b: Dim) -> bool:
+    """Whether the two surely differ at some sizes that work."""
+    if (same := facts.decide(eq(a, b))) is not None:
+        return not same
+    return on_inputs_only(a - b) and find_sizes(all_of(ne(a, b), *facts.statements(symbols_of(a - b)))) is not None
+
+
+def _untrue_names(
+    scope: Scope, name: str, value: AbstractTensor, declared: Declared, facts: Facts
+) -> Iterator[Finding]:
+    for axis, stated in enumerate(declared.dims or () if value.rank is not None else ()):
+        meant = _input_size(scope, stated) if isinstance(stated, str) else None
+        if meant is not None and _differs(facts, value.shape[axis], meant):
+            message = f"axis {axis} of the output `{name}` is declared `{stated}`, but is {value.shape[axis]}"
+            advice = "give that axis a name of its own in the export, or rewrite it with `primcheck infer -o`"
+            yield _finding(scope, name, Diagnostic("declared-dim-name", message, value=name, help=advice))
+
+
+def _input_size(scope: Scope, text: str) -> Dim | None:
+    """The dim that `text` spells, if it is made of the names of input sizes that are still symbolic."""
+    graph: Graph = scope.graph
+    live = {
+        each.name
+        for name in graph.inputs
+        if (x := scope.values.get(name))
+        for dim in dims_in(x)
+        for each in dim.symbols
+    }
+    sizes = {declared: symbol(name) for name, declared in graph.symbols.items() if name in live}
+    try:
+        return sizes.get(text) or parse_dim(text, sizes.__getitem__)
+    except (KeyError, ValueError):
+        return None

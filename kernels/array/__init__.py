@@ -1,0 +1,1 @@
+"""The kernels of `primitives/array`, file for file."""

@@ -1,0 +1,83 @@
+"""Kernels that change or read a shape. Most return views."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from operator import methodcaller
+from typing import Any
+
+import numpy as np
+
+from ...primitives.array.layout import (
+    Expand,
+    Flatten,
+    Identity,
+    Reshape,
+    ShapeOf,
+    SizeOf,
+    Squeeze,
+    Tile,
+    Transpose,
+    Unsqueeze,
+)
+from ..registry import kernel
+
+
+@kernel(Identity)
+def identity(op: Identity, x: Any) -> Any:
+    return x
+
+
+def _specialise_reshape(op: Reshape, x: np.ndarray, shape: np.ndarray) -> Callable[..., np.ndarray]:
+    return methodcaller("reshape", reshape(op, x, shape).shape)
+
+
+@kernel(Reshape, specialise=_specialise_reshape)
+def reshape(op: Reshape, x: np.ndarray, shape: np.ndarray) -> np.ndarray:
+    sizes = shape.tolist()
+    if op.zero_copies and 0 in sizes:
+        sizes = [size or x.shape[axis] for axis, size in enumerate(sizes)]
+    return x.reshape(sizes)
+
+
+@kernel(Flatten)
+def flatten(op: Flatten, x: np.ndarray) -> np.ndarray:
+    return x.reshape(np.prod(x.shape[: op.axis], dtype=int), np.prod(x.shape[op.axis :], dtype=int))
+
+
+@kernel(Squeeze)
+def squeeze(op: Squeeze, x: np.ndarray, axes: np.ndarray | None) -> np.ndarray:
+    return x.squeeze(None if axes is None or not axes.size else tuple(set(axes.ravel().tolist())))
+
+
+@kernel(Unsqueeze)
+def unsqueeze(op: Unsqueeze, x: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    sizes, rank = list(x.shape), x.ndim + axes.size
+    for axis in sorted(axis % rank for axis in axes.ravel().tolist()):
+        sizes.insert(axis, 1)
+    return x.reshape(sizes)
+
+
+@kernel(Transpose)
+def transpose(op: Transpose, x: np.ndarray) -> np.ndarray:
+    return x.transpose(op.perm)
+
+
+@kernel(Expand)
+def expand(op: Expand, x: np.ndarray, shape: np.ndarray) -> np.ndarray:
+    return np.broadcast_to(x, np.broadcast_shapes(x.shape, shape.ravel().tolist()))
+
+
+@kernel(Tile)
+def tile(op: Tile, x: np.ndarray, repeats: np.ndarray) -> np.ndarray:
+    return np.tile(x, repeats.tolist())
+
+
+@kernel(ShapeOf)
+def shape_of(op: ShapeOf, x: np.ndarray) -> np.ndarray:
+    return np.array(x.shape[op.start : op.end], np.int64)
+
+
+@kernel(SizeOf)
+def size_of(op: SizeOf, x: np.ndarray) -> np.ndarray:
+    return np.array(x.size, np.int64)

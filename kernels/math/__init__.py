@@ -1,0 +1,1 @@
+"""The kernels of `primitives/math`, file for file."""

@@ -1,0 +1,1 @@
+"""The kernels of `primitives/nn`, file for file."""

@@ -1,0 +1,96 @@
+"""Kernels for loss functions."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ...checks import make_error
+from ...primitives.nn.losses import (
+    NegativeLogLikelihood,
+    PointwiseLoss,
+    SoftmaxCrossEntropyWithLogits,
+    SparseSoftmaxCrossEntropyWithLogits,
+)
+from ..index_bounds import require_between
+from ..math.reduction import log_probabilities
+from ..precision import widened
+from ..registry import kernel
+
+_LEAST_LOG = -100  # so that a probability of 0 has a finite loss
+
+
+def _reduced(losses: np.ndarray, reduction: str, count: Any) -> Any:
+    if reduction == "none":
+        return losses
+    with np.errstate(invalid="ignore"):  # the mean of nothing is NaN
+        return losses.sum() if reduction == "sum" else losses.sum() / count
+
+
+@kernel(NegativeLogLikelihood)
+def negative_log_likelihood(
+    op: NegativeLogLikelihood, x: np.ndarray, labels: np.ndarray, weight: np.ndarray | None
+) -> tuple[np.ndarray, ...]:
+    counted = np.ones(labels.shape, bool) if op.ignore_index is None else labels != op.ignore_index
+    classes = labels[counted]
+    require_between(op, "labels", classes, 0, x.shape[1] - 1)
+    batch, *rest = np.nonzero(counted)
+    picked = widened(x[batch, classes, *rest])
+    weights = np.ones_like(picked) if weight is None else widened(weight)[classes]
+    losses = np.zeros(labels.shape, picked.dtype)
+    losses[counted] = -picked * weights
+    if op.smoothing and classes.size:
+        by_class = np.moveaxis(widened(x), 1, -1)[counted] * (1 if weight is None else widened(weight))
+        losses[counted] = (1 - op.smoothing) * losses[counted] - op.smoothing * by_class.mean(-1)
+    total_weight = weights.sum()
+    return np.asarray(_reduced(losses, op.reduction, total_weight), x.dtype), np.asarray(total_weight, x.dtype)
+
+
+@kernel(PointwiseLoss)
+def pointwise_loss(
+    op: PointwiseLoss, x: np.ndarray, target: np.ndarray, weight: np.ndarray | None, pos_weight: np.ndarray | None
+) -> np.ndarray:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        losses = _losses(op, widened(x), widened(target), 1 if pos_weight is None else widened(pos_weight))
+    if weight is not None:
+        losses = losses * widened(weight)
+    count = len(x) if op.reduction == "batchmean" else x.size
+    return np.asarray(_reduced(losses, op.reduction, count), x.dtype)
+
+
+def _losses(op: PointwiseLoss, x: np.ndarray, target: np.ndarray, pos_weight: Any) -> Any:
+    match op.how:
+        case "binary":
+            if ((x < 0) | (x > 1)).any():
+                message = f"A binary cross-entropy needs probabilities in [0, 1], but got {x.min()} to {x.max()}"
+                raise make_error("invalid-value", message, help="for logits, use `BCEWithLogitsLoss`")
+            return -target * np.maximum(np.log(x), _LEAST_LOG) - (1 - target) * np.maximum(np.log1p(-x), _LEAST_LOG)
+        case "binary_logits":
+            return pos_weight * target * np.logaddexp(0, -x) + (1 - target) * np.logaddexp(0, x)
+        case "cross":
+            return np.where(target == 0, 0, -target * x)
+        case "kl_div":
+            return np.where(target <= 0, 0, target * (np.log(target) - x))
+        case "smooth_l1":
+            distance = np.abs(x - target)
+            return np.where(distance < op.beta, np.square(distance) / (2 * op.beta), distance - op.beta / 2)
+    return np.square(x - target)
+
+
+@kernel(SoftmaxCrossEntropyWithLogits)
+def cross_entropy(op: SoftmaxCrossEntropyWithLogits, logits: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, ...]:
+    logs = log_probabilities(widened(logits), 1)
+    losses = -(np.where(labels == 0, 0, logs) * labels).sum(1)
+    return losses.astype(logits.dtype), (np.exp(logs) - labels).astype(logits.dtype)
+
+
+@kernel(SparseSoftmaxCrossEntropyWithLogits)
+def sparse_cross_entropy(op: SparseSoftmaxCrossEntropyWithLogits, logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    require_between(op, "labels", labels, 0, logits.shape[1] - 1)
+    logs, picked = log_probabilities(widened(logits), 1), (np.arange(len(labels)), labels)
+    if not op.is_grad:
+        return np.asarray(_reduced(-logs[picked], "mean", len(labels)), logits.dtype)
+    gradient = np.exp(logs)
+    gradient[picked] -= 1
+    return np.asarray(gradient / len(labels), logits.dtype)

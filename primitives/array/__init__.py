@@ -1,0 +1,1 @@
+"""Making tensors, and moving, picking and writing their elements."""

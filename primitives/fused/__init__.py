@@ -1,0 +1,1 @@
+"""Layers as inference engines fuse them."""

@@ -1,0 +1,183 @@
+"""Further layers that inference engines fuse. These have no kernels."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+from ...abstract import ANY_RANK, AbstractTensor, Dim, DType, Shape, any_of, dtypes, eq
+from ...checks import At, CheckAndConvert, at_least, is_int
+from ..core.operands import Given, optional, required, shape_if_given
+from ..core.primitive import Primitive
+from ..core.signature import Operand
+from ..math.random import Dropout
+from ..nn.recurrent import Recurrent
+
+
+class GateHalves(Primitive):
+    """A gated activation of the two halves of the last axis of `x + bias`."""
+
+    signature = (*required("x"), *optional("bias"))
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, bias: Given) -> Shape:
+        width = check.min_rank(x, 1)[-1]
+        shape_if_given(check, bias, width)
+        return x.shape.set(-1, check.divide("the last size", width, 2, at=[At(x, x.ndim - 1)]))
+
+
+class AddBiasAndResidual(Primitive):
+    """`x + bias + residual`, for sequences of channels."""
+
+    signature = required("x", "bias", "residual")
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, bias: AbstractTensor, residual: Any) -> Shape:
+        shape = check.shape(residual, check.rank(x, 3).dims)
+        check.shape(bias, shape[2:].dims)
+        return shape
+
+
+@attrs.frozen
+class BiasedSoftmax(Primitive):
+    """The softmax of `x + bias` over the axes from `axis` on. Rows of the bias repeat to fill `x`."""
+
+    axis: int = attrs.field(default=1, validator=is_int)
+
+    signature = required("x", "bias")
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, bias: AbstractTensor) -> Shape:
+        axis = check.axis("axis", self.axis, rank=x.ndim, of=x)
+        check.broadcast_to(bias, x.shape)
+        if bias.rank is not None:
+            check.equal(bias.shape[axis - x.ndim :].size, x.shape[axis:].size, "row lengths", at=[At(x), At(bias)])
+        return x.shape
+
+
+class BiasedDropout(Primitive):
+    """`dropout(x + bias) + residual`, and the mask. The bias has the shape of `x` or of its last axis."""
+
+    signature = (*required("x", "bias"), *optional("residual"), *Dropout.signature[1:])
+    is_random = True
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, *_: Given) -> tuple[DType, ...]:
+        return x.dtype, dtypes.bool_
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, *rest: Any) -> tuple[Shape, ...]:
+        bias, residual, ratio, training = rest
+        check.shape(bias, x.shape[-1:].dims if bias.ndim == 1 else x.shape.dims)
+        shape_if_given(check, residual, *x.shape)
+        return Dropout().infer_shape(check, x, ratio, training)
+
+
+class PairwiseDistances(Primitive):
+    """The distance from each row of `a` to each row of `b`."""
+
+    signature = required("a", "b")
+
+    def infer_shape(self, check: CheckAndConvert, a: AbstractTensor, b: AbstractTensor) -> Shape:
+        rows, width = check.rank(a, 2)
+        return Shape((rows, check.shape(b, (None, width))[0]))
+
+
+class InvertMatrices(Primitive):
+    """The inverse of each square matrix."""
+
+    signature = required("x")
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
+        batch = check.min_rank(x, 2)[:-2]
+        return batch + [check.same_size(x, -2, x, -1, "numbers of rows and columns")] * 2
+
+
+@attrs.frozen
+class MixtureOfExperts(Primitive):
+    """Send each token through the feed-forward layers of its `chosen` best experts.
+
+    Each of the three layers has weights, which are [experts, outputs, inputs] or the older
+    [experts, inputs, outputs], and a bias. Quantized weights pack codes of `bits` bits on their last axis.
+    """
+
+    chosen: int = attrs.field(default=1, validator=[is_int, at_least(1)])
+    is_gated: bool = False  # then, without a `gate` layer, the first has twice the outputs, half of them gates
+    bits: tuple[int, int, int] | None = attrs.field(default=(8, 8, 8), validator=at_least(1))  # None: not known
+
+    signature = (
+        *required("x", "routing", "up"),
+        *optional("up_bias"),
+        *required("down"),
+        *optional("down_bias", "gate", "gate_bias", "up_scales", "down_scales", "gate_scales"),
+    )
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, routing: AbstractTensor, *rest: Any) -> Shape:
+        up, up_bias, down, down_bias, gate, gate_bias, up_scales, down_scales, gate_scales = rest
+        shape = check.rank(x, 2, 3)
+        hidden, experts = shape[-1], check.shape(routing, (shape[:-1].size, None))[1]
+        check.at_least("the number of experts", experts, self.chosen, at=[At(routing, 1)])
+        if self.bits is None:
+            check.cannot_check("the layout of the packed weights is not known")
+            return shape
+        inner = self._other_size(check, down, experts, hidden, self.bits[1])
+        wide = self._other_size(check, up, experts, hidden, self.bits[0])
+        wanted = 2 * inner if self.is_gated and gate is None else inner
+        check.require(eq(wide, wanted), "dim-mismatch", "{} inner outputs", wanted, got=wide, at=[At(up), At(down)])
+        if gate is not None:
+            size = self._other_size(check, gate, experts, hidden, self.bits[2])
+            check.equal(size, inner, "inner sizes", at=[At(gate), At(down)])
+        layers = (up_bias, up_scales, wide), (down_bias, down_scales, hidden), (gate_bias, gate_scales, inner)
+        for bias, scales, outputs in layers:
+            shape_if_given(check, bias, experts, outputs)
+            if scales is not None:  # for each output, or for each block of its weights
+                check.shape(scales, (experts, outputs, None) if scales.rank == 3 else (experts, outputs))
+        return shape
+
+    @staticmethod
+    def _other_size(check: CheckAndConvert, weights: AbstractTensor, experts: Dim, hidden: Dim, bits: int) -> Dim:
+        """One side of each expert's matrix has the hidden size. Returns that of the other."""
+        _, rows, stored = check.shape(weights, (experts, None, None))
+        columns = stored * 8 // bits
+        needs = "{} to have a side of the hidden size {}", check.name_of(weights), hidden
+        fits = any_of(eq(rows, hidden), eq(columns, hidden))
+        if check.require(fits, "dim-mismatch", *needs, got=(rows, columns), at=[At(weights)]):
+            return rows + columns - hidden
+        return check.unknown_size()
+
+
+@attrs.frozen
+class QuantizedRecurrent(Primitive):
+    """`layer` with its two matrices transposed and quantized, for each direction or each of their columns."""
+
+    layer: Recurrent
+
+    signature = (*Recurrent.signature, *required("w_scale", "w_zero_point", "r_scale", "r_zero_point"))
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, *_: Given) -> tuple[DType, ...]:
+        return (x.dtype,) * (1 + self.layer.state_count)
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, *rest: Any) -> tuple[Shape, ...]:
+        shapes = [check.rank(each, 3) for each in rest[:2]]
+        w, r = (AbstractTensor((shape[0], shape[2], shape[1]), x.dtype) for shape in shapes)
+        for parameter in rest[7:]:
+            check.shape(parameter, (w.shape[:2] if parameter.ndim == 2 else w.shape[:1]).dims)
+        return self.layer.infer_shape(check, x, w, r, *rest[2:7])
+
+
+class Generate(Primitive):
+    """Continue each prompt to `max_length` tokens. With `returned`, give that many for each, and their scores."""
+
+    signature = (
+        Operand("prompts"),
+        Operand("max_length", decides_shape=True),
+        Operand("returned", optional=True, decides_shape=True),
+    )
+
+    def infer_type(self, check: CheckAndConvert, *_: Given) -> tuple[DType, ...]:
+        return dtypes.int32, *[dtypes.unknown_dtype] * 4
+
+    def infer_shape(self, check: CheckAndConvert, prompts: AbstractTensor, *limits: Any) -> tuple[Shape, ...]:
+        check.cannot_check("the decoder that it runs is not checked")
+        batch = check.rank(prompts, 2, 3)[0]
+        sizes = [check.integer(limit) for limit in limits if limit is not None]
+        length, *returned = (
+            check.data_size() if size is None else check.at_least("each limit", size, 1) for size in sizes
+        )
+        return Shape((batch, *returned, length)), Shape((batch, *returned)) if returned else ANY_RANK, *[ANY_RANK] * 3

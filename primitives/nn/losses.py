@@ -1,0 +1,136 @@
+"""Loss functions."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+from attrs.validators import optional
+
+from ...abstract import AbstractTensor, DType, Shape, dtypes
+from ...checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, make_error, one_of
+from ..core.primitive import Composite, Primitive
+from ..core.signature import Operand
+from ..math.reduction import Softmax
+from ..propagation.ranges import require_between, span_of
+
+IS_REDUCTION = one_of("none", "sum", "mean")
+
+
+def _is_share(owner: object, field: object, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise make_error("invalid-attribute", f"label smoothing must be in [0, 1], but got {value}")
+
+
+@attrs.frozen
+class NegativeLogLikelihood(Primitive):
+    """The weighted loss of log-probabilities [batch, classes, ...] against class labels, and the total weight."""
+
+    reduction: str = attrs.field(default="mean", validator=IS_REDUCTION)
+    ignore_index: int | None = attrs.field(default=None, validator=optional(is_int))
+    smoothing: float = attrs.field(default=0.0, validator=[is_number, _is_share])  # the part spread over all classes
+
+    signature = (Operand("x", dtypes.FLOATS), Operand("labels", dtypes.INDICES), Operand("weight", optional=True))
+
+    def infer_type(
+        self, check: CheckAndConvert, x: AbstractTensor, labels: AbstractTensor, weight: AbstractTensor | None
+    ) -> tuple[DType, ...]:
+        return (check.same_dtype((x, weight)),) * 2
+
+    def infer_shape(
+        self, check: CheckAndConvert, x: AbstractTensor, labels: AbstractTensor, weight: AbstractTensor | None
+    ) -> tuple[Shape, ...]:
+        if x.rank is None:
+            check.cannot_check("an input has an unknown rank")
+            return loss_shape(self.reduction, labels.shape), Shape()
+        classes = check.min_rank(x, 2)[1]
+        each = check.shape(labels, x.shape.remove(1).dims)
+        if weight is not None:
+            check.shape(weight, (classes,))
+        if not self._may_ignore_a_bound(check, labels):
+            require_between(check, labels, 0, classes - 1, at=At(x, 1))
+        return loss_shape(self.reduction, each), Shape()
+
+    def _may_ignore_a_bound(self, check: CheckAndConvert, labels: AbstractTensor) -> bool:
+        span, ignored = span_of(labels), self.ignore_index
+        if span is None or ignored is None:
+            return False
+        return not (check.proves(span.low > ignored) or check.proves(span.high < ignored))
+
+
+def loss_shape(reduction: str, each: Shape) -> Shape:
+    return each if reduction == "none" else Shape()
+
+
+@attrs.frozen
+class CrossEntropy(Composite):
+    """The negative log-likelihood of the softmax of scores [batch, classes, ...], and the log-probabilities."""
+
+    reduction: str = attrs.field(default="mean", validator=IS_REDUCTION)
+    ignore_index: int | None = attrs.field(default=None, validator=optional(is_int))
+
+    signature = NegativeLogLikelihood.signature
+
+    def body(self, x: Any, labels: Any, weight: Any) -> Any:
+        log_probabilities = Softmax(1, "log")(x)
+        loss, _ = NegativeLogLikelihood(self.reduction, self.ignore_index)(log_probabilities, labels, weight)
+        return loss, log_probabilities
+
+
+@attrs.frozen
+class PointwiseLoss(Primitive):
+    """A loss of each element against its target, times `weight`. "batchmean" divides the sum by the first size."""
+
+    how: str = attrs.field(validator=one_of("binary", "binary_logits", "cross", "kl_div", "smooth_l1", "squared"))
+    reduction: str = attrs.field(default="mean", validator=one_of("none", "sum", "mean", "batchmean"))
+    beta: float = attrs.field(default=1.0, validator=[is_number, at_least(0)])  # where smooth_l1 turns linear
+
+    signature = (
+        Operand("x", dtypes.FLOATS),
+        Operand("target"),
+        Operand("weight", optional=True),
+        Operand("pos_weight", optional=True),  # of the positive term of binary_logits
+    )
+
+    def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor | None) -> DType:
+        return check.same_dtype(operands)
+
+    def infer_shape(
+        self, check: CheckAndConvert, x: AbstractTensor, target: AbstractTensor, *weights: AbstractTensor | None
+    ) -> Shape:
+        each = check.same_shape((x, target))
+        if self.reduction == "batchmean" and each.rank is not None:
+            check.require(each.rank > 0, "rank-mismatch", "a batch axis to take the mean over", got="a scalar")
+        for weight in weights:
+            if weight is not None:
+                check.broadcast_to(weight, each)
+        return loss_shape(self.reduction, each)
+
+
+@attrs.frozen
+class SoftmaxCrossEntropyWithLogits(Primitive):
+    """The cross-entropy of each row of `logits` against a row of probabilities, and its gradient."""
+
+    signature = (Operand("logits", {dtypes.float16, dtypes.float32}), Operand("labels"))
+
+    def infer_type(self, check: CheckAndConvert, logits: AbstractTensor, labels: AbstractTensor) -> tuple[DType, ...]:
+        return (check.same_dtype((logits, labels)),) * 2
+
+    def infer_shape(self, check: CheckAndConvert, logits: AbstractTensor, labels: AbstractTensor) -> tuple[Shape, ...]:
+        shape = check.shape(labels, check.rank(logits, 2).dims)
+        return shape[:1], shape
+
+
+@attrs.frozen
+class SparseSoftmaxCrossEntropyWithLogits(Primitive):
+    """The mean cross-entropy of the rows of `logits` against class labels, or with `is_grad` its gradient."""
+
+    is_grad: bool = attrs.field(default=False, validator=is_bool)
+
+    signature = (Operand("logits", {dtypes.float16, dtypes.float32}), Operand("labels", dtypes.INDICES))
+
+    def infer_shape(self, check: CheckAndConvert, logits: AbstractTensor, labels: AbstractTensor) -> Shape:
+        batch, classes = check.rank(logits, 2)
+        require_between(check, labels, 0, classes - 1, at=At(logits, 1))
+        (batch,) = check.shape(labels, (batch,))
+        return Shape((batch, classes) if self.is_grad else ())

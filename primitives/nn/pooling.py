@@ -1,0 +1,146 @@
+"""Pooling: over sliding windows, or over as many regions as are asked for."""
+
+from __future__ import annotations
+
+import attrs
+
+from ...abstract import AbstractTensor, DType, Shape, dtypes
+from ...checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of, to_ints
+from ..core.operands import at_rank
+from ..core.primitive import Primitive
+from ..core.signature import Operand
+from .windows import Sliding
+
+
+@attrs.frozen(kw_only=True)
+class Pooling(Sliding):
+    """The attributes of pooling over windows of `kernel_shape`."""
+
+    kernel_shape: tuple[int, ...] = attrs.field(converter=to_ints, validator=at_least(1))
+    ceil_mode: bool = attrs.field(default=False, validator=is_bool)
+
+    @property
+    def rounds_up(self) -> bool:
+        return self.ceil_mode
+
+
+@attrs.frozen(kw_only=True)
+class Pool(Pooling):
+    """Reduce each window to its maximum, its mean or its `p`-norm.
+
+    The mean is over the input's elements, or with `count_padding` over those of the padding too.
+    A `divisor` other than 0 takes the place of their number.
+    """
+
+    reduction: str = attrs.field(validator=one_of("max", "mean", "norm"))
+    count_padding: bool = attrs.field(default=False, validator=is_bool)
+    divisor: int = attrs.field(default=0, validator=[is_int, at_least(0)])
+    p: float = attrs.field(default=2, validator=[is_number, at_least(1)])
+
+    signature = (Operand("x", dtypes.FLOATS),)
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
+        return pool_shape(check, self, x)
+
+
+def pool_shape(check: CheckAndConvert, op: Pooling, x: AbstractTensor) -> Shape:
+    """The shape rule of pooling with the attributes of `op`."""
+    check.attribute(bool(op.kernel_shape), "a `kernel_shape` with at least one size")
+    x = at_rank(check, x, len(op.kernel_shape) + 2)
+    return x.shape[:2] + op.counts(check, x, op.kernel_shape)
+
+
+@attrs.frozen(kw_only=True)
+class MaxPoolWithIndices(Pooling):
+    """The maximum of each window, and its position in the flattened input.
+
+    With `column_major`, the spatial axes are flattened in reverse order. With `per_plane`, positions
+    start again in each channel.
+    """
+
+    column_major: bool = attrs.field(default=False, validator=is_bool)
+    per_plane: bool = attrs.field(default=False, validator=is_bool)
+
+    signature = (Operand("x", dtypes.FLOATS),)
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> tuple[DType, ...]:
+        return x.dtype, dtypes.int64
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> tuple[Shape, ...]:
+        return (pool_shape(check, self, x),) * 2
+
+
+class MaxUnpool(Pooling):
+    """Put pooled maxima back at their `indices`, among zeros."""
+
+    signature = (
+        Operand("x", dtypes.FLOATS),
+        Operand("indices"),
+        Operand("output_shape", optional=True, decides_shape=True),
+    )
+
+    def infer_shape(
+        self, check: CheckAndConvert, x: AbstractTensor, indices: AbstractTensor, output_shape: AbstractTensor | None
+    ) -> Shape:
+        x = at_rank(check, x, len(self.kernel_shape) + 2)
+        self.check_lengths(check, len(self.kernel_shape), x)
+        shape = check.same_shape([x, indices])
+        least = list(shape[:2])
+        for axis, window in enumerate(self.windows(self.kernel_shape), start=2):
+            length = (shape[axis] - 1) * window.stride + window.least_length
+            least.append(check.at_least(f"the result's size on axis {axis}", length, 1, at=[At(x, axis)]))
+        if output_shape is None:
+            return Shape(least)
+        check.shape(output_shape, (x.ndim,))
+        stated = check.sizes(output_shape)
+        for axis, (size, low) in enumerate(zip(stated, least, strict=False)):
+            at = [At(x, axis), At(output_shape, axis, "element")]
+            check.at_least(f"`output_shape` on axis {axis}", size, low, code="dim-mismatch", at=at)
+        return Shape(stated)
+
+
+@attrs.frozen
+class GlobalPool(Primitive):
+    """Reduce all the axes after the batch and the channels to size 1."""
+
+    reduction: str = attrs.field(validator=one_of("max", "mean", "norm"))
+    p: float = attrs.field(default=2, validator=[is_number, at_least(1)])
+
+    signature = (Operand("x", dtypes.FLOATS),)
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
+        count = len(check.min_rank(x, 3)) - 2
+        _require_elements(check, x, count)
+        return x.shape[:2] + (1,) * count
+
+
+@attrs.frozen
+class AdaptivePool(Primitive):
+    """Pool the last axes down, or up, to `sizes`, over regions that are as even as can be."""
+
+    reduction: str = attrs.field(validator=one_of("max", "mean"))
+
+    signature = (Operand("x", dtypes.FLOATS), Operand("sizes", dtypes.INDICES, decides_shape=True))
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, sizes: AbstractTensor) -> Shape:
+        lengths = check.sizes(sizes)
+        kept = len(check.min_rank(x, len(lengths))) - len(lengths)
+        _require_elements(check, x, len(lengths))
+        return x.shape[:kept] + lengths
+
+
+class AdaptiveMaxIndices(Primitive):
+    """Where AdaptivePool finds each maximum, as a position in the flattened pooled axes."""
+
+    signature = AdaptivePool.signature
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, sizes: AbstractTensor) -> DType:
+        return dtypes.int64
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, sizes: AbstractTensor) -> Shape:
+        return AdaptivePool("max").infer_shape(check, x, sizes)
+
+
+def _require_elements(check: CheckAndConvert, x: AbstractTensor, count: int) -> None:
+    for axis in range(x.ndim - count, x.ndim):
+        check.at_least(f"the size on axis {axis}", x.shape[axis], 1, code="window-too-large", at=[At(x, axis)])

@@ -1,0 +1,260 @@
+"""Carries what is known of elements through elementwise operators, so that computed shapes resolve.
+
+Operators are named as Python spells them, but `/` on integers truncates and `fmod` is its remainder.
+Where every element is a constant nothing is done here, since folding runs the kernel itself.
+"""
+
+from __future__ import annotations
+
+import operator as python
+from collections.abc import Callable, Sequence
+from math import prod
+
+import numpy as np
+
+from ...abstract import (
+    AbstractTensor,
+    Cond,
+    Dim,
+    DType,
+    Element,
+    Expr,
+    Ratio,
+    Span,
+    all_of,
+    any_of,
+    dtypes,
+    eq,
+    maximum,
+    minimum,
+    ne,
+    product,
+    select,
+)
+from ...checks import At, CheckAndConvert
+from . import ratios, span_arithmetic
+from .ranges import hull, is_small, span_of
+from .span_arithmetic import has_no_gaps, truncated_quotient
+
+_COMPARISONS: dict[str, Callable[[Dim, Dim], Cond]] = {
+    "==": eq,
+    "!=": ne,
+    "<": python.lt,
+    "<=": python.le,
+    ">": python.gt,
+    ">=": python.ge,
+    "and": lambda a, b: all_of(ne(a, 0), ne(b, 0)),
+    "or": lambda a, b: any_of(ne(a, 0), ne(b, 0)),
+    "xor": ne,
+}
+_PLAIN: dict[str, Callable[[Dim, Dim], Dim]] = {
+    "+": python.add,
+    "-": python.sub,
+    "*": python.mul,
+    "min": minimum,
+    "max": maximum,
+}
+_DIVISIONS = ("/", "//", "%", "fmod")
+_HUGE = 1 << 62  # adding a size to this may overflow int64
+
+
+def binary_value(
+    check: CheckAndConvert, operator: str, result: AbstractTensor, a: AbstractTensor, b: AbstractTensor
+) -> AbstractTensor:
+    if operator in ("/", "fmod", "%") and b.dtype.is_integer:
+        _require_divisors(check, result, b)
+    if (rows := _symbolic_rows(result, a, b)) is not None:
+        return _holding(check, result, [_binary(check, operator, x, y, a.dtype) for x, y in rows])
+    if _will_fold(result, a, b) or (left := span_of(a)) is None or (right := span_of(b)) is None:
+        return result
+    independent = span_arithmetic.are_independent(a, b)
+    span = span_arithmetic.combine(check, operator, left, right, independent=independent)
+    is_same_order = result.shape.size == (a if right.low == right.high else b).shape.size
+    return _within(check, result, span if span is None or is_same_order else span._replace(step=None))
+
+
+def unary_value(check: CheckAndConvert, operator: str, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
+    if (rows := _symbolic_rows(result, x)) is not None:
+        return _holding(check, result, [_unary(operator, item, x.dtype) for (item,) in rows])
+    span = None if _will_fold(result, x) else span_of(x)
+    return _within(check, result, span and span_arithmetic.transform(check, operator, span))
+
+
+def select_value(
+    check: CheckAndConvert, result: AbstractTensor, test: AbstractTensor, a: AbstractTensor, b: AbstractTensor
+) -> AbstractTensor:
+    def pick(flag: Element, x: Element, y: Element) -> Element:
+        if isinstance(flag, int) or x == y:
+            return y if flag == 0 else x
+        if isinstance(flag, Expr) and isinstance(x, int | Expr) and isinstance(y, int | Expr):
+            return select(ne(flag, 0), x, y)
+        return None
+
+    if (rows := _symbolic_rows(result, test, a, b)) is not None:
+        return result.holding(pick(*row) for row in rows)
+    if _will_fold(result, test, a, b):
+        return result
+    flags = span_of(test)
+    if flags is not None and flags.low == flags.high and flags.low in (0, 1):
+        chosen = a if flags.low else b
+        span = span_of(chosen)
+        return _within(
+            check, result, span if span is None or chosen.shape == result.shape else span._replace(step=None)
+        )
+    spans = [span for x in (a, b) if (span := span_of(x)) is not None]
+    return result.within(hull(spans)._replace(attained=False)) if len(spans) == 2 else result
+
+
+def cast_value(
+    check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor, *, fold: bool = False
+) -> AbstractTensor:
+    """With `fold`, constants are converted here too, for an operator whose other operand would stop folding."""
+    if x.dtype is result.dtype:
+        return x
+    if fold and x.elements is not None and is_small(result):
+        return _holding(check, result, [_cast(check, item, result.dtype) for item in x.elements])
+    if (rows := _symbolic_rows(result, x)) is not None:
+        return _holding(check, result, [_cast(check, item, result.dtype) for (item,) in rows])
+    if not result.dtype.is_integer or _will_fold(result, x):
+        return result
+    spans = x.spans or tuple(filter(None, [span_of(x)]))
+    kept = all(fits(check, end, result.dtype) for span in spans for end in span[:2])
+    return result.within(*spans) if kept else result
+
+
+def scaled_size(check: CheckAndConvert, size: Dim, scale: Element) -> Dim | None:
+    """`floor(size * scale)` as float32 arithmetic gives it, or None if rounding could decide it."""
+    if isinstance(size, int) and isinstance(scale, float):
+        scaled = float(np.float32(size) * np.float32(scale))
+        return int(scaled // 1) if abs(scaled) < _HUGE else None
+    if scale == 1:
+        return size
+    factors = ratios.as_ratio(size), ratios.as_ratio(scale)
+    ratio = ratios.combine(check, "*", factors[0], factors[1]) if factors[0] and factors[1] else None
+    return ratio.numerator // ratio.denominator if ratio and check.assume_small(ratio.provided) else None
+
+
+def _is_constant(x: AbstractTensor) -> bool:
+    return x.elements is not None and all(isinstance(item, int | float) for item in x.elements)
+
+
+def _will_fold(result: AbstractTensor, *operands: AbstractTensor) -> bool:
+    return all(map(_is_constant, operands)) and is_small(result)
+
+
+def _symbolic_rows(result: AbstractTensor, *operands: AbstractTensor) -> list[tuple[Element, ...]] | None:
+    """The operands' elements for each of a small result's, unless they are all unknown or all constant."""
+    if all(x.elements is None for x in operands) or all(map(_is_constant, operands)) or not is_small(result):
+        return None
+    dims = result.shape.static or ()
+    columns: list[Sequence[Element]] = []
+    for x in operands:
+        if x.elements is None:
+            if len(operands) < 3:
+                return None
+            columns.append([None] * prod(dims))
+        elif len(x.elements) in (1, prod(dims)):
+            columns.append(x.elements * (prod(dims) // len(x.elements)))
+        else:
+            positions = np.broadcast_to(np.arange(len(x.elements)).reshape(x.shape.static), dims)
+            columns.append([x.elements[position] for position in positions.flat])
+    return list(zip(*columns, strict=True))
+
+
+def _require_divisors(check: CheckAndConvert, result: AbstractTensor, divisors: AbstractTensor) -> None:
+    span = span_of(divisors) if divisors.elements is None else None
+    if span is not None and has_no_gaps(span):
+        nonzero = check.unless_empty(result.shape, any_of(span.low >= 1, span.high <= -1))
+        check.require(nonzero, "invalid-value", "a divisor other than 0", at=[At(divisors)])
+    elif span is not None:
+        if not check.prove_or_assume(any_of(span.low >= 1, span.high <= -1)):
+            check.cannot_bound(divisors)
+    elif divisors.elements is None or None in divisors.elements:
+        check.cannot_bound(divisors)
+    for index, item in enumerate(divisors.elements or ()):
+        if isinstance(item, int | Expr):
+            nonzero = check.unless_empty(result.shape, ne(item, 0))
+            check.require(nonzero, "invalid-value", "a divisor other than 0", at=[At(divisors, index, "element")])
+
+
+def _binary(check: CheckAndConvert, operator: str, a: Element, b: Element, dtype: DType) -> Element:
+    if dtype.is_float:
+        return _float_binary(check, operator, a, b) if dtype.bits >= 32 else None
+    if not isinstance(a, int | Expr) or not isinstance(b, int | Expr):
+        return None
+    if operator in _COMPARISONS:
+        return select(_COMPARISONS[operator](a, b), 1, 0)
+    if operator in _PLAIN:
+        return _PLAIN[operator](a, b)
+    if operator in _DIVISIONS and b != 0:
+        quotient = a // b if operator in ("//", "%") else truncated_quotient(check, a, b)
+        return quotient if operator in ("/", "//") else a - b * quotient
+    return product([a] * b) if operator == "**" and isinstance(b, int) and 0 <= b <= 4 else None
+
+
+def _float_binary(check: CheckAndConvert, operator: str, a: Element, b: Element) -> Element:
+    left, right = ratios.as_ratio(a), ratios.as_ratio(b)
+    if left is None or right is None:
+        return None
+    if operator not in _COMPARISONS:
+        return ratios.combine(check, operator, left, right)
+    gap = ratios.combine(check, "-", left, right)
+    is_known = gap is not None and check.assume_small(gap.provided)
+    return select(_COMPARISONS[operator](gap.numerator, 0), 1, 0) if gap and is_known else None
+
+
+def _unary(operator: str, item: Element, dtype: DType) -> Element:
+    if dtype.is_float:
+        ratio = ratios.as_ratio(item)
+        return ratio and ratios.transform(operator, ratio)
+    if not isinstance(item, int | Expr):
+        return None
+    match operator:
+        case "neg":
+            return -item
+        case "abs":
+            return maximum(item, -item)
+        case "not":
+            return select(eq(item, 0), 1, 0)
+        case "sign":
+            return maximum(minimum(item, 1), -1)
+    return item if operator in ("floor", "ceil", "round") else None
+
+
+def _cast(check: CheckAndConvert, item: Element, dtype: DType) -> Element:
+    if dtype.is_float:
+        if isinstance(item, int | float):
+            return AbstractTensor.of(np.array([item]).astype(dtype.numpy)).elements[0]  # type: ignore[index]
+        return ratios.as_ratio(item) if dtype.bits >= 32 else None
+    if isinstance(item, float | Ratio):
+        ratio = ratios.as_ratio(item)
+        if ratio is None or not check.assume_small(ratio.provided):
+            return None
+        item = ratio.numerator if dtype is dtypes.bool_ else truncated_quotient(check, *ratio[:2])
+    return select(ne(item, 0), 1, 0) if dtype is dtypes.bool_ and item is not None else item
+
+
+def fits(check: CheckAndConvert, value: Dim, dtype: DType) -> bool:
+    """Whether an integer result keeps its value in `dtype`, or else wraps around."""
+    low, high = dtype.limits
+    if isinstance(value, int):
+        return low <= value <= high
+    if dtype is dtypes.int64:
+        return all(abs(coefficient) < _HUGE for coefficient in value.terms.values())
+    inside = all_of(value >= low, value <= high)
+    return check.assume_small(inside) if dtype is dtypes.int32 else check.proves(inside)
+
+
+def _holding(check: CheckAndConvert, result: AbstractTensor, items: Sequence[Element]) -> AbstractTensor:
+    def kept(item: Element) -> Element:
+        if isinstance(item, Ratio) and item.provided is True and item.exact and isinstance(item.numerator, int):
+            return item.numerator / item.denominator if isinstance(item.denominator, int) else item
+        return item if not isinstance(item, int | Expr) or fits(check, item, result.dtype) else None
+
+    return result.holding(map(kept, items))
+
+
+def _within(check: CheckAndConvert, result: AbstractTensor, span: Span | None) -> AbstractTensor:
+    if span is None or result.dtype.is_float or not all(fits(check, end, result.dtype) for end in span[:2]):
+        return result
+    return result.within(span)

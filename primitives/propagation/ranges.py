@@ -1,0 +1,100 @@
+"""How bounds on integer elements pass through operators that move them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from math import prod
+
+from ...abstract import AbstractTensor, Dim, Expr, Span, all_of, maximum, minimum
+from ...abstract.values import element_limit
+from ...checks import At, CheckAndConvert
+
+
+def is_small(x: AbstractTensor) -> bool:
+    """Whether its elements can be followed one by one."""
+    return (dims := x.shape.static) is not None and 0 < prod(dims) <= element_limit(x.dtype)
+
+
+def span_of(x: AbstractTensor) -> Span | None:
+    """Bounds on all the elements of an integer or bool tensor."""
+    if x.spans is not None:
+        return hull(x.spans)
+    items = [item for item in x.elements or () if isinstance(item, int | Expr)]
+    if x.dtype.is_float or not items or len(items) < len(x.elements or ()):
+        return None
+    if len(items) == 1:
+        return Span(items[0], items[0], True)
+    steps = {b - a for a, b in pairwise(items)}
+    step = steps.pop() if len(steps) == 1 else None
+    if isinstance(step, int):
+        return Span(*((items[0], items[-1]) if step > 0 else (items[-1], items[0])), True, step or None)
+    constants = [item for item in items if isinstance(item, int)]
+    if len(constants) == len(items):
+        return Span(min(constants), max(constants), True)
+    return Span(minimum(*items), maximum(*items), True)
+
+
+def column_spans(x: AbstractTensor, count: int) -> list[Span | None]:
+    """Bounds for each of the `count` positions on the last axis."""
+    if x.elements is not None:
+        return [span_of(AbstractTensor.vector(x.elements[column::count])) for column in range(count)]
+    if x.spans is not None and len(x.spans) == count:
+        return list(x.spans)
+    span = span_of(x)
+    return [span and Span(span.low, span.high, span.low == span.high)] * count
+
+
+def hull(spans: Sequence[Span]) -> Span:
+    if len(spans) == 1:
+        return spans[0]
+    return Span(minimum(*(s.low for s in spans)), maximum(*(s.high for s in spans)), all(s.attained for s in spans))
+
+
+def reshaped(x: AbstractTensor, result: AbstractTensor) -> AbstractTensor:
+    """`result` holds the elements of `x` in the same flat order."""
+    if x.elements is not None:
+        return result.holding(x.elements) if result.shape.static is not None else rearranged(x, result)
+    if x.spans is None:
+        return result
+    return result.within(*x.spans) if x.shape[-1:] == result.shape[-1:] else result.within(hull(x.spans))
+
+
+def rearranged(x: AbstractTensor, result: AbstractTensor) -> AbstractTensor:
+    """Every element of `x` occurs in `result`, unless that is empty, and nothing else does."""
+    span = span_of(x)
+    return result if span is None else result.within(Span(span.low, span.high, span.attained))
+
+
+def subset_of(x: AbstractTensor, result: AbstractTensor) -> AbstractTensor:
+    """`result` holds some of the elements of `x`."""
+    span = span_of(x) if x.elements is None or result.shape.static is None else None  # else folding knows more
+    return result if span is None else result.within(Span(span.low, span.high, span.low == span.high))
+
+
+def joined_spans(
+    check: CheckAndConvert, result: AbstractTensor, parts: Sequence[AbstractTensor], *, as_columns: bool
+) -> AbstractTensor:
+    """`result` holds all of `parts`; `as_columns` if each is one position on its last axis."""
+    if is_small(result) and all(x.elements is not None for x in parts):  # folding knows more
+        return result
+    spans = [span._replace(step=None) for x in parts if (span := span_of(x)) is not None]
+    if len(spans) < len(parts):
+        return result
+    if as_columns:
+        return result.within(*spans)
+    whole = hull(spans)
+    return result.within(
+        whole._replace(attained=whole.attained and all(check.proves(x.shape.size >= 1) for x in parts))
+    )
+
+
+def require_between(
+    check: CheckAndConvert, x: AbstractTensor, low: Dim, high: Dim, *, at: At, code: str = "index-out-of-range"
+) -> None:
+    """Require every element in [low, high], as far as they are known. `at` is what sets the range."""
+    span = span_of(x)
+    if span is not None and span.attained and x.rank is not None:
+        inside = check.unless_empty(x.shape, all_of(span.low >= low, span.high <= high))
+        needs = "the elements of {} in [{}, {}]", check.name_of(x), low, high
+        check.require(inside, code, *needs, got=[span.low, span.high], at=[At(x), at])

@@ -1,0 +1,143 @@
+"""Conditions as people read them, their origins, and contracts on sizes."""
+
+from pathlib import Path
+
+import pytest
+from onnx_text import model_of
+
+import primcheck as pc
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+CACHE = model_of("""g (float[b,past] old, float[b,seq] new, float[b,total] mask) => (float[] y) {
+    all = Concat <axis = 1> (old, new)  y = Concat <axis = 0> (all, mask) }""")
+
+
+def conditions(report):
+    return [each.expr for each in report.conditions]
+
+
+def test_the_requirements_of_many_nodes_merge_into_one_plain_condition():
+    report = pc.check(EXAMPLES / "unet.onnx")
+    assert conditions(report) == ["height % 4 == 0", "width % 4 == 0"]
+    assert report.outputs["mask"].shape == ("batch", 2, "height", "width")
+    assert report.accepts(height=8) and not report.accepts(height=6) and not report.accepts(height=0, width=4)
+
+
+def test_only_the_strictest_minimum_is_kept():
+    report = pc.check(
+        model_of("""g (float[1,1,n] x, float[1,1,10] a, float[1,1,3] b) => (float[] y) {
+        h = Conv <strides = [5]> (x, a)  y = Conv (h, b) }""")
+    )
+    assert [(each.expr, each.values) for each in report.conditions] == [("n >= 20", ("y",))]
+
+
+def test_a_size_that_happens_to_broadcast_is_exact_but_not_the_main_case():
+    report = pc.check(model_of("g (float[t] x, float[6] mask) => (float[] y) { y = Add (x, mask) }"))
+    (condition,) = report.conditions
+    assert condition.main_case == "t == 6"
+    assert [t for t in range(1, 9) if report.accepts(t=t)] == [1, 6]
+    assert [each.code for each in report.diagnostics] == ["baked-size"]
+
+
+def test_conditions_that_cannot_hold_together_name_both_sides():
+    report = pc.check(
+        model_of("""g (float[n,1] x, float[2,1] two, float[3,1] three) => (float[] a, float[] b) {
+        a = Concat <axis = 1> (x, two)  b = Concat <axis = 1> (x, three) }""")
+    )
+    (error,) = report.errors
+    assert (error.code, error.value, error.origins[0]) == ("conflicting-conditions", "b", "a")
+    assert "n == 2" in error.message and "n == 3" in error.message
+
+
+def test_origins_lead_past_the_failing_node_to_the_guilty_one():
+    mismatch, dtypes = pc.check(EXAMPLES / "unet_broken.onnx").errors
+    chain = mismatch.labels[0].chain
+    assert [step.op for step in chain] == ["Resize", "Conv", "MaxPool", None]
+    assert "self.middle" in chain[1].location.code
+    assert chain[1].value in mismatch.origins
+    assert dtypes.origins[0] == "head.weight"
+
+
+def test_origins_follow_a_size_through_a_computed_shape():
+    report = pc.check(
+        model_of("""g (float[n,8] x, float[5,2] w) => (float[] y) <int64[1] wrong = {4}, int64[1] rest = {-1}> {
+        target = Concat <axis = 0> (rest, wrong)  rows = Reshape (x, target)
+        active = Relu (rows)  y = MatMul (active, w) }""")
+    )
+    assert [step.value for step in report.errors[0].labels[0].chain] == ["rows", "wrong"]
+    assert "target" in report.errors[0].origins
+
+
+def test_a_contract_is_proved_over_its_whole_range():
+    report = pc.check(EXAMPLES / "unet.onnx", dims={"batch": (1, 64), "height": range(32, 4097, 4), "width": 64})
+    assert (report.contract.status, report.errors) == ("holds", ())
+
+
+def test_a_broken_contract_gives_a_counterexample_and_its_node():
+    report = pc.check(EXAMPLES / "encoder.onnx", dims={"batch": (1, 64), "seq": (1, 512)})
+    (error,) = report.errors
+    assert (error.code, error.op) == ("contract-violated", "Gather")
+    assert report.contract.counterexample == {"batch": 1, "seq": 129}
+
+
+def test_fixed_sizes_that_fail_get_the_nearest_that_work():
+    report = pc.check(EXAMPLES / "unet.onnx", dims={"height": 55, "width": 64})
+    assert (report.verdict, len(report.errors)) == ("invalid", 1)
+    assert [sizes["height"] for sizes in report.contract.nearest] == [52, 56]
+    with pytest.raises(ValueError, match="is for height=55"):
+        report.accepts(height=56)
+
+
+def test_a_stated_relation_settles_a_condition():
+    assert conditions(pc.check(CACHE)) == ["total == past + seq"]
+    assert pc.check(CACHE, dims={"past": (0, 99), "seq": (1, 9)}).contract.status == "violated"
+    report = pc.check(CACHE, dims={"past": (0, 99), "seq": (1, 9)}, assume="total == past + seq")
+    assert (report.verdict, report.contract.status) == ("valid", "holds")
+
+
+@pytest.mark.parametrize(("node", "status"), [("Gather (x, zero)", "violated"), ("Concat <axis = 0> (x, x)", "holds")])
+def test_a_contract_may_include_an_empty_input(node, status):
+    model = model_of(f"g (float[n] x) => (float[] y) <int64 zero = {{0}}> {{ y = {node} }}")
+    assert pc.check(model, dims={"n": (0, 8)}).contract.status == status
+
+
+def test_a_contract_that_cannot_be_proved_is_undecided():
+    model = model_of("""g (float[n] x) => (float[] y) <float[1] near = {0.7}, float[1] nearer = {0.701}> {
+        a = Resize (x, "", near)  b = Resize (x, "", nearer)  y = Add (a, b) }""")
+    assert pc.check(model, dims={"n": (1, 99)}).contract.status == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ({"dims": {"sek": 3}}, "did you mean `seq`"),
+        ({"dims": {"seq": -1}}, "at least 0"),
+        ({"assume": "seq = 3"}, "cannot read"),
+        ({"assume": "seq > 9", "dims": {"seq": 2}}, "no sizes meet"),
+        ({"inputs": {"olds": pc.AbstractTensor((1, 2), "float32")}}, "did you mean `old`"),
+    ],
+)
+def test_bad_options_name_their_cause(options, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        pc.check(CACHE, **options)
+
+
+def test_a_condition_on_areas_is_stated_on_their_sides():
+    model = model_of("""g (float[1,1,h,w] x) => (float[] y) <int64[1] flat = {-1}, float[4] twice = {1, 1, 2, 2}> {
+        small = MaxPool <kernel_shape = [2,2], strides = [2,2]> (x)  big = Resize (small, "", twice)
+        tokens = Reshape (x, flat)  dims = Shape (big)  y = Reshape (tokens, dims) }""")
+    assert conditions(pc.check(model)) == ["h % 2 == 0", "w % 2 == 0"]
+
+
+def test_many_unnamed_sizes_that_broadcast_stay_exact_and_flat():
+    names = [f"x{i}" for i in range(12)]
+    sums = " ".join(f"s{i} = Add ({f's{i - 1}' if i > 1 else 'x0'}, x{i})" for i in range(1, 12))
+    report = pc.check(model_of(f"g ({', '.join(f'float[?] {name}' for name in names)}) => (float[] s11) {{ {sums} }}"))
+    assert str(report.outputs["s11"].shape[0]) == f"max({', '.join(sorted(f'{name}_0' for name in names))})"
+    assert all("max" not in each.main_case for each in report.conditions)
+    assert report.accepts(x3_0=4, x9_0=4, x5_0=1) and not report.accepts(x3_0=4, x9_0=5)
+
+
+def test_small_sizes_that_break_a_pattern_are_listed_beside_it():
+    (condition,) = pc.check(lambda x: x[::2] + x[1::2], pc.AbstractTensor(("n",), "float32")).conditions
+    assert (condition.expr, condition.main_case) == ("n <= 3 or n % 2 == 0", "n % 2 == 0")

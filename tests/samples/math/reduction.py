@@ -1,0 +1,45 @@
+import numpy as np
+
+from primcheck import ops
+from primcheck.primitives.math.reduction import REDUCTIONS, Accumulate, ArgReduce, Reduce, Softmax
+from samples import bools, floats, ints
+
+SAMPLES = [
+    *[(Reduce(how), floats(2, 3, 4, low=0.5), (0, -1)) for how in REDUCTIONS],
+    *[(Reduce(how, keep_dims=True), ints(2, 3, low=-3), (1,)) for how in ("sum", "mean", "prod", "max", "min", "any")],
+    *[(Reduce(how), ints(70, 3, low=-3), (0,)) for how in ("sum", "max", "min")],
+    (Reduce("max"), ints(70, 3, dtype="int32")),
+    (Reduce("min"), bools(2, 3), (1,)),
+    (Reduce("mean", keep_dims=True), floats(8, 9, 64), (-1,)),
+    (Reduce("sum"), floats(8, 9, 64), (1, 2)),
+    (Reduce("mean"), floats(2, 3, dtype="float16")),
+    (Reduce("l1", noop_without_axes=True), floats(2, 3), ()),
+    (Reduce("sum"), floats()),
+    (ArgReduce("max", 1), floats(2, 3)),
+    (ArgReduce("min", -2, keep_dims=True, last=True, dtype="int32"), ints(4, 3)),
+    (Accumulate("sum"), np.ones((1, 200), np.int64), 1),
+    (Accumulate("sum", exclusive=True, reverse=True), np.full((3, 70), -2), 1),
+    (Accumulate("sum", exclusive=True), ints(70, 3, low=-3), 0),
+    (Accumulate("prod", reverse=True), ints(2, 3, dtype="int8"), -1),
+    (Accumulate("log_sum_exp"), floats(2, 3, dtype="float16"), 0),
+    *[(Softmax(1, form, flatten), floats(2, 3, 4)) for form in ("plain", "log", "hard") for flatten in (False, True)],
+    (Softmax(), floats(80, 64)),
+    (Softmax(), floats(80, 64, low=-400, high=400)),
+    (Softmax(), floats(80, 64, low=-400, high=-390)),
+    (ops.ReduceSum(), bools(2, 3), 1),
+    (ops.ReduceSum(skip_mode=True), floats(2, 3)),
+    (ops.ReduceMean(keep_dims=True), floats(), 0),
+    (ops.ReduceProd(), floats(2, 3)),
+    (ops.ReduceMax(), floats(2, 3, 4), (0, 2)),
+    (ops.ReduceMin(), ints(2, 3), -1),
+    (ops.ReduceAll(), floats(2, 3), None),
+    (ops.ReduceAny(), bools(2, 3), 0),
+    (ops.Argmax(), floats(2, 3)),
+    (ops.Argmin(0, "int64"), floats(2, 3)),
+    (ops.ArgMaxWithValue(1, keep_dims=True), floats(2, 3)),
+    (ops.ArgMinWithValue(), floats()),
+    (ops.CumSum(exclusive=True), floats(2, 3), 1),
+    (ops.CumProd(reverse=True), floats(2, 3), 0),
+    (ops.Softmax((0,)), floats(2, 3)),
+    (ops.LogSoftmax(), floats(2, 3)),
+]

@@ -1,0 +1,46 @@
+"""Infers a graph while it is being made."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..abstract import Abstract
+from ..checks import CheckAndConvert, Facts
+from ..graph.inference.scope import Log, Scope
+from ..graph.ir import Graph, Node
+
+
+def _output_names(name: str, count: int | None) -> tuple[str, ...]:
+    """`count` is that of a tuple of results, or None for one result on its own."""
+    return (name,) if count is None else tuple(f"{name}.{index}" for index in range(count))
+
+
+class GrowingScope(Scope):
+    """A scope that can infer a node before it is known how many outputs the node has."""
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph, Facts().given(graph.premise), Log())
+        self._counts: dict[tuple[object, ...], int | None] = {}
+
+    def run_new(self, node: Node) -> bool:
+        """Infer a node that has one output so far, and give it one for each result. Tells if they are a tuple."""
+        key = self._key(node)
+        if key in self._counts:
+            node.outputs = _output_names(node.outputs[0], self._counts[key])
+        self.run((node,))
+        return self._counts[key] is not None
+
+    def leaves_no_record(self, node: Node) -> bool:
+        """Whether a repeat of this node would only copy its outputs, with no condition or finding to its name."""
+        outcome = self.memo.get(self._key(node))
+        return outcome is not None and outcome.check is None
+
+    def results_of(self, node: Node, check: CheckAndConvert) -> Sequence[Abstract]:
+        results = super().results_of(node, check)
+        if (key := self._key(node)) not in self._counts:
+            self._counts[key] = len(results) if isinstance(results, tuple) and results else None
+            node.outputs = _output_names(node.outputs[0], self._counts[key])
+        return results
+
+    def _key(self, node: Node) -> tuple[object, ...]:
+        return node.operation, *map(id, self.inputs_of(node))

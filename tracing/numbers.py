@@ -1,0 +1,62 @@
+"""Turns the sizes that traced code passes to operators into values of the graph."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ..abstract import Dim, Expr, dtypes
+from ..checks import make_error
+from ..primitives.array.indexing import Gather
+from ..primitives.array.layout import ShapeOf
+from .sizes import Number, Size
+
+if TYPE_CHECKING:
+    from .recorder import Recorder
+    from .tensor import TracedTensor
+
+
+class Numbers:
+    """The sizes of one trace. Each is made once."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._sizes: dict[Expr, Size] = {}
+
+    def size(self, dim: Dim, *recipe: Any) -> int | Size:
+        """`dim` for traced code. The recipe is a function and its arguments, which compute it as a tensor."""
+        if isinstance(dim, int):
+            return dim
+        if dim not in self._sizes:
+            self._sizes[dim] = Size(self._recorder, dim, recipe)
+        return self._sizes[dim]
+
+    def size_on(self, x: TracedTensor, axis: int, dim: Dim) -> int | Size:
+        return self.size(dim, _read_size, x, axis)
+
+    def find(self, dim: Expr) -> Size:
+        if dim not in self._sizes:
+            raise make_error("argument-kind", f"no tensor so far has the size `{dim}`", "compute it from `x.shape`")
+        return self._sizes[dim]
+
+    def computed(self, number: Number) -> TracedTensor:
+        """The number as a tensor. Recipes are followed with a stack, since a loop can chain thousands of them."""
+        if number.recorder is not self._recorder:
+            raise make_error("argument-kind", f"the size `{number}` belongs to another trace")
+        pending = [number]
+        while number.tensor is None:
+            size = pending[-1]
+            assert isinstance(size, Size)
+            function, *args = size.recipe
+            if waiting := [each for each in args if isinstance(each, Size) and each.tensor is None]:
+                pending.append(waiting[0])
+            else:
+                operands = [
+                    self._recorder.tensor(each, dtypes.int64) if isinstance(each, int | Size) else each for each in args
+                ]
+                size.tensor = function(*operands)
+                pending.pop()
+        return number.tensor
+
+
+def _read_size(x: TracedTensor, axis: TracedTensor) -> Any:
+    return Gather()(ShapeOf()(x), axis)

@@ -1,0 +1,211 @@
+"""The graph builder for traced Python. It infers each node as soon as it is added."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from operator import attrgetter
+from typing import Any
+
+import attrs
+import numpy as np
+
+from ..abstract import Abstract, AbstractTensor, Expr, as_dtype
+from ..abstract.values import element_limit
+from ..checks import CheckAndConvert, CheckError, Diagnostic, Facts, make_error
+from ..eager import Tensor
+from ..eager.cache import Identity, identify
+from ..graph.builder import GraphBuilder
+from ..graph.ir import Graph, Operation, Weight
+from ..primitives import Primitive
+from ..primitives.core.instances import exact_key
+from ..primitives.core.primitive import current_interpreter
+from ..primitives.core.signature import bind
+from ..primitives.math.casting import Convert
+from .growing import GrowingScope
+from .numbers import Numbers
+from .sizes import Number
+from .source import TracedNode
+from .tensor import TensorType, TracedTensor
+
+
+@attrs.define
+class _Call:
+    """A converted call. It serves each later call that has the same key."""
+
+    operation: Operation
+    # For each operand, the name of its value or the position of its tensor; None if they are just the tensors.
+    sources: tuple[str | int, ...] | None = None
+    casts: tuple[tuple[int, Primitive], ...] = ()  # for the tensors at these positions
+    # Under these facts, a repeat has this result and needs no inference.
+    result: TensorType | None = None
+    facts: Facts | None = None
+
+
+class Recorder(GraphBuilder[TracedTensor]):
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self.scope = GrowingScope(graph)
+        self.numbers = Numbers(self)
+        self.node_name = ""
+        self._calls: dict[tuple[Hashable, ...], _Call] = {}
+        self._types: dict[int, TensorType] = {}  # by the identity of the scope's interned abstract value
+        self._captured: dict[int, tuple[object, TracedTensor]] = {}  # the object is kept, so that its id stays its own
+        self._bare: dict[tuple[Any, ...], AbstractTensor] = {}
+
+    @property
+    def has_errors(self) -> bool:
+        return any(finding.diagnostic.is_error for finding in self.scope.log.findings)
+
+    def define(self, name: str, abstract: Abstract) -> TracedTensor:
+        self.scope.define(name, abstract)
+        return self._tensor(name)
+
+    def emit(self, primitive: Primitive, operands: Sequence[TracedTensor | None]) -> Any:
+        names = tuple("" if x is None else x.name for x in operands)
+        return self._add_node(_Call(self.operation(primitive.name, primitive), names), [])
+
+    def handle_of(self, argument: object) -> TracedTensor | None:
+        if isinstance(argument, Expr):
+            argument = self.numbers.find(argument)
+        if isinstance(argument, Number):
+            return self.numbers.computed(argument)
+        if isinstance(argument, Tensor):
+            return self.capture(argument)
+        return argument if isinstance(argument, TracedTensor) else None
+
+    def _captured_weight(self, array: np.ndarray) -> Weight:
+        dtype = as_dtype(array.dtype)
+        if not dtype.is_float or array.size <= element_limit(dtype):
+            return Weight.of(array.copy())  # what is inferred from its elements must stay true
+        key = array.shape, dtype
+        abstract = self._bare.get(key) or self._bare.setdefault(key, AbstractTensor(*key))
+        return Weight(abstract, lambda: array)
+
+    def capture(self, tensor: Tensor | np.ndarray) -> TracedTensor:
+        """A tensor that the function has closed over, as a weight."""
+        found = self._captured.get(id(tensor))
+        if found is None:
+            array = (tensor if isinstance(tensor, Tensor) else Tensor(tensor)).numpy()
+            weight = self.weight(f"weight:{len(self._captured)}", self._captured_weight(array))
+            found = self._captured[id(tensor)] = tensor, weight
+        return found[1]
+
+    def apply(self, primitive: Primitive, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+        try:
+            identity: Identity = primitive._eager_key  # type: ignore[attr-defined]
+        except AttributeError:
+            identity = identify(primitive)
+        try:
+            spread = bind(primitive.name, primitive.signature, args, keywords) if keywords else args
+        except CheckError as error:
+            return self._refused(primitive, error.diagnostics)
+        if len(spread) == identity.sequence_position and type(spread[-1]) in (tuple, list):
+            spread = (*spread[:-1], *spread[-1])
+
+        key: list[Hashable] = [identity]
+        tensors = []
+        for arg in spread:
+            if type(arg) is not TracedTensor:
+                if not isinstance(arg, _CONCRETE):
+                    key.append(exact_key(arg))
+                    continue
+                arg = self.capture(arg)
+            key.append(arg.type)
+            tensors.append(arg)
+
+        call = self._calls.get(tuple(key))
+        if call is None:
+            try:
+                call = self._calls[tuple(key)] = self._convert(primitive, spread, tensors)
+            except CheckError as error:
+                return self._refused(primitive, error.diagnostics)
+        return self._add_node(call, tensors)
+
+    def _add_node(self, call: _Call, tensors: list[TracedTensor]) -> Any:
+        for position, cast in call.casts:
+            tensors[position] = cast(tensors[position])
+        if call.sources is None:
+            inputs = tuple(map(_name_of, tensors))
+        else:
+            inputs = tuple([each if isinstance(each, str) else tensors[each].name for each in call.sources])
+        nodes, scope = self.nodes, self.scope
+        name = f"{call.operation.name}:{len(nodes)}"
+        if call.facts is scope.facts and call.result is not None:
+            nodes.append(TracedNode(call.operation, inputs, (name,), self.node_name))
+            scope.values[name] = call.result.abstract
+            return TracedTensor(name, call.result)
+
+        node = TracedNode(call.operation, inputs, (name,), self.node_name)
+        nodes.append(node)
+        if scope.run_new(node):
+            return tuple(map(self._tensor, node.outputs))
+        result = self._tensor(name)
+        if scope.leaves_no_record(node):
+            call.result, call.facts = result.type, scope.facts
+        return result
+
+    def _tensor(self, name: str) -> TracedTensor:
+        abstract = self.scope.values[name]
+        found = self._types.get(id(abstract))
+        if found is None:
+            assert abstract is not None
+            found = self._types[id(abstract)] = TensorType(self, abstract)
+        return TracedTensor(name, found)
+
+    def _refused(self, primitive: Primitive, diagnostics: Sequence[Diagnostic]) -> Any:
+        """A node that holds the fault and gives an unknown value, so that the trace can go on."""
+        return self._add_node(_Call(Operation(primitive.name, None, findings=tuple(diagnostics))), [])
+
+    def _convert(self, primitive: Primitive, args: Sequence[Any], tensors: list[TracedTensor]) -> _Call:
+        """The other arguments become values now. The tensors, and so their casts, differ from call to call."""
+        if any(x.type.recorder is not self for x in tensors):
+            raise make_error("argument-kind", f"{primitive.name} got a traced tensor that belongs to another trace")
+        positions = [index for index, arg in enumerate(args) if isinstance(arg, (TracedTensor, *_CONCRETE))]
+        traced = dict(zip(positions, tensors, strict=True))
+        bound = bind(primitive.name, primitive.signature, [traced.get(index, arg) for index, arg in enumerate(args)])
+        check = CheckAndConvert(subject=primitive.name)
+        steps = self.conversions(check, primitive, bound)
+        others = [None if check.failed or index in traced else arg for index, arg in enumerate(bound)]
+        for argument, step in zip(others, steps, strict=True):
+            if step.literal is None and not isinstance(argument, np.ndarray | np.generic | None):
+                remedy = "an abstract value describes an input: pass it to `trace` or `check`"
+                raise make_error("argument-kind", f"expected a tensor, but got {argument!r}", remedy)
+        names = ["" if x is None else x.name for x in self.operands(others, steps)]
+        sources = tuple(positions.index(index) if index in traced else name for index, name in enumerate(names))
+        if check.failed:
+            # The rules get the operands as conversion left them, so that they give the shape and repeat no fault.
+            operands = tuple(_unusable(step.operand) for step in steps)
+            return _Call(Operation(primitive.name, primitive, operands, findings=(*check.diagnostics,)), sources)
+        casts = tuple((n, Convert(to)) for n, index in enumerate(positions) if (to := steps[index].cast_to) is not None)
+        operation = self.operation(primitive.name, primitive)
+        return _Call(operation, None if sources == tuple(range(len(tensors))) else sources, casts)
+
+
+_CONCRETE = (Tensor, np.ndarray)
+_name_of = attrgetter("name")
+
+
+def _unusable(operand: Abstract | None) -> Weight | None:
+    def load() -> np.ndarray:
+        raise make_error("argument-kind", "a refused call cannot be run")
+
+    return Weight(operand, load) if isinstance(operand, AbstractTensor) else None
+
+
+@contextmanager
+def named(name: str) -> Iterator[None]:
+    """Give this name to the nodes that are traced within the block or the decorated function.
+
+    Names nest, as in `encoder/attention`. Outside a trace it does nothing.
+    """
+    recorder = current_interpreter.get()
+    if not isinstance(recorder, Recorder):
+        yield
+        return
+    outer = recorder.node_name
+    recorder.node_name = f"{outer}/{name}" if outer else name
+    try:
+        yield
+    finally:
+        recorder.node_name = outer

@@ -1,0 +1,144 @@
+"""The tensor that traced code computes with."""
+
+from __future__ import annotations
+
+import operator
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from ..abstract import UNKNOWN, Abstract, AbstractTensor, DType, Expr, dtypes, fresh_dim
+from ..checks import CheckError, make_error
+from ..eager import TensorMethods
+from ..primitives.array.layout import Reshape
+from ..primitives.math.casting import Convert
+from .sizes import Number, SizeTest, undecided
+from .source import unpacking_count
+
+if TYPE_CHECKING:
+    from .recorder import Recorder
+
+
+class TensorType:
+    """Shared by the tensors of one trace that have the same abstract value. Calls are remembered by it."""
+
+    __slots__ = ("abstract", "recorder", "shape")
+
+    def __init__(self, recorder: Recorder, abstract: Abstract) -> None:
+        self.recorder, self.abstract = recorder, abstract
+        self.shape: tuple[Any, ...] | None = None  # with a Size for each symbolic dim, once it is asked for
+
+
+class TracedTensor(TensorMethods):
+    """Has the operators and methods of a Tensor, but no elements: each use adds a node to the graph."""
+
+    __slots__ = ("name", "type")
+
+    def __init__(self, name: str, type: TensorType) -> None:
+        self.name, self.type = name, type
+
+    @property
+    def abstract(self) -> Abstract:
+        return self.type.abstract
+
+    @property
+    def dtype(self) -> DType:
+        return self._tensor.dtype
+
+    @property
+    def shape(self) -> Any:
+        """A tuple with an int for each fixed size, and a Size for each other."""
+        if self.type.shape is None:
+            if self._tensor.rank is None:
+                return UnrankedShape(self)
+            size_on = self.type.recorder.numbers.size_on
+            self.type.shape = tuple([size_on(self, axis, dim) for axis, dim in enumerate(self._tensor.shape)])
+        return self.type.shape
+
+    @property
+    def _tensor(self) -> AbstractTensor:
+        abstract = self.type.abstract
+        return abstract if isinstance(abstract, AbstractTensor) else UNKNOWN
+
+    def copy(self) -> TracedTensor:
+        return self
+
+    def item(self) -> Any:
+        """The only element: a Python value if it is known, and otherwise a number to compute with."""
+        tensor, recorder = self._tensor, self.type.recorder
+        if (value := tensor.value) is not None and value.size == 1:
+            return value.item()
+        element = tensor.elements[0] if tensor.elements and len(tensor.elements) == 1 else None
+        if tensor.dtype is dtypes.bool_ and isinstance(element, Expr):
+            return SizeTest.of(recorder, element >= 1)
+        scalar = Convert(dtypes.float64 if tensor.dtype.is_float else dtypes.int64)(Reshape()(self, ()))
+        if tensor.dtype.is_integer and isinstance(element, Expr):
+            return recorder.numbers.size(element, TracedTensor.copy, scalar)
+        return Number(recorder, scalar)
+
+    def __bool__(self) -> bool:
+        if type(item := self.item()) is Number:
+            raise self._no_elements("branches on")
+        return bool(item)
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __index__(self) -> int:
+        if not self.dtype.is_integer or self._tensor.rank != 0:
+            raise TypeError(f"only an integer tensor of rank 0 is an index, but this is {self.abstract}")
+        return operator.index(self.item())
+
+    def __iter__(self) -> Iterator[Any]:
+        if self._tensor.rank is None and (count := unpacking_count(sys._getframe(1))) is not None:
+            return (self[index] for index in range(count))
+        return (self[index] for index in range(self.shape[0]))
+
+    def numpy(self, *unused: Any, **unused_options: Any) -> NoReturn:
+        raise self._no_elements("reads")
+
+    asnumpy = tolist = __array__ = numpy
+
+    def _no_elements(self, verb: str) -> CheckError:
+        message = f"the code {verb} the elements of a traced tensor, {self.abstract}, which are known only when it runs"
+        return undecided(message, "compute with `primcheck.ops`, and choose by a value with `ops.where`")
+
+    def __repr__(self) -> str:
+        return f"TracedTensor({self.name}: {self.abstract})"
+
+
+class UnrankedShape:
+    """The shape of a tensor whose rank is unknown, as it may be after a refused call.
+
+    Picking or unpacking its sizes works, so that the trace can go on to the next fault.
+    """
+
+    def __init__(self, tensor: TracedTensor) -> None:
+        self._tensor = tensor
+
+    def __getitem__(self, axis: Any) -> Any:
+        if isinstance(axis, slice):
+            raise self._unknown_rank()
+        if not isinstance(axis, int):
+            raise make_error("argument-kind", f"an axis is an int, but got {axis!r}")
+        return self._tensor.type.recorder.numbers.size_on(self._tensor, axis, fresh_dim())
+
+    def __iter__(self) -> Iterator[Any]:
+        count = unpacking_count(sys._getframe(1))
+        if count is None or not self._tensor.type.recorder.has_errors:
+            raise self._unknown_rank()
+        return (self[axis] for axis in range(count))
+
+    def __len__(self) -> NoReturn:
+        raise self._unknown_rank()
+
+    def _unknown_rank(self) -> CheckError:
+        return undecided(
+            "the code needs the rank of a tensor whose rank is unknown", "give each input a rank", is_lost=True
+        )
+
+    def __repr__(self) -> str:
+        return "(...)"
