@@ -194,7 +194,8 @@ class Shape:
     def __repr__(self) -> str:
         if self._dims is None:
             return "(...)"
-        return f"({', '.join(map(dim_text, self._dims))}{',' * (len(self._dims) == 1)})"
+        listed = ", ".join(map(dim_text, self._dims))
+        return f"({listed},)" if len(self._dims) == 1 else f"({listed})"
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a Shape is immutable")

@@ -65,7 +65,7 @@ def execute(options: argparse.Namespace) -> Status:
             if outcome.complaint:
                 progress.print(outcome.complaint, sys.stderr)
             elif streaming:
-                progress.print(outcome.part + "\n" * (len(tasks) > 1), sys.stdout)
+                progress.print(f"{outcome.part}\n" if len(tasks) > 1 else outcome.part, sys.stdout)
             progress(len(outcomes), len(tasks))
 
     verdicts = [each.verdict for each in outcomes]

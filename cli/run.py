@@ -121,7 +121,7 @@ def _described(name: str, array: np.ndarray) -> list[Piece]:
     dtype = as_dtype(array.dtype)
     if array.size <= 4 or dtype.kind in ("string", "complex"):
         shown = [f"{item:.6g}" if isinstance(item, float) else repr(item) for item in array.flat[:4].tolist()]
-        contents = ", ".join(shown + ["..."] * (array.size > 4))
+        contents = ", ".join([*shown, "..."] if array.size > 4 else shown)
     else:
         numbers = array if dtype.native else array.astype(np.float32)
         with np.errstate(all="ignore"):

@@ -18,9 +18,8 @@ from ..primitives.core.instances import shared
 from ..primitives.math import casting, elementwise, linalg, logic, reduction, trigonometry
 from ..primitives.nn import activation
 from . import functions
-from .cache import unary
 from .functions import Axes
-from .operators import Operators, Other, binary
+from .operators import Operators, Other, binary, unary
 from .subscripts import subscript
 
 T = TypeVar("T", bound="TensorMethods")

@@ -15,9 +15,16 @@ T = TypeVar("T")
 Other: TypeAlias = "Operators | np.ndarray | np.generic | complex"  # what a tensor can be combined with
 
 
+def unary(primitive: Primitive) -> Callable[[T], T]:
+    """A method that calls `primitive` on the tensor."""
+    call = cache.unary(primitive)
+    return lambda self: call(self)
+
+
 def binary(primitive: Primitive) -> Callable[[T, Other], T]:
     """A method that calls `primitive` on the tensor and its argument."""
-    return cache.binary(primitive)
+    call = cache.binary(primitive)
+    return lambda self, other: call(self, other)
 
 
 def _reflected(primitive: Primitive) -> Callable[[T, Other], T]:
@@ -46,9 +53,9 @@ class Operators:
     __slots__ = ()
     __array_priority__ = 100  # so that `array + tensor` comes here
 
-    __neg__ = cache.unary(elementwise.Neg())
-    __abs__ = cache.unary(elementwise.Abs())
-    __invert__ = cache.unary(bitwise.Invert())
+    __neg__ = unary(elementwise.Neg())
+    __abs__ = unary(elementwise.Abs())
+    __invert__ = unary(bitwise.Invert())
     __add__, __radd__ = binary(elementwise.Add()), _reflected(elementwise.Add())
     __sub__, __rsub__ = binary(elementwise.Sub()), _reflected(elementwise.Sub())
     __mul__, __rmul__ = binary(elementwise.Mul()), _reflected(elementwise.Mul())

@@ -21,7 +21,7 @@ _LONGEST_FORMULA = 240
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listed(items: Sequence[str], limit: int = 3) -> str:
@@ -172,7 +172,8 @@ def legend(report: Result) -> str:
     renamed = [f"{name} is {declared}" for name, declared in report.symbols.items() if name != declared]
     sizes = (each for value in report.outputs.values() for dim in dims_in(value) for each in dim.symbols)
     from_data = sorted({each.name for each in sizes if each.kind is SymbolKind.DATA}, key=lambda n: (len(n), n))
-    said = f"{listed(from_data)} depend{'s' * (len(from_data) == 1)} on the data" if from_data else ""
+    verb = "depends" if len(from_data) == 1 else "depend"
+    said = f"{listed(from_data)} {verb} on the data" if from_data else ""
     return "; ".join(filter(None, (listed(renamed, 5), said)))
 
 

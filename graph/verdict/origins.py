@@ -230,15 +230,13 @@ def _text(content: object) -> str:
     if isinstance(content, Span):
         return f"{dim_text(content.low)}..{dim_text(content.high)}"
     if isinstance(content, Ratio):
-        return (
-            dim_text(content.numerator)
-            if content.denominator == 1
-            else f"({content.numerator}) / {content.denominator}"
-        )
+        numerator, denominator = content[:2]
+        return dim_text(numerator) if denominator == 1 else f"({numerator}) / {denominator}"
     if isinstance(content, tuple):
-        return (
-            _text(content[0])
-            if len(content) == 1
-            else f"[{', '.join(map(_text, content[:8]))}{', ...' * (len(content) > 8)}]"
-        )
-    return dim_text(content) if isinstance(content, Expr) else "?" if content is None else str(content)
+        items = [_text(item) for item in content[:8]]
+        if len(content) > 8:
+            items.append("...")
+        return items[0] if len(items) == 1 else f"[{', '.join(items)}]"
+    if isinstance(content, Expr):
+        return dim_text(content)
+    return "?" if content is None else str(content)
