@@ -2,7 +2,7 @@
 
 from . import dtypes
 from .dtypes import DType, as_dtype, unknown_dtype
-from .elements import Element, Ratio, Span
+from .elements import Element, Extent, Ratio, Span
 from .mapping import dims_in, map_dims
 from .shape import ANY_RANK, MAX_RANK, RankLimitError, Shape, UnknownRankError, dim_text
 from .symbolic.dims import (
@@ -38,58 +38,11 @@ from .values import (
 )
 
 __all__ = [
-    "ANY_RANK",
-    "MAX_RANK",
-    "UNKNOWN",
-    "Abstract",
-    "AbstractMap",
-    "AbstractNone",
-    "AbstractOptional",
-    "AbstractScalar",
-    "AbstractSequence",
-    "AbstractTensor",
-    "AbstractTuple",
-    "Cond",
-    "DType",
-    "Dim",
-    "Element",
-    "Expr",
-    "Predicate",
-    "RankLimitError",
-    "Ratio",
-    "Rewriter",
-    "Shape",
-    "Span",
-    "Symbol",
-    "SymbolKind",
-    "UnknownRankError",
-    "UsuallyTensor",
-    "abstract_of",
-    "all_of",
-    "any_of",
-    "as_dtype",
-    "ceildiv",
-    "complexity_of",
-    "dim_text",
-    "dims_in",
-    "dtypes",
-    "eq",
-    "evaluate",
-    "exact_quotient",
-    "fresh_dim",
-    "implies",
-    "map_dims",
-    "maximum",
-    "minimum",
-    "ne",
-    "negate",
-    "on_inputs_only",
-    "parse_condition",
-    "parse_dim",
-    "product",
-    "select",
-    "symbol",
-    "symbols_of",
-    "total",
+    "ANY_RANK", "MAX_RANK", "UNKNOWN", "Abstract", "AbstractMap", "AbstractNone", "AbstractOptional", "AbstractScalar",
+    "AbstractSequence", "AbstractTensor", "AbstractTuple", "Cond", "DType", "Dim", "Element", "Expr", "Extent",
+    "Predicate", "RankLimitError", "Ratio", "Rewriter", "Shape", "Span", "Symbol", "SymbolKind", "UnknownRankError",
+    "UsuallyTensor", "abstract_of", "all_of", "any_of", "as_dtype", "ceildiv", "complexity_of", "dim_text", "dims_in",
+    "dtypes", "eq", "evaluate", "exact_quotient", "fresh_dim", "implies", "map_dims", "maximum", "minimum", "ne",
+    "negate", "on_inputs_only", "parse_condition", "parse_dim", "product", "select", "symbol", "symbols_of", "total",
     "unknown_dtype",
 ]  # fmt: skip

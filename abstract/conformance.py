@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from .dtypes import as_dtype, unknown_dtype
-from .elements import Span
+from .elements import Extent, Span
 from .symbolic.dims import Dim, Expr, Symbol, SymbolKind
 from .symbolic.evaluation import Point
 from .values import UNKNOWN, Abstract, AbstractOptional, AbstractSequence, AbstractTensor
@@ -52,6 +52,8 @@ class Conformance:
         pairs = zip(inferred.elements or (), array.ravel().tolist(), strict=False)
         if not all(self._agrees(element, actual) for element, actual in pairs if isinstance(element, int | Expr)):
             return False
+        if inferred.extent is not None and array.size and not self._covers_floats(inferred.extent, array):
+            return False
         spans = inferred.spans or ()
         columns = [array] if len(spans) == 1 else [array[..., column] for column in range(len(spans))]
         return not array.size or all(map(self._covers, spans, columns))
@@ -62,6 +64,15 @@ class Conformance:
             return True
         least, greatest = int(array.min()), int(array.max())
         return (low, high) == (least, greatest) if span.attained else low <= least and greatest <= high
+
+    def _covers_floats(self, extent: Extent, array: np.ndarray) -> bool:
+        """A rounded bound is sure only up to the whole numbers around it, so those are compared."""
+        low, high = extent[:2]
+        parts = [low.numerator // low.denominator, -(-high.numerator // high.denominator)]
+        least, greatest = map(self._evaluate, parts)
+        if least is None or greatest is None:
+            return True
+        return bool(least <= array.min() and array.max() <= greatest)
 
     def _agrees(self, dim: Dim, actual: int) -> bool:
         if isinstance(dim, Expr) and isinstance(dim.atom, Symbol) and dim.atom.kind is not SymbolKind.UNKNOWN:

@@ -35,3 +35,11 @@ class Span(NamedTuple):
     high: Dim
     attained: bool = False  # both bounds occur, unless the tensor is empty
     step: int | None = None  # if set, the flattened elements go from one bound to the other by it
+
+
+class Extent(NamedTuple):
+    """Bounds on the elements of a float tensor, none of which is NaN."""
+
+    low: Ratio
+    high: Ratio
+    attained: bool = False  # both bounds occur, unless the tensor is empty

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-from .elements import Element, Ratio, Span
+from .elements import Element, Extent, Ratio, Span
 from .symbolic.dims import Dim, Expr
 from .values import Abstract, AbstractMap, AbstractOptional, AbstractSequence, AbstractTensor, AbstractTuple
 
@@ -23,8 +23,9 @@ def map_dims(value: A, change: Callable[[Expr], Dim]) -> A:
         new_dims = dims and _sizes(dims, change)
         elements = value.elements and tuple([_element(item, change) for item in value.elements])
         spans = value.spans and tuple(Span._make([*_dims(span[:2], change), *span[2:]]) for span in value.spans)
-        if new_dims != dims or elements != value.elements or spans != value.spans:
-            result = AbstractTensor(new_dims, value.dtype, elements=elements, spans=spans)
+        extent = value.extent and Extent._make([*(_element(end, change) for end in value.extent[:2]), value.extent[2]])
+        if new_dims != dims or elements != value.elements or spans != value.spans or extent != value.extent:
+            result = AbstractTensor(new_dims, value.dtype, elements=elements, spans=spans, extent=extent)
     elif isinstance(value, AbstractSequence):
         items = value.items and tuple(map_dims(item, change) for item in value.items)
         (length,), common = _sizes([value.length], change), value.common and _sizes(value.common, change)

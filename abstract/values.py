@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from .dtypes import DType, as_dtype, bool_, float32, int32, int64, unknown_dtype
-from .elements import MAX_ELEMENTS, MAX_FLOAT_ELEMENTS, Element, Span
+from .elements import MAX_ELEMENTS, MAX_FLOAT_ELEMENTS, Element, Extent, Span
 from .shape import ANY_RANK, Shape, ShapeLike, dim_text
 from .slots import join_dims
 from .symbolic.dims import Dim, Expr, SymbolKind, symbols_of
@@ -35,6 +35,7 @@ class AbstractTensor:
     elements: tuple[Element, ...] | None = attrs.field(default=None, kw_only=True)
     # One span for all the elements, or one for each position on the last axis.
     spans: tuple[Span, ...] | None = attrs.field(default=None, kw_only=True)
+    extent: Extent | None = attrs.field(default=None, kw_only=True)  # in place of spans, for floats
 
     @staticmethod
     def of(array: np.ndarray, *, limit: int | None = None) -> AbstractTensor:
@@ -83,9 +84,21 @@ class AbstractTensor:
         """This shape and dtype with the given bounds."""
         return AbstractTensor(self.shape, self.dtype, spans=spans or None)
 
+    def between(self, extent: Extent | None) -> AbstractTensor:
+        """This shape and float dtype with the given bounds."""
+        return AbstractTensor(self.shape, self.dtype, extent=extent)
+
     def bare(self) -> AbstractTensor:
         """This shape and dtype alone."""
-        return self if self.elements is None and self.spans is None else AbstractTensor(self.shape, self.dtype)
+        is_bare = self.elements is None and self.spans is None and self.extent is None
+        return self if is_bare else AbstractTensor(self.shape, self.dtype)
+
+    @property
+    def is_known(self) -> bool:
+        """Whether each element is known, if only as an expression."""
+        if self.elements is not None:
+            return None not in self.elements
+        return self.rank is not None and 0 in self.shape.dims
 
     @property
     def is_settled(self) -> bool:

@@ -58,7 +58,9 @@ def check(
 
 def _report(checked: Checked, path: str | None) -> Report:
     analysis, found, contract = checked
-    return Report(found.verdict, found.diagnostics, found.conditions, found.assumptions, contract, path, analysis)
+    return Report(
+        found.verdict, found.diagnostics, found.conditions, found.assumptions, contract, path, analysis, found.unchecked
+    )
 
 
 @collector_paused()

@@ -2,7 +2,7 @@
 
 from .check_and_convert import CheckAndConvert, simplest
 from .codes import CODES, Code, Severity
-from .context import AbortRule, At, Requirement
+from .context import LARGE_SIZE, AbortRule, At, Requirement, Skipped
 from .diagnostics import Aspect, Diagnostic, Label, Location, Origin
 from .errors import (
     CheckError,
@@ -18,33 +18,8 @@ from .prover.facts import Facts
 from .validators import at_least, is_bool, is_int, is_number, one_of, to_dtype, to_ints
 
 __all__ = [
-    "CODES",
-    "AbortRule",
-    "Aspect",
-    "At",
-    "CheckAndConvert",
-    "CheckError",
-    "CheckIndexError",
-    "CheckTypeError",
-    "CheckValueError",
-    "Code",
-    "Diagnostic",
-    "Facts",
-    "Label",
-    "LoadError",
-    "Location",
-    "NoKernelError",
-    "Origin",
-    "Requirement",
-    "Severity",
-    "at_least",
-    "error_from",
-    "is_bool",
-    "is_int",
-    "is_number",
-    "make_error",
-    "one_of",
-    "simplest",
-    "to_dtype",
-    "to_ints",
+    "CODES", "LARGE_SIZE", "AbortRule", "Aspect", "At", "CheckAndConvert", "CheckError", "CheckIndexError",
+    "CheckTypeError", "CheckValueError", "Code", "Diagnostic", "Facts", "Label", "LoadError", "Location",
+    "NoKernelError", "Origin", "Requirement", "Severity", "Skipped", "at_least", "error_from", "is_bool", "is_int",
+    "is_number", "make_error", "one_of", "simplest", "to_dtype", "to_ints",
 ]  # fmt: skip

@@ -22,12 +22,15 @@ from ..abstract import (
     fresh_dim,
     implies,
     negate,
+    on_inputs_only,
     symbols_of,
     total,
 )
 from ..abstract.symbolic.predicates import Compare, conjuncts
 from .diagnostics import Aspect, Diagnostic, Label
 from .prover.facts import Facts
+
+LARGE_SIZE = 10**9  # a limit from here on is no real one, as when an exporter writes it for "to the end"
 
 
 class At(NamedTuple):
@@ -47,6 +50,21 @@ class Requirement:
     message: str  # "Concat needs equal sizes on axis 2"
     labels: tuple[Label, ...]
 
+    @property
+    def needs(self) -> str:
+        """The message without its subject: "equal sizes on axis 2"."""
+        return self.message.partition(" needs ")[2] or self.message
+
+
+@attrs.frozen
+class Skipped:
+    """A requirement that could not be stated on sizes, because of what is not known of some elements or sizes."""
+
+    needs: str  # "indices that fit axis 0, of size 512"
+    operands: tuple[int, ...] = ()  # the positions of those whose elements it is about
+    sizes: frozenset[Symbol] = frozenset()
+    is_vague: bool = False  # it comes from the signature, and the rule has not said what is needed
+
 
 class AbortRule(Exception):  # noqa: N818 - it reports no fault
     """Ends a rule that cannot go on. Its shapes become unknown."""
@@ -65,18 +83,17 @@ class CheckContext:
         self.assumptions: list[Predicate] = []  # that input sizes are at least 1
         self.limits: list[Predicate] = []  # assumptions that sizes are small
         self.new_symbols: list[Symbol] = []
+        self.upper_bounds: dict[Symbol, Dim] = {}  # of the new sizes that the data decides
+        self.limits_inputs_only = False  # whether only input sizes may be assumed to be small
         self.follows_fault = False  # if so, unknown sizes are poison: they raise no further error
         self.lacked_values = False  # whether a rule wanted elements that are not known
-        self.unbounded: list[int] = []  # the operands whose elements have a range to keep, which was not checked
+        self.skipped: list[Skipped] = []
+        self.accounted: list[Abstract] = []  # the operands whose elements a rule has checked, or skipped
         self.undecided: str | None = None  # why some requirement could not even be stated
 
     @property
     def failed(self) -> bool:
         return bool(self.diagnostics) and any(diagnostic.is_error for diagnostic in self.diagnostics)
-
-    @property
-    def may_rest_on_data(self) -> bool:
-        return bool(self.lacked_values or self.unbounded or self.new_symbols)
 
     def proves(self, cond: Cond) -> bool:
         return cond is True or self.facts.proves(cond)
@@ -96,7 +113,7 @@ class CheckContext:
         """
         if cond is True or self.facts.proves(cond):
             return True
-        if self.follows_fault and _is_poisoned((cond, got, details)):
+        if self.follows_fault and _holds_unknown_size((cond, got, details)):
             return True
         plain = self.facts.simplify(cond)
         if self.prove_or_assume(plain):
@@ -171,6 +188,9 @@ class CheckContext:
 
         This is not made a fact: no proof needs it, and each would pay for it.
         """
+        # Nothing can be assumed of a size that is unknown, since no report could state it.
+        if _holds_unknown_size(cond) or (self.limits_inputs_only and not on_inputs_only(cond)):
+            return self.facts.proves(cond)
         self.limits += [part for part in conjuncts(cond) if isinstance(part, Predicate)]
         return cond is not False
 
@@ -179,6 +199,8 @@ class CheckContext:
         if at_most is not None and self.proves(at_most <= at_least):
             return at_most
         size = self._fresh(SymbolKind.DATA)
+        if at_most is not None:
+            self.upper_bounds |= dict.fromkeys(size.symbols, at_most)
         self.facts = self.facts.given(all_of(size >= at_least, at_most is None or size <= at_most))
         return size
 
@@ -187,12 +209,29 @@ class CheckContext:
         return self._fresh(SymbolKind.UNKNOWN)
 
     def cannot_check(self, reason: str) -> None:
-        """Say that a requirement has been skipped, which leaves the verdict undecided."""
+        """Say that a requirement is beyond the rule, which leaves the verdict undecided."""
         self.undecided = self.undecided or reason
 
-    def cannot_bound(self, operand: Abstract) -> None:
-        """Say that the elements of `operand` may be out of range. That is undecided, unless they come from data."""
-        self.unbounded += [index for index, (_, each) in enumerate(self.operands) if each is operand]
+    def skip(self, needs: str, *details: object, on: Iterable[Abstract | Dim], vaguely: bool = False) -> None:
+        """State what the operator "needs ..." of some operands' elements, or of some sizes, without checking it.
+
+        The report lists that as unchecked if the data reaches them. Otherwise the verdict is undecided.
+        """
+        given = [index for index, (_, operand) in enumerate(self.operands) if operand is not None]
+        positions: list[int] = []
+        sizes: frozenset[Symbol] = frozenset()
+        for subject in on:
+            if isinstance(subject, int | Expr):
+                sizes |= symbols_of(subject)
+            else:
+                self.accounts_for(subject)
+                # A value that a composite made may have come from any of its operands.
+                positions += [index for index in given if self.operands[index][1] is subject] or given
+        self.skipped.append(Skipped(needs.format(*map(_show, details)), tuple(positions), sizes, vaguely))
+
+    def accounts_for(self, operand: Abstract) -> None:
+        """Say that the rule has stated all that the operator needs of the elements of `operand`."""
+        self.accounted.append(operand)
 
     @contextmanager
     def on_the_side(self) -> Iterator[None]:
@@ -200,7 +239,7 @@ class CheckContext:
         try:
             yield
         except AbortRule:
-            pass
+            self.cannot_check("a part of its rule could not finish")
         except UnknownRankError:
             self.cannot_check("an input has an unknown rank")
 
@@ -228,9 +267,9 @@ class CheckContext:
         return tuple(sorted(dict.fromkeys(labels), key=lambda label: label.input))
 
 
-def _is_poisoned(detail: object) -> bool:
+def _holds_unknown_size(detail: object) -> bool:
     if isinstance(detail, tuple | list):
-        return any(map(_is_poisoned, detail))
+        return any(map(_holds_unknown_size, detail))
     return isinstance(detail, Expr | Predicate) and any(each.kind is SymbolKind.UNKNOWN for each in detail.symbols)
 
 

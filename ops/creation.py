@@ -90,7 +90,7 @@ class OnesLike(Constant):
     """Ones in the shape and dtype of x."""
 
     value = 1
-    signature = (Operand("x"),)
+    signature = (Operand("x", shape_only=True),)
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
         return x.shape

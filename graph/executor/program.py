@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import attrs
 import numpy as np
 
-from ...abstract import UNKNOWN, AbstractTensor, Cond, Symbol, on_inputs_only, symbols_of, unknown_dtype
+from ...abstract import UNKNOWN, AbstractTensor, Cond, Symbol, symbols_of, unknown_dtype
 from ...abstract.conformance import Conformance
 from ...abstract.symbolic.evaluation import Point
 from ...checks import CheckError, Diagnostic, Requirement, error_from, make_error
@@ -20,6 +20,7 @@ from ...primitives import Primitive
 from ..inference.analysis import Analysis, analyse
 from ..ir import Graph, Node, Weight
 from ..verdict.conclusion import conclude
+from ..verdict.sorting import Sorted, sort_requirements
 from .faults import fault_at, placed, require_conformance
 from .feeding import convert_input, name_inputs, solve_sizes
 from .machine import Machine, Values
@@ -71,13 +72,11 @@ class Program:
         analysis = analyse(graph)
         _refuse_errors(analysis)
         _refuse_missing_kernels(analysis, backend)
-        log = analysis.log
+        ends = sort_requirements(analysis)
         self._backend, self._declared, self._inferred = backend, dict(graph.inputs), analysis.scope.values
-        self._premise, self._assumptions = analysis.premise, [*log.assumptions, *log.limits]
-        self._conditions = [
-            (each.requirement, each.sites[0].node) for each in log.conditions if on_inputs_only(each.requirement.cond)
-        ]
-        self.plan = Plan(graph, set(graph.nodes).difference(_unproved_nodes(analysis)))
+        self._premise, self._assumptions = analysis.premise, [*ends.assumptions, *ends.limits]
+        self._conditions = [(each.requirement, each.sites[0].node) for each in ends.conditions]
+        self.plan = Plan(graph, set(graph.nodes).difference(_unproved_nodes(analysis, ends)))
 
     def run(self, inputs: Mapping[str, Any], verify: bool, progress: Progress | None) -> dict[str, Any]:
         sizes = solve_sizes(self._declared, inputs)
@@ -143,13 +142,11 @@ def _violation(requirement: Requirement, node: Node, sizes: Mapping[Symbol, int]
     return error_from([placed(Diagnostic(requirement.code, message, requirement.labels, help=advice), node)])
 
 
-def _unproved_nodes(analysis: Analysis) -> Iterator[Node]:
+def _unproved_nodes(analysis: Analysis, ends: Sorted) -> Iterator[Node]:
     """The nodes whose requirements rest on more than the input sizes."""
-    log, values = analysis.log, analysis.scope.values
-    yield from (site.node for site, *_ in (*log.undecided, *log.data_uses))
-    for recorded in log.conditions:
-        if not on_inputs_only(recorded.requirement.cond):
-            yield from (site.node for site in recorded.sites)
+    values = analysis.scope.values
+    yield from (site.node for site, _ in ends.undecided)
+    yield from (entry.site.node for entry in ends.unchecked)
     for node in analysis.graph.nodes:
         if any(getattr(values.get(name), "dtype", None) is unknown_dtype for name in node.inputs):
             yield node

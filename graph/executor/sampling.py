@@ -32,6 +32,7 @@ from ...checks import Facts, make_error
 from ..inference.analysis import analyse
 from ..input_sizes import InputSizes
 from ..ir import Graph
+from ..verdict.sorting import sort_requirements
 
 _PREFERRED_SIZE = 2  # the least that does not broadcast
 _SIZES_TRIED = 4096
@@ -107,10 +108,10 @@ def choose_sizes(graph: Graph, sizes: Mapping[str, int]) -> dict[Symbol, int]:
     if not missing:
         return chosen
     analysis = analyse(graph)
-    conditions = (
-        [each.requirement.cond for each in analysis.log.conditions] + analysis.log.assumptions + analysis.log.limits
+    ends = sort_requirements(analysis)
+    wanted = all_of(
+        analysis.premise, *(each.requirement.cond for each in ends.conditions), *ends.assumptions, *ends.limits
     )
-    wanted = all_of(analysis.premise, *filter(on_inputs_only, conditions))
     for each in missing:
         rest = Rewriter(chosen)(wanted)
         chosen[each] = next((size for size in _candidates(each, rest) if _is_possible(rest, each, size)), 1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TypeVar
@@ -18,14 +19,17 @@ from ...abstract import (
     Symbol,
     SymbolKind,
     all_of,
+    dim_text,
+    dims_in,
     eq,
+    fresh_dim,
     map_dims,
 )
 from ...abstract.symbolic.dims import named_symbol
 from ...checks import Diagnostic, Facts
 from ..collector import collector_paused
 from ..ir import Graph
-from .data_dependence import deciding_defaults
+from .data_dependence import DataDependence, deciding_defaults
 from .scope import Finding, Log, Scope
 
 A = TypeVar("A", bound=Abstract)
@@ -37,6 +41,7 @@ class Analysis:
     def __init__(self, scope: Scope, premise: Cond) -> None:
         self.scope, self.premise = scope, premise
         self.graph, self.log = scope.graph, scope.log
+        self.data = DataDependence(scope.shared)
         self._presented: dict[int, tuple[Abstract, Abstract]] = {}
         self._dims: dict[Expr, Dim] = {}
         self._renamed: dict[Symbol, Dim] = {}
@@ -57,10 +62,31 @@ class Analysis:
                 (only,) = simple.symbols  # `2 * (h // 2)` is `h`, once `h` is known to be even
                 simple = only.dim if facts.stride(only) > 1 and facts.proves(eq(simple, only.dim)) else simple
             for each in sorted(simple.symbols, key=lambda s: s.name) if isinstance(simple, Expr) else ():
-                if each.kind is SymbolKind.DATA and each not in self._renamed:
-                    self._renamed[each] = named_symbol(next(self._names), SymbolKind.DATA).dim
+                if each.kind is SymbolKind.DATA:
+                    self._rename(each)
             self._dims[dim] = Rewriter(self._renamed)(simple) if self._renamed else simple
         return self._dims[dim]
+
+    def _rename(self, symbol: Symbol) -> Dim:
+        """A short name if the data decides it. One that no data reaches was lost, and so is unknown."""
+        if symbol not in self._renamed:
+            is_data = self.data.reaches([symbol])
+            self._renamed[symbol] = named_symbol(next(self._names), SymbolKind.DATA).dim if is_data else fresh_dim()
+        return self._renamed[symbol]
+
+    def present_text(self, text: str) -> str:
+        """A message with the names that `present` gives, in place of the serial numbers that fresh sizes print as."""
+
+        def name(match: re.Match[str]) -> str:
+            symbol = self._by_serial.get(int(match[1]))
+            return dim_text(self._rename(symbol)) if symbol is not None and symbol.kind is SymbolKind.DATA else "?"
+
+        return re.sub(r"\?(\d+)", name, text)
+
+    @cached_property
+    def _by_serial(self) -> dict[int, Symbol]:
+        inputs = (symbol for value in self.graph.inputs.values() for dim in dims_in(value) for symbol in dim.symbols)
+        return {symbol.serial: symbol for symbol in (*inputs, *self.scope.shared.causes)}
 
     def value(self, name: str) -> Abstract:
         return self.present(self.scope.values.get(name) or UNKNOWN)

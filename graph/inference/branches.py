@@ -19,6 +19,8 @@ from ...abstract.lattice import join
 from ...checks import CheckAndConvert, simplest
 from ..ir import Branch, Call
 from .regions import (
+    NOTHING_SURE,
+    Restated,
     adopt,
     adopt_dead,
     require_same_type,
@@ -69,11 +71,11 @@ def infer_branch(
     return [_joined(check, test, (then, otherwise), *pair) for pair in zip(*map(results_of, scopes), strict=True)]
 
 
-def _restated(cond: Predicate, guard: Cond | None, other: Scope) -> Cond | None:
+def _restated(cond: Predicate, guard: Cond | None, other: Scope) -> Restated:
     if guard is not None:
-        return implies(guard, cond)
-    # The data may choose either branch, so only what both need is surely needed.
-    return cond if size_errors(other) or other.facts.proves(cond) else None
+        return Restated(implies(guard, cond))
+    # Either branch may run, so only what both need is surely needed.
+    return Restated(cond) if size_errors(other) or other.facts.proves(cond) else NOTHING_SURE
 
 
 def _joined(

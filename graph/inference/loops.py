@@ -8,6 +8,7 @@ to an unknown. What remains is true of every iteration by induction.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import attrs
 
@@ -23,6 +24,7 @@ from ...abstract import (
     Predicate,
     Rewriter,
     Shape,
+    Span,
     Symbol,
     SymbolKind,
     all_of,
@@ -39,13 +41,14 @@ from ...abstract import (
 )
 from ...abstract.lattice import aligned_slots, dtype_in, from_slots, is_mergeable, slots_of
 from ...abstract.slots import Slot
+from ...abstract.symbolic.monotony import for_all, is_linear
 from ...abstract.symbolic.predicates import Compare, conjuncts
 from ...checks import AbortRule, At, CheckAndConvert
 from ...primitives.array.sequences import any_item
+from ...primitives.propagation.ranges import span_of
 from ..ir import Graph, Loop, MapSequence, Scan
-from .data_dependence import DataDependence
-from .regions import adopt, require_same_type, results_of, run_region, size_errors, truth_of
-from .scope import Scope, Site, infer_control
+from .regions import NOTHING_SURE, Restated, adopt, require_same_type, results_of, run_region, size_errors, truth_of
+from .scope import RecordedLimit, Scope, Site, infer_control
 
 _RUNNING = AbstractTensor((), dtypes.bool_, elements=(1,))
 
@@ -62,9 +65,10 @@ class _Induction:
     first_carried: int  # where the state starts among the body's outputs
     iteration: Expr = attrs.Factory(lambda: fresh_dim(SymbolKind.DATA))
     after_one_iteration: Sequence[Abstract] = ()
-    stops_by_data: bool = True  # if not, a number of iterations that has no formula was lost
     _guesses: list[dict[Slot, list[Dim]]] = attrs.Factory(list)  # for each carried value, the best first
-    _varies_with_data: bool = False
+    limits_inputs_only: bool = False
+    # For each carried value, the sizes that the data gave it in the first iteration.
+    _data_sizes: list[frozenset[Symbol]] = attrs.Factory(list)
 
     def solve(self, at_most: Dim | None) -> Scope:
         """The body's run at the symbolic iteration, which is less than `at_most`."""
@@ -72,25 +76,34 @@ class _Induction:
         self.after_one_iteration = self._carried(self._run(0, self.initial)) if self.initial else []
         self._guess()
         while True:
-            state = self.state(self.iteration, self._widened)
+            state = self.state(self.iteration, fresh_dim)
             sizes = (dim for each in self._guesses for slot, (dim, *_) in each.items() if slot[0] != "element")
             inputs = self.body_inputs(self.iteration, state)
-            scope = run_region(self.body, inputs, facts.given(all_of(*(dim >= 0 for dim in sizes))), self.site)
+            inside = facts.given(all_of(*(dim >= 0 for dim in sizes)))
+            scope = run_region(self.body, inputs, inside, self.site, limits_inputs_only=self.limits_inputs_only)
             if size_errors(scope) or self._borne_out(scope):
                 return scope
 
-    def state(self, iteration: Dim, unknown: Callable[[], Dim]) -> list[Abstract]:
+    def state(self, iteration: Dim, fresh: Callable[[SymbolKind], Dim]) -> list[Abstract]:
+        """The carried values at an iteration. `fresh` makes each size for which no guess is left."""
         at_iteration = Rewriter({self.iteration.atom: iteration})
-        return [
-            from_slots(kind, {slot: at_iteration(options[0]) for slot, options in guesses.items()}, unknown)
-            for kind, guesses in zip(self.initial, self._guesses, strict=True)
-        ]
+
+        def widened(data_sizes: frozenset[Symbol]) -> Dim:
+            size = fresh(SymbolKind.DATA if data_sizes else SymbolKind.UNKNOWN)
+            self.site.scope.shared.causes |= dict.fromkeys(symbols_of(size), data_sizes)
+            return size
+
+        values = []
+        for like, guesses, data_sizes in zip(self.initial, self._guesses, self._data_sizes, strict=True):
+            slots = {slot: at_iteration(options[0]) for slot, options in guesses.items()}
+            values.append(from_slots(like, slots, partial(widened, data_sizes)))
+        return values
 
     def final_state(self, iterations: Dim) -> list[Abstract]:
-        return self.state(iterations, self.check.data_size if self._varies_with_data else self.check.unknown_size)
-
-    def _widened(self) -> Dim:
-        return fresh_dim(SymbolKind.DATA if self._varies_with_data else SymbolKind.UNKNOWN)
+        check = self.check
+        return self.state(
+            iterations, lambda kind: check.data_size() if kind is SymbolKind.DATA else check.unknown_size()
+        )
 
     def _run(self, iteration: Dim, state: Sequence[Abstract | None]) -> Scope:
         return run_region(self.body, self.body_inputs(iteration, state), self.check.facts, self.site)
@@ -102,11 +115,12 @@ class _Induction:
         for before, after in zip(self.initial, self.after_one_iteration, strict=True):
             require_same_type(self.check, "each carried value to keep its dtype", before, after)
             guesses = {}
+            data_sizes: set[Symbol] = set()
             starts, thens = aligned_slots(before, after)
             for slot in filter(thens.__contains__, starts):
                 start, then = starts[slot], thens[slot]
                 made_inside = _made_after(self.iteration, then)
-                self._varies_with_data |= any(each.kind is SymbolKind.DATA for each in made_inside)
+                data_sizes.update(symbol for symbol in made_inside if symbol.kind is SymbolKind.DATA)
                 if start == then:
                     guesses[slot] = [start]
                 elif is_mergeable(slot, before) and not made_inside:
@@ -115,6 +129,7 @@ class _Induction:
                         select(eq(self.iteration, 0), start, then),
                     ]
             self._guesses.append(guesses)
+            self._data_sizes.append(frozenset(data_sizes))
 
     def _borne_out(self, scope: Scope) -> bool:
         """Whether every guess holds of the next iteration. Those that do not are dropped."""
@@ -129,27 +144,37 @@ class _Induction:
                         del guesses[slot]
         return holds
 
-    def adopt(self, scope: Scope, runs: Cond | None, iterations: Dim) -> None:
-        """Take the body's findings, with each of its conditions stated for every iteration."""
-        symbol = self.iteration.atom
+    def restate_limits(self, scope: Scope, iterations: Dim) -> bool:
+        """State for every iteration the assumptions that the body took. False if one of them cannot hold."""
+        limits = []
+        for cond, site in scope.log.limits:
+            throughout = for_all(cond, self._symbol, 0, maximum(iterations - 1, 0))
+            if throughout is None or throughout is False:
+                return False
+            limits += [RecordedLimit(part, site) for part in conjuncts(throughout) if isinstance(part, Predicate)]
+        scope.log.limits = limits
+        return True
 
-        def restate(cond: Predicate) -> Cond | None:
-            first, last = (Rewriter({symbol: iteration})(cond) for iteration in (0, iterations - 1))
-            is_on_data = any(each.kind is SymbolKind.DATA and each is not symbol for each in cond.symbols)
-            if not is_on_data and any(each.kind is SymbolKind.UNKNOWN for each in cond.symbols):
-                return None
-            if not on_inputs_only(first):
-                return implies(iterations >= 1, first) if symbol not in cond.symbols or is_on_data else None
-            if runs is None or (
-                symbol in cond.symbols and not all(_is_linear(p, self.iteration) for p in conjuncts(cond))
-            ):
-                return None
-            # What is linear in the iteration holds throughout if it holds at both ends.
-            if on_inputs_only(iterations):
-                return implies(runs, all_of(first, last))
-            return None if symbol in cond.symbols and not self.stops_by_data else implies(runs, first)
+    def adopt(self, scope: Scope, runs: Cond | None, iterations: Dim) -> None:
+        """Take the body's findings, with each of its requirements stated for every iteration."""
+        # The counter rests on the data only if the number of iterations does.
+        self.site.scope.shared.causes[self._symbol] = symbols_of(iterations)
+
+        def restate(cond: Predicate) -> Restated:
+            first = Rewriter({self._symbol: 0})(cond)
+            if runs is None or _made_after(self.iteration, cond):
+                return NOTHING_SURE
+            throughout = for_all(cond, self._symbol, 0, iterations - 1)
+            if throughout is not None and (on_inputs_only(iterations) or self._symbol not in cond.symbols):
+                return Restated(implies(runs, throughout))
+            return Restated(implies(runs, first), is_whole=False)
 
         adopt(scope, self.site, self.check, runs, restate)
+
+    @property
+    def _symbol(self) -> Symbol:
+        (symbol,) = self.iteration.symbols
+        return symbol
 
     def stacked(self, value: Abstract, iterations: Dim, axis: int = 0) -> Abstract:
         """What the slices that the body gives stack up to."""
@@ -163,21 +188,16 @@ class _Induction:
         ]
         if varying:
             self.check.cannot_check("the slices that it stacks may differ in shape")
+        elif by_data := [dim for dim in value.shape if _made_after(self.iteration, dim)]:
+            self.check.skip("slices of one shape to stack", on=by_data)
         shape = Shape([self.check.unknown_size() if dim in varying else dim for dim in value.shape])
         return AbstractTensor(shape.insert(self.check.axis("axis", axis, rank=len(shape) + 1), iterations), value.dtype)
 
 
-def _made_after(marker: Expr, dim: Dim) -> list[Symbol]:
+def _made_after(marker: Expr, dim: Dim | Cond) -> list[Symbol]:
     """The symbols in `dim` that are newer than `marker`, and so belong to one iteration."""
     (mark,) = marker.symbols
     return [symbol for symbol in symbols_of(dim) if symbol.serial > mark.serial]
-
-
-def _is_linear(cond: Cond, iteration: Expr) -> bool:
-    if not isinstance(cond, Compare) or iteration.atom not in cond.symbols:
-        return iteration.atom not in symbols_of(cond)
-    holding = [[atom for atom in monomial if iteration.atom in atom.symbols] for monomial in cond.expr.terms]
-    return cond.relation != "!=" and all(atoms in ([], [iteration.atom]) for atoms in holding)
 
 
 @infer_control.register
@@ -190,13 +210,17 @@ def infer_loop(loop: Loop, check: CheckAndConvert, operands: Sequence[Abstract |
     def body_inputs(iteration: Dim, state: Sequence[Abstract | None]) -> list[Abstract | None]:
         return [AbstractTensor((), dtypes.int64, elements=(iteration,)), _RUNNING, *state]
 
-    induction = _Induction(check, site, loop.body, initial, body_inputs, 1)
-    scope = induction.solve(limit)
-    goes_on, *results = results_of(scope)
-    runs = None if starts is None or not on_inputs_only(limit or 0) else all_of(starts, limit is None or limit >= 1)
-    runs = True if runs is not None and results[len(initial) :] and check.prove_or_assume(runs) else runs
-    iterations = _iterations(check, scope, induction.iteration, limit, starts, truth_of(check, goes_on))
-    induction.stops_by_data = runs is None or DataDependence().reaches(scope, loop.body.outputs[0])
+    # If the body has assumed of its counter what cannot hold, it is inferred again without such assumptions.
+    for limits_inputs_only in (False, True):
+        induction = _Induction(check, site, loop.body, initial, body_inputs, 1, limits_inputs_only=limits_inputs_only)
+        scope = induction.solve(limit)
+        goes_on, *results = results_of(scope)
+        runs = None if starts is None or not on_inputs_only(limit or 0) else all_of(starts, limit is None or limit >= 1)
+        if runs is not None and results[len(initial) :] and check.prove_or_assume(runs):
+            runs = True
+        iterations = _iterations(check, scope, induction.iteration, limit, starts, truth_of(check, goes_on))
+        if induction.restate_limits(scope, iterations):
+            break
     induction.adopt(scope, runs, iterations)
     final = [UNKNOWN] * len(initial) if size_errors(scope) and runs is True else induction.final_state(iterations)
     # A body may take an optional and give its content, whose type the result then has.
@@ -226,11 +250,11 @@ def _last_iteration(iteration: Expr, goes_on: Cond) -> Dim | None:
     """The first iteration at which a condition such as `iteration + 1 < n` fails."""
     if goes_on is False:
         return 0
-    if not isinstance(goes_on, Compare) or goes_on.relation != ">=" or not _is_linear(goes_on, iteration):
+    if not isinstance(goes_on, Compare) or goes_on.relation != ">=" or not is_linear(goes_on.expr, *iteration.symbols):
         return None
     start = Rewriter({iteration.atom: 0})(goes_on.expr)
     fall = start - Rewriter({iteration.atom: 1})(goes_on.expr)
-    if not on_inputs_only(start) or not isinstance(fall, int) or fall < 1:
+    if _made_after(iteration, start) or not isinstance(fall, int) or fall < 1:
         return None
     return maximum(start // fall + 1, 0)
 
@@ -253,10 +277,18 @@ def infer_scan(scan: Scan, check: CheckAndConvert, operands: Sequence[Abstract |
             if iterations is None
             else check.equal(iterations, x.shape[axis], "lengths to scan", at=source)
         )
-        slices.append(AbstractTensor(x.shape.remove(axis), x.dtype))
+        slices.append(_any_slice(x, axis))
     iterations = check.unknown_size() if iterations is None else iterations
-    induction = _Induction(check, site, scan.body, operands[:count], lambda iteration, state: [*state, *slices], 0)
-    scope = induction.solve(iterations)
+
+    def body_inputs(iteration: Dim, state: Sequence[Abstract | None]) -> list[Abstract | None]:
+        return [*state, *slices]
+
+    for limits_inputs_only in (False, True):
+        initial = operands[:count]
+        induction = _Induction(check, site, scan.body, initial, body_inputs, 0, limits_inputs_only=limits_inputs_only)
+        scope = induction.solve(iterations)
+        if induction.restate_limits(scope, iterations):
+            break
     induction.adopt(scope, check.prove_or_assume(iterations >= 1) or iterations >= 1, iterations)
     for before, after in zip(operands, induction.after_one_iteration, strict=False):
         if isinstance(before, AbstractTensor) and isinstance(after, AbstractTensor) and not size_errors(scope):
@@ -269,6 +301,11 @@ def infer_scan(scan: Scan, check: CheckAndConvert, operands: Sequence[Abstract |
         *induction.final_state(iterations),
         *(induction.stacked(value, iterations, axis) for value, axis in stacked),
     ]
+
+
+def _any_slice(x: AbstractTensor, axis: int) -> AbstractTensor:
+    result, span = AbstractTensor(x.shape.remove(axis), x.dtype), span_of(x)
+    return result if span is None else result.within(Span(span.low, span.high))
 
 
 @infer_control.register
@@ -286,13 +323,12 @@ def infer_map(
     items = [any_item(check, each) if isinstance(each, AbstractSequence) else each for each in operands]
     scope = run_region(action.body, items, check.facts, site)
     runs = ne(length, 0)
-    adopt(
-        scope,
-        site,
-        check,
-        runs if on_inputs_only(runs) else None,
-        lambda cond: implies(runs, cond) if on_inputs_only(cond) else True,
-    )
+
+    def restate(cond: Predicate) -> Restated:
+        """A size that was made for one item stands for the sizes of them all."""
+        return NOTHING_SURE if _made_after(marker, cond) else Restated(implies(runs, cond))
+
+    adopt(scope, site, check, runs if on_inputs_only(runs) else None, restate)
 
     def collected(item: Abstract) -> AbstractSequence:
         dims = item.shape.dims if isinstance(item, AbstractTensor) and item.rank is not None else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import attrs
 
@@ -13,15 +14,16 @@ from ...abstract import (
     Cond,
     Expr,
     Predicate,
+    SymbolKind,
     ne,
     negate,
     on_inputs_only,
     unknown_dtype,
 )
 from ...abstract.lattice import dtype_in
-from ...checks import AbortRule, CheckAndConvert, Diagnostic, Facts, Severity
+from ...checks import AbortRule, CheckAndConvert, Diagnostic, Facts, Severity, Skipped
 from ..ir import Graph
-from .scope import MAX_INNER_NODES, Finding, Log, RecordedRequirement, Scope, Site
+from .scope import MAX_INNER_NODES, Finding, Log, RecordedRequirement, RecordedSkip, Scope, Site
 
 _COST_OF_A_SCOPE = 25  # in nodes
 
@@ -32,14 +34,21 @@ _STATIC_CODES = frozenset(
 
 
 def run_region(
-    graph: Graph, inputs: Sequence[Abstract | None], facts: Facts, site: Site, log: Log | None = None
+    graph: Graph,
+    inputs: Sequence[Abstract | None],
+    facts: Facts,
+    site: Site,
+    log: Log | None = None,
+    *,
+    limits_inputs_only: bool = False,
 ) -> Scope:
     """Infer `graph`. Without `log` its findings stay apart, until `adopt` takes them."""
     outer = site.scope
-    outer.budget[0] += len(graph.nodes) + _COST_OF_A_SCOPE
-    if outer.budget[0] > MAX_INNER_NODES:
+    outer.shared.inner_nodes += len(graph.nodes) + _COST_OF_A_SCOPE
+    if outer.shared.inner_nodes > MAX_INNER_NODES:
         raise AbortRule
     scope = Scope(graph, facts, log or Log(), site)
+    scope.limits_inputs_only |= limits_inputs_only
     if log is not None:  # it runs whenever the caller does, so what either proves holds for both
         scope.memo = outer.memo
     scope.values |= {name: outer.values.get(name, UNKNOWN) for name in graph.captures}
@@ -69,46 +78,59 @@ def adopt_dead(scope: Scope, site: Site) -> None:
     site.scope.log.findings += filter(_is_static, scope.log.findings)
 
 
-def adopt(
-    scope: Scope,
-    site: Site,
-    check: CheckAndConvert,
-    runs: Cond | None,
-    restate: Callable[[Predicate], Cond | None],
-) -> None:
-    """Take a region's findings into the outer log.
+class Restated(NamedTuple):
+    """What a requirement inside a region demands of the sizes outside it."""
 
-    `runs` is when the region runs, or None if the data decides that. `restate` gives what one of
-    its conditions demands of the outer sizes, or None if that cannot be said.
+    cond: Cond
+    is_whole: bool = True  # if not, `cond` is needed, but may not be enough
+
+
+NOTHING_SURE = Restated(True, is_whole=False)
+
+
+def adopt(
+    scope: Scope, site: Site, check: CheckAndConvert, runs: Cond | None, restate: Callable[[Predicate], Restated]
+) -> None:
+    """Take a region's findings and requirements into the outer log.
+
+    `runs` is when the region runs, or None if that is not known. A requirement that `restate` cannot give whole is
+    recorded as skipped too, so none is dropped here.
     """
     inner, log = scope.log, site.scope.log
     site.scope.inner.setdefault(site.node, []).append(scope)
     log.scopes += inner.scopes
     log.undecided += inner.undecided
-    log.data_uses += inner.data_uses
+    log.skipped += inner.skipped
+    log.limits += inner.limits
     for assumption in inner.assumptions:
         check.assume_positive(assumption)
-    log.limits += inner.limits
     for finding in inner.findings:
-        diagnostic = finding.diagnostic
-        if not diagnostic.is_error or _is_static(finding) or runs is True or finding.site is None:
-            log.findings.append(finding)
-        elif runs is None:
-            note = f"this fails whenever the data makes {site.node.operation.name} run it"
-            log.findings.append(Finding(attrs.evolve(diagnostic, severity=Severity.WARNING, help=note), finding.site))
-            log.undecided.append((site, "one of its graphs always fails"))
-        elif not _impose(check, log, negate(runs), diagnostic.code, diagnostic.message, [finding.site]):
-            log.findings.append(finding)
+        _adopt_finding(finding, site, check, runs)
     for recorded in inner.conditions:
-        wanted = recorded.requirement
-        if (outer := restate(wanted.cond)) is None:
-            reason = f"whether `{wanted.cond}` is needed, or holds each time, is not known"
-            if not on_inputs_only(wanted.cond):
-                reason = f"{wanted.message}, and a size there is not known each time that it runs"
-            log.undecided.append((recorded.sites[0], reason))
-        elif not _impose(check, log, outer, wanted.code, wanted.message, recorded.sites, recorded):
+        wanted, outer = recorded.requirement, restate(recorded.requirement.cond)
+        if not _impose(check, log, outer.cond, wanted.code, wanted.message, recorded.sites, recorded):
             failure = Diagnostic(wanted.code, f"{wanted.message}, which fails on some iteration", wanted.labels)
-            log.findings.append(Finding(failure, recorded.sites[0], outer if isinstance(outer, Predicate) else None))
+            clash = outer.cond if isinstance(outer.cond, Predicate) else None
+            log.findings.append(Finding(failure, recorded.sites[0], clash))
+        elif not outer.is_whole and on_inputs_only(wanted.cond):
+            log.undecided.append((recorded.sites[0], f"whether `{wanted.cond}` is needed is not known"))
+        elif not outer.is_whole:
+            sizes = frozenset(symbol for symbol in wanted.cond.symbols if symbol.kind is not SymbolKind.INPUT)
+            skipped = Skipped(f"{wanted.needs}, each time that it runs", sizes=sizes)
+            log.skipped += [RecordedSkip(skipped, inner_site, scope.facts) for inner_site in recorded.sites]
+
+
+def _adopt_finding(finding: Finding, site: Site, check: CheckAndConvert, runs: Cond | None) -> None:
+    """An error in a region is the requirement that the region does not run."""
+    diagnostic, log = finding.diagnostic, site.scope.log
+    if not diagnostic.is_error or _is_static(finding) or runs is True or finding.site is None:
+        log.findings.append(finding)
+    elif runs is None:
+        note = f"this fails whenever {site.node.operation.name} runs it"
+        log.findings.append(Finding(attrs.evolve(diagnostic, severity=Severity.WARNING, help=note), finding.site))
+        log.undecided.append((site, "one of its graphs always fails"))
+    elif not _impose(check, log, negate(runs), diagnostic.code, diagnostic.message, [finding.site]):
+        log.findings.append(finding)
 
 
 def _impose(

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import attrs
 
-from ...abstract import UNKNOWN, Abstract, AbstractTensor, Dim, Expr, Predicate, all_of, complexity_of, map_dims
+from ...abstract import UNKNOWN, Abstract, AbstractTensor, Dim, Expr, Predicate, Symbol, all_of, complexity_of, map_dims
 from ...abstract.symbolic.parsing import MAX_COMPLEXITY
-from ...checks import AbortRule, CheckAndConvert, CheckError, Diagnostic, Facts, Requirement
+from ...checks import AbortRule, CheckAndConvert, CheckError, Diagnostic, Facts, Requirement, Skipped
 from ...primitives import Primitive
 from ...primitives.core.primitive import Rules
 from ...primitives.core.signature import bind, operand_name
@@ -43,18 +43,45 @@ class RecordedRequirement:
     sites: list[Site]
 
 
+class RecordedSkip(NamedTuple):
+    skipped: Skipped
+    site: Site
+    facts: Facts  # as they were at that node
+
+
+class RecordedLimit(NamedTuple):
+    """An assumption that sizes are small, and the first node that took it."""
+
+    cond: Predicate
+    site: Site
+
+
 @attrs.define
 class Log:
-    """What a pass has found. A branch gets one of its own, so that it can be qualified afterwards."""
+    """What a pass has found. A branch gets one of its own, so that it can be qualified afterwards.
+
+    Every requirement that was not proved is here. `graph/verdict/sorting.py` decides what becomes of each.
+    """
 
     findings: list[Finding] = attrs.Factory(list)
     conditions: list[RecordedRequirement] = attrs.Factory(list)
-    assumptions: list[Predicate] = attrs.Factory(list)  # that input sizes are at least 1
-    limits: list[Predicate] = attrs.Factory(list)  # assumptions that sizes are small
+    skipped: list[RecordedSkip] = attrs.Factory(list)
     undecided: list[tuple[Site, str]] = attrs.Factory(list)  # nodes that could not be checked, and why
-    # Nodes that made sizes of their own, or wanted elements that were not known, with their checks.
-    data_uses: list[tuple[Site, CheckAndConvert]] = attrs.Factory(list)
+    assumptions: list[Predicate] = attrs.Factory(list)  # that input sizes are at least 1
+    limits: list[RecordedLimit] = attrs.Factory(list)
     scopes: list[Scope] = attrs.Factory(list)
+
+
+@attrs.define
+class Shared:
+    """What all the scopes of one pass have in common."""
+
+    # Equal values are made one object, so that the memo can go by identity.
+    interned: dict[Abstract, Abstract] = attrs.Factory(dict)
+    inner_nodes: int = 0  # inferred so far
+    # For each size that was put down to the data: the node that made it, or the other sizes that it follows from.
+    causes: dict[Symbol, Site | frozenset[Symbol]] = attrs.Factory(dict)
+    upper_bounds: dict[Symbol, Dim] = attrs.Factory(dict)
 
 
 @attrs.define
@@ -81,10 +108,10 @@ class Scope:
         self.graph, self.facts, self.log, self.caller = graph, facts, log, caller
         self.values = _Values({"": None})
         self.inner: dict[Node, list[Scope]] = {}  # the runs of each control node's graphs
-        # Equal values are made one object, so that the memo can go by identity.
-        self._interned: dict[Abstract, Abstract] = caller.scope._interned if caller else {}
+        self.shared: Shared = caller.scope.shared if caller else Shared()
+        self._interned = self.shared.interned
         self.memo: dict[tuple[object, ...], _Outcome] = {}
-        self.budget: list[int] = caller.scope.budget if caller else [0]
+        self.limits_inputs_only: bool = caller.scope.limits_inputs_only if caller else False
         self.follows_fault: bool = caller.scope.follows_fault if caller else False
         log.scopes.append(self)
 
@@ -126,7 +153,7 @@ class Scope:
             outcome = self.memo[key] = _Outcome([self._interned.setdefault(constant, constant)], self.facts, None, [])
             return outcome
         check = CheckAndConvert(self.facts, operation.name)
-        check.follows_fault = self.follows_fault
+        check.follows_fault, check.limits_inputs_only = self.follows_fault, self.limits_inputs_only
         known_findings = len(self.log.findings)
         results = self.results_of(node, check)
         for inner in self.log.findings[known_findings:]:
@@ -141,8 +168,11 @@ class Scope:
         conditions = [RecordedRequirement(requirement, []) for requirement in check.requirements]
         self.log.conditions += conditions
         self.log.assumptions += check.assumptions
-        self.log.limits += check.limits
-        eventful = bool(conditions or check.diagnostics or check.undecided or check.may_rest_on_data)
+        self.log.limits += [RecordedLimit(limit, Site(self, node)) for limit in check.limits]
+        for symbol in check.new_symbols:
+            self.shared.causes.setdefault(symbol, Site(self, node))
+        self.shared.upper_bounds |= check.upper_bounds
+        eventful = bool(conditions or check.diagnostics or check.undecided or check.skipped)
         if eventful:
             self._record(Site(self, node), check, conditions)
         outcome = _Outcome(outputs, self.facts, check if eventful else None, conditions)
@@ -158,8 +188,8 @@ class Scope:
             self.log.findings.append(Finding(diagnostic, site, check.clashes.get(index)))
         if check.undecided and not check.failed:
             self.log.undecided.append((site, check.undecided))
-        if check.may_rest_on_data and not check.failed:
-            self.log.data_uses.append((site, check))
+        if not check.failed:
+            self.log.skipped += [RecordedSkip(skipped, site, check.facts) for skipped in check.skipped]
 
     def _settled(self, values: Sequence[Abstract], check: CheckAndConvert | None = None) -> list[Abstract]:
         """The values simplified and interned; with `check`, also rid of expressions that have grown too large."""
@@ -167,7 +197,7 @@ class Scope:
 
     def _simplified(self, value: Abstract, check: CheckAndConvert | None) -> Abstract:
         simplify, simplest = self.facts.simplify, self.facts.simplest
-        if type(value) is AbstractTensor and value.spans is None and value.rank is not None:
+        if type(value) is AbstractTensor and value.spans is None and value.extent is None and value.rank is not None:
             parts = value.shape.dims + (value.elements or ())
             if simplest.issuperset([part for part in parts if type(part) is not int]):
                 return value
@@ -232,7 +262,7 @@ def _infer_graphs(
     try:
         return infer_control(action, check, operands, site)
     except AbortRule:
-        if site.scope.budget[0] > MAX_INNER_NODES:
+        if site.scope.shared.inner_nodes > MAX_INNER_NODES:
             check.cannot_check(f"its graphs expand to more than {MAX_INNER_NODES:,} nodes, which is the limit")
         check.cannot_check("an input is unknown")
         return ()

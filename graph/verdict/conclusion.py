@@ -7,19 +7,20 @@ from collections.abc import Iterator
 
 import attrs
 
-from ...abstract import AbstractTensor, Cond, Predicate, SymbolKind, all_of, on_inputs_only, symbols_of
+from ...abstract import AbstractTensor, Cond, Predicate, all_of, symbols_of
 from ...abstract.symbolic.dims import term_order
-from ...checks import Diagnostic, Facts, Location
+from ...checks import LARGE_SIZE, Diagnostic, Facts, Location
 from ...checks.prover.bounds import as_range
 from ...checks.prover.search import find_sizes
 from ..inference.analysis import Analysis
-from ..inference.data_dependence import lost_sizes
 from ..inference.scope import Finding, Site
 from .conditions import SimplifiedCondition, main_cases, simplify_conditions, simplify_limits
 from .conflicts import first_conflict, with_other_side
 from .declarations import check_declarations
+from .divisors import guarded
 from .origins import OriginFinder
 from .placing import node_name, placed
+from .sorting import OnData, sort_requirements
 
 _MAX_NOTES = 5  # on why the verdict is undecided
 _MAX_TRACED = 100  # findings; a model with more has one fault in many places
@@ -71,11 +72,26 @@ class Condition:
 
 
 @attrs.frozen
+class Unchecked:
+    """A requirement that rests on the data, and so cannot be checked without a run."""
+
+    value: str  # the node's first output
+    needs: str  # "indices that fit axis 0, of size 512"
+    node: str | None
+    op: str
+    location: Location | None
+
+    def __str__(self) -> str:
+        return f"{self.op} `{self.value}` needs {self.needs}"
+
+
+@attrs.frozen
 class Conclusion:
     verdict: Verdict
     diagnostics: tuple[Diagnostic, ...] = ()
     conditions: tuple[Condition, ...] = ()
     assumptions: tuple[Predicate, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
 
 
 def conclude(analysis: Analysis) -> Conclusion:
@@ -90,15 +106,18 @@ class _Draft:
     """A conclusion in the making. Its facts come in three stages, each of which includes the one before."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis, log = analysis, analysis.log
-        self.findings = list(log.findings)
-        self.undecided = [*log.undecided, *_on_lost_sizes(analysis)]
-        self.requirements = [recorded for recorded in log.conditions if on_inputs_only(recorded.requirement.cond)]
+        self.analysis = analysis
+        self.findings = list(analysis.log.findings)
+        ends = sort_requirements(analysis)
+        self.requirements, self.unchecked, self.undecided = ends.conditions, ends.unchecked, ends.undecided
 
         self.under_premise = Facts().given(analysis.premise)
-        under_rules_assumptions = self.under_premise.given(all_of(*log.assumptions))
-        self.conditions, further_assumptions = simplify_conditions(self.requirements, under_rules_assumptions)
-        self.assumptions = [*log.assumptions, *further_assumptions]
+        under_rules_assumptions = self.under_premise.given(all_of(*ends.assumptions))
+        simplified, further_assumptions = simplify_conditions(self.requirements, under_rules_assumptions)
+        self.conditions = [condition for condition in simplified if not _is_large_limit(condition.cond)]
+        self.large_limits = [condition.cond for condition in simplified if _is_large_limit(condition.cond)]
+        self.limits = ends.limits
+        self.assumptions = [*ends.assumptions, *further_assumptions]
         self.under_assumptions = under_rules_assumptions.given(all_of(*further_assumptions))
         # What is true of the sizes of a run that succeeds.
         self.success = all_of(analysis.premise, *self.assumptions, *(condition.cond for condition in self.conditions))
@@ -134,11 +153,15 @@ class _Draft:
         diagnostics = self._diagnostics(finder)
         verdict = self._verdict(diagnostics)
         if verdict is Verdict.UNDECIDED:
-            diagnostics += _undecided_notes(self.undecided, diagnostics)
-        conditions = [_reported(*pair, finder) for pair in zip(self.conditions, self.main_cases, strict=True)]
+            diagnostics += [_presented(note, self.analysis) for note in _undecided_notes(self.undecided, diagnostics)]
+        conditions = []
+        for condition, main_case in zip(self.conditions, self.main_cases, strict=True):
+            printable = attrs.evolve(condition, cond=guarded(condition.cond, self.under_assumptions))
+            conditions.append(_reported(printable, main_case, finder))
         nonempty = _necessary(self.assumptions, self.under_premise)
-        small = simplify_limits(self.analysis.log.limits, self.under_conditions)
-        return Conclusion(verdict, tuple(diagnostics), tuple(conditions), (*nonempty, *small))
+        small = simplify_limits([*self.limits, *self.large_limits], self.under_conditions)
+        unchecked = _listed(self.unchecked, self.analysis)
+        return Conclusion(verdict, tuple(diagnostics), tuple(conditions), (*nonempty, *small), unchecked)
 
     def _diagnostics(self, finder: OriginFinder) -> list[Diagnostic]:
         structural = [finding for graph in self.analysis.graph.walk() for finding in graph.findings]
@@ -155,17 +178,22 @@ class _Draft:
         return Verdict.CONDITIONAL if self.conditions else Verdict.VALID
 
 
-def _on_lost_sizes(analysis: Analysis) -> Iterator[tuple[Site, str]]:
-    """Requirements on sizes that the data decides are set aside. Those on sizes that were lost are undecided."""
-    lost, sites = lost_sizes(analysis.log)
-    is_incomplete = bool(lost or sites) and any(weight.is_lost for weight in analysis.graph.weights.values())
-    hint = "; some small constants are in a data file that could not be read" if is_incomplete else ""
-    for site in sites:
-        yield site, f"a value that it depends on could not be worked out{hint}"
-    for recorded in analysis.log.conditions:
-        kinds = {SymbolKind.UNKNOWN if symbol in lost else symbol.kind for symbol in recorded.requirement.cond.symbols}
-        if SymbolKind.UNKNOWN in kinds and SymbolKind.DATA not in kinds:
-            yield recorded.sites[0], f"{recorded.requirement.message}, and a size there is unknown{hint}"
+def _is_large_limit(cond: Predicate) -> bool:
+    """Whether it only keeps a size under a limit that no real input comes near."""
+    bound = as_range(cond)
+    return bound is not None and bound[1][0] == 0 and bound[1][1] >= LARGE_SIZE - 1
+
+
+def _listed(unchecked: list[OnData], analysis: Analysis) -> tuple[Unchecked, ...]:
+    """Each once. What the signature says of a node is left out if its rule has said something more exact."""
+    with_details = {entry.site for entry in unchecked if not entry.is_vague}
+    listed = []
+    for site, needs, is_vague, _ in unchecked:
+        if not (is_vague and site in with_details):
+            node = site.node
+            text = analysis.present_text(needs)
+            listed.append(Unchecked(node.value, text, node_name(site), node.operation.name, node.location))
+    return tuple(dict.fromkeys(listed))
 
 
 def _undecided_notes(undecided: list[tuple[Site, str]], diagnostics: list[Diagnostic]) -> list[Diagnostic]:
@@ -222,4 +250,4 @@ def _presented(diagnostic: Diagnostic, analysis: Analysis) -> Diagnostic:
         else each
         for each in diagnostic.labels
     )
-    return attrs.evolve(diagnostic, labels=tuple(labels))
+    return attrs.evolve(diagnostic, message=analysis.present_text(diagnostic.message), labels=tuple(labels))

@@ -12,7 +12,7 @@ from ...checks import Diagnostic
 from ...checks.prover.search import find_sizes
 from ..inference import Analysis
 from ..ir import Graph
-from .conclusion import Condition, Verdict
+from .conclusion import Condition, Unchecked, Verdict
 from .contract import Contract, ContractResult
 from .contract_check import ContractCheck
 
@@ -26,6 +26,7 @@ class Result:
     contract: ContractResult | None = None  # if sizes or relations were given
     path: str | None = None
     analysis: Analysis | None = None  # None for an unreadable file
+    unchecked: tuple[Unchecked, ...] = ()  # the requirements that rest on the data
 
     @property
     def graph(self) -> Graph | None:

@@ -9,12 +9,28 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ...abstract import AbstractTensor, Dim, DType, Element, Expr, Ratio, Shape, Span, ceildiv, dtypes, maximum, ne
+from ...abstract import (
+    AbstractTensor,
+    Dim,
+    DType,
+    Element,
+    Expr,
+    Extent,
+    Ratio,
+    Shape,
+    Span,
+    ceildiv,
+    dtypes,
+    maximum,
+    ne,
+)
 from ...abstract.values import element_limit
 from ...checks import At, CheckAndConvert
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..propagation import ratios
+from ..propagation.elementwise import cast_value
+from ..propagation.extents import extent_of, is_tracked
 from .layout import as_vector
 from .layout_adapters import integer
 
@@ -43,6 +59,8 @@ class Full(Primitive):
         (item,) = value.elements or (None,)
         if (dims := result.shape.static) is not None and math.prod(dims) <= element_limit(result.dtype):
             return result.holding([item] * math.prod(dims))
+        if result.dtype.is_float:
+            return result.between(extent_of(value))
         return result.within(Span(item, item, True)) if isinstance(item, int | Expr) else result
 
 
@@ -50,7 +68,10 @@ class Full(Primitive):
 class Range(Primitive):
     """The numbers from `start` up to, but not including, `limit`, in steps of `delta`."""
 
-    signature = tuple(Operand(name, promote=True, decides_shape=True) for name in ("start", "limit", "delta"))
+    signature = (
+        *(Operand(name, promote=True, decides_shape=True, any_value=True) for name in ("start", "limit")),
+        Operand("delta", promote=True, decides_shape=True),
+    )
 
     def infer_type(self, check: CheckAndConvert, *scalars: AbstractTensor) -> DType:
         return check.same_dtype(scalars)
@@ -62,6 +83,8 @@ class Range(Primitive):
         is_valid = check.require(
             is_moving, "invalid-value", "a `delta` other than 0", at=[At(scalars[2], 0, "element")]
         )
+        if scalars[0].dtype.is_float and (start is None or limit is None):
+            check.skip("finite bounds", on=scalars[:2])
         if start is None or limit is None or delta is None or not is_valid:
             return Shape([check.data_size() if is_valid else check.unknown_size()])
         steps = _steps(check, scalars[0].dtype, start, limit, delta)
@@ -69,6 +92,8 @@ class Range(Primitive):
 
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, *scalars: AbstractTensor) -> AbstractTensor:
         start, _, delta = ((x.elements or (None,))[0] for x in scalars)
+        if is_tracked(result):
+            return result.between(_extent(check, start, delta, result.shape[0]))
         if not isinstance(start, int | Expr) or not isinstance(delta, int):
             return result
         (length,) = result.shape
@@ -76,6 +101,18 @@ class Range(Primitive):
             return result.holding(start + delta * index for index in range(length))
         last = start + delta * (length - 1)
         return result.within(Span(*((start, last) if delta > 0 else (last, start)), True, delta))
+
+
+def _extent(check: CheckAndConvert, start: Element, delta: Element, length: Dim) -> Extent | None:
+    """Of a range of floats. Runtimes add up the steps, so each must be exact."""
+    first, step, count = map(ratios.as_ratio, (start, delta, length - 1))
+    if not (first and step and count and first.exact and step.exact and isinstance(step.numerator, int)):
+        return None
+    distance = ratios.combine(check, "*", step, count)
+    last = distance and ratios.combine(check, "+", first, distance)
+    if last is None or not last.exact:
+        return None
+    return Extent(first, last, True) if step.numerator > 0 else Extent(last, first, True)
 
 
 def _steps(check: CheckAndConvert, dtype: DType, start: Element, limit: Element, delta: Element) -> Dim | None:
@@ -104,13 +141,17 @@ class EyeLike(Primitive):
     dtype: DType | None = None
     k: int = 0
 
-    signature = (Operand("x"),)
+    signature = (Operand("x", shape_only=True),)
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
         return self.dtype or x.dtype
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
         return check.rank(x, 2)
+
+    def infer_value(self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
+        bits = AbstractTensor(result.shape, dtypes.bool_).within(Span(0, 1))
+        return cast_value(check, result, bits)
 
 
 class Arange(Range):

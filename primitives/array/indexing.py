@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from math import prod
 from typing import Any
 
@@ -13,33 +12,18 @@ from ...abstract import AbstractTensor, Dim, DType, Expr, Shape, Span, all_of, d
 from ...checks import AbortRule, At, CheckAndConvert, at_least, is_int, to_ints
 from ..core.primitive import Primitive
 from ..core.signature import Operand
-from ..propagation.ranges import column_spans, span_of, subset_of
+from ..propagation.ranges import column_spans, require_span, span_of, subset_of
 
 _DATA = Operand("x", moved=True)
-_INDICES = Operand("indices", dtypes.INDICES)
+_INDICES = Operand("indices", dtypes.INDICES, bounded=True)
 
 
 def require_in_range(
     check: CheckAndConvert, x: AbstractTensor, axis: int, indices: AbstractTensor, span: Span | None
 ) -> None:
-    """Indices within `span` must pick from `axis` of x. Only a bound that is attained can set a limit."""
+    """Indices within `span` must pick from `axis` of x."""
     size, at = x.shape[axis], [At(x, axis), At(indices, None, "element")]
-    if span is None:
-        fits = size >= 1
-    elif span.attained:
-        fits = all_of(span.high < size, span.low >= -size)
-    else:
-        fits = all_of(span.low < size, span.high >= -size, size >= 1)
-    is_checked = span is not None and (
-        span.attained or check.prove_or_assume(all_of(span.high < size, span.low >= -size))
-    )
-    if not is_checked and (indices.rank is None or 0 not in indices.shape.dims):
-        check.cannot_bound(indices)
-    if not check.proves(fits):
-        dims: Iterable[Dim] = indices.shape if indices.rank is not None else [check.unknown_size()]
-        got = None if span is None else span.low if check.proves(span.high < size) else span.high
-        needs = "indices that fit axis {}, of size {}", axis, size
-        check.require(check.unless_empty(dims, fits), "index-out-of-range", *needs, got=got, at=at)
+    require_span(check, indices, span, (-size, size - 1), ("indices that fit axis {}, of size {}", axis, size), at)
 
 
 def require_coordinates(check: CheckAndConvert, x: AbstractTensor, indices: AbstractTensor, first_axis: int = 0) -> int:
@@ -52,6 +36,7 @@ def require_coordinates(check: CheckAndConvert, x: AbstractTensor, indices: Abst
     at = [At(x, None, "rank"), At(indices, indices.ndim - 1)]
     if not check.require(first_axis + depth <= x.ndim, "rank-mismatch", *needs, got=depth, at=at):
         raise AbortRule
+    check.accounts_for(indices)  # there may be no coordinates at all
     for column, span in enumerate(column_spans(indices, depth)):
         require_in_range(check, x, first_axis + column, indices, span)
     return depth

@@ -328,7 +328,7 @@ class ShapeOf(Primitive):
     start: int = 0
     end: int | None = None
 
-    signature = (Operand("x"),)
+    signature = (Operand("x", shape_only=True),)
 
     def infer_result(self, check: CheckAndConvert, x: AbstractTensor) -> AbstractTensor:
         if x.rank is None:
@@ -340,7 +340,7 @@ class ShapeOf(Primitive):
 class SizeOf(Primitive):
     """The number of elements of x, as an int64 scalar."""
 
-    signature = (Operand("x"),)
+    signature = (Operand("x", shape_only=True),)
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
         return dtypes.int64

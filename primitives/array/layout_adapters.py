@@ -153,7 +153,7 @@ def _aligned(a: tuple[Dim, ...], b: tuple[Dim, ...]) -> tuple[tuple[Dim, ...], t
 class Index(indexing.Gather):
     """Gather, with indices that may be a number or a list, as between square brackets."""
 
-    signature = (DATA, Operand("index", dtypes.INDICES, others_to=dtypes.int64, takes=Takes.ANY))
+    signature = (DATA, Operand("index", dtypes.INDICES, others_to=dtypes.int64, takes=Takes.ANY, bounded=True))
 
 
 @attrs.frozen

@@ -9,6 +9,7 @@ from ...checks import At, CheckAndConvert, is_int, one_of
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..propagation.elementwise import cast_value
+from ..propagation.ranges import hull, span_of
 from .indexing import require_coordinates, require_element_indices
 
 
@@ -20,7 +21,7 @@ class Scattering(Primitive):
         default="none", validator=one_of("none", "add", "mul", "max", "min", "mean"), kw_only=True
     )
 
-    signature = (Operand("x"), Operand("indices", dtypes.INDICES), Operand("updates"))
+    signature = (Operand("x"), Operand("indices", dtypes.INDICES, bounded=True), Operand("updates"))
 
     def infer_type(
         self, check: CheckAndConvert, x: AbstractTensor, indices: AbstractTensor, updates: AbstractTensor
@@ -33,6 +34,19 @@ class Scattering(Primitive):
         with check.on_the_side():
             self.require_fit(check, x, indices, updates)
         return x.shape
+
+    def infer_value(
+        self,
+        check: CheckAndConvert,
+        result: AbstractTensor,
+        x: AbstractTensor,
+        indices: AbstractTensor,
+        updates: AbstractTensor,
+    ) -> AbstractTensor:
+        old, new = span_of(x), span_of(updates)
+        if old is None or new is None or self.reduction not in ("none", "max", "min"):
+            return result
+        return result.within(hull([old, new])._replace(attained=False))
 
     def require_fit(
         self, check: CheckAndConvert, x: AbstractTensor, indices: AbstractTensor, updates: AbstractTensor

@@ -48,6 +48,7 @@ def _position(
     length = sequence.length
     index = length + room - 1 if position is None else check.integer(position)
     if index is None:
+        check.require(length + room >= 1, "index-out-of-range", "a sequence that is not empty", at=[At(sequence)])
         return None
     at = [At(sequence), At(position, 0, "element")] if position else []
     check.in_range("a position", index, -length, length + room, "[)", code="index-out-of-range", at=at)
@@ -77,7 +78,7 @@ class OnSequence(Primitive):
 
 
 class SequenceLength(OnSequence):
-    signature = (_SEQUENCE,)
+    signature = (attrs.evolve(_SEQUENCE, shape_only=True),)
 
     def infer_result(self, check: CheckAndConvert, sequence: AbstractSequence) -> AbstractTensor:
         return AbstractTensor((), dtypes.int64, elements=(sequence.length,))
@@ -224,6 +225,8 @@ class Unwrap(OnSequence):
     def infer_result(self, check: CheckAndConvert, x: Abstract | None) -> Abstract | None:
         is_absent = x is None or (isinstance(x, AbstractOptional) and x.present is False)
         check.require(not is_absent, "invalid-value", "a value that is present")
+        if isinstance(x, AbstractOptional) and x.present is None:
+            check.skip("a value that is present", on=[x])
         return x.content if isinstance(x, AbstractOptional) else x
 
 

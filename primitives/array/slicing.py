@@ -8,13 +8,12 @@ from typing import NamedTuple
 import attrs
 
 from ...abstract import AbstractTensor, Dim, Expr, Shape, Span, ceildiv, dtypes, maximum, minimum, ne, select
-from ...checks import AbortRule, At, CheckAndConvert
+from ...checks import LARGE_SIZE, AbortRule, At, CheckAndConvert
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..propagation.ranges import is_small, reshaped, span_of, subset_of
 
 ENDLESS = 1 << 62  # no axis is this long, so a bound beyond it means "to the end"
-_ENDLESS_32 = (1 << 31) - 1  # what exporters that count in int32 write for the same
 
 
 class Cut(NamedTuple):
@@ -34,8 +33,8 @@ class Slice(Primitive):
 
     signature = (
         Operand("x", moved=True),
-        Operand("starts", dtypes.INDICES, decides_shape=True, has_sentinels=True),
-        Operand("ends", dtypes.INDICES, decides_shape=True, has_sentinels=True),
+        Operand("starts", dtypes.INDICES, decides_shape=True, has_sentinels=True, any_value=True),
+        Operand("ends", dtypes.INDICES, decides_shape=True, has_sentinels=True, any_value=True),
         Operand("axes", dtypes.INDICES, optional=True, decides_shape=True, has_sentinels=True),
         Operand("steps", dtypes.INDICES, optional=True, decides_shape=True, has_sentinels=True),
     )
@@ -70,6 +69,8 @@ class Slice(Primitive):
     def infer_value(
         self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor, *bounds: AbstractTensor | None
     ) -> AbstractTensor:
+        if x.extent is not None:
+            return subset_of(x, result)
         if (x.elements is not None and result.shape.static is not None) or (span := span_of(x)) is None:
             return result  # folding knows more, or there is nothing to know
         cuts = self._cuts(check, x, *bounds)
@@ -92,7 +93,7 @@ def cut_axis(check: CheckAndConvert, size: Dim, start: Dim, end: Dim, step: Dim,
     if check.prove_or_assume(step >= 1):
         first, stop = _position(check, size, start, 0, None), _position(check, size, end, None, size)
         # The last four of n are min(n, 4), which reads better than n - max(n - 4, 0).
-        is_tail = stop == size and isinstance(start, int) and -_ENDLESS_32 < start < 0
+        is_tail = stop == size and isinstance(start, int) and -LARGE_SIZE < start < 0
         span = minimum(size, -start) if is_tail else stop - first
         return Cut(first, step, check.simplify(maximum(ceildiv(span, _within_reach(step, size)), 0)))
     if not check.prove_or_assume(step <= -1):
@@ -109,7 +110,7 @@ def _within_reach(step: Dim, size: Dim) -> Dim:
 
 def _position(check: CheckAndConvert, size: Dim, index: Dim, low: Dim | None, high: Dim | None) -> Dim:
     """`index` counted from the front. Only the limits that can change the slice's length are applied."""
-    is_far = isinstance(index, int) and abs(index) >= _ENDLESS_32 and isinstance(size, Expr)
+    is_far = isinstance(index, int) and abs(index) >= LARGE_SIZE and isinstance(size, Expr)
     if (
         is_far
         and isinstance(index, int)

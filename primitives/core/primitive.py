@@ -209,6 +209,22 @@ class Rules:
         return self.infer(primitive, operands)
 
     def infer(self, primitive: Primitive, operands: Operands) -> Result:
+        result = self._infer(primitive, operands)
+        self._skip_the_rest(primitive.signature, operands)
+        return result
+
+    def _skip_the_rest(self, signature: Signature, operands: Operands) -> None:
+        """What the signature says of an operand's elements is on record, whatever the rule forgot."""
+        check = self.check
+        for index, x in enumerate(operands):
+            parameter = parameter_of(signature, index)
+            if not (parameter.bounded or parameter.decides_shape) or not isinstance(x, AbstractTensor):
+                continue
+            is_open = parameter.bounded or not (parameter.any_value or x.is_known)
+            if is_open and not any(x is each for each in check.accounted):
+                check.skip("valid values in `{}`", parameter.name, on=[x], vaguely=True)
+
+    def _infer(self, primitive: Primitive, operands: Operands) -> Result:
         check = self.check
         if not self._kinds_fit(primitive, operands):
             return UNKNOWN
@@ -245,7 +261,8 @@ class Rules:
         try:
             return rule(*args)
         except AbortRule:
-            pass
+            if not quietly:
+                self.check.cannot_check("its rule could not finish")
         except UnknownRankError:
             if not quietly:
                 self.check.cannot_check("an input has an unknown rank")

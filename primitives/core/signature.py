@@ -43,6 +43,12 @@ class Operand:
     others_to: DType | None = attrs.field(default=None, kw_only=True)
     # The result's shape, or whether the call is valid, depends on its elements and not just its shape.
     decides_shape: bool = attrs.field(default=False, kw_only=True)
+    # With `decides_shape`: no value of its elements makes the call fail.
+    any_value: bool = attrs.field(default=False, kw_only=True)
+    # Only some values are allowed for its elements, as for indices. What the rule does not check of that is reported.
+    bounded: bool = attrs.field(default=False, kw_only=True)
+    # Its elements are never read, so it passes on no data.
+    shape_only: bool = attrs.field(default=False, kw_only=True)
     # Its elements of 0 or less are instructions and not sizes, as Reshape's -1 is.
     has_sentinels: bool = attrs.field(default=False, kw_only=True)
     # The kernel only copies its elements, so folding can carry symbolic ones through the kernel.

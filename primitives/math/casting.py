@@ -34,7 +34,7 @@ class ConvertLike(Primitive):
     saturate: bool = True
     round_mode: str = attrs.field(default="up", validator=one_of("up", "down", "nearest"))
 
-    signature = (Operand("x"), Operand("like"))
+    signature = (Operand("x"), Operand("like", shape_only=True))
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor, like: AbstractTensor) -> DType:
         return like.dtype

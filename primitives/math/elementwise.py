@@ -60,7 +60,7 @@ class Broadcasting(Primitive):
         return check.broadcast(*operands)
 
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, *operands: AbstractTensor) -> AbstractTensor:
-        if (operator := self.operator) is None or all(x.elements is None and x.spans is None for x in operands):
+        if (operator := self.operator) is None or all(x.bare() is x for x in operands):
             return result
         return reduce(lambda a, b: binary_value(check, operator, result, a, b), operands)
 
@@ -136,10 +136,13 @@ class Sqrt(Unary):
     """The square root."""
 
     signature = Reciprocal.signature
+    operator = "sqrt"
 
 
 class Exp(Analytic):
     """e to the power x."""
+
+    operator = "exp"
 
 
 class Expm1(Analytic):
@@ -149,13 +152,19 @@ class Expm1(Analytic):
 class Log(Analytic):
     """The natural logarithm."""
 
+    operator = "log"
+
 
 class Log1p(Analytic):
     """log(1 + x), accurate near 0."""
 
+    operator = "log1p"
+
 
 class Tanh(Analytic):
     """The hyperbolic tangent."""
+
+    operator = "tanh"
 
 
 class Add(Broadcasting):

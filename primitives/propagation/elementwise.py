@@ -32,7 +32,7 @@ from ...abstract import (
     select,
 )
 from ...checks import At, CheckAndConvert
-from . import ratios, span_arithmetic
+from . import extents, ratios, span_arithmetic
 from .ranges import hull, is_small, span_of
 from .span_arithmetic import has_no_gaps, truncated_quotient
 
@@ -65,6 +65,8 @@ def binary_value(
         _require_divisors(check, result, b)
     if (rows := _symbolic_rows(result, a, b)) is not None:
         return _holding(check, result, [_binary(check, operator, x, y, a.dtype) for x, y in rows])
+    if extents.is_tracked(result) and not _will_fold(result, a, b):
+        return _float_binary_value(check, operator, result, a, b)
     if _will_fold(result, a, b) or (left := span_of(a)) is None or (right := span_of(b)) is None:
         return result
     independent = span_arithmetic.are_independent(a, b)
@@ -73,9 +75,20 @@ def binary_value(
     return _within(check, result, span if span is None or is_same_order else span._replace(step=None))
 
 
+def _float_binary_value(
+    check: CheckAndConvert, operator: str, result: AbstractTensor, a: AbstractTensor, b: AbstractTensor
+) -> AbstractTensor:
+    if (left := extents.extent_of(a)) is None or (right := extents.extent_of(b)) is None:
+        return result
+    independent = span_arithmetic.are_independent(a, b)
+    return result.between(extents.combine(check, operator, left, right, independent=independent))
+
+
 def unary_value(check: CheckAndConvert, operator: str, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
     if (rows := _symbolic_rows(result, x)) is not None:
         return _holding(check, result, [_unary(operator, item, x.dtype) for (item,) in rows])
+    if x.extent is not None:
+        return result.between(extents.transform(check, operator, x.extent))
     span = None if _will_fold(result, x) else span_of(x)
     return _within(check, result, span and span_arithmetic.transform(check, operator, span))
 
@@ -94,6 +107,9 @@ def select_value(
         return result.holding(pick(*row) for row in rows)
     if _will_fold(result, test, a, b):
         return result
+    if extents.is_tracked(result):
+        then, otherwise = extents.extent_of(a), extents.extent_of(b)
+        return result.between(then and otherwise and extents.hull(check, then, otherwise))
     flags = span_of(test)
     if flags is not None and flags.low == flags.high and flags.low in (0, 1):
         chosen = a if flags.low else b
@@ -115,11 +131,26 @@ def cast_value(
         return _holding(check, result, [_cast(check, item, result.dtype) for item in x.elements])
     if (rows := _symbolic_rows(result, x)) is not None:
         return _holding(check, result, [_cast(check, item, result.dtype) for (item,) in rows])
-    if not result.dtype.is_integer or _will_fold(result, x):
+    if _will_fold(result, x):
         return result
-    spans = x.spans or tuple(filter(None, [span_of(x)]))
+    if extents.is_tracked(result):
+        span = span_of(x)
+        return result.between(x.extent if span is None else extents.of_span(span))
+    spans = _spans_as_integers(check, x) if result.dtype.is_integer else ()
     kept = all(fits(check, end, result.dtype) for span in spans for end in span[:2])
     return result.within(*spans) if kept else result
+
+
+def _spans_as_integers(check: CheckAndConvert, x: AbstractTensor) -> tuple[Span, ...]:
+    if x.extent is not None:
+        low, high = (_cast(check, end, dtypes.int64) for end in x.extent[:2])
+        if isinstance(low, int | Expr) and isinstance(high, int | Expr):
+            return (Span(low, high, x.extent.attained),)
+        return ()
+    if x.spans is not None:
+        return x.spans
+    span = span_of(x) or (Span(0, 1) if x.dtype is dtypes.bool_ else None)
+    return () if span is None else (span,)
 
 
 def scaled_size(check: CheckAndConvert, size: Dim, scale: Element) -> Dim | None:
@@ -168,9 +199,9 @@ def _require_divisors(check: CheckAndConvert, result: AbstractTensor, divisors: 
         check.require(nonzero, "invalid-value", "a divisor other than 0", at=[At(divisors)])
     elif span is not None:
         if not check.prove_or_assume(any_of(span.low >= 1, span.high <= -1)):
-            check.cannot_bound(divisors)
+            check.skip("a divisor other than 0", on=[divisors])
     elif divisors.elements is None or None in divisors.elements:
-        check.cannot_bound(divisors)
+        check.skip("a divisor other than 0", on=[divisors])
     for index, item in enumerate(divisors.elements or ()):
         if isinstance(item, int | Expr):
             nonzero = check.unless_empty(result.shape, ne(item, 0))

@@ -1,4 +1,4 @@
-"""How bounds on integer elements pass through operators that move them."""
+"""How bounds on elements pass through operators that move them, and how a rule requires elements to lie in a range."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from math import prod
 
-from ...abstract import AbstractTensor, Dim, Expr, Span, all_of, maximum, minimum
+from ...abstract import AbstractTensor, Cond, Dim, Expr, Span, all_of, maximum, minimum
 from ...abstract.values import element_limit
 from ...checks import At, CheckAndConvert
+from .extents import extent_of, loosened
 
 
 def is_small(x: AbstractTensor) -> bool:
@@ -56,18 +57,22 @@ def reshaped(x: AbstractTensor, result: AbstractTensor) -> AbstractTensor:
     if x.elements is not None:
         return result.holding(x.elements) if result.shape.static is not None else rearranged(x, result)
     if x.spans is None:
-        return result
+        return result if x.extent is None else result.between(x.extent)
     return result.within(*x.spans) if x.shape[-1:] == result.shape[-1:] else result.within(hull(x.spans))
 
 
 def rearranged(x: AbstractTensor, result: AbstractTensor) -> AbstractTensor:
     """Every element of `x` occurs in `result`, unless that is empty, and nothing else does."""
+    if x.dtype.is_float:
+        return result.between(extent_of(x))
     span = span_of(x)
     return result if span is None else result.within(Span(span.low, span.high, span.attained))
 
 
 def subset_of(x: AbstractTensor, result: AbstractTensor) -> AbstractTensor:
     """`result` holds some of the elements of `x`."""
+    if x.extent is not None:
+        return result.between(loosened(x.extent))
     span = span_of(x) if x.elements is None or result.shape.static is None else None  # else folding knows more
     return result if span is None else result.within(Span(span.low, span.high, span.low == span.high))
 
@@ -92,9 +97,34 @@ def joined_spans(
 def require_between(
     check: CheckAndConvert, x: AbstractTensor, low: Dim, high: Dim, *, at: At, code: str = "index-out-of-range"
 ) -> None:
-    """Require every element in [low, high], as far as they are known. `at` is what sets the range."""
-    span = span_of(x)
-    if span is not None and span.attained and x.rank is not None:
-        inside = check.unless_empty(x.shape, all_of(span.low >= low, span.high <= high))
-        needs = "the elements of {} in [{}, {}]", check.name_of(x), low, high
-        check.require(inside, code, *needs, got=[span.low, span.high], at=[At(x), at])
+    """Require every element in [low, high]. `at` is what sets the range."""
+    needs = "the elements of {} in [{}, {}]", check.name_of(x), low, high
+    require_span(check, x, span_of(x), (low, high), needs, [At(x), at], code)
+
+
+def require_span(
+    check: CheckAndConvert,
+    x: AbstractTensor,
+    span: Span | None,
+    allowed: tuple[Dim, Dim],
+    needs: tuple[str, *tuple[object, ...]],
+    at: Sequence[At],
+    code: str = "index-out-of-range",
+) -> None:
+    """Require elements of `x` that lie within `span` to lie in the `allowed` range too.
+
+    Only bounds that are attained settle that. Of others, what every element would need is required, and the rest
+    is skipped.
+    """
+    low, high = allowed
+    check.accounts_for(x)
+    if x.rank is not None and 0 in x.shape.dims:
+        return
+    inside: Cond = span is not None and all_of(span.low >= low, span.high <= high)
+    if span is None or not (span.attained or check.prove_or_assume(inside)):
+        check.skip(*needs, on=[x])
+        inside = all_of(low <= high, span is None or all_of(span.low <= high, span.high >= low))
+    if not check.proves(inside):
+        dims = x.shape.dims if x.rank is not None else (check.unknown_size(),)
+        got = None if span is None else span.low if check.proves(span.high <= high) else span.high
+        check.require(check.unless_empty(dims, inside), code, *needs, got=got, at=at)

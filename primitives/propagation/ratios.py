@@ -7,7 +7,7 @@ from math import isfinite
 from ...abstract import Cond, Dim, Element, Ratio, all_of, ceildiv, eq, exact_quotient, maximum, minimum
 from ...checks import CheckAndConvert
 
-_EXACT_UP_TO = 1 << 24  # float32 holds every integer up to here
+EXACT_UP_TO = 1 << 24  # float32 holds every integer up to here
 _ROUNDED_UP_TO = 1 << 20  # leaves room for the errors of several roundings
 _FINEST_CONSTANT = 256  # a constant with a larger denominator is a rounded decimal, such as 0.7
 
@@ -20,7 +20,7 @@ def as_ratio(element: Element) -> Ratio | None:
         return Ratio(numerator, denominator, True, True) if denominator <= _FINEST_CONSTANT else None
     if element is None or isinstance(element, Ratio):
         return element
-    return Ratio(element, 1, True, _at_most(element, _EXACT_UP_TO))
+    return Ratio(element, 1, True, _at_most(element, EXACT_UP_TO))
 
 
 def _at_most(dim: Dim, limit: int) -> Cond:
@@ -36,7 +36,7 @@ def _ratio(check: CheckAndConvert, top: Dim, bottom: Dim, *sources: Ratio) -> Ra
     if whole is not None:
         top, bottom, is_exact = whole, 1, True
     is_exact = is_exact and isinstance(bottom, int) and bottom.bit_count() == 1
-    provided = all_of(_at_most(top, _EXACT_UP_TO if is_exact else _ROUNDED_UP_TO), *(s.provided for s in sources))
+    provided = all_of(_at_most(top, EXACT_UP_TO if is_exact else _ROUNDED_UP_TO), *(s.provided for s in sources))
     return None if provided is False else Ratio(top, bottom, is_exact, provided)
 
 

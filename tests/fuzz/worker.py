@@ -21,7 +21,7 @@ def session_of(model):
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"], enable_fallback=0)
 
 
-def make_error(stage, error):
+def failure(stage, error):
     """A missing kernel or a lack of memory says nothing about the model."""
     is_mute = any(sign in str(error) for sign in ("NOT_IMPLEMENTED", "bad_alloc", "Unable to allocate"))
     return "mute" if is_mute else stage, str(error)
@@ -31,7 +31,7 @@ def outcome(session, feeds):
     try:
         results = session.run(None, feeds)
     except Exception as error:
-        return make_error("failed", error)
+        return failure("failed", error)
     if any(getattr(each, "size", 0) > MAX_ELEMENTS for each in results):
         return "mute", "a result is too large"
     return "ran", dict(zip([each.name for each in session.get_outputs()], results, strict=True))
@@ -41,7 +41,7 @@ def outcomes(model, runs):
     try:
         session = session_of(model)
     except Exception as error:
-        return [make_error("rejected", error)] * len(runs)
+        return [failure("rejected", error)] * len(runs)
     return (outcome(session, feeds) for feeds in runs)
 
 

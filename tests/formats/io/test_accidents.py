@@ -87,7 +87,7 @@ ACCIDENTS = {
 }
 
 
-def make_error(path):
+def error_of(path):
     with pytest.raises(pc.LoadError) as raised:
         pc.load(path)
     message = str(raised.value)
@@ -100,25 +100,25 @@ def make_error(path):
 def test_each_accident_is_told_apart_in_one_line(accident, tmp_path):
     data, pattern = ACCIDENTS[accident]
     (tmp_path / "model.onnx").write_bytes(data)
-    assert make_error(tmp_path / "model.onnx").match(rf"model\.onnx .*{pattern}")
+    assert error_of(tmp_path / "model.onnx").match(rf"model\.onnx .*{pattern}")
 
 
 def test_every_truncation_is_refused(tmp_path):
     for length in range(1, len(BINARY)):
         (tmp_path / "model.onnx").write_bytes(BINARY[:length])
-        assert make_error(tmp_path / "model.onnx").match("truncated")
+        assert error_of(tmp_path / "model.onnx").match("truncated")
 
 
 def test_a_missing_file_gets_a_suggestion(tmp_path):
     (tmp_path / "model.onnx").write_bytes(BINARY)
-    assert make_error(tmp_path / "modle.onnx").match(r"does not exist; did you mean .*model\.onnx")
-    assert make_error(tmp_path / "nowhere" / "a\nb.onnx").match("does not exist")
+    assert error_of(tmp_path / "modle.onnx").match(r"does not exist; did you mean .*model\.onnx")
+    assert error_of(tmp_path / "nowhere" / "a\nb.onnx").match("does not exist")
 
 
 def test_a_dangling_link_and_a_folder_are_named(tmp_path):
     (tmp_path / "link.onnx").symlink_to("gone.onnx")
-    assert make_error(tmp_path / "link.onnx").match("is a link to gone.onnx")
-    assert make_error(tmp_path).match("is a folder")
+    assert error_of(tmp_path / "link.onnx").match("is a link to gone.onnx")
+    assert error_of(tmp_path).match("is a folder")
 
 
 def test_no_permission(tmp_path, monkeypatch):
@@ -126,7 +126,7 @@ def test_no_permission(tmp_path, monkeypatch):
         raise PermissionError(13, "Permission denied")
 
     monkeypatch.setattr("primcheck.formats.io.files.open", refuse, raising=False)
-    assert make_error(tmp_path / "model.onnx").match("no permission")
+    assert error_of(tmp_path / "model.onnx").match("no permission")
 
 
 UNUSUAL = {
@@ -156,7 +156,7 @@ def test_what_is_merely_unusual_is_read(name, tmp_path):
 def test_standard_input_is_read(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(BINARY))))
     assert pc.check("-").outputs["y"].shape == ("n", 6)
-    assert make_error("-").match("standard input is empty")
+    assert error_of("-").match("standard input is empty")
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

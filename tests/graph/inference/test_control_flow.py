@@ -105,8 +105,8 @@ def test_a_map_applies_to_each_item():
 
 def test_a_doubt_about_a_body_names_no_internal_size():
     report = check("float[n] x, float[m] z", loop("new = Add(old, [1.0, 2.0])"))
-    assert codes(report) == ["undecided"]
-    assert "?" not in report.diagnostics[0].message
+    assert report.verdict == "undecided"
+    assert not any("?" in each.message for each in report.diagnostics)
 
 
 def test_what_one_branch_on_data_needs_of_a_growing_state_is_undecided():

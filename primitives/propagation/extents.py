@@ -1,0 +1,151 @@
+"""Bounds on float tensors that are computed from sizes, so that an index which went through floats can be checked.
+
+Rounding keeps order. So where a function only rises or only falls, its result lies between its results on the two
+bounds, and `ratios` works those out exactly. Where it cannot, the bounds become numbers, which are rounded outwards.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+from ...abstract import AbstractTensor, Extent, Ratio, Span, all_of
+from ...checks import CheckAndConvert
+from . import ratios
+
+_STEPS = 256  # a bound that is a number is a multiple of 1 / this, which float32 holds exactly
+_LARGEST = ratios.EXACT_UP_TO // _STEPS
+_SLACK = 2.0**-18  # relative; far more than any float32 function errs by
+_RISING: dict[str, Callable[[float], float]] = {
+    "sqrt": math.sqrt,
+    "log": math.log,
+    "log1p": math.log1p,
+    "exp": math.exp,
+    "tanh": math.tanh,
+    "round": round,
+    "floor": math.floor,
+    "ceil": math.ceil,
+}
+_ON_CORNERS: dict[str, Callable[[float, float], float]] = {
+    "+": lambda a, b: a + b,
+    "-": lambda a, b: a - b,
+    "*": lambda a, b: a * b,
+    "/": lambda a, b: a / b,
+    "min": min,
+    "max": max,
+}
+
+
+def is_tracked(x: AbstractTensor) -> bool:
+    return x.dtype.is_float and x.dtype.bits >= 32
+
+
+def of_span(span: Span) -> Extent | None:
+    """The bounds of integers once they are floats."""
+    return _extent(ratios.as_ratio(span.low), ratios.as_ratio(span.high), span.attained)
+
+
+def extent_of(x: AbstractTensor) -> Extent | None:
+    """Bounds on all the elements of a float tensor."""
+    if x.extent is not None or not x.elements or not is_tracked(x):
+        return x.extent
+    numbers = [item for item in x.elements if isinstance(item, float)]
+    if len(numbers) < len(x.elements):
+        only = ratios.as_ratio(x.elements[0]) if len(set(x.elements)) == 1 else None
+        return _extent(only, only, True)
+    low, high = min(numbers), max(numbers)
+    return _extent(ratios.as_ratio(low), ratios.as_ratio(high), True) or _around(low, high, ())
+
+
+def loosened(extent: Extent | None) -> Extent | None:
+    """The bounds of some of the elements."""
+    return extent and extent._replace(attained=extent.attained and extent.low == extent.high)
+
+
+def hull(check: CheckAndConvert, a: Extent, b: Extent) -> Extent | None:
+    return _extent(ratios.combine(check, "min", a.low, b.low), ratios.combine(check, "max", a.high, b.high), False)
+
+
+def combine(check: CheckAndConvert, operator: str, a: Extent, b: Extent, *, independent: bool) -> Extent | None:
+    if operator not in _ON_CORNERS:
+        return None
+    pairs = _deciding_ends(check, operator, a, b)
+    if pairs is not None:
+        is_attained = a.attained and b.attained and (independent or a.low == a.high or b.low == b.high)
+        low, high = (ratios.combine(check, operator, *pair) for pair in pairs)
+        if (exact := _extent(low, high, is_attained)) is not None:
+            return exact
+    left, right = _numbers(check, a), _numbers(check, b)
+    if operator == "/" and right[0] <= 0 <= right[1]:
+        return None
+    corners = [_ON_CORNERS[operator](x, y) for x in left for y in right]
+    return _around(min(corners), max(corners), (a, b))
+
+
+def _deciding_ends(
+    check: CheckAndConvert, operator: str, a: Extent, b: Extent
+) -> tuple[tuple[Ratio, Ratio], tuple[Ratio, Ratio]] | None:
+    """The operands that give the least result and those that give the greatest, if the signs tell."""
+    together, crossed = ((a.low, b.low), (a.high, b.high)), ((a.low, b.high), (a.high, b.low))
+    if operator in ("+", "min", "max"):
+        return together
+    if operator == "-":
+        return crossed
+    is_ordered = b.low == b.high or check.proves(a.low.numerator >= 0)
+    if operator == "/":
+        return crossed if is_ordered and check.proves(b.low.numerator >= 1) else None
+    if is_ordered and check.proves(b.low.numerator >= 0):
+        return together
+    return together if a.low == a.high and check.proves(a.low.numerator >= 0) else None
+
+
+def transform(check: CheckAndConvert, operator: str, a: Extent) -> Extent | None:
+    if operator == "neg":
+        return _extent(ratios.transform("neg", a.high), ratios.transform("neg", a.low), a.attained)
+    if operator == "abs":
+        if check.proves(a.low.numerator >= 0):
+            return a
+        return _around(0, max(map(abs, _numbers(check, a))), (a,))
+    if operator not in _RISING:
+        return None
+    if exact := _extent(ratios.transform(operator, a.low), ratios.transform(operator, a.high), a.attained):
+        return exact
+    try:
+        low, high = map(_RISING[operator], _numbers(check, a))
+    except (ValueError, OverflowError):  # outside its domain
+        return None
+    return _around(low, high, (a,))
+
+
+def _extent(low: Ratio | None, high: Ratio | None, attained: bool) -> Extent | None:
+    if low is None or high is None or low.provided is False or high.provided is False:
+        return None
+    return Extent(low, high, attained)
+
+
+def _numbers(check: CheckAndConvert, extent: Extent) -> tuple[float, float]:
+    return _interval(check, extent.low)[0], _interval(check, extent.high)[1]
+
+
+def _interval(check: CheckAndConvert, end: Ratio) -> tuple[float, float]:
+    low, high = check.facts.bounds(end.numerator)
+    if not isinstance(end.numerator, int):  # the ratio is provided with this limit
+        low, high = max(low, -ratios.EXACT_UP_TO), min(high, ratios.EXACT_UP_TO)
+    if not isinstance(end.denominator, int):
+        return min(low, 0), max(high, 0)
+    low, high = low / end.denominator, high / end.denominator
+    return (low, high) if end.exact else (math.floor(low), math.ceil(high))
+
+
+def _around(low: float, high: float, sources: Sequence[Extent]) -> Extent | None:
+    """Constant bounds that leave room for rounding, and that keep the sign of a bound."""
+    low, high = low - abs(low) * _SLACK, high + abs(high) * _SLACK
+    if not -ratios.EXACT_UP_TO < low <= high < ratios.EXACT_UP_TO:
+        return None
+    provided = all_of(*(end.provided for source in sources for end in source[:2]))
+
+    def rounded(number: float, outwards: Callable[[float], int]) -> Ratio:
+        steps = _STEPS if abs(number) < _LARGEST else 1
+        return Ratio(outwards(number * steps), steps, True, provided)
+
+    return Extent(rounded(low, math.floor), rounded(high, math.ceil))
