@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, TypeAlias
 from ..graph import Graph
 from ..graph.collector import collector_paused
 from ..graph.inference import analyse
+from ..graph.inference.setting import Setting
 from ..graph.inputs import with_inputs
 from ..graph.verdict.conclusion import conclude
 from ..graph.verdict.contract import Contract
-from ..graph.verdict.contract_check import Checked, ContractCheck
+from ..graph.verdict.contract_check import Checked
+from ..graph.verdict.defaults import check_contract
 from ..report import Report
 from .loading import Source, load
 
@@ -53,7 +55,8 @@ def check(
     else:
         graph = subject if isinstance(subject, Graph) else load(subject)
     graph, given = with_inputs(graph, inputs or {})
-    return _report(ContractCheck(Contract(graph, dims or {}, assume), given, read_values).run(), path)
+    contract = Contract(Setting(graph, given, read_values=read_values), dims or {}, assume)
+    return _report(check_contract(contract), path)
 
 
 def _report(checked: Checked, path: str | None) -> Report:

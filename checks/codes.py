@@ -218,6 +218,12 @@ CODES: dict[str, Code] = {
         "`batch` is dynamic, and a Reshape target holds the constant 1.",
         "Compute the size from the input's shape in the source model, or declare the axis as fixed.",
     ),
+    "default-fails": Code(
+        _WARNING,
+        "The model fails at every size with the default values of its inputs. The report is for other values.",
+        "A Reshape target is an input whose default is [4, 4], and the tensor has 6 elements.",
+        "Correct the default, or give the input in every run.",
+    ),
     "batch-absorbs-size": Code(
         _WARNING,
         "A Reshape has -1 for the batch beside fixed sizes, so other sizes silently move into the batch.",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import attrs
 
@@ -12,14 +12,16 @@ from ..abstract import (
     Abstract,
     AbstractTensor,
     AbstractTuple,
+    Cond,
+    Predicate,
     SymbolKind,
     abstract_of,
     all_of,
     dims_in,
-    symbols_of,
     unknown_dtype,
 )
 from ..abstract.symbolic.predicates import conjuncts
+from ..checks import Facts
 from ..checks.names import find_name, suggestion
 from .input_sizes import InputSizes
 from .ir import Graph
@@ -42,9 +44,24 @@ def with_inputs(graph: Graph, inputs: Mapping[str, object]) -> tuple[Graph, dict
     used = {symbol.name for dim in dims for symbol in dim.symbols if symbol.kind is SymbolKind.INPUT}
     changed = copy.copy(graph)
     changed.symbols = {identifier: name for identifier, name in sizes.symbols.items() if identifier in used}
-    kept = (part for part in conjuncts(graph.premise) if all(symbol.name in used for symbol in symbols_of(part)))
-    changed.premise = all_of(*kept)
+    stated = stated_part(graph.premise, graph.inputs.values())
+    kept = (part for part in stated if all(symbol.name in used for symbol in part.symbols))
+    changed.premise = all_of(*kept, none_negative((graph.inputs | given).values()))
     return changed, given
+
+
+def none_negative(inputs: Iterable[Abstract]) -> Cond:
+    """What the inputs' dims imply of the input sizes: `n - 5` is a size only where `n >= 5`."""
+    types = dict.fromkeys(x.bare() if isinstance(x, AbstractTensor) else x for x in inputs)
+    return all_of(*(dim >= 0 for value in types for dim in dims_in(value)))
+
+
+def stated_part(premise: Cond, inputs: Iterable[Abstract]) -> list[Predicate]:
+    """What `premise` takes as given beyond that the inputs' dims are sizes, such as a function's `assume`."""
+    if not isinstance(premise, Predicate):
+        return []
+    facts = Facts().given(none_negative(inputs))
+    return [part for part in conjuncts(premise) if isinstance(part, Predicate) and not facts.proves(part)]
 
 
 def _input_named(graph: Graph, spelling: str) -> str:

@@ -25,7 +25,9 @@ from ..abstract import (
 from ..checks import CheckError, Diagnostic, Facts, error_from, make_error
 from ..eager import Tensor
 from ..graph.inference.analysis import Analysis
+from ..graph.inference.setting import Setting
 from ..graph.input_sizes import InputSizes
+from ..graph.inputs import none_negative
 from ..graph.ir import Graph
 from ..graph.pytree import leaves, map_leaves
 from ..graph.verdict.conclusion import conclude
@@ -64,7 +66,7 @@ def analyse_function(
     assumptions = as_texts(assume)
     analysis, is_complete = _trace(function, args, assumptions)
     if dims and not is_complete:
-        contract = Contract(analysis.graph, dims, assumptions)
+        contract = Contract(analysis.setting, dims, assumptions)
         fixed = [f"{each.name} == {size}" for each, size in contract.fixed.items()]
         ranges = [
             f"{sizes[0]} <= {each.name} <= {sizes[-1]} and {each.name} % {sizes.step} == {sizes[0] % sizes.step}"
@@ -92,7 +94,7 @@ def _trace(function: Callable[..., Any], args: Sequence[Any], assume: str | Iter
     except Exception:
         if not recorder.has_errors:  # after a fault, the code may well stumble over an unknown value
             raise
-    return Analysis(recorder.scope, graph.premise), is_complete
+    return Analysis(recorder.scope, Setting(graph)), is_complete
 
 
 def _is_keywords(bound: inspect.BoundArguments, name: str) -> bool:
@@ -128,7 +130,7 @@ def _input_type(leaf: Any) -> AbstractTensor | None:
 
 
 def _premise(graph: Graph, assumptions: Sequence[str]) -> Cond:
-    conditions = [dim >= 0 for value in dict.fromkeys(graph.inputs.values()) for dim in dims_in(value.bare())]  # type: ignore[union-attr]
+    conditions = [none_negative(graph.inputs.values())]
     for text in assumptions:
         try:
             conditions.append(parse_condition(text))

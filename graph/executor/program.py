@@ -17,7 +17,8 @@ from ...checks import CheckError, Diagnostic, Requirement, error_from, make_erro
 from ...kernels import current_device, find_kernel
 from ...kernels.registry import GENERIC, kernels_of, on_registration
 from ...primitives import Primitive
-from ..inference.analysis import Analysis, analyse
+from ..inference.analysis import Analysis, analyse_in
+from ..inference.setting import Setting
 from ..ir import Graph, Node, Weight
 from ..verdict.conclusion import conclude
 from ..verdict.sorting import Sorted, sort_requirements
@@ -47,7 +48,16 @@ def execute(graph: Graph, given: Any, *, verify: bool, progress: Progress | None
     named = name_inputs(graph, given)
     inputs = {name: convert_input(name, graph.inputs[name], value) for name, value in named.items()}
     overridden = frozenset(name for name in inputs if name in graph.weights)
-    program = prepare(graph, current_device().backend, overridden)
+    backend = current_device().backend
+    try:
+        program = prepare(graph, backend, overridden)
+    except CheckError as error:
+        # The error may rest on an assumption that these sizes do not meet, such as that no input is empty.
+        try:
+            sizes = solve_sizes(graph.inputs, inputs)
+            program = Program(_setting(graph, overridden).at(sizes), backend)
+        except CheckError:
+            raise error from None
     return program.run(inputs, verify, progress)
 
 
@@ -56,25 +66,29 @@ def prepare(graph: Graph, backend: str, overridden: frozenset[str] = frozenset()
     programs, key = _PROGRAMS.setdefault(graph, {}), (backend, overridden)
     program = programs.get(key)
     if program is None:
-        # What was inferred from a default's value does not hold for another value.
-        weights = {name: weight for name, weight in graph.weights.items() if name not in overridden}
-        program = Program(attrs.evolve(graph, weights=weights) if overridden else graph, backend)
+        program = Program(_setting(graph, overridden), backend)
         if len(programs) >= _MAX_PROGRAMS:
             programs.clear()
         programs[key] = program
     return program
 
 
+def _setting(graph: Graph, overridden: frozenset[str]) -> Setting:
+    """What is inferred from a default's value does not hold for another value, so those that are given go."""
+    weights = {name: weight for name, weight in graph.weights.items() if name not in overridden}
+    return Setting(attrs.evolve(graph, weights=weights) if overridden else graph)
+
+
 class Program:
     """It holds no reference to its graph, which would keep the graph and its weights alive for ever."""
 
-    def __init__(self, graph: Graph, backend: str) -> None:
-        analysis = analyse(graph)
+    def __init__(self, setting: Setting, backend: str) -> None:
+        graph, analysis = setting.graph, analyse_in(setting)
         _refuse_errors(analysis)
         _refuse_missing_kernels(analysis, backend)
         ends = sort_requirements(analysis)
         self._backend, self._declared, self._inferred = backend, dict(graph.inputs), analysis.scope.values
-        self._premise, self._assumptions = analysis.premise, [*ends.assumptions, *ends.limits]
+        self._premise, self._assumptions = graph.premise, [*ends.assumptions, *ends.limits]
         self._conditions = [(each.requirement, each.sites[0].node) for each in ends.conditions]
         self.plan = Plan(graph, set(graph.nodes).difference(_unproved_nodes(analysis, ends)))
 

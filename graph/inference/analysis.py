@@ -11,14 +11,12 @@ from typing import TypeVar
 from ...abstract import (
     UNKNOWN,
     Abstract,
-    AbstractTensor,
     Cond,
     Dim,
     Expr,
     Rewriter,
     Symbol,
     SymbolKind,
-    all_of,
     dim_text,
     dims_in,
     eq,
@@ -29,8 +27,9 @@ from ...abstract.symbolic.dims import named_symbol
 from ...checks import Diagnostic, Facts
 from ..collector import collector_paused
 from ..ir import Graph
-from .data_dependence import DataDependence, deciding_defaults
+from .data_dependence import DataDependence
 from .scope import Finding, Log, Scope
+from .setting import Setting
 
 A = TypeVar("A", bound=Abstract)
 
@@ -38,8 +37,8 @@ A = TypeVar("A", bound=Abstract)
 class Analysis:
     """The raw outcome of inference on a graph."""
 
-    def __init__(self, scope: Scope, premise: Cond) -> None:
-        self.scope, self.premise = scope, premise
+    def __init__(self, scope: Scope, setting: Setting) -> None:
+        self.scope, self.setting, self.premise = scope, setting, setting.premise
         self.graph, self.log = scope.graph, scope.log
         self.data = DataDependence(scope.shared)
         self._presented: dict[int, tuple[Abstract, Abstract]] = {}
@@ -100,16 +99,6 @@ class Analysis:
         return iter(self.log.scopes)
 
 
-def open_scope(graph: Graph, inputs: Mapping[str, Abstract], premise: Cond = True) -> Scope:
-    """A scope for a main graph, ready to run its nodes."""
-    scope = Scope(graph, Facts().given(premise), Log())
-    for name, weight in graph.weights.items():
-        scope.define(name, weight.abstract)
-    for name, value in inputs.items():
-        scope.define(name, value)
-    return scope
-
-
 def analyse(
     graph: Graph, inputs: Mapping[str, Abstract] | None = None, premise: Cond = True, *, read_values: bool = True
 ) -> Analysis:
@@ -118,16 +107,19 @@ def analyse(
     `inputs` replaces declared inputs, and `premise` is taken as a fact. Without `read_values`, the
     elements of inputs and of their defaults are not looked at.
     """
-    given = dict(inputs or {})
-    defaults = [name for name in deciding_defaults(graph) if name not in given] if read_values else []
-    values = graph.inputs | {name: graph.weights[name].abstract for name in defaults} | given
-    if not read_values:
-        values = {name: value.bare() if isinstance(value, AbstractTensor) else value for name, value in values.items()}
-    premise = all_of(graph.premise, premise)
-    scope = open_scope(graph, values, premise)
-    for name in defaults:
+    return analyse_in(Setting(graph, inputs or {}, premise, read_values))
+
+
+def analyse_in(setting: Setting) -> Analysis:
+    graph = setting.graph
+    scope = Scope(graph, Facts().given(setting.premise), Log())
+    for name, weight in graph.weights.items():
+        scope.define(name, weight.abstract)
+    for name, value in setting.input_values().items():
+        scope.define(name, value)
+    for name in setting.defaults:
         message = f"shapes rest on the default value of the input `{name}`"
         scope.log.findings.append(Finding(Diagnostic("default-used", message, value=name), None))
     with collector_paused():
         scope.run(graph.nodes)
-    return Analysis(scope, premise)
+    return Analysis(scope, setting)

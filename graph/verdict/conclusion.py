@@ -160,8 +160,9 @@ class _Draft:
             conditions.append(_reported(printable, main_case, finder))
         nonempty = _necessary(self.assumptions, self.under_premise)
         small = simplify_limits([*self.limits, *self.large_limits], self.under_conditions)
+        assumptions = (*self.analysis.setting.stated, *nonempty, *small)
         unchecked = _listed(self.unchecked, self.analysis)
-        return Conclusion(verdict, tuple(diagnostics), tuple(conditions), (*nonempty, *small), unchecked)
+        return Conclusion(verdict, tuple(diagnostics), tuple(conditions), assumptions, unchecked)
 
     def _diagnostics(self, finder: OriginFinder) -> list[Diagnostic]:
         structural = [finding for graph in self.analysis.graph.walk() for finding in graph.findings]

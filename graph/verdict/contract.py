@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import copy
+import itertools
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from math import prod
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import attrs
 import numpy as np
 
-from ...abstract import Cond, Rewriter, Symbol, all_of, eq, negate, parse_condition, symbols_of
+from ...abstract import Cond, Predicate, Rewriter, Symbol, all_of, eq, negate, parse_condition, symbols_of
 from ...abstract.symbolic.evaluation import Grid
-from ...abstract.symbolic.predicates import conjuncts
+from ...abstract.symbolic.predicates import Compare, conjuncts
 from ...checks import Facts
 from ...checks.prover.search import find_sizes
+from ..inference.setting import Setting
 from ..input_sizes import InputSizes
 from ..ir import Graph
 from .conclusion import Conclusion
+
+Dims: TypeAlias = Mapping[str, int | range | tuple[int, ...]]
 
 _MAX_TRIED = 1 << 23  # sizes tried one by one where a proof fails
 
@@ -30,6 +35,7 @@ class ContractResult:
     counterexample: Mapping[str, int] | None = None
     nearest: tuple[Mapping[str, int], ...] = ()  # sizes close to the counterexample that work
     fixed: Mapping[str, int] = attrs.field(factory=dict, kw_only=True)  # the sizes that the report is for
+    uncovered: tuple[str, ...] = attrs.field(default=(), kw_only=True)  # the other sizes that have conditions
 
 
 def _as_range(name: str, sizes: int | range | tuple[int, ...]) -> range:
@@ -48,68 +54,140 @@ def _range_text(sizes: range) -> str:
     return f"{ends}:{sizes.step}" if sizes.step > 1 else ends
 
 
+def size_named(graph: Graph, name: str) -> Symbol:
+    sizes = InputSizes(graph.symbols)
+    if (found := sizes.find(name)) is None:
+        raise ValueError(f"the model has no size `{name.strip()}`; {sizes.advice(name)}")
+    return found
+
+
+def parse_sizes(graph: Graph, dims: Dims) -> tuple[dict[Symbol, int], dict[Symbol, range]]:
+    """The sizes that are fixed, and those that have a range."""
+    fixed, ranges = {}, {}
+    for name, given in dims.items():
+        sizes = _as_range(name, given)
+        if not sizes or min(sizes[0], sizes[-1]) < 0:
+            raise ValueError(f"the sizes for `{name}` must be at least 0, and there must be one or more")
+        if sizes[0] == sizes[-1]:
+            fixed[size_named(graph, name)] = sizes[0]
+        else:
+            ranges[size_named(graph, name)] = sizes if sizes.step > 0 else sizes[::-1]
+    return fixed, ranges
+
+
+def _is_tie(relation: Predicate) -> bool:
+    """Whether it only makes sizes depend on each other, as `total == past + seq` does, and promises none."""
+    return isinstance(relation, Compare) and relation.relation == "==" and len(relation.symbols) > 1
+
+
+def _tied_to(named: Iterable[Symbol], relations: list[Predicate]) -> frozenset[Symbol]:
+    found = frozenset(named)
+    while more := [each.symbols for each in relations if each.symbols & found and each.symbols - found]:
+        found = found.union(*more)
+    return found
+
+
+def _determined_by(given: Iterable[Symbol], ties: list[Predicate]) -> frozenset[Symbol]:
+    found = frozenset(given)
+    while more := [each.symbols for each in ties if len(each.symbols - found) == 1]:
+        found = found.union(*more)
+    return found
+
+
 class Contract:
     """Fixed sizes, ranges of sizes and relations between sizes, for one graph.
 
-    A condition on sizes that the contract does not mention stays a condition, and is not its business.
+    It covers the sizes that it fixes, gives a range or bounds, and those that a relation ties to these. A condition
+    on other sizes alone stays a condition, and is not its business.
     """
 
-    def __init__(self, graph: Graph, dims: Mapping[str, int | range | tuple[int, ...]], assume: Iterable[str]) -> None:
-        self.graph = graph
-        self.fixed: dict[Symbol, int] = {}
-        self.ranges: dict[Symbol, range] = {}
-        for name, given in dims.items():
-            sizes = _as_range(name, given)
-            if not sizes or min(sizes[0], sizes[-1]) < 0:
-                raise ValueError(f"the sizes for `{name}` must be at least 0, and there must be one or more")
-            if sizes[0] == sizes[-1]:
-                self.fixed[self.symbol(name)] = sizes[0]
-            else:
-                self.ranges[self.symbol(name)] = sizes if sizes.step > 0 else sizes[::-1]
-        relations = {text: parse_condition(text, lambda name: self.symbol(name).dim) for text in assume}
-        self.premise = all_of(*relations.values())
+    def __init__(self, setting: Setting, dims: Dims, assume: Iterable[str]) -> None:
+        graph = setting.graph
+        self.fixed, self.ranges = parse_sizes(graph, dims)
+        relations = {text: parse_condition(text, lambda name: size_named(graph, name).dim) for text in assume}
+        self.setting = attrs.evolve(setting, relations=all_of(*relations.values()))
         self.terms = (
             *(f"{symbol.name}={size}" for symbol, size in self.fixed.items()),
             *(f"{symbol.name}={_range_text(sizes)}" for symbol, sizes in self.ranges.items()),
             *(" ".join(text.split()) for text in relations),
         )
-        everything = all_of(graph.premise, self.premise, self._box, *(eq(s.dim, n) for s, n in self.fixed.items()))
-        if self.terms and Facts().proves(negate(everything)):
-            raise ValueError(f"no sizes meet all of {', '.join(self.terms)}")
+        if not self.terms:
+            return
+        own = all_of(self.setting.relations, self.box, *(eq(each.dim, size) for each, size in self.fixed.items()))
+        if Facts().proves(negate(all_of(own, graph.premise))):
+            reason = "" if Facts().proves(negate(own)) else f"; the inputs are only for `{graph.premise}`"
+            raise ValueError(f"no sizes meet all of {', '.join(self.terms)}{reason}")
+        # What the graph assumes of the covered sizes narrows the promise, and so is one of its terms.
+        narrowing = (
+            each for each in setting.stated if each.symbols & self.covered and not Facts().given(own).proves(each)
+        )
+        self.terms += tuple(map(str, narrowing))
 
-    def symbol(self, name: str) -> Symbol:
-        sizes = InputSizes(self.graph.symbols)
-        if (found := sizes.find(name)) is None:
-            raise ValueError(f"the model has no size `{name.strip()}`; {sizes.advice(name)}")
-        return found
+    @cached_property
+    def covered(self) -> frozenset[Symbol]:
+        bounded = (symbol for each in self._relations if not _is_tie(each) for symbol in each.symbols)
+        return _tied_to([*self.fixed, *self.ranges, *bounded], [*self._relations, *self.setting.stated])
 
-    def split(self, symbol: Symbol) -> tuple[Contract, Contract]:
-        """The contract at the first size in the range of `symbol`, and at the others."""
-        first, rest = copy.copy(self), copy.copy(self)
-        first.fixed = self.fixed | {symbol: self.ranges[symbol][0]}
-        first.ranges = {other: sizes for other, sizes in self.ranges.items() if other is not symbol}
-        rest.ranges = self.ranges | {symbol: self.ranges[symbol][1:]}
-        return first, rest
+    @cached_property
+    def _determined(self) -> frozenset[Symbol]:
+        """The sizes of which the contract leaves a finite choice."""
+        ties = [each for each in (*self._relations, *self.setting.stated) if _is_tie(each)]
+        return _determined_by([*self.fixed, *self.ranges], ties)
 
     @property
-    def _box(self) -> Cond:
+    def _relations(self) -> list[Predicate]:
+        return [part for part in conjuncts(self.setting.relations) if isinstance(part, Predicate)]
+
+    @property
+    def box(self) -> Cond:
+        """That each size with a range is in it."""
         return all_of(
             *(all_of(s.dim >= r[0], s.dim <= r[-1], eq((s.dim - r[0]) % r.step, 0)) for s, r in self.ranges.items())
         )
 
-    def counterexample(self, conclusion: Conclusion) -> tuple[dict[Symbol, int] | None, bool]:
-        """Sizes within the ranges that break a condition, or else whether it is proved that there are none."""
-        promised = frozenset(self.ranges)
-        conds = [each.predicate for each in conclusion.conditions]
-        apart = (cond for cond in (*conds, *conclusion.assumptions) if promised.isdisjoint(cond.symbols))
-        # An assumption that ties a promised size to a free one can only be the free one's to meet.
-        mixed = (cond for cond in conclusion.assumptions if not cond.symbols <= promised)
-        domain = all_of(Rewriter(self.fixed)(all_of(self.graph.premise, self.premise)), self._box, *apart, *mixed)
+    @property
+    def domain(self) -> Cond:
+        """What the sizes that are not fixed meet."""
+        return all_of(self.setting.at(self.fixed).premise, self.box)
+
+    def at(self, sizes: Mapping[Symbol, int]) -> Contract:
+        """The part of the contract with these sizes."""
+        part = copy.copy(self)
+        part.fixed = {**self.fixed, **sizes}
+        part.ranges = {symbol: each for symbol, each in self.ranges.items() if symbol not in sizes}
+        return part
+
+    def after_first(self, symbol: Symbol) -> Contract:
+        """The part without the first size in the range of `symbol`."""
+        part = copy.copy(self)
+        part.ranges = self.ranges | {symbol: self.ranges[symbol][1:]}
+        return part
+
+    def points(self) -> Iterator[dict[Symbol, int]]:
+        """Each choice of a size from every range that the relations allow."""
+        premise = self.setting.at(self.fixed).premise
+        for chosen in itertools.product(*self.ranges.values()):
+            sizes = dict(zip(self.ranges, chosen, strict=True))
+            if not Facts().proves(negate(Rewriter(sizes)(premise))):
+                yield sizes
+
+    def granted(self, conclusion: Conclusion) -> list[Predicate]:
+        """The conditions and assumptions that are left for other sizes to meet."""
+        conds = (each.predicate for each in conclusion.conditions)
+        return [*(cond for cond in conds if self.covered.isdisjoint(cond.symbols)), *self.free_assumptions(conclusion)]
+
+    def free_assumptions(self, conclusion: Conclusion) -> list[Predicate]:
+        """Those on a size that has no range. Nobody promised that it may be empty, or huge."""
+        return [each for each in conclusion.assumptions if not each.symbols <= self._determined]
+
+    def counterexample(self, conclusion: Conclusion, granted: Cond) -> tuple[dict[Symbol, int] | None, bool]:
+        """Sizes in the contract that break a condition or an assumption, or else whether it is proved that none do."""
+        domain = all_of(self.domain, granted)
         facts, is_proved = Facts().given(domain), True
-        for cond in (*conds, *conclusion.assumptions):
+        for cond in (*(each.predicate for each in conclusion.conditions), *conclusion.assumptions):
             if not facts.proves(cond):
                 failing = all_of(domain, negate(cond))
-                sizes = find_sizes(failing, {s: r[0] for s, r in self.ranges.items()}, promised)
+                sizes = find_sizes(failing, {s: r[0] for s, r in self.ranges.items()}, self.ranges)
                 sizes, was_exhaustive = (sizes, False) if sizes else self._try_all(failing)
                 if sizes:
                     return sizes, False

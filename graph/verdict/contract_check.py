@@ -4,17 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Literal, NamedTuple
+from math import prod
+from typing import NamedTuple
 
 import attrs
 
-from ...abstract import Abstract, Rewriter, Symbol, all_of, map_dims
-from ...checks import Diagnostic
-from ..inference.analysis import Analysis, analyse
-from .conclusion import Conclusion, Verdict, conclude
+from ...abstract import Cond, Predicate, Rewriter, Symbol, all_of
+from ...abstract.symbolic.predicates import conjuncts
+from ...checks import Diagnostic, Facts
+from ...checks.prover.search import find_sizes
+from ..inference.analysis import Analysis, analyse_in
+from .conclusion import Conclusion, Unchecked, Verdict, conclude
 from .contract import Contract, ContractResult, nearest_sizes
 
 _MAX_EXCEPTIONS = 8  # sizes outside the assumptions, such as 0, that are each checked on their own
+# Where no formula is known, every size is checked on its own if that takes no more than so many nodes in all.
+_MAX_TRIED_NODES = 200_000
+_COST_OF_A_CHECK = 40  # in nodes
+
+_WORKS = (Verdict.VALID, Verdict.CONDITIONAL)
 
 
 class Checked(NamedTuple):
@@ -23,88 +31,181 @@ class Checked(NamedTuple):
     contract: ContractResult | None = None
 
 
-@attrs.define(slots=False)
+class _Outcome(NamedTuple):
+    """Of a search through a part of the contract."""
+
+    holds: bool = False  # whether that is proved
+    failing: Mapping[Symbol, int] | None = None  # sizes at which a check has failed
+    error: Diagnostic | None = None  # the first of that check
+
+
 class ContractCheck:
-    contract: Contract
-    inputs: Mapping[str, Abstract]  # those given in place of the declared ones
-    read_values: bool = True
+    def __init__(self, contract: Contract) -> None:
+        self.contract = contract
+        # What the checks of single sizes have rested on. The report must name it too.
+        self._assumed: list[Predicate] = []
+        self._unchecked: list[Unchecked] = []
 
     def run(self) -> Checked:
-        contract = self.contract
-        analysis, conclusion, _ = checked = self._at(contract.fixed) if contract.fixed else self._symbolic
+        contract, checked = self.contract, self._reported
+        conclusion = checked.conclusion
         if not contract.terms:
             return checked
-        if conclusion.verdict is Verdict.INVALID:
-            return self._violated(checked, contract.fixed, None)
-        status, sizes = self._search(contract, conclusion, _MAX_EXCEPTIONS)
-        if sizes is not None:
-            return self._violated(checked, sizes, self._at(sizes).conclusion)
-        if status == "undecided":
-            message = f"whether the model works for all of {', '.join(contract.terms)} could not be proved"
-            conclusion = attrs.evolve(
-                conclusion, diagnostics=(*conclusion.diagnostics, Diagnostic("undecided", message))
-            )
-            conclusion = attrs.evolve(conclusion, verdict=Verdict.UNDECIDED)
-        return Checked(analysis, conclusion, ContractResult(status, contract.terms, fixed=_named(contract.fixed)))
+        if conclusion.verdict is Verdict.INVALID and self._meets_assumptions(conclusion):
+            return self._violated(contract.fixed, None)
+        outcome = self._search(contract, conclusion, _MAX_EXCEPTIONS)
+        if outcome == _Outcome() and (outcome := self._try_every_size()).holds:
+            conclusion = self._within_ranges(conclusion)
+        if outcome.failing is not None:
+            return self._violated(outcome.failing, outcome.error)
+        return self._held(conclusion) if outcome.holds else self._undecided()
 
     @cached_property
-    def _symbolic(self) -> Checked:
-        return self._at({})
-
-    def _at(self, sizes: Mapping[Symbol, int]) -> Checked:
-        graph, fix = self.contract.graph, Rewriter(sizes)
-        given = {**({n: v for n, v in graph.inputs.items() if n not in graph.weights} if sizes else {}), **self.inputs}
-        inputs = {name: map_dims(value, fix) for name, value in given.items()}
-        analysis = analyse(graph, inputs, fix(self.contract.premise), read_values=self.read_values)
+    def symbolic(self) -> Checked:
+        """The check with no size fixed."""
+        analysis = analyse_in(self.contract.setting)
         return Checked(analysis, conclude(analysis))
 
-    def _search(
-        self, contract: Contract, conclusion: Conclusion, exceptions: int
-    ) -> tuple[Literal["holds", "undecided"], dict[Symbol, int] | None]:
-        """Sizes in the contract at which the model surely fails, or else how sure it is that there are none."""
-        found, is_proved = contract.counterexample(conclusion)
-        corners = [{s: each[end] for s, each in contract.ranges.items()} for end in (0, -1)]
-        is_open = conclusion.verdict is Verdict.UNDECIDED
-        for sizes in [found] if found else corners if is_open and contract.ranges else []:
-            sizes = contract.fixed | sizes
-            if Rewriter(sizes)(contract.premise) is not False and self._at(sizes).conclusion.verdict is Verdict.INVALID:
-                return "undecided", sizes
-        empty = next(
-            (symbol for symbol, size in (found or {}).items() if size == 0 and symbol in contract.ranges), None
-        )
-        if empty is None or not exceptions:
-            return "holds" if is_proved and not is_open else "undecided", None
-        # Only an assumption broke, so the empty size gets a check of its own, and the rest of the range another.
-        at_zero, above = contract.split(empty)
-        zero_case = self._at(at_zero.fixed).conclusion
-        if zero_case.verdict is Verdict.INVALID:
-            return "undecided", contract.fixed | (found or {})
-        outcomes = [self._search(at_zero, zero_case, exceptions // 2), self._search(above, conclusion, exceptions - 1)]
-        return max(outcomes, key=lambda outcome: (outcome[1] is not None, outcome[0] == "undecided"))
+    @cached_property
+    def _reported(self) -> Checked:
+        if not self.contract.fixed:
+            return self.symbolic
+        analysis = analyse_in(self.contract.setting.at(self.contract.fixed))
+        return Checked(analysis, conclude(analysis))
 
-    def _violated(self, checked: Checked, sizes: Mapping[Symbol, int], failure: Conclusion | None) -> Checked:
-        """`failure` is the check at a counterexample from the ranges; without it, `checked` has failed itself."""
-        contract, general = self.contract, self._symbolic.conclusion
-        changes, advice = [], None
-        if general.verdict is not Verdict.INVALID:
-            changes = nearest_sizes(general, all_of(contract.graph.premise, contract.premise), sizes)
-            broken = [each.main_case for each in general.conditions if Rewriter(sizes)(each.predicate) is False]
-            needs = f"this model needs {' and '.join(broken)}" if broken else ""
-            advice = "; ".join(filter(None, [needs, _offer(changes)])) or None
-        errors = [each for each in (failure or checked.conclusion).diagnostics if each.is_error]
-        if failure is None:
+    @cached_property
+    def _granted(self) -> Cond:
+        return all_of(*self.contract.granted(self._reported.conclusion))
+
+    def _at(self, sizes: Mapping[Symbol, int]) -> Conclusion:
+        """Undecided for sizes that the premise rules out."""
+        setting = self.contract.setting.at(sizes)
+        return Conclusion(Verdict.UNDECIDED) if setting.is_ruled_out else conclude(analyse_in(setting))
+
+    def _failure_at(self, sizes: Mapping[Symbol, int]) -> _Outcome:
+        conclusion = self._at(sizes)
+        if conclusion.verdict is not Verdict.INVALID:
+            return _Outcome()
+        return _Outcome(failing=sizes, error=next(each for each in conclusion.diagnostics if each.is_error))
+
+    def _meets_assumptions(self, conclusion: Conclusion) -> bool:
+        """Whether some sizes in the contract do, so that the verdict speaks of them."""
+        contract = self.contract
+        return not contract.ranges or find_sizes(all_of(contract.domain, *conclusion.assumptions)) is not None
+
+    def _search(self, contract: Contract, conclusion: Conclusion, exceptions: int) -> _Outcome:
+        """Looks through `contract` with the conclusion for its fixed sizes."""
+        granted = all_of(Rewriter(contract.fixed)(self._granted), *contract.free_assumptions(conclusion))
+        found, is_proved = contract.counterexample(conclusion, granted)
+        is_open = conclusion.verdict not in _WORKS
+        corners = [{s: each[end] for s, each in contract.ranges.items()} for end in (0, -1) if contract.ranges]
+        for sizes in [found] if found else corners if is_open else []:
+            if (outcome := self._failure_at(contract.fixed | sizes)).failing is not None:
+                return outcome
+        empty = [symbol for symbol, size in (found or {}).items() if size == 0 and symbol in contract.ranges]
+        if not empty or not exceptions:
+            return _Outcome(holds=is_proved and not is_open)
+        # Only an assumption broke, so the empty size gets a check of its own, and the rest of the range another.
+        at_zero = self._search_anew(contract.at({empty[0]: 0}), exceptions // 2)
+        if at_zero.failing is not None:
+            return at_zero
+        above = self._search(contract.after_first(empty[0]), conclusion, exceptions - 1)
+        return above._replace(holds=above.holds and at_zero.holds)
+
+    def _search_anew(self, contract: Contract, exceptions: int) -> _Outcome:
+        conclusion = self._at(contract.fixed)
+        if conclusion.verdict is Verdict.INVALID:
+            sizes = find_sizes(all_of(contract.domain, *conclusion.assumptions), extra=contract.ranges)
+            return _Outcome() if sizes is None else self._failure_at(contract.fixed | sizes)
+        self._assumed += contract.free_assumptions(conclusion)
+        self._unchecked += conclusion.unchecked
+        return self._search(contract, conclusion, exceptions)
+
+    def _try_every_size(self) -> _Outcome:
+        contract = self.contract
+        cost = _COST_OF_A_CHECK + sum(len(graph.nodes) for graph in contract.setting.graph.walk())
+        count = prod((each[-1] - each[0]) // each.step + 1 for each in contract.ranges.values())
+        if not contract.ranges or count * cost > _MAX_TRIED_NODES:
+            return _Outcome()
+        for sizes in contract.points():
+            if not (outcome := self._search_anew(contract.at(sizes), 0)).holds:
+                return outcome
+        return _Outcome(holds=True)
+
+    def _within_ranges(self, conclusion: Conclusion) -> Conclusion:
+        """What is known once every size has been tried. It says nothing of other sizes, so it assumes the ranges."""
+        if conclusion.verdict in _WORKS:
+            return conclusion
+        ranges = (part for part in conjuncts(self.contract.box) if isinstance(part, Predicate))
+        return attrs.evolve(
+            conclusion,
+            verdict=Verdict.CONDITIONAL if conclusion.conditions else Verdict.VALID,
+            diagnostics=tuple(
+                each for each in conclusion.diagnostics if not each.is_error and each.code != "undecided"
+            ),
+            assumptions=tuple(dict.fromkeys([*ranges, *conclusion.assumptions])),
+        )
+
+    def _held(self, conclusion: Conclusion) -> Checked:
+        contract = self.contract
+        assumptions = list(conclusion.assumptions)
+        for each in dict.fromkeys(self._assumed):
+            if not Facts().given(all_of(contract.domain, *assumptions)).proves(each):
+                assumptions.append(each)
+        listed = {entry.value for entry in conclusion.unchecked}
+        unlisted = {entry.value: entry for entry in self._unchecked if entry.value not in listed}
+        conclusion = attrs.evolve(
+            conclusion, assumptions=tuple(assumptions), unchecked=(*conclusion.unchecked, *unlisted.values())
+        )
+        apart = (
+            each.predicate.symbols for each in conclusion.conditions if not each.predicate.symbols & contract.covered
+        )
+        uncovered = tuple(sorted({symbol.name for symbols in apart for symbol in symbols}))
+        result = ContractResult("holds", contract.terms, fixed=_named(contract.fixed), uncovered=uncovered)
+        return Checked(self._reported.analysis, conclusion, result)
+
+    def _undecided(self) -> Checked:
+        contract, (analysis, conclusion, _) = self.contract, self._reported
+        note = Diagnostic(
+            "undecided", f"whether the model works for all of {', '.join(contract.terms)} could not be proved"
+        )
+        conclusion = attrs.evolve(conclusion, verdict=Verdict.UNDECIDED, diagnostics=(*conclusion.diagnostics, note))
+        return Checked(analysis, conclusion, ContractResult("undecided", contract.terms, fixed=_named(contract.fixed)))
+
+    def _violated(self, sizes: Mapping[Symbol, int], error: Diagnostic | None) -> Checked:
+        """`error` is from the check at a counterexample in the ranges; without it, the reported check has failed."""
+        contract, (analysis, conclusion, _) = self.contract, self._reported
+        changes = self._nearest(sizes)
+        advice = "; ".join(filter(None, [self._needs(sizes), _offer(changes)])) or None
+        if error is None:
             helped = [
-                attrs.evolve(e, help=advice) if advice and e in errors else e for e in checked.conclusion.diagnostics
+                attrs.evolve(each, help=advice) if advice and each.is_error else each for each in conclusion.diagnostics
             ]
         else:
-            message = f"at {_listed(sizes)}, {errors[0].message}"
-            first = attrs.evolve(errors[0], code="contract-violated", message=message, help=advice)
-            helped = [first, *checked.conclusion.diagnostics]
+            message = f"at {_listed(sizes)}, {error.message}"
+            first = attrs.evolve(error, code="contract-violated", message=message, help=advice)
+            helped = [first, *conclusion.diagnostics]
         nearest = tuple(_named({**sizes, **change}) for change in changes)
         result = ContractResult(
             "violated", contract.terms, _named(sizes) or None, nearest, fixed=_named(contract.fixed)
         )
-        return Checked(checked.analysis, attrs.evolve(checked.conclusion, diagnostics=tuple(helped)), result)
+        return Checked(analysis, attrs.evolve(conclusion, diagnostics=tuple(helped)), result)
+
+    def _needs(self, sizes: Mapping[Symbol, int]) -> str:
+        """The conditions that `sizes` break."""
+        general, at_sizes = self.symbolic.conclusion, Rewriter(sizes)
+        if general.verdict is Verdict.INVALID:
+            return ""
+        broken = [each.main_case for each in general.conditions if at_sizes(each.predicate) is False]
+        return f"this model needs {' and '.join(broken)}" if broken else ""
+
+    def _nearest(self, sizes: Mapping[Symbol, int]) -> list[dict[Symbol, int]]:
+        """Changes to `sizes` that make the model work. The conditions suggest them, and a check confirms each."""
+        general = self.symbolic.conclusion
+        if general.verdict is Verdict.INVALID:
+            return []
+        changes = nearest_sizes(general, self.contract.setting.premise, sizes)
+        return [change for change in changes if self._at({**sizes, **change}).verdict in _WORKS]
 
 
 def _named(sizes: Mapping[Symbol, int]) -> dict[str, int]:

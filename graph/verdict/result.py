@@ -7,14 +7,15 @@ from functools import cached_property
 
 import attrs
 
-from ...abstract import Predicate, Rewriter, UsuallyTensor, all_of
-from ...checks import Diagnostic
+from ...abstract import Cond, Predicate, Rewriter, UsuallyTensor, all_of, negate
+from ...checks import Diagnostic, Facts
 from ...checks.prover.search import find_sizes
 from ..inference import Analysis
+from ..inference.analysis import analyse_in
+from ..inference.setting import Setting
 from ..ir import Graph
-from .conclusion import Condition, Unchecked, Verdict
-from .contract import Contract, ContractResult
-from .contract_check import ContractCheck
+from .conclusion import Condition, Unchecked, Verdict, conclude
+from .contract import ContractResult, parse_sizes
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -60,28 +61,42 @@ class Result:
         return tuple(each for each in self.diagnostics if each.is_error)
 
     def accepts(self, /, **sizes: int) -> bool:
-        """Whether the model works at these sizes, for some choice of those that are left out.
+        """Whether the model works at these sizes, for some choice of the others that meets the assumptions.
 
         ValueError if a name is not a free size of the model, or if the answer is undecided.
         """
         if self.analysis is None:
             return False
-        graph = self.analysis.graph
-        fixed = Contract(attrs.evolve(graph, premise=True), sizes, ()).fixed
+        fixed, _ = parse_sizes(self.analysis.graph, sizes)
         pinned = self.contract.fixed if self.contract else {}
-        if other := next(
-            (symbol.name for symbol, size in fixed.items() if pinned.get(symbol.name, size) != size), None
-        ):
-            raise ValueError(f"this report is for {other}={pinned[other]}; check without fixing it to ask about others")
-        if self.verdict is Verdict.INVALID:
+        for symbol, size in fixed.items():
+            if pinned.get(symbol.name, size) != size:
+                own = f"{symbol.name}={pinned[symbol.name]}"
+                raise ValueError(f"this report is for {own}; check without fixing it to ask about others")
+        setting = self.analysis.setting.at(fixed)
+        if setting.is_ruled_out:
             return False
-        at_sizes = Rewriter(fixed)
-        rest = at_sizes(all_of(self.analysis.premise, *(each.predicate for each in self.conditions)))
-        if self.verdict is Verdict.UNDECIDED or at_sizes(all_of(*self.assumptions)) is False:
-            # The conditions do not tell the whole story here, but a check at these very sizes may.
-            given = {name: value for name, value in self.inputs.items() if value != graph.inputs[name]}
-            exact = ContractCheck(Contract(graph, sizes, ()), given).run().conclusion
-            if exact.verdict is Verdict.UNDECIDED and rest is not False:
-                raise ValueError("whether the model works at these sizes is undecided; see the report's diagnostics")
-            return exact.verdict in (Verdict.VALID, Verdict.CONDITIONAL)
-        return rest is True or find_sizes(rest) is not None
+        answer = self._answer_of_conditions(setting)
+        if answer is not None:
+            return answer
+        verdict = conclude(analyse_in(setting)).verdict
+        if verdict is Verdict.UNDECIDED:
+            raise ValueError("whether the model works at these sizes is undecided; see the report's diagnostics")
+        return verdict is not Verdict.INVALID
+
+    def _answer_of_conditions(self, setting: Setting) -> bool | None:
+        """None where the conditions do not tell the whole story, and only a check at these very sizes can."""
+        at_sizes = Rewriter(setting.fixed)
+        assumed = all_of(setting.premise, at_sizes(all_of(*self.assumptions)))
+        if self.verdict is not Verdict.INVALID:
+            needed = at_sizes(all_of(*(each.predicate for each in self.conditions)))
+            if _is_met(all_of(assumed, needed)):
+                return None if self.verdict is Verdict.UNDECIDED else True
+            if not Facts().given(assumed).proves(negate(needed)):
+                return None
+        return False if _is_met(assumed) else None
+
+
+def _is_met(cond: Cond) -> bool:
+    """Whether sizes are found that meet it."""
+    return cond if isinstance(cond, bool) else find_sizes(cond) is not None

@@ -6,6 +6,7 @@
 | a value or a size that the data reaches              | an unchecked entry      |
 | anything else, which inference has therefore lost    | a reason for undecided  |
 
+Where some input sizes leave no data that could meet a requirement, that part of it is a condition as well.
 An assumption that sizes are small goes the same way, unless it can be stated on the input sizes.
 """
 
@@ -16,7 +17,7 @@ from typing import NamedTuple
 
 import attrs
 
-from ...abstract import Cond, Predicate, Symbol, on_inputs_only, symbols_of
+from ...abstract import Cond, Predicate, negate, on_inputs_only, symbols_of
 from ...abstract.symbolic.monotony import for_all
 from ...abstract.symbolic.predicates import conjuncts
 from ..inference import Analysis
@@ -66,9 +67,11 @@ class _Sorter:
             self.result.conditions.append(recorded)
         else:
             self._add_on_sizes(recorded.sites, wanted.needs, wanted.cond)
+            if isinstance(needed := self._for_the_best_data(wanted.cond), Predicate):
+                self.result.conditions.append(RecordedRequirement(attrs.evolve(wanted, cond=needed), recorded.sites))
 
     def add_limit(self, limit: RecordedLimit) -> None:
-        if (bounded := self._on_input_sizes(limit.cond)) is not None:
+        if (bounded := self._for_all_data(limit.cond)) is not None and bounded is not False:
             self.result.limits += [part for part in conjuncts(bounded) if isinstance(part, Predicate)]
         else:
             self._add_on_sizes([limit.site], "sizes that are small enough for exact arithmetic", limit.cond)
@@ -107,11 +110,16 @@ class _Sorter:
         self.result.limits += check.limits
         return True
 
-    def _on_input_sizes(self, limit: Predicate) -> Cond | None:
-        """A limit that implies this one, with each size that the data decides at its greatest."""
+    def _for_the_best_data(self, cond: Predicate) -> Cond | None:
+        """What the input sizes must meet for any data to meet `cond`: the top 5 of some of `n` need `n >= 5`."""
+        always_fails = self._for_all_data(negate(cond))
+        return None if always_fails is None else negate(always_fails)
+
+    def _for_all_data(self, cond: Cond) -> Cond | None:
+        """That `cond` holds for each size that the data may give, stated on the input sizes."""
         bounds = self._analysis.scope.shared.upper_bounds
-        cond: Cond | None = limit
-        while cond is not None and not on_inputs_only(cond):
-            newest: Symbol = max(symbols_of(cond), key=lambda symbol: symbol.serial)
-            cond = for_all(cond, newest, 0, bounds[newest]) if newest in bounds else None
-        return None if cond is False else cond
+        stated: Cond | None = cond
+        while stated is not None and not on_inputs_only(stated):
+            newest = max(symbols_of(stated), key=lambda symbol: symbol.serial)
+            stated = for_all(stated, newest, 0, bounds[newest]) if newest in bounds else None
+        return stated

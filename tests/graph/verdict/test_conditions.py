@@ -101,10 +101,11 @@ def test_a_contract_may_include_an_empty_input(node, status):
     assert pc.check(model, dims={"n": (0, 8)}).contract.status == status
 
 
-def test_a_contract_that_cannot_be_proved_is_undecided():
+def test_a_contract_with_no_formula_holds_only_if_every_size_was_tried():
     model = model_of("""g (float[n] x) => (float[] y) <float[1] near = {0.7}, float[1] nearer = {0.701}> {
         a = Resize (x, "", near)  b = Resize (x, "", nearer)  y = Add (a, b) }""")
-    assert pc.check(model, dims={"n": (1, 99)}).contract.status == "undecided"
+    assert pc.check(model, dims={"n": range(1, 10**9, 10**4)}).contract.status != "holds"
+    assert pc.check(model, dims={"n": (1, 99)}).contract.status == "holds"  # few enough sizes to try each
 
 
 @pytest.mark.parametrize(

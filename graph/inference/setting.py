@@ -1,0 +1,78 @@
+"""A graph together with all that a check takes as given about its inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import attrs
+
+from ...abstract import (
+    Abstract,
+    AbstractTensor,
+    Cond,
+    Predicate,
+    Rewriter,
+    Symbol,
+    all_of,
+    map_dims,
+    negate,
+    symbols_of,
+)
+from ...checks import Facts
+from ..inputs import stated_part
+from ..ir import Graph
+from .data_dependence import deciding_defaults
+
+
+@attrs.frozen(eq=False)
+class Setting:
+    graph: Graph
+    inputs: Mapping[str, Abstract] = attrs.Factory(dict)  # those given in place of the declared ones
+    relations: Cond = True  # between input sizes, besides the graph's own premise
+    read_values: bool = True  # whether the elements of inputs, and of their defaults, are looked at
+    fixed: Mapping[Symbol, int] = attrs.Factory(dict)
+
+    def at(self, sizes: Mapping[Symbol, int]) -> Setting:
+        """With these sizes fixed too, and those that then follow from the premise."""
+        if not sizes:
+            return self
+        setting = attrs.evolve(self, fixed={**self.fixed, **sizes})
+        premise = setting.premise
+        facts = Facts().given(premise)
+        solved = {each: size for each in symbols_of(premise) if (size := facts.constant(each.dim)) is not None}
+        return attrs.evolve(setting, fixed={**solved, **setting.fixed})
+
+    def without_defaults(self) -> Setting:
+        """With any values in place of the defaults that decide shapes."""
+        return attrs.evolve(self, inputs={**{name: self.graph.inputs[name] for name in self.defaults}, **self.inputs})
+
+    @property
+    def premise(self) -> Cond:
+        """All that is taken as a fact about the sizes that are not fixed."""
+        return Rewriter(self.fixed)(all_of(self.graph.premise, self.relations))
+
+    @property
+    def is_ruled_out(self) -> bool:
+        """Whether the fixed sizes contradict the premise."""
+        return Facts().proves(negate(self.premise))
+
+    @property
+    def stated(self) -> list[Predicate]:
+        """What the graph itself was made to assume of those sizes."""
+        premise = Rewriter(self.fixed)(self.graph.premise)
+        return stated_part(premise, self._declared().values()) if isinstance(premise, Predicate) else []
+
+    @property
+    def defaults(self) -> list[str]:
+        """The inputs whose default values are read."""
+        return [name for name in deciding_defaults(self.graph) if name not in self.inputs] if self.read_values else []
+
+    def input_values(self) -> dict[str, Abstract]:
+        values = self._declared() | {name: self.graph.weights[name].abstract for name in self.defaults}
+        if self.read_values:
+            return values
+        return {name: x.bare() if isinstance(x, AbstractTensor) else x for name, x in values.items()}
+
+    def _declared(self) -> dict[str, Abstract]:
+        values, fix = {**self.graph.inputs, **self.inputs}, Rewriter(self.fixed)
+        return {name: map_dims(value, fix) for name, value in values.items()} if self.fixed else values
