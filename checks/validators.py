@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ..abstract import DType, as_dtype
+from ..abstract import AbstractScalar, DType, as_dtype
 from .errors import CheckError, make_error
 
 Validator = Callable[[Any, "attrs.Attribute[Any]", Any], None]
@@ -24,8 +24,24 @@ def _is_integer(value: object) -> bool:
     return isinstance(value, numbers.Integral) and not isinstance(value, bool)
 
 
+def plain_number(value: Any) -> Any:
+    """A number of traced code as Python's own, and anything else as it is.
+
+    If the number can vary, asking for it ends the trace as undecided. That is no fault of the code.
+    """
+    if type(value) is int or not isinstance(abstract := getattr(value, "abstract", None), AbstractScalar):
+        return value
+    return int(value) if abstract.dtype.is_integer else float(value)
+
+
+def _made_plain(owner: object, field: attrs.Attribute[Any], value: object) -> object:
+    if (plain := plain_number(value)) is not value:
+        object.__setattr__(owner, field.name, plain)
+    return plain
+
+
 def is_int(owner: object, field: attrs.Attribute[Any], value: object) -> None:
-    if not _is_integer(value):
+    if not _is_integer(_made_plain(owner, field, value)):
         raise _wrong("attribute-type", owner, field, "an int", value)
 
 
@@ -35,7 +51,7 @@ def is_bool(owner: object, field: attrs.Attribute[Any], value: object) -> None:
 
 
 def is_number(owner: object, field: attrs.Attribute[Any], value: object) -> None:
-    if not isinstance(value, numbers.Real) or isinstance(value, bool):
+    if not isinstance(_made_plain(owner, field, value), numbers.Real) or isinstance(value, bool):
         raise _wrong("attribute-type", owner, field, "a number", value)
 
 
@@ -43,7 +59,8 @@ def at_least(low: float) -> Validator:
     """A number, or each number of a tuple, is `low` or more. None passes."""
 
     def validate(owner: object, field: attrs.Attribute[Any], value: Any) -> None:
-        if any(item is not None and item < low for item in (value if isinstance(value, tuple) else (value,))):
+        items = value if isinstance(value, tuple) else (_made_plain(owner, field, value),)
+        if any(item is not None and item < low for item in items):
             raise _wrong("invalid-attribute", owner, field, f"at least {low}", value)
 
     return validate
@@ -51,7 +68,7 @@ def at_least(low: float) -> Validator:
 
 def one_of(*choices: object) -> Validator:
     def validate(owner: object, field: attrs.Attribute[Any], value: object) -> None:
-        if value not in choices:
+        if _made_plain(owner, field, value) not in choices:
             raise _wrong("invalid-attribute", owner, field, "one of " + ", ".join(map(repr, choices)), value)
 
     return validate
@@ -59,7 +76,7 @@ def one_of(*choices: object) -> Validator:
 
 def to_ints(value: Any) -> tuple[int, ...]:
     """A tuple of ints, from one int or a sequence of them."""
-    items = tuple(value) if isinstance(value, tuple | list | range) or np.ndim(value) else (value,)
+    items = tuple(map(plain_number, value if isinstance(value, tuple | list | range) or np.ndim(value) else (value,)))
     if not all(map(_is_integer, items)):
         raise make_error("attribute-type", f"an attribute must be an int or a tuple of ints, but got {value!r}")
     return tuple(map(operator.index, items))

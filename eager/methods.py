@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from math import prod
-from numbers import Integral
 from types import EllipsisType
 from typing import Any, NoReturn, Self, TypeAlias, TypeVar, cast
 
@@ -13,6 +12,7 @@ import numpy as np
 from ..abstract import DType, dtypes
 from ..abstract.dtypes import DTypeLike
 from ..checks import make_error, to_dtype
+from ..checks.validators import plain_number
 from ..primitives.array import joining, joining_adapters, layout, layout_adapters
 from ..primitives.core.instances import shared
 from ..primitives.math import casting, elementwise, linalg, logic, reduction, trigonometry
@@ -151,6 +151,7 @@ class TensorMethods(Operators):
 
     def chunk(self, chunks: int, axis: int = 0) -> tuple[Self, ...]:
         """A tuple of at most `chunks` parts, all of one size but the last. A symbolic size must divide evenly."""
+        chunks = plain_number(chunks)
         if not isinstance(chunks, int) or chunks < 1:
             raise make_error("invalid-value", f"chunk needs at least 1 part, but got {chunks!r}")
         length = self.shape[_axis(axis, self.ndim)]
@@ -244,7 +245,8 @@ def _sequence(items: tuple[Sizes, ...]) -> object:
 
 
 def _axis(axis: int, rank: int) -> int:
-    if not isinstance(axis, Integral) or not -rank <= axis < rank:
+    axis = plain_number(axis)
+    if not isinstance(axis, int | np.integer) or not -rank <= axis < rank:
         raise make_error("axis-out-of-range", f"a tensor of rank {rank} has no axis {axis!r}")
     return axis % rank
 

@@ -9,6 +9,7 @@ import attrs
 
 from ..abstract import AbstractTensor, DType, dtypes
 from ..checks import CheckAndConvert, at_least, is_bool, is_int, make_error, one_of, to_ints
+from ..checks.validators import plain_number
 from ..eager import Tensor
 from ..primitives.core.instances import shared
 from ..primitives.core.signature import Operand
@@ -121,7 +122,7 @@ class AvgPool3D(_Pooling):
 
 
 def _output_size(value: Any) -> tuple[int | None, ...]:
-    sizes = tuple(value) if isinstance(value, tuple | list) else to_ints(value) * 2
+    sizes = tuple(map(plain_number, value)) if isinstance(value, tuple | list) else to_ints(value) * 2
     if len(sizes) != 2 or min(to_ints([size for size in sizes if size is not None]), default=0) < 0:
         raise make_error(
             "invalid-attribute", f"`output_size` must be one size, or two sizes or Nones, but got {value!r}"

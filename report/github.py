@@ -6,7 +6,7 @@ from ..checks import Location
 from ..graph.verdict.conclusion import Verdict
 from ..graph.verdict.result import Result
 from . import wording
-from .grouping import condition_groups, finding_groups
+from .grouping import condition_groups, finding_groups, unchecked_groups
 from .layout import printable
 from .places import anchor
 
@@ -24,10 +24,13 @@ def to_github(report: Result) -> str:
         first = group[0]
         level = "notice" if first.severity == "note" else first.severity
         lines.append(_command(level, report.path, first.location, first.code, wording.in_full(group)))
-    if report.verdict in (Verdict.CONDITIONAL, Verdict.UNDECIDED) or (report.verdict == Verdict.INVALID and not lines):
+    is_invalid = report.verdict == Verdict.INVALID
+    unchecked = [] if is_invalid else unchecked_groups(report.unchecked)
+    if report.verdict in (Verdict.CONDITIONAL, Verdict.UNDECIDED) or unchecked or (is_invalid and not lines):
         said = [
             wording.meaning(report),
             *(f"needs {each[0].main_case}" for each in condition_groups(report.conditions)),
+            *(f"unchecked: {wording.unchecked_text(group)}" for group in unchecked),
         ]
         if report.contract is not None:
             said.append(f"contract {report.contract.status} {wording.contract_text(report.contract)}")

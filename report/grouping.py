@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from ..abstract import Abstract
 from ..checks import Diagnostic, Label, Severity
-from ..graph.verdict.conclusion import Condition
+from ..graph.verdict.conclusion import Condition, Unchecked
 
 T = TypeVar("T")
 
@@ -80,6 +80,11 @@ def _pattern(names: Sequence[str]) -> str:
 def condition_groups(conditions: Iterable[Condition]) -> list[list[Condition]]:
     """Conditions that say the same of numbered sizes, such as each layer's cache."""
     return grouped(conditions, lambda each: _unnumbered(each.main_case), _MIN_FOLDED)
+
+
+def unchecked_groups(entries: Iterable[Unchecked]) -> list[list[Unchecked]]:
+    """The nodes that need the same of the data."""
+    return grouped(entries, lambda each: (each.op, _unnumbered(each.needs)))
 
 
 def finding_groups(diagnostics: Iterable[Diagnostic]) -> list[list[Diagnostic]]:

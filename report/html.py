@@ -17,7 +17,7 @@ from ..graph.verdict.result import Result
 from . import wording
 from .drawing import draw
 from .formulas import Formulas
-from .grouping import finding_groups, signature_rows
+from .grouping import finding_groups, signature_rows, unchecked_groups
 from .layout import printable
 from .markup import Markup, joined, prose, tag
 from .tensors import TensorRow, tensor_rows
@@ -84,7 +84,8 @@ def section(report: Result) -> Section:
     else:
         overview = tag("div", "overview", _signature(report, formulas), _sizes(report))
         conditions = _conditions(report, formulas)
-        results = [*findings, conditions] if report.verdict == "invalid" else [conditions, *findings]
+        is_invalid = report.verdict == "invalid"
+        results = [*findings, conditions] if is_invalid else [conditions, _unchecked(report), *findings]
         parts += [overview, *results, _table(), _data(report, formulas)]
     return Section(title, str(report.verdict), joined(*parts))
 
@@ -151,6 +152,13 @@ def _condition(condition: Condition, formulas: Formulas) -> Markup:
     reasons = [tag("small", "", prose(reason), _source(location)) for reason, location in wording.reasons(condition)]
     statement = tag("code", "", wording.shortened(condition.main_case), title=condition.expr)
     return tag("li", "", statement, *reasons, data_condition=formulas.term(condition.predicate))
+
+
+def _unchecked(report: Result) -> Markup | None:
+    groups = unchecked_groups(report.unchecked)
+    items = [tag("li", "", prose(wording.unchecked_text(each)), _source(each[0].location)) for each in groups]
+    heading = tag("h2", "", wording.UNCHECKED.capitalize())
+    return tag("section", "card", heading, tag("ul", "unchecked", *items)) if items else None
 
 
 def _finding(group: Sequence[Diagnostic], report: Result, formulas: Formulas) -> Markup:

@@ -19,7 +19,7 @@ from ..abstract import (
     unknown_dtype,
 )
 from ..checks import Diagnostic, Label, Location, Origin
-from ..graph.verdict.conclusion import Condition
+from ..graph.verdict.conclusion import Condition, Unchecked
 from ..graph.verdict.contract import ContractResult
 from ..graph.verdict.result import Result
 
@@ -43,6 +43,7 @@ def to_json(report: Result) -> Json:
         "outputs": {name: value_json(value) for name, value in report.outputs.items()},
         "assumptions": [str(each) for each in report.assumptions],
         "conditions": [_condition(each) for each in report.conditions],
+        "unchecked": [unchecked_json(each) for each in report.unchecked],
         "contract": report.contract and _contract(report.contract),
         "diagnostics": [_diagnostic(each) for each in report.diagnostics],
     }
@@ -87,6 +88,11 @@ def _condition(condition: Condition) -> Json:
             for each in condition.imposed_by
         ],
     }
+
+
+def unchecked_json(entry: Unchecked) -> Json:
+    location = _location(entry.location)
+    return {"value": entry.value, "needs": entry.needs, "node": entry.node, "op": entry.op, "location": location}
 
 
 def _contract(contract: ContractResult) -> Json:

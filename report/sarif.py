@@ -13,7 +13,7 @@ from ..checks import CODES, Diagnostic
 from ..graph.verdict.result import Result
 from . import wording
 from .grouping import finding_groups
-from .json import Json
+from .json import Json, unchecked_json
 from .layout import printable
 from .places import anchor, portable
 
@@ -37,6 +37,8 @@ def part(report: Result) -> Part:
         "path": report.path,
         "verdict": str(report.verdict),
         "conditions": [each.expr for each in report.conditions],
+        "assumptions": [str(each) for each in report.assumptions],
+        "unchecked": [unchecked_json(each) for each in report.unchecked],
     }
     return Part([_result(report.path, group) for group in finding_groups(report.diagnostics)], outcome)
 

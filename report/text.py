@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import attrs
 
@@ -11,8 +12,10 @@ from ..checks import Diagnostic, Label, Location, Origin
 from ..graph.verdict.conclusion import Verdict
 from ..graph.verdict.result import Result
 from . import wording
-from .grouping import condition_groups, finding_groups, signature_rows
+from .grouping import condition_groups, finding_groups, signature_rows, unchecked_groups
 from .layout import Page, Piece, Styled, columns, measure
+
+T = TypeVar("T")
 
 _STYLES = {
     "valid": "good",
@@ -25,6 +28,8 @@ _STYLES = {
 }
 _ARROW = Styled("  --> ", "frame")
 _BAR = Styled("   | ", "frame")
+_IN_JSON = "(in full with --format json)"
+_MAX_CONDITIONS, _MAX_UNCHECKED = 8, 3
 _COMFORTABLE_WIDTH = 120  # in a pipe nothing is wrapped, but a longer chain still goes a step a line
 
 
@@ -76,7 +81,12 @@ def write_verdict(page: Page, report: Result, groups: Sequence[Sequence[Diagnost
 
 def _write_signature(page: Page, report: Result) -> None:
     rows: list[list[Piece]] = [
-        [Styled(f"  {role}", "quiet"), row.name, Styled(str(row.value), "type"), Styled(row.note, "quiet")]
+        [
+            Styled(f"  {role}", "quiet"),
+            row.name,
+            Styled(wording.shortened(str(row.value)), "type"),
+            Styled(row.note, "quiet"),
+        ]
         for role, values in (("input", report.inputs), ("output", report.outputs))
         for row in signature_rows(values)
     ]
@@ -87,9 +97,14 @@ def _write_signature(page: Page, report: Result) -> None:
 
 
 def write_conditions(page: Page, report: Result) -> None:
-    """The conditions, the assumptions and the contract. The first two say nothing of a model that never runs."""
-    if report.verdict != Verdict.INVALID:
+    """All that the verdict rests on, and the contract. Conditions and data say nothing of a model that never runs."""
+    can_run = report.verdict != Verdict.INVALID
+    if can_run:
         _write_requirements(page, report)
+    if assumptions := wording.assumptions_text(report):
+        page.line(Styled(f"  assuming {assumptions}", "quiet"))
+    if can_run:
+        _write_unchecked(page, report)
     if (contract := report.contract) is not None:
         page.gap()
         status = Styled(contract.status, _STYLES[contract.status])
@@ -99,15 +114,33 @@ def write_conditions(page: Page, report: Result) -> None:
 def _write_requirements(page: Page, report: Result) -> None:
     if report.conditions:
         page.gap()
-    for group in condition_groups(report.conditions):
+    shown, left_out = _first_of(condition_groups(report.conditions), _MAX_CONDITIONS)
+    for group in shown:
         others = f", and {len(group) - 1} more like it" if len(group) > 1 else ""
         statement = wording.shortened(group[0].main_case)
-        others += "" if statement == group[0].main_case else " (in full with --format json)"
+        others += "" if statement == group[0].main_case else f" {_IN_JSON}"
         page.line(Styled("  needs ", "note"), Styled(statement, "strong"), others, hang=" " * 10)
         for reason, location in wording.reasons(group[0]):
             _write_located(page, [" " * 8, reason], location, " " * 10)
-    if assumptions := wording.assumptions_text(report):
-        page.line(Styled(f"  assuming {assumptions}", "quiet"))
+    if left_out:
+        page.line(Styled("  needs ", "note"), f"{left_out:,} more conditions {_IN_JSON}")
+
+
+def _write_unchecked(page: Page, report: Result) -> None:
+    shown, left_out = _first_of(unchecked_groups(report.unchecked), _MAX_UNCHECKED)
+    if shown:
+        page.gap()
+        page.line(Styled(f"  {wording.UNCHECKED}:", "quiet"))
+    for group in shown:
+        page.line(" " * 8, wording.unchecked_text(group), hang=" " * 10)
+    if left_out:
+        page.line(" " * 8, f"and {left_out:,} more {_IN_JSON}")
+
+
+def _first_of(groups: Sequence[Sequence[T]], most: int) -> tuple[Sequence[Sequence[T]], int]:
+    """The groups to show, and how many items the others hold. A list that is only a little too long stays whole."""
+    count = len(groups) if len(groups) <= most * 3 // 2 else most
+    return groups[:count], sum(map(len, groups[count:]))
 
 
 def write_findings(page: Page, groups: Iterable[Sequence[Diagnostic]], path: str | None) -> None:

@@ -10,7 +10,7 @@ import attrs
 from ..abstract import SymbolKind, dims_in
 from ..checks import CODES, Diagnostic, Label, Location, Origin, Severity
 from ..formats.io.files import display_name
-from ..graph.verdict.conclusion import Condition, Verdict
+from ..graph.verdict.conclusion import Condition, Unchecked, Verdict
 from ..graph.verdict.contract import ContractResult
 from ..graph.verdict.result import Result
 from .grouping import grouped
@@ -18,6 +18,7 @@ from .layout import printable
 from .places import portable
 
 _LONGEST_FORMULA = 240
+UNCHECKED = "unchecked, since the data decides"
 
 
 def counted(count: int, noun: str) -> str:
@@ -55,6 +56,8 @@ def meaning(report: Result) -> str:
             return "fails at some of the given sizes"
         case Verdict.VALID if report.contract is not None:
             return "works at the given sizes"
+        case Verdict.VALID if report.analysis is not None and report.analysis.setting.stated:
+            return "works for the input sizes that it assumes"
         case Verdict.VALID:
             return "works for all input sizes" if report.symbols else "works at its fixed input sizes"
         case Verdict.CONDITIONAL:
@@ -86,6 +89,8 @@ def sizes_text(sizes: Mapping[str, int]) -> str:
 def contract_text(contract: ContractResult) -> str:
     """What follows the contract's status."""
     text = f"for {', '.join(contract.terms)}"
+    if contract.uncovered:
+        text += f", where {listed(contract.uncovered)} {'meet' if contract.uncovered[1:] else 'meets'} the conditions"
     failing = sizes_text(contract.counterexample or {})
     return text if set(failing.split(", ")) <= {"", *contract.terms} else f"{text}; it fails at {failing}"
 
@@ -157,13 +162,19 @@ def reasons(condition: Condition, limit: int = 2) -> list[tuple[str, Location | 
     return found
 
 
+def unchecked_text(group: Sequence[Unchecked]) -> str:
+    """`Gather needs indices that fit axis 0, of size 128, at embed`."""
+    names = list(dict.fromkeys(node_name(each.node, None, each.value) for each in group))
+    return f"{group[0].op} needs {shortened(group[0].needs)}, at {listed(names, 2)}"
+
+
 def assumptions_text(report: Result) -> str:
     """`batch >= 1, seq >= 1`. A bound that many sizes share is stated once."""
     split = [text.partition(" ") for text in map(str, report.assumptions)]
     phrases = []
     for group in grouped(split, lambda parts: parts[2] if parts[0].isidentifier() else parts, at_least=5):
         names = [name for name, _, _ in group]
-        phrases.append(f"each of ({listed(names, 6)}) {group[0][2]}" if names[1:] else "".join(group[0]))
+        phrases.append(f"each of ({listed(names, 6)}) {group[0][2]}" if names[1:] else shortened("".join(group[0])))
     return ", ".join(phrases) if len(phrases) <= 8 else listed(phrases, 7)
 
 

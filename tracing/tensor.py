@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..abstract import UNKNOWN, Abstract, AbstractTensor, DType, Expr, dtypes, fresh_dim
 from ..checks import CheckError, make_error
+from ..checks.validators import plain_number
 from ..eager import TensorMethods
 from ..primitives.array.layout import Reshape
 from ..primitives.math.casting import Convert
@@ -122,6 +123,7 @@ class UnrankedShape:
     def __getitem__(self, axis: Any) -> Any:
         if isinstance(axis, slice):
             raise self._unknown_rank()
+        axis = plain_number(axis)
         if not isinstance(axis, int):
             raise make_error("argument-kind", f"an axis is an int, but got {axis!r}")
         return self._tensor.type.recorder.numbers.size_on(self._tensor, axis, fresh_dim())

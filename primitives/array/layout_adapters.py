@@ -79,7 +79,7 @@ def to_int_tuple(value: Any) -> tuple[int, ...]:
     """As `to_ints`, for an attribute that does not take a lone int."""
     if not isinstance(items := plain(value), tuple):
         raise make_error("attribute-type", f"expected a tuple of ints, but got {value!r}", help="write (n,) for one")
-    return to_ints(items)
+    return to_ints(value if isinstance(value, tuple | list) else items)
 
 
 def _to_dims(shape: Any) -> tuple[Any, ...]:

@@ -10,14 +10,18 @@ import primcheck as pc
 from primcheck.checks import Diagnostic, Location
 from primcheck.graph.verdict.conclusion import Verdict
 from primcheck.report.github import to_github
+from primcheck.report.html import to_html
 from primcheck.report.json import document, to_json
 from primcheck.report.sarif import to_sarif
+
+LOOKUP = "g (float[50, 4] table, int64[n] ids) => (float[] y) { y = Gather (table, ids) }"
 
 
 @pytest.fixture(scope="module")
 def reports():
     sequence = parse("g (float[n] x) => (seq(float[]) y) { y = SequenceConstruct(x, x) }")
     checked = [pc.check(model) for model in (*map(parse, MODELS), named("{0}[a](b)\n"), layered(5), sequence)]
+    checked.append(pc.check(parse(LOOKUP)))
     checked.append(pc.check(parse("conditional"), dims={"height": range(2, 9)}))
     checked.append(pc.Report(Verdict.UNREADABLE, (Diagnostic("unreadable", "it is empty"),)))
     return [*checked, *(attrs.evolve(each, path="modèles/a b.onnx") for each in checked)]
@@ -32,7 +36,9 @@ def test_json_meets_its_published_schema(reports):
     schema = json.loads(resources.files("primcheck.report").joinpath("schema.json").read_text())
     printed = json.loads(json.dumps(document(map(to_json, [*reports, traced()]))))
     jsonschema.validate(printed, schema)
-    assert printed["files"][0].keys() == set(schema["$defs"]["file"]["required"])
+    assert printed["files"][0].keys() == {*schema["$defs"]["file"]["required"], "unchecked"}
+    del printed["files"][0]["unchecked"]  # as in a report of the first release
+    jsonschema.validate(printed, schema)
 
 
 def test_json_gives_expressions_and_null_for_what_is_unknown():
@@ -71,3 +77,11 @@ def test_text_from_a_model_cannot_start_a_github_command():
 def test_github_is_told_of_conditions_and_of_nothing_for_a_valid_model():
     assert "height %25 2 == 0" in to_github(pc.check(parse("conditional")))
     assert to_github(pc.check(parse("valid"))) == ""
+
+
+def test_every_form_names_what_was_not_checked():
+    report, needs = pc.check(parse(LOOKUP)), "indices that fit axis 0, of size 50"
+    entry = {"value": "y", "needs": needs, "node": None, "op": "Gather", "location": None}
+    assert report.verdict == "valid" and to_json(report)["unchecked"] == [entry]
+    assert to_sarif([report], "1.0")["runs"][0]["properties"]["models"][0]["unchecked"] == [entry]
+    assert all(f"Gather needs {needs}" in form for form in (str(report), to_github(report), to_html([report])))

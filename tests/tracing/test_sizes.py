@@ -5,6 +5,7 @@ import pytest
 
 import primcheck as pc
 from primcheck import AbstractTensor, ops
+from primcheck.abstract import evaluate
 
 MATRIX = AbstractTensor(("n", "m"), "float32")
 
@@ -126,3 +127,31 @@ def test_a_fixed_size_settles_a_branch():
 def test_a_bad_assumption_is_refused(assume):
     with pytest.raises(ValueError, match="assumption"):
         pc.trace(lambda x: x, MATRIX, assume=assume)
+
+
+IMAGE = AbstractTensor(("b", 3, "n", "n"), "float32")
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, n: ops.avg_pool2d(x, (n, n)),
+        lambda x, n: ops.adaptive_avg_pool2d(x, (n, None)),
+        lambda x, n: ops.Softmax(n)(x),
+        lambda x, n: ops.ReverseV2((n,))(x),
+        lambda x, n: ops.Concat(n)((x, x)),
+        lambda x, n: x.swapaxes(0, n),
+        lambda x, n: x.chunk(n, 3)[0],
+    ],
+)
+def test_a_size_as_an_attribute_needs_its_value_and_is_no_fault(function):
+    report = pc.check(lambda x: function(x, x.shape[2]), IMAGE)
+    assert (report.verdict, [each.code for each in report.diagnostics]) == ("undecided", ["undecided-branch"])
+    settled = pc.check(lambda x: function(x, x.shape[2]), IMAGE, assume="n == 2")
+    (output,), eager = settled.outputs.values(), function(ops.ones((5, 3, 2, 2)), 2)
+    assert settled.verdict == "valid"
+    assert tuple(evaluate(dim, {"b": 5, "n": 2}) for dim in output.shape) == eager.shape
+
+
+def test_a_float_computed_from_a_size_is_no_fault_as_an_attribute():
+    assert pc.check(lambda x: ops.L2Normalize(epsilon=1 / x.shape[0])(x), IMAGE).verdict == "undecided"

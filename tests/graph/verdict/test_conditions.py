@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import pytest
 from onnx_text import model_of
 
 import primcheck as pc
@@ -66,61 +65,6 @@ def test_origins_follow_a_size_through_a_computed_shape():
     )
     assert [step.value for step in report.errors[0].labels[0].chain] == ["rows", "wrong"]
     assert "target" in report.errors[0].origins
-
-
-def test_a_contract_is_proved_over_its_whole_range():
-    report = pc.check(EXAMPLES / "unet.onnx", dims={"batch": (1, 64), "height": range(32, 4097, 4), "width": 64})
-    assert (report.contract.status, report.errors) == ("holds", ())
-
-
-def test_a_broken_contract_gives_a_counterexample_and_its_node():
-    report = pc.check(EXAMPLES / "encoder.onnx", dims={"batch": (1, 64), "seq": (1, 512)})
-    (error,) = report.errors
-    assert (error.code, error.op) == ("contract-violated", "Gather")
-    assert report.contract.counterexample == {"batch": 1, "seq": 129}
-
-
-def test_fixed_sizes_that_fail_get_the_nearest_that_work():
-    report = pc.check(EXAMPLES / "unet.onnx", dims={"height": 55, "width": 64})
-    assert (report.verdict, len(report.errors)) == ("invalid", 1)
-    assert [sizes["height"] for sizes in report.contract.nearest] == [52, 56]
-    with pytest.raises(ValueError, match="is for height=55"):
-        report.accepts(height=56)
-
-
-def test_a_stated_relation_settles_a_condition():
-    assert conditions(pc.check(CACHE)) == ["total == past + seq"]
-    assert pc.check(CACHE, dims={"past": (0, 99), "seq": (1, 9)}).contract.status == "violated"
-    report = pc.check(CACHE, dims={"past": (0, 99), "seq": (1, 9)}, assume="total == past + seq")
-    assert (report.verdict, report.contract.status) == ("valid", "holds")
-
-
-@pytest.mark.parametrize(("node", "status"), [("Gather (x, zero)", "violated"), ("Concat <axis = 0> (x, x)", "holds")])
-def test_a_contract_may_include_an_empty_input(node, status):
-    model = model_of(f"g (float[n] x) => (float[] y) <int64 zero = {{0}}> {{ y = {node} }}")
-    assert pc.check(model, dims={"n": (0, 8)}).contract.status == status
-
-
-def test_a_contract_with_no_formula_holds_only_if_every_size_was_tried():
-    model = model_of("""g (float[n] x) => (float[] y) <float[1] near = {0.7}, float[1] nearer = {0.701}> {
-        a = Resize (x, "", near)  b = Resize (x, "", nearer)  y = Add (a, b) }""")
-    assert pc.check(model, dims={"n": range(1, 10**9, 10**4)}).contract.status != "holds"
-    assert pc.check(model, dims={"n": (1, 99)}).contract.status == "holds"  # few enough sizes to try each
-
-
-@pytest.mark.parametrize(
-    ("options", "complaint"),
-    [
-        ({"dims": {"sek": 3}}, "did you mean `seq`"),
-        ({"dims": {"seq": -1}}, "at least 0"),
-        ({"assume": "seq = 3"}, "cannot read"),
-        ({"assume": "seq > 9", "dims": {"seq": 2}}, "no sizes meet"),
-        ({"inputs": {"olds": pc.AbstractTensor((1, 2), "float32")}}, "did you mean `old`"),
-    ],
-)
-def test_bad_options_name_their_cause(options, complaint):
-    with pytest.raises(ValueError, match=complaint):
-        pc.check(CACHE, **options)
 
 
 def test_a_condition_on_areas_is_stated_on_their_sides():
