@@ -22,6 +22,7 @@ from ...abstract import (
     eq,
     fresh_dim,
     map_dims,
+    symbols_of,
 )
 from ...abstract.symbolic.dims import named_symbol
 from ...checks import Diagnostic, Facts
@@ -60,11 +61,12 @@ class Analysis:
             if isinstance(simple, Expr) and simple.depth and len(simple.symbols) == 1:
                 (only,) = simple.symbols  # `2 * (h // 2)` is `h`, once `h` is known to be even
                 simple = only.dim if facts.stride(only) > 1 and facts.proves(eq(simple, only.dim)) else simple
-            for each in sorted(simple.symbols, key=lambda s: s.name) if isinstance(simple, Expr) else ():
-                if each.kind is SymbolKind.DATA:
-                    self._rename(each)
-            self._dims[dim] = Rewriter(self._renamed)(simple) if self._renamed else simple
+            self._dims[dim] = self.with_short_names(simple)
         return self._dims[dim]
+
+    def with_short_names(self, dim: Dim) -> Dim:
+        from_data = sorted((each for each in symbols_of(dim) if each.kind is SymbolKind.DATA), key=lambda s: s.name)
+        return Rewriter({each: self._rename(each) for each in from_data})(dim) if from_data else dim
 
     def _rename(self, symbol: Symbol) -> Dim:
         """A short name if the data decides it. One that no data reaches was lost, and so is unknown."""

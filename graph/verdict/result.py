@@ -7,7 +7,7 @@ from functools import cached_property
 
 import attrs
 
-from ...abstract import Cond, Predicate, Rewriter, UsuallyTensor, all_of, negate
+from ...abstract import Cond, Predicate, Rewriter, UsuallyTensor, all_of, map_dims, negate
 from ...checks import Diagnostic, Facts
 from ...checks.prover.search import find_sizes
 from ..inference import Analysis
@@ -44,7 +44,10 @@ class Result:
         if self.analysis is None:
             return {}
         graph, values = self.analysis.graph, self.analysis.scope.values
-        return {name: values[name] or declared for name, declared in graph.inputs.items() if name not in graph.weights}
+        inputs = {
+            name: values[name] or declared for name, declared in graph.inputs.items() if name not in graph.weights
+        }
+        return {name: map_dims(value, self.analysis.with_short_names) for name, value in inputs.items()}
 
     @property
     def outputs(self) -> dict[str, UsuallyTensor]:

@@ -108,3 +108,8 @@ def test_buckets_that_go_through_a_logarithm_are_bounded():
     fitting, short = (check(f"float[n] x, float[{size}] table", nodes) for size in (16, 12))
     assert (fitting.verdict, unchecked(fitting)) == ("valid", [])
     assert short.verdict != "valid"
+
+
+def test_the_length_of_an_input_sequence_has_one_name_throughout():
+    report = check("seq(float[3]) s, float[3] x", "y = SequenceInsert(s, x)")
+    assert (str(report.inputs["s"].length), str(report.outputs["y"].length)) == ("n0", "n0 + 1")
