@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import attrs
@@ -23,7 +24,7 @@ from .tensors import ExternalData, no_external_data, read_sparse_weight, read_we
 from .types import read_declared, read_type
 
 MAX_NESTING = 48  # of graphs and function calls together
-MAX_FUNCTION_NODES = 500_000  # read from function bodies, each once for every distinct set of attributes
+MAX_FUNCTION_NODES = 500_000  # read from function bodies, each once for every distinct set of attributes and inputs
 _COST_OF_A_CALL = 100  # in nodes
 OLDEST_OPSET = 7
 # ONNX Runtime had these before the standard did, and its optimiser writes them into older opsets.
@@ -71,6 +72,7 @@ class _Context:
     arguments: Mapping[str, AttributeProto] = attrs.Factory(dict)  # the function's attributes
     callers: tuple[tuple[str, str, str], ...] = ()
     depth: int = 0
+    omitted: frozenset[str] = frozenset()  # the function's inputs that this call leaves out
     operations: dict[tuple[Any, ...], Operation] = attrs.Factory(dict)
 
 
@@ -120,6 +122,9 @@ class ModelReader:
                 graph.declared[info.name] = self._declared.get(key) or self._declared.setdefault(
                     key, read_declared(info.type)
                 )
+        if context.omitted:  # a name of the graph's own hides the function's input
+            own = {*graph.inputs, *graph.weights, *_defined_by(proto.node)}
+            context = attrs.evolve(context, omitted=context.omitted - own)
         graph.nodes = self._nodes(proto.node, context)
         _arrange(graph)
         if not context.callers:
@@ -158,6 +163,8 @@ class ModelReader:
 
     def _nodes(self, protos: Sequence[NodeProto], context: _Context) -> list[Node]:
         """This loop runs once for every node, so it only finds the operation of an equal, earlier node."""
+        if context.omitted:
+            protos = [_leaving_out(context.omitted, proto) for proto in protos]
         nodes: list[Node] = []
         operations, has_functions = context.operations, bool(self._functions)
         for index, proto in enumerate(protos):
@@ -266,24 +273,67 @@ class ModelReader:
             )
         opsets = {**caller.opsets, **_opsets(function.opset_import)}
         arguments = {each.name: each for each in function.attribute_proto} | attributes
-        instance = key, caller.depth, *opsets.items(), *arguments, *map(_serialise, arguments.values())
+        omitted = _omitted_inputs(function, proto)
+        # An input that is left out cannot be handed back, which matters only to a call that asks for it.
+        outputs = tuple(
+            "" if name in omitted and not wanted else _name(name)
+            for name, wanted in zip_longest(function.output, proto.output)
+        )
+        instance = (
+            key,
+            caller.depth,
+            omitted,
+            outputs,
+            *opsets.items(),
+            *arguments,
+            *map(_serialise, arguments.values()),
+        )
         if instance not in self._calls:
-            context = _Context(opsets, arguments, (*caller.callers, key), _deeper(caller).depth)
-            self._calls[instance] = Call(self._function_body(function, context))
+            context = _Context(opsets, arguments, (*caller.callers, key), _deeper(caller).depth, omitted)
+            self._calls[instance] = Call(self._function_body(function, outputs, context))
         return self._calls[instance]
 
-    def _function_body(self, function: FunctionProto, context: _Context) -> Graph:
+    def _function_body(self, function: FunctionProto, outputs: Sequence[str], context: _Context) -> Graph:
         self._function_nodes += len(function.node) + _COST_OF_A_CALL
         if self._function_nodes > MAX_FUNCTION_NODES:
             raise LoadError(
                 f"the model's functions expand to more than {MAX_FUNCTION_NODES:,} nodes, which is the limit"
             )
-        inputs = dict.fromkeys(map(_name, function.input), UNKNOWN)
-        body = Graph(function.name, {**inputs}, [*map(_name, function.output)], self._nodes(function.node, context))
+        body = Graph(function.name, outputs=list(outputs), nodes=self._nodes(function.node, context))
+        last_positions = {_name(name): position for position, name in enumerate(function.input)}
+        for position, name in enumerate(function.input):
+            is_hidden = last_positions[name] != position
+            if name and is_hidden:
+                message = f"the function {function.name} has two inputs called `{name}`, of which the last is read"
+                body.findings.append(Diagnostic("nonstandard", message, value=name))
+            # Operands are bound by position, so an input that nothing can read still keeps its place.
+            is_readable = name and not is_hidden and name not in context.omitted
+            body.inputs[name if is_readable else f"{name} (unread input {position})"] = UNKNOWN
         _arrange(body)
         report_undefined(body)
         body.captures = ()  # a function sees nothing of its caller
         return body
+
+
+def _omitted_inputs(function: FunctionProto, call: NodeProto) -> frozenset[str]:
+    operands = dict(zip_longest(function.input, call.input))
+    omitted = frozenset(name for name, operand in operands.items() if name and not operand)
+    # A node that defines an input's name again must still be found to clash with it.
+    return omitted and omitted.difference(_defined_by(function.node))
+
+
+def _defined_by(nodes: Iterable[NodeProto]) -> set[str]:
+    return {name for node in nodes for name in node.output}
+
+
+def _leaving_out(omitted: frozenset[str], proto: NodeProto) -> NodeProto:
+    """The node as it would be written without these inputs."""
+    if omitted.isdisjoint(proto.input):
+        return proto
+    changed = NodeProto()
+    changed.CopyFrom(proto)
+    changed.input[:] = ["" if name in omitted else _name(name) for name in proto.input]
+    return changed
 
 
 def _arrange(graph: Graph) -> None:
