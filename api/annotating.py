@@ -11,20 +11,24 @@ from typing import Any, NamedTuple
 import attrs
 from onnx import ModelProto
 
+from ..abstract import Abstract, AbstractTensor
 from ..checks import LoadError
 from ..formats.io.external import DataFolder
 from ..formats.io.files import PathLike, display_name, is_same_file, write_atomically
 from ..formats.io.recognition import Format, read_contents
-from ..formats.onnx.annotation import write_annotations
+from ..formats.onnx.annotation import annotate, declare_input
 from ..formats.onnx.parsing import format_for, parse_model, serialise
-from ..formats.onnx.reader import ModelReader
+from ..formats.onnx.reader import read_model
 from ..formats.onnx.storage import Storage, data_files
+from ..graph.inference import Analysis
+from ..graph.verdict.conditions import simplify_limits
 from ..report import Report
+from ..report.wording import listed
 from .checking import check
 
 
 class Annotated(NamedTuple):
-    report: Report  # of the check whose results were written
+    report: Report  # of the check of the source
     notices: tuple[str, ...]  # what the user should know about the copy, a line each
 
 
@@ -45,13 +49,45 @@ def annotate_file(source: PathLike, target: PathLike, *, overwrite: bool = False
     for location in locations:
         if is_same_file(Path(source).parent / location, target) or _leads_to(folder, location, target):
             raise FileExistsError(f"{display_name(target)} holds the model's weights; name another file")
-    reader = ModelReader(model, Storage(folder))
-    report = check(reader.read(), **options)
-    analysis = report.analysis
-    assert analysis is not None
-    write_annotations(reader, analysis)
-    notices = _write(model, Path(target)) + _stranded_weights(locations, folder, Path(source), Path(target))
+    storage = Storage(folder)
+    report = check(read_model(model, storage), **options)
+    assert report.analysis is not None
+    # The options reach the annotations only through the inputs' types, since a model has no place for the rest.
+    notices = _declare_inputs(model, report.analysis)
+    notices += _assumptions(annotate(model, storage))
+    notices += _write(model, Path(target))
+    notices += _stranded_weights(locations, folder, Path(source), Path(target))
     return Annotated(attrs.evolve(report, path=os.fspath(source)), notices)
+
+
+def _declare_inputs(model: ModelProto, analysis: Analysis) -> tuple[str, ...]:
+    """Give the inputs the types that they were checked with. Returns a notice for each that cannot have it."""
+    graph, notices = analysis.graph, []
+    for info in model.graph.input:
+        declared, checked = graph.inputs.get(info.name), analysis.scope.values.get(info.name)
+        default = graph.weights[info.name].abstract if info.name in graph.weights else None
+        if declared is None or checked is None or checked in (declared, default):
+            continue
+        if default is None or _admits(checked, default):
+            declare_input(info, declared, checked)
+        else:
+            notices.append(f"the default of `{info.name}` is not {checked}, so the copy declares that input as before")
+    return tuple(notices)
+
+
+def _admits(value: Abstract, default: AbstractTensor) -> bool:
+    if not isinstance(value, AbstractTensor) or value.dtype is not default.dtype:
+        return False
+    if value.rank != default.rank:
+        return value.rank is None
+    return all(dim == size or not isinstance(dim, int) for dim, size in zip(value.shape, default.shape, strict=True))
+
+
+def _assumptions(analysis: Analysis) -> tuple[str, ...]:
+    """A notice if some shapes rest on more than the inputs' types."""
+    log = analysis.log
+    taken = dict.fromkeys(map(str, [*log.assumptions, *simplify_limits(log.limits, analysis.scope.facts)]))
+    return (f"the shapes in the copy assume {listed(list(taken), 6)}",) if taken else ()
 
 
 def _leads_to(folder: DataFolder, location: str, path: PathLike) -> bool:

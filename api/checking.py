@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from ..graph import Graph
 from ..graph.collector import collector_paused
-from ..graph.inference import analyse
 from ..graph.inference.setting import Setting
 from ..graph.inputs import with_inputs
 from ..graph.verdict.conclusion import conclude
@@ -68,18 +67,15 @@ def _report(checked: Checked, path: str | None) -> Report:
 
 @collector_paused()
 def infer_shapes(model: ModelProto) -> ModelProto:
-    """A copy of `model` in which every value has its inferred dtype and shape."""
+    """A copy of `model` in which every value has the dtype and shape that are true of every run."""
     from onnx import ModelProto
 
-    from ..formats.onnx.annotation import write_annotations
-    from ..formats.onnx.reader import ModelReader
+    from ..formats.onnx.annotation import annotate
 
     if not isinstance(model, ModelProto):
         raise TypeError(f"infer_shapes takes an onnx.ModelProto, but got {type(model).__name__}")
     annotated = ModelProto()
     annotated.CopyFrom(model)
-    reader = ModelReader(annotated)
-    graph = reader.read()
-    write_annotations(reader, analyse(graph))
+    graph = annotate(annotated).graph
     graph.nodes.clear()  # scopes refer to each other, so otherwise the collector would have to find these
     return annotated

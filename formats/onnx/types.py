@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
 from onnx import TensorShapeProto, TypeProto
@@ -28,6 +28,7 @@ from ..io.wire import encode_field
 from .tensors import DTYPES, ELEMENT_TYPES
 
 _ANONYMOUS = frozenset({"", "?", "none", "null", "-1"})  # names that only say that a dim is dynamic
+UNNAMED = fresh_dim()  # a size that is written with no name, even in place of one that is declared
 
 
 def _declared_dim(dim: TensorShapeProto.Dimension) -> int | str | None:
@@ -66,6 +67,59 @@ def read_type(proto: TypeProto, size: Callable[[int, str | None], Dim]) -> Abstr
     # A name on the items of a sequence need not mean the same size in each of them.
     common = None if dims is None else tuple(dim if isinstance(dim, int) else None for dim in dims)
     return AbstractSequence(dtype or unknown_dtype, length, common=common)
+
+
+def declare(proto: TypeProto, value: Abstract) -> None:
+    """Write what is known of `value` into a declaration. Whatever else that says stays."""
+    if isinstance(value, AbstractTensor):
+        _declare_tensor(proto, value.dtype, None if value.rank is None else value.shape.dims)
+    elif not has_element_type(value):  # a nested type, for one, which only the declaration can express
+        return
+    elif isinstance(value, AbstractOptional):
+        declare(proto.optional_type.elem_type, value.content)
+    elif isinstance(value, AbstractSequence):
+        _declare_tensor(proto.sequence_type.elem_type, value.dtype, value.shared)
+    elif isinstance(value, AbstractMap):
+        entry = (proto if value.count is None else proto.sequence_type.elem_type).map_type
+        entry.key_type = ELEMENT_TYPES[value.key]
+        _declare_tensor(entry.value_type, value.value, None)
+
+
+def _declare_tensor(proto: TypeProto, dtype: DType, dims: tuple[Dim | None, ...] | None) -> None:
+    is_sparse = proto.HasField("sparse_tensor_type")
+    tensor = proto.sparse_tensor_type if is_sparse else proto.tensor_type
+    if dtype is not unknown_dtype:
+        tensor.elem_type = ELEMENT_TYPES[dtype]
+    if dims is None or not tensor.elem_type:  # a shape without an element type is not valid
+        return
+    shape = TensorShapeProto.FromString(b"".join(map(_dimension, dims)))
+    if len(tensor.shape.dim) == len(dims):
+        for dim, new, old in zip(dims, shape.dim, tensor.shape.dim, strict=True):
+            if new.WhichOneof("value") is None and dim != UNNAMED:
+                new.CopyFrom(old)
+            elif old.denotation:
+                new.denotation = old.denotation
+    tensor.shape.CopyFrom(shape)
+
+
+def has_element_type(value: Abstract) -> bool:
+    """Whether enough is known of `value` to make a valid type."""
+    if isinstance(value, AbstractOptional):
+        return has_element_type(value.content)
+    if isinstance(value, AbstractMap):
+        return unknown_dtype not in (value.key, value.value)
+    return isinstance(value, AbstractTensor | AbstractSequence) and value.dtype is not unknown_dtype
+
+
+def dim_names(proto: TypeProto) -> Iterator[str]:
+    """The names and expressions that a type has for sizes, at any depth."""
+    kind = proto.WhichOneof("value")
+    if kind in ("tensor_type", "sparse_tensor_type"):
+        yield from (dim for dim in map(_declared_dim, getattr(proto, kind).shape.dim) if isinstance(dim, str))
+    elif kind in ("sequence_type", "optional_type"):
+        yield from dim_names(getattr(proto, kind).elem_type)
+    elif kind == "map_type":
+        yield from dim_names(proto.map_type.value_type)
 
 
 def encode_type(value: Abstract) -> bytes:

@@ -1,4 +1,7 @@
+import numpy as np
 import onnx
+import onnxruntime
+import pytest
 from onnx_text import model_of
 
 import primcheck as pc
@@ -46,3 +49,106 @@ def test_nothing_else_changes():
 def test_a_declaration_stays_where_nothing_is_inferred():
     model = model_of("g (float[n] x) => (float[k,3] y) { y = com.example.Own (x) }")
     assert pc.infer_shapes(model) == model
+
+
+def ones(*shape):
+    return np.ones(shape, np.float32)
+
+
+def assert_computes_the_same(model, *runs):
+    """In ONNX Runtime with its optimisations, which act on declarations."""
+    original, copy = (
+        onnxruntime.InferenceSession(each.SerializeToString()) for each in (model, pc.infer_shapes(model))
+    )
+    for feeds in runs:
+        for expected, actual in zip(original.run(None, feeds), copy.run(None, feeds), strict=True):
+            np.testing.assert_array_equal(actual, expected, strict=True)
+
+
+def test_nothing_rests_on_the_value_of_a_default():
+    model = model_of("""g (float[2,3] x, int64[2] s) => (int64[2] z) <int64[2] s = {6,1}> {
+        y = Reshape (x, s)  z = Shape (y)
+    }""")
+    assert_computes_the_same(model, {"x": ones(2, 3)}, {"x": ones(2, 3), "s": np.array([3, 2])})
+
+
+def test_nothing_rests_on_the_shape_of_a_default():
+    model = model_of("""g (int64[k] s) => (int64[?] z) <int64[2] s = {6,1}> {
+        y = ConstantOfShape (s)  a = Shape (y)  b = Abs (s)  c = Shape (b)  z = Concat <axis = 0> (a, c)
+    }""")
+    assert_computes_the_same(model, {}, {"s": np.array([3, 2, 2])})
+
+
+def test_an_initializer_of_an_old_model_is_no_default():
+    model = model_of("g (float[2,3] x, int64[2] s) => (float[] y) <int64[2] s = {6,1}> { y = Reshape (x, s) }")
+    model.ir_version = 3
+    assert dims(pc.infer_shapes(model).graph) == {"y": [6, 1]}
+
+
+@pytest.mark.parametrize(
+    "node",
+    [
+        "Slice (x, last, largest, last, last)",
+        "NonZero (scalar)",
+        'ConvTranspose <auto_pad = "SAME_UPPER", strides = [3]> (x, w)',
+        'MaxPool <auto_pad = "SAME_UPPER", kernel_shape = [3], dilations = [2]> (x)',
+    ],
+)
+def test_no_shape_is_written_where_the_runtime_departs_from_the_specification(node):
+    model = model_of(f"""g (float[1,1,n] x) => (float[] y, int64[?] z)
+        <int64[1] last = {{-1}}, int64[1] largest = {{2147483647}}, float scalar = {{1}}, float[1,1,1] w = {{1}}> {{
+        found = {node}  y = Cast <to = 1> (found)  z = Shape (y)
+    }}""")
+    assert not pc.infer_shapes(model).graph.output[0].type.tensor_type.HasField("shape")
+    assert_computes_the_same(model, {"x": ones(1, 1, 8)})
+
+
+GROWING = """g (float[n] x, int64 turns, bool flag) => (float[] y) {
+    found = NonZero (x)
+    y = Loop (turns, "", x) <body = b (int64 i, bool go, float[1] old) => (bool again, float[2] new) {
+        again = Identity (go)
+        outer = Neg (found)
+        inner = NonZero (old)
+        same = Neg (x)
+        new = Concat <axis = 0> (old, same)
+        chosen = If (flag) <
+            then_branch = t () => (int64[] p) { p = NonZero (new) },
+            else_branch = e () => (int64[] q) { q = Abs (outer) }>
+    }>
+}"""
+
+
+def test_a_size_that_changes_between_iterations_has_no_name():
+    graph = pc.infer_shapes(model_of(GROWING)).graph
+    body = graph.node[1].attribute[0].g
+    found = dims(graph)["found"]
+    assert dims(body) == {"again": [], "outer": found, "inner": [1, 0], "same": ["n"], "new": [0], "chosen": [1, 0]}
+    assert [dims(branch.g) for branch in body.node[-1].attribute] == [{"p": [1, 0]}, {"q": found}]
+    assert body.input[2].type.tensor_type.shape.dim[0].WhichOneof("value") is None
+    assert_computes_the_same(model_of(GROWING), {"x": ones(1), "turns": np.array(3), "flag": np.array(True)})
+
+
+def test_a_new_name_is_not_one_that_stays_in_the_model():
+    model = model_of("g (float[n] x) => (float[n0] y, int64[1,n1] z) { y = com.example.Own (x)  z = NonZero (x) }")
+    annotated = pc.infer_shapes(model)
+    assert dims(annotated.graph) == {"y": ["n0"], "z": [1, "n0_"]}
+    assert pc.infer_shapes(annotated) == annotated
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        "seq(seq(float[3]))",
+        "seq(float[k,3])",
+        "optional(seq(seq(int64)))",
+        "map(int64, float)",
+        "map(string, seq(float[2]))",
+        "seq(map(int64, map(string, float)))",
+        "sparse_tensor(float[3])",
+    ],
+)
+def test_what_only_a_declaration_says_of_a_container_stays(declared):
+    model = model_of(f"g ({declared} x) => ({declared} y) {{ between = Identity (x)  y = Identity (between) }}")
+    graph = pc.infer_shapes(model).graph
+    assert (graph.input, graph.output) == (model.graph.input, model.graph.output)
+    assert not any("elem_type: 0" in str(each) for each in graph.value_info)
