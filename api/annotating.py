@@ -100,13 +100,11 @@ def _write(model: ModelProto, target: Path) -> tuple[str, ...]:
     is_compressed = target.suffix.lower() == ".gz"
     kind = format_for(target.with_suffix("") if is_compressed else target)
     try:
-        data = serialise(model, kind)
+        data, notice = serialise(model, kind)
     except ValueError as error:
         raise OSError(f"{display_name(target)} cannot be written: {error}") from None
     write_atomically(target, gzip.compress(data, 6, mtime=0) if is_compressed else data)
-    if kind is Format.ONNX_TEXT and any(node.doc_string or node.metadata_props for node in model.graph.node):
-        return ("ONNX text has no place for the nodes' doc strings and metadata, so the copy lacks them",)
-    return ()
+    return (notice,) if notice else ()
 
 
 def _stranded_weights(locations: list[str], folder: DataFolder, source: Path, target: Path) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from itertools import accumulate
 from pathlib import PurePath
+from typing import NamedTuple
 
 import onnx
 from google.protobuf.message import DecodeError, EncodeError
@@ -13,6 +14,7 @@ from onnx import ModelProto
 from ...checks import LoadError
 from ..io.recognition import Contents, Format
 from ..io.wire import parse
+from .differences import differences
 from .storage import LAYOUT
 
 MAX_BRACKET_DEPTH = 128  # in a text, whose parsers recurse
@@ -22,6 +24,8 @@ _SUFFIXES = {
     Format.ONNX_JSON: (".json", ".onnxjson"),
 }
 _NAMES = {Format.ONNX_TEXT: "ONNX text", Format.ONNX_TEXTPROTO: "ONNX textproto", Format.ONNX_JSON: "ONNX JSON"}
+# Fields that only describe a model. A copy that lacks any other is refused.
+_DESCRIPTIONS = frozenset({"doc_string", "metadata_props", "denotation"})
 
 
 def parse_model(contents: Contents, *, skim: bool = True) -> ModelProto:
@@ -79,22 +83,41 @@ def format_for(path: PurePath) -> Format:
     return next((kind for kind, suffixes in _SUFFIXES.items() if path.suffix.lower() in suffixes), Format.ONNX)
 
 
-def serialise(model: ModelProto, kind: Format) -> bytes:
-    """ValueError if the format cannot hold the model."""
+class Serialised(NamedTuple):
+    data: bytes
+    notice: str | None = None  # of descriptions that the format has no place for
+
+
+def serialise(model: ModelProto, kind: Format) -> Serialised:
+    """ValueError if the format cannot hold all that bears on what the model does."""
+    from google.protobuf import json_format
+
+    if kind is Format.ONNX:
+        try:
+            return Serialised(model.SerializeToString())
+        except EncodeError:
+            raise ValueError("the annotated model is over protobuf's 2 GiB; move its weights to a data file") from None
+    try:
+        text = _as_text(model, kind)
+        # A printer skips what it has no syntax for, and can write what the parser cannot read.
+        lost = dict.fromkeys(differences(model, _parse_text(kind, text, "the result")))
+        data = text.encode()
+    except (EncodeError, LoadError, UnicodeError, json_format.Error):
+        raise ValueError(f"{_NAMES[kind]} cannot hold this model; write it to a `.onnx` file") from None
+    if essential := next((path for path in lost if _DESCRIPTIONS.isdisjoint(path)), None):
+        raise ValueError(f"{_NAMES[kind]} cannot hold this model's `{'.'.join(essential)}`; write it to a `.onnx` file")
+    if not lost:
+        return Serialised(data)
+    fields = ", ".join(dict.fromkeys(f"`{'.'.join(path[-2:])}`" for path in lost))
+    return Serialised(data, f"the copy lacks what {_NAMES[kind]} has no place for: {fields}")
+
+
+def _as_text(model: ModelProto, kind: Format) -> str:
     from google.protobuf import json_format, text_format
 
-    try:
-        if kind is Format.ONNX:
-            data: bytes = model.SerializeToString()
-            return data
-        if kind is Format.ONNX_TEXTPROTO:
-            return text_format.MessageToString(model).encode()
-        if kind is Format.ONNX_JSON:
-            return json_format.MessageToJson(model, preserving_proto_field_name=True).encode()
-        text: str = onnx.printer.to_text(model)
-        _parse_text(kind, text, "the result")  # the printer can write what the parser cannot read
-        return text.encode()
-    except (EncodeError, LoadError, UnicodeError, json_format.Error):
-        if kind is Format.ONNX:
-            raise ValueError("the annotated model is over protobuf's 2 GiB; move its weights to a data file") from None
-        raise ValueError(f"{_NAMES[kind]} cannot hold this model; write it to a `.onnx` file") from None
+    if kind is Format.ONNX_TEXTPROTO:
+        return text_format.MessageToString(model)
+    if kind is Format.ONNX_JSON:
+        return json_format.MessageToJson(model, preserving_proto_field_name=True)
+    text: str = onnx.printer.to_text(model)
+    return text

@@ -7,6 +7,7 @@ from onnx_text import model_of
 import primcheck as pc
 from primcheck.api.annotating import annotate_file
 from primcheck.formats.io.recognition import Format, read_contents
+from primcheck.formats.io.wire import encode_field
 from primcheck.formats.onnx.parsing import parse_model
 
 
@@ -130,3 +131,76 @@ def test_a_limit_that_the_shapes_rest_on_gets_a_notice(tmp_path):
     }"""
     (notice,) = annotated(tmp_path, text)[1]
     assert "n <= 16777216" in notice
+
+
+def add_a_sparse_weight(model):
+    values = onnx.numpy_helper.from_array(np.ones(1, np.float32), "sparse")
+    indices = onnx.numpy_helper.from_array(np.array([1]))
+    model.graph.sparse_initializer.append(onnx.helper.make_sparse_tensor(values, indices, [3]))
+
+
+def add_training_information(model):
+    model.training_info.add().algorithm.name = "step"
+
+
+def add_a_newer_field(model):
+    model.graph.node[0].MergeFromString(encode_field(999, b"new"))
+
+
+def add_a_doc_string(model):
+    model.graph.input[0].doc_string = "pixels"
+
+
+def add_a_denotation(model):
+    model.graph.input[0].type.tensor_type.shape.dim[0].denotation = "DATA_BATCH"
+
+
+def add_metadata(model):
+    model.graph.node[0].metadata_props.add(key="source", value="net.py")
+
+
+def add_unusual_numbers(model):
+    for dtype in ("float16", "float32", "float64"):
+        numbers = np.array([-np.nan, np.inf, -0.0, 1 / 3], dtype)
+        model.graph.initializer.append(onnx.numpy_helper.from_array(numbers, dtype))
+    model.graph.node[0].attribute[0].f = np.nan
+
+
+def saved(tmp_path, change):
+    model = model_of("g (float[n] x) => (float[n] y) { y = Elu <alpha = 0.1> (x) }")
+    change(model)
+    onnx.save(model, tmp_path / "m.onnx")
+    return tmp_path / "m.onnx"
+
+
+@pytest.mark.parametrize(
+    ("change", "name", "lost"),
+    [
+        (add_a_sparse_weight, "out.onnxtxt", "sparse_initializer"),
+        (add_training_information, "out.onnxtxt", "training_info"),
+        (add_a_newer_field, "out.json", "newer"),
+    ],
+)
+def test_a_format_that_would_lose_part_of_the_model_is_refused(tmp_path, change, name, lost):
+    source = saved(tmp_path, change)
+    with pytest.raises(OSError, match=lost):
+        annotate_file(source, tmp_path / name)
+    assert not (tmp_path / name).exists()
+    assert annotate_file(source, tmp_path / "out.onnx").notices == ()
+    assert onnx.load(tmp_path / "out.onnx") == onnx.load(source)
+
+
+@pytest.mark.parametrize(
+    ("change", "lost"),
+    [(add_a_doc_string, "doc_string"), (add_a_denotation, "denotation"), (add_metadata, "metadata_props")],
+)
+def test_a_description_that_is_lost_gets_a_notice(tmp_path, change, lost):
+    source = saved(tmp_path, change)
+    (notice,) = annotate_file(source, tmp_path / "out.onnxtxt").notices
+    assert lost in notice
+    assert annotate_file(source, tmp_path / "out.textproto").notices == ()
+
+
+@pytest.mark.parametrize("name", ["out.onnxtxt", "out.textproto", "out.json"])
+def test_the_same_numbers_in_another_encoding_are_no_loss(tmp_path, name):
+    assert annotate_file(saved(tmp_path, add_unusual_numbers), tmp_path / name).notices == ()
