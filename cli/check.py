@@ -18,10 +18,11 @@ from ..report import Report
 from ..report.text import summary, to_text
 from .config import Config, find_config, read_config
 from .console import Look, ProgressBar, Status, complain, complaint, crash_text, look_of
+from .destinations import check_report_destination
 from .forms import assemble, render
 from .options import UsageError
 from .settings import Settings
-from .subjects import check_destination, check_target, expand, file_of, use_plugins
+from .subjects import check_target, expand, file_of, use_plugins
 
 
 class Task(NamedTuple):
@@ -52,7 +53,7 @@ def execute(options: argparse.Namespace) -> Status:
         raise UsageError("name a model or a folder to check, or list models under [tool.primcheck.models]")
     output = None if options.output == "-" else options.output
     if output is not None:
-        _check_output(output, [*map(file_of, targets), *filter(None, [config.path]), *options.plugin])
+        check_report_destination(output, [*map(file_of, targets), *filter(None, [config.path]), *options.plugin])
     use_plugins(options.plugin)
 
     look = look_of(sys.stdout if output is None else None, options.color)
@@ -80,12 +81,6 @@ def execute(options: argparse.Namespace) -> Status:
     elif document:
         print(document)
     return max(each.status for each in outcomes)
-
-
-def _check_output(output: str, sources: Sequence[str]) -> None:
-    check_destination(output, sources)
-    if output.lower().endswith((".onnx", ".mindir")):  # `-o *.onnx` must not cost a model
-        raise UsageError(f"a report cannot go to {output}; to write shapes into a model, use `primcheck infer -o`")
 
 
 def _outcomes(tasks: Sequence[Task], jobs: int, plugins: Sequence[str]) -> Generator[Outcome, None, None]:

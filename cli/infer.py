@@ -21,9 +21,10 @@ from ..report.layout import Page, Styled
 from ..report.tensors import table_json, write_table
 from ..report.text import write_conditions, write_findings, write_verdict
 from .console import Status, complain, look_of
+from .destinations import check_destination
 from .options import UsageError
 from .settings import Settings
-from .subjects import check_destination, check_options, check_target, is_function, use_plugins
+from .subjects import check_options, check_target, is_function, use_plugins
 
 if TYPE_CHECKING:
     from ..graph.executor import MemoryEstimate

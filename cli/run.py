@@ -23,15 +23,15 @@ from ..report.layout import Page, Piece, Styled, columns
 from ..report.text import write_findings
 from .arrays import flattened, read_arrays, save_outputs, split_input
 from .console import ProgressBar, Status, complain, look_of
+from .destinations import check_arrays_destination
 from .options import UsageError, pick, read_dims
-from .subjects import check_destination, file_of, is_function, use_plugins
+from .subjects import file_of, is_function, use_plugins
 
 
 def execute(options: argparse.Namespace) -> Status:
     if options.output is not None:
-        check_destination(options.output, [file_of(options.file), *(split_input(each)[1] for each in options.input)])
-        if not options.output.lower().endswith((".npz", ".npy")):
-            raise UsageError(f"the outputs are saved as NumPy arrays, so end {options.output} in .npz")
+        sources = [file_of(options.file), *(split_input(each)[1] for each in options.input)]
+        check_arrays_destination(options.output, sources)
     use_plugins(options.plugin)
     backend = _backend(options.backend)
     try:

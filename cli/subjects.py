@@ -15,14 +15,14 @@ from ..abstract import AbstractTensor
 from ..api.checking import check
 from ..api.loading import load
 from ..checks import LoadError
-from ..formats.io.files import STANDARD_INPUT, is_same_file
+from ..formats.io.files import STANDARD_INPUT
 from ..graph import Graph
 from ..report import Report
 from ..report.places import split_function
 from .options import UsageError, pick
 from .settings import Settings
 
-_SUFFIXES = (".onnx", ".onnxtxt", ".onnxtext", ".mindir")
+MODEL_SUFFIXES = (".onnx", ".onnxtxt", ".onnxtext", ".mindir")
 _SKIPPED_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__"})
 
 
@@ -41,22 +41,12 @@ def _models_in(folder: str) -> Iterator[str]:
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _SKIPPED_FOLDERS)
         for name in sorted(files):
-            if name.lower().removesuffix(".gz").endswith(_SUFFIXES) and not name.startswith("."):
+            if name.lower().removesuffix(".gz").endswith(MODEL_SUFFIXES) and not name.startswith("."):
                 yield os.path.join(parent, name).removeprefix(f".{os.sep}")
 
 
 def file_of(target: str) -> str:
     return split_function(target)[0]
-
-
-def check_destination(output: str, sources: Iterable[str]) -> None:
-    """Refuse, before any work is done, an output that cannot be written or is one of the inputs."""
-    if not output or os.path.isdir(output):
-        raise UsageError(f"`{output}` is not the name of a file; give -o one")
-    if not os.path.isdir(folder := os.path.dirname(output) or "."):
-        raise UsageError(f"cannot write {output}: there is no folder {folder}")
-    if any(is_same_file(source, output) for source in sources):
-        raise UsageError(f"{output} is an input, and would be overwritten; give -o another name")
 
 
 def use_plugins(specs: Iterable[str]) -> None:
