@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import random
 import reprlib
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -33,13 +33,17 @@ from ..primitives.core.primitive import Rules
 from ..primitives.core.signature import bind, operand_name, parameter_of
 
 _OTHER_SIZES = (0, 1, 2, 5)
+_MAX_LONE_CHANGES = 24  # of one axis at a time, in a call with many
+
+_Axis: TypeAlias = tuple[int, int]  # the position of an operand, and one of its axes
 
 
 def check_rules(primitive: Primitive, *args: Any, seed: int = 0) -> None:
     """Assert that the rules agree with the kernel on one valid call, and on variations of it.
 
     The arguments are arrays, numbers or tuples of numbers; a sequence operand is a list of arrays.
-    Sizes, ranks and values are hidden from the rules in turn, and each size is also tried at 0 and 1.
+    Sizes, ranks and values are hidden from the rules in turn, and each size is also tried at 0, at 1, and equal
+    to each of the others.
     """
     operands = _operands(primitive, args)
     check, result = _infer(primitive, [_abstract(each) for each in operands])
@@ -49,12 +53,16 @@ def check_rules(primitive: Primitive, *args: Any, seed: int = 0) -> None:
     _assert_fits(result, actual, {}, f"{primitive}")
     if not primitive.is_random:
         _assert_close(_run(primitive, operands, DEFAULT_BACKEND), actual, f"{primitive}")
-    for blurred in _blurred(operands, random.Random(seed)):
+    chance = random.Random(seed)
+    for blurred in _blurred(operands, chance):
         check, result = _infer(primitive, blurred)
         assert not check.failed, f"{primitive} on {blurred} is a false alarm: {check.diagnostics[0].message}"
         _assert_fits(result, actual, {}, f"{primitive} on {blurred}")
-    for size in sorted({n for i, x in enumerate(operands) if _is_resizable(primitive, i, x) for n in x.shape}):
-        _check_symbolic(primitive, operands, size)
+    sizes = _sizes_of_axes(primitive, operands)
+    for size in sorted(set(sizes.values())):
+        _check_shared_symbol(primitive, operands, [axis for axis in sizes if sizes[axis] == size], size)
+    if sizes:
+        _check_own_symbols(primitive, operands, sizes, chance)
 
 
 def _operands(primitive: Primitive, args: Sequence[Any]) -> list[Any]:
@@ -115,33 +123,68 @@ def _blurred(operands: Sequence[Any], chance: random.Random) -> Iterator[list[Ab
         yield [blur(x, share) for x in exact]
 
 
-def _is_resizable(primitive: Primitive, index: int, operand: Any) -> bool:
-    return isinstance(operand, np.ndarray) and not parameter_of(primitive.signature, index).decides_shape
+def _sizes_of_axes(primitive: Primitive, operands: Sequence[Any]) -> dict[_Axis, int]:
+    """Those that can be changed without changing what the other operands must hold."""
+    return {
+        (index, axis): size
+        for index, x in enumerate(operands)
+        if isinstance(x, np.ndarray) and not parameter_of(primitive.signature, index).decides_shape
+        for axis, size in enumerate(x.shape)
+    }
 
 
-def _check_symbolic(primitive: Primitive, operands: Sequence[Any], size: int) -> None:
-    """Call each axis of this size `n`, infer once, and hold the result against runs at several `n`."""
+def _check_shared_symbol(primitive: Primitive, operands: Sequence[Any], axes: Sequence[_Axis], size: int) -> None:
+    """Call all these axes `n`, and leave the others as they are."""
+    points = [{"n": n} for n in dict.fromkeys((size, *_OTHER_SIZES, 2 * size))]
+    _check_symbolic(primitive, operands, dict.fromkeys(axes, "n"), points)
 
-    def resized(new: Dim, make: Any) -> list[Any]:
+
+def _check_own_symbols(
+    primitive: Primitive, operands: Sequence[Any], sizes: Mapping[_Axis, int], chance: random.Random
+) -> None:
+    """Give each axis a symbol of its own, so that a rule that compares dims with `==` finds them all different.
+
+    The runs then make sizes coincide. Axes of one size often must stay equal, so they change together as well as alone.
+    """
+    names = {(index, axis): f"x{index}_{axis}" for index, axis in sizes}
+    given = {names[axis]: size for axis, size in sizes.items()}
+    distinct = sorted(set(given.values()))
+    targets = sorted({0, 1, *distinct, distinct[-1] + 1})
+    groups = [[name for name in given if given[name] == size] for size in distinct]
+    together = [given | dict.fromkeys(group, n) for group in groups for n in targets if n != given[group[0]]]
+    alone = [given | {name: n} for group in groups if len(group) > 1 for name in group for n in targets]
+    alone = [point for point in alone if point != given]
+    sampled = chance.sample(alone, min(len(alone), _MAX_LONE_CHANGES))
+    all_equal = [dict.fromkeys(given, n) for n in (1, 2)]
+    _check_symbolic(primitive, operands, names, [given, *together, *sampled, *all_equal])
+
+
+def _check_symbolic(
+    primitive: Primitive, operands: Sequence[Any], names: Mapping[_Axis, str], points: Iterable[dict[str, int]]
+) -> None:
+    """Infer once with these names for axes, and hold the result and the conditions against a run at each point."""
+    resized = {index for index, _ in names}
+
+    def shape(index: int, size_of: Callable[[str], Dim]) -> list[Any]:
+        old = enumerate(operands[index].shape)
+        return [size_of(names[index, axis]) if (index, axis) in names else size for axis, size in old]
+
+    def described(size_of: Callable[[str], Dim]) -> list[Abstract | None]:
         return [
-            make(x, [new if dim == size else dim for dim in x.shape])
-            if _is_resizable(primitive, index, x) and size in x.shape
-            else x
+            AbstractTensor(shape(index, size_of), x.dtype) if index in resized else _abstract(x)
             for index, x in enumerate(operands)
         ]
 
-    symbolic = resized(symbol("n"), lambda x, dims: AbstractTensor(dims, x.dtype))
-    symbolic = [x if isinstance(x, AbstractTensor) else _abstract(x) for x in symbolic]
+    symbolic = described(symbol)
     check, result = _infer(primitive, symbolic)
-    for n in dict.fromkeys((size, *_OTHER_SIZES, 2 * size)):
-        sizes, where = {"n": n}, f"{primitive} on {symbolic} at n = {n}"
+    conditions = [each.cond for each in check.requirements]
+    call = f"{primitive} on {symbolic}"
+    for sizes in points:
+        where = f"{call} at {', '.join(f'{name} = {size}' for name, size in sizes.items())}"
         if not all(evaluate(cond, sizes) for cond in check.assumptions if on_inputs_only(cond)):
             continue
-        conditions = [each.cond for each in check.requirements]
         accepted = not check.failed and all(evaluate(cond, sizes) for cond in conditions if on_inputs_only(cond))
-        arrays = resized(n, np.resize)
-        bare = resized(n, lambda x, dims: AbstractTensor(dims, x.dtype))
-        refused = _infer(primitive, [x if isinstance(x, AbstractTensor) else _abstract(x) for x in bare])[0].failed
+        refused = _infer(primitive, described(sizes.__getitem__))[0].failed
         assert accepted or refused, f"{where}: the conditions {conditions} refuse what the concrete rules accept"
         if refused:
             is_open = check.undecided or not all(map(on_inputs_only, conditions))
@@ -149,6 +192,9 @@ def _check_symbolic(primitive: Primitive, operands: Sequence[Any], size: int) ->
                 f"{where}: the conditions {conditions} accept what the concrete rules refuse"
             )
             continue
+        arrays = [
+            np.resize(x, shape(index, sizes.__getitem__)) if index in resized else x for index, x in enumerate(operands)
+        ]
         try:
             actual = _run(primitive, arrays, GENERIC)
         except CheckError:  # resizing has put an index out of range
