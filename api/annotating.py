@@ -22,6 +22,7 @@ from ..formats.onnx.reader import read_model
 from ..formats.onnx.storage import Storage, data_files
 from ..graph.inference import Analysis
 from ..graph.verdict.conditions import simplify_limits
+from ..graph.verdict.sorting import sort_requirements
 from ..report import Report
 from ..report.wording import listed
 from .checking import check
@@ -85,9 +86,8 @@ def _admits(value: Abstract, default: AbstractTensor) -> bool:
 
 def _assumptions(analysis: Analysis) -> tuple[str, ...]:
     """A notice if some shapes rest on more than the inputs' types."""
-    log = analysis.log
-    taken = dict.fromkeys(map(str, [*log.assumptions, *simplify_limits(log.limits, analysis.scope.facts)]))
-    return (f"the shapes in the copy assume {listed(list(taken), 6)}",) if taken else ()
+    taken = [str(limit) for limit in simplify_limits(sort_requirements(analysis).limits, analysis.scope.facts)]
+    return (f"the shapes in the copy assume {listed(taken, 6)}",) if taken else ()
 
 
 def _leads_to(folder: DataFolder, location: str, path: PathLike) -> bool:

@@ -86,6 +86,7 @@ class CheckContext:
         self.upper_bounds: dict[Symbol, Dim] = {}  # of the new sizes that the data decides
         self.limits_inputs_only = False  # whether only input sizes may be assumed to be small
         self.follows_fault = False  # if so, unknown sizes are poison: they raise no further error
+        self.may_assume = True  # that inputs are not empty; if not, what needs that becomes a condition or a case
         self.lacked_values = False  # whether a rule wanted elements that are not known
         self.skipped: list[Skipped] = []
         self.accounted: list[Abstract] = []  # the operands whose elements a rule has checked, or skipped
@@ -171,7 +172,9 @@ class CheckContext:
         return True
 
     def _maybe_empty(self, cond: Predicate) -> list[Expr]:
-        """The input sizes that bear on `cond` and may or may not be 0."""
+        """The input sizes that bear on `cond` and may or may not be 0, if they can be assumed not to be."""
+        if not self.may_assume:
+            return []
         facts = self.facts
         symbols = cond.symbols | facts.related(cond.symbols | symbols_of(facts.normalise(cond)))[1]
         inputs = sorted((each for each in symbols if each.kind is SymbolKind.INPUT), key=lambda each: each.name)

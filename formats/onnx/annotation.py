@@ -28,8 +28,9 @@ from ...abstract import (
 )
 from ...abstract.symbolic.dims import named_symbol
 from ...graph import Branch, Call, Graph, Loop
-from ...graph.inference import Analysis, analyse
+from ...graph.inference.analysis import Analysis, analyse_in
 from ...graph.inference.scope import Scope
+from ...graph.inference.setting import Setting
 from ..io.wire import encode_field
 from .departures import forget_departures
 from .reader import ModelReader
@@ -49,7 +50,8 @@ def annotate(model: ModelProto, external: ExternalData = no_external_data) -> An
 
 
 def _analyse_every_run(graph: Graph) -> Analysis:
-    return analyse(graph, read_values=False)  # a caller may replace an input's default
+    # A caller may replace an input's default, or pass an empty tensor.
+    return analyse_in(Setting(graph, read_values=False, may_assume=False))
 
 
 def declare_input(info: ValueInfoProto, old: Abstract, new: Abstract) -> None:

@@ -115,6 +115,7 @@ def analyse(
 def analyse_in(setting: Setting) -> Analysis:
     graph = setting.graph
     scope = Scope(graph, Facts().given(setting.premise), Log())
+    scope.shared.may_assume = setting.may_assume
     for name, weight in graph.weights.items():
         scope.define(name, weight.abstract)
     for name, value in setting.input_values().items():

@@ -20,6 +20,7 @@ from ...abstract import (
     AbstractTensor,
     Cond,
     Dim,
+    DType,
     Expr,
     Predicate,
     Rewriter,
@@ -49,8 +50,6 @@ from ...primitives.propagation.ranges import span_of
 from ..ir import Graph, Loop, MapSequence, Scan
 from .regions import NOTHING_SURE, Restated, adopt, require_same_type, results_of, run_region, size_errors, truth_of
 from .scope import RecordedLimit, Scope, Site, infer_control
-
-_RUNNING = AbstractTensor((), dtypes.bool_, elements=(1,))
 
 
 @attrs.define
@@ -208,7 +207,7 @@ def infer_loop(loop: Loop, check: CheckAndConvert, operands: Sequence[Abstract |
     starts = truth_of(check, flag)
 
     def body_inputs(iteration: Dim, state: Sequence[Abstract | None]) -> list[Abstract | None]:
-        return [AbstractTensor((), dtypes.int64, elements=(iteration,)), _RUNNING, *state]
+        return [_single(loop.body, 0, dtypes.int64, iteration), _single(loop.body, 1, dtypes.bool_, 1), *state]
 
     # If the body has assumed of its counter what cannot hold, it is inferred again without such assumptions.
     for limits_inputs_only in (False, True):
@@ -229,6 +228,13 @@ def infer_loop(loop: Loop, check: CheckAndConvert, operands: Sequence[Abstract |
         for old, new in zip(final, results, strict=False)
     ]
     return [*final, *(induction.stacked(value, iterations) for value in results[len(initial) :])]
+
+
+def _single(body: Graph, position: int, dtype: DType, element: Dim) -> AbstractTensor:
+    """A loop's counter or condition. Runtimes pass it as a vector to a body that declares it so."""
+    declared = list(body.inputs.values())[position : position + 1]
+    is_vector = any(isinstance(each, AbstractTensor) and each.rank == 1 for each in declared)
+    return AbstractTensor((1,) if is_vector else (), dtype, elements=(element,))
 
 
 def _iterations(

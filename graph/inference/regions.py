@@ -144,6 +144,7 @@ def _impose(
 ) -> bool:
     """State `cond` on behalf of inner nodes, and return False if it is refuted."""
     trial = CheckAndConvert(check.facts)
+    trial.may_assume = check.may_assume
     holds = trial.require(cond, code, "")
     for assumption in trial.assumptions:
         check.assume_positive(assumption)

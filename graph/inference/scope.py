@@ -78,6 +78,7 @@ class Shared:
 
     # Equal values are made one object, so that the memo can go by identity.
     interned: dict[Abstract, Abstract] = attrs.Factory(dict)
+    may_assume: bool = True  # that inputs are not empty
     inner_nodes: int = 0  # inferred so far
     # For each size that was put down to the data: the node that made it, or the other sizes that it follows from.
     causes: dict[Symbol, Site | frozenset[Symbol]] = attrs.Factory(dict)
@@ -154,6 +155,7 @@ class Scope:
             return outcome
         check = CheckAndConvert(self.facts, operation.name)
         check.follows_fault, check.limits_inputs_only = self.follows_fault, self.limits_inputs_only
+        check.may_assume = self.shared.may_assume
         known_findings = len(self.log.findings)
         results = self.results_of(node, check)
         for inner in self.log.findings[known_findings:]:

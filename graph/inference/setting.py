@@ -31,6 +31,7 @@ class Setting:
     relations: Cond = True  # between input sizes, besides the graph's own premise
     read_values: bool = True  # whether the elements of inputs, and of their defaults, are looked at
     fixed: Mapping[Symbol, int] = attrs.Factory(dict)
+    may_assume: bool = True  # that inputs are not empty; if not, the values hold for empty ones too
 
     def at(self, sizes: Mapping[Symbol, int]) -> Setting:
         """With these sizes fixed too, and those that then follow from the premise."""

@@ -79,6 +79,15 @@ def test_nothing_rests_on_the_shape_of_a_default():
     assert_computes_the_same(model, {}, {"s": np.array([3, 2, 2])})
 
 
+def test_nothing_rests_on_an_input_not_being_empty():
+    model = model_of("""g (float[n,m] x, float[n,3] w) => (float[] y, int64[2] z)
+        <int64[1] zero = {0}, int64[1] one = {1}> {
+        flipped = Transpose (x)  sizes = Shape (x)  y = Reshape (flipped, sizes)
+        head = Slice (w, zero, one)  z = Shape (head)
+    }""")
+    assert_computes_the_same(model, {"x": ones(2, 3), "w": ones(2, 3)}, {"x": ones(0, 0), "w": ones(0, 3)})
+
+
 def test_an_initializer_of_an_old_model_is_no_default():
     model = model_of("g (float[2,3] x, int64[2] s) => (float[] y) <int64[2] s = {6,1}> { y = Reshape (x, s) }")
     model.ir_version = 3
@@ -126,6 +135,17 @@ def test_a_size_that_changes_between_iterations_has_no_name():
     assert [dims(branch.g) for branch in body.node[-1].attribute] == [{"p": [1, 0]}, {"q": found}]
     assert body.input[2].type.tensor_type.shape.dim[0].WhichOneof("value") is None
     assert_computes_the_same(model_of(GROWING), {"x": ones(1), "turns": np.array(3), "flag": np.array(True)})
+
+
+def test_a_counter_that_is_declared_a_vector_is_one():
+    model = model_of("""g (int64 turns) => (int64[?] z) {
+        y = Loop (turns, "") <body = b (int64[1] i, bool[1] go) => (bool[1] again, int64[] item) {
+            again = Identity (go)  item = Neg (i)
+        }>
+        z = Shape (y)
+    }""")
+    assert dims(pc.infer_shapes(model).graph)["y"] == ["n0", 1]
+    assert_computes_the_same(model, {"turns": np.array(2)})
 
 
 def test_a_new_name_is_not_one_that_stays_in_the_model():
