@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from .dtypes import DType, bool_, unknown_dtype
+from .elements import Span
 from .slots import Merge, Slot, Slots, dims_of, if_equal, join_slots, shape_slots, size_in
 from .symbolic.dims import Dim, Expr
+from .symbolic.piecewise import maximum, minimum
 from .values import UNKNOWN, Abstract, AbstractOptional, AbstractSequence, AbstractTensor
 
 _LENGTH: Slot = ("length", 0, 0)
 _PRESENT: Slot = ("present", 0, 0)
+LOW: Slot = ("low", 0, 0)
+HIGH: Slot = ("high", 0, 0)
 
 
 def join(a: Abstract, b: Abstract, unknown: Callable[[], Dim], merge: Merge = if_equal) -> Abstract:
@@ -24,7 +28,14 @@ def join(a: Abstract, b: Abstract, unknown: Callable[[], Dim], merge: Merge = if
         a, b = (each if isinstance(each, AbstractOptional) else AbstractOptional(each, True) for each in (a, b))
     if type(a) is not type(b) or UNKNOWN in (a, b):
         return UNKNOWN
-    return from_slots(a, join_slots(*aligned_slots(a, b), merge), unknown)
+    left, right = aligned_slots(a, b)
+    bounds = {slot: wider(slot, left[slot], right[slot]) for slot in (LOW, HIGH) if slot in left and slot in right}
+    others = {slot: number for slot, number in left.items() if slot not in bounds}
+    return from_slots(a, {**join_slots(others, right, merge), **bounds}, unknown)
+
+
+def wider(bound: Slot, a: Dim, b: Dim) -> Dim:
+    return minimum(a, b) if bound == LOW else maximum(a, b)
 
 
 def dtype_in(value: Abstract | None) -> DType:
@@ -41,7 +52,18 @@ def slots_of(value: Abstract | None) -> dict[Slot, Dim]:
         return {}
     items = value.elements or ()
     known = {("element", len(items), i): item for i, item in enumerate(items) if isinstance(item, int | Expr)}
-    return shape_slots(value.shape.dims) | known
+    return shape_slots(value.shape.dims) | known | _bounds_of(value)
+
+
+def _bounds_of(x: AbstractTensor) -> dict[Slot, Dim]:
+    if x.spans is not None:
+        return {LOW: minimum(*(span.low for span in x.spans)), HIGH: maximum(*(span.high for span in x.spans))}
+    items = [item for item in x.elements or () if isinstance(item, int | Expr)]
+    if not x.dtype.is_integer or not items or len(items) < len(x.elements or ()):
+        return {}
+    # Those of several sizes, as in a shape, would be long and of no use.
+    is_short = len(items) == 1 or all(isinstance(item, int) for item in items)
+    return {LOW: minimum(*items), HIGH: maximum(*items)} if is_short else {}
 
 
 def aligned_slots(a: Abstract | None, b: Abstract | None) -> tuple[Slots, Slots]:
@@ -73,5 +95,5 @@ def from_slots(like: Abstract | None, slots: Slots, unknown: Callable[[], Dim]) 
     tensor = AbstractTensor(dims and [unknown() if dim is None else dim for dim in dims], like.dtype)
     count = next((count for kind, count, _ in slots if kind == "element"), None)
     if count is None or tensor.shape.static is None:
-        return tensor
+        return tensor.within(Span(slots[LOW], slots[HIGH])) if LOW in slots and HIGH in slots else tensor
     return tensor.holding(slots.get(("element", count, index)) for index in range(count))

@@ -8,7 +8,8 @@ from typing import TypeAlias
 
 from .symbolic.dims import Dim
 
-# ("rank", r, 0), ("size", r, axis), ("element", count, i), ("length", 0, 0) or ("present", 0, 0).
+# ("rank", r, 0), ("size", r, axis), ("element", count, i), ("length", 0, 0), ("present", 0, 0), or a bound on
+# the elements: ("low", 0, 0) or ("high", 0, 0).
 # The rank is part of the key, so values of different ranks share no sizes.
 Slot: TypeAlias = tuple[str, int, int]
 Slots: TypeAlias = Mapping[Slot, Dim]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import attrs
 
@@ -95,6 +95,13 @@ class CheckContext:
     @property
     def failed(self) -> bool:
         return bool(self.diagnostics) and any(diagnostic.is_error for diagnostic in self.diagnostics)
+
+    def supposing(self, cond: Cond) -> Self:
+        """A new check of the same node with one more fact. What it finds stays apart."""
+        trial = type(self)(self.facts.given(cond), self.subject, self.operands)
+        trial.follows_fault, trial.may_assume = self.follows_fault, self.may_assume
+        trial.limits_inputs_only = self.limits_inputs_only
+        return trial
 
     def proves(self, cond: Cond) -> bool:
         return cond is True or self.facts.proves(cond)

@@ -28,6 +28,7 @@ from ...abstract.symbolic.dims import named_symbol
 from ...checks import Diagnostic, Facts
 from ..collector import collector_paused
 from ..ir import Graph
+from .cases import TwoCases, resolved
 from .data_dependence import DataDependence
 from .scope import Finding, Log, Scope
 from .setting import Setting
@@ -51,7 +52,9 @@ class Analysis:
         """`value` in its simplest form, with short names for the sizes that the data decides."""
         found = self._presented.get(id(value))
         if found is None:
-            found = self._presented[id(value)] = value, map_dims(value, self.present_dim)
+            case = resolved(value, self.scope.facts)
+            plain = case.bare() if isinstance(case, TwoCases) else case
+            found = self._presented[id(value)] = value, map_dims(plain, self.present_dim)
         return found[1]  # type: ignore[return-value]
 
     def present_dim(self, dim: Expr) -> Dim:

@@ -8,16 +8,13 @@ from ...abstract import (
     Abstract,
     AbstractTensor,
     Cond,
-    Dim,
     Predicate,
-    eq,
     implies,
     negate,
-    select,
 )
-from ...abstract.lattice import join
-from ...checks import CheckAndConvert, simplest
+from ...checks import CheckAndConvert
 from ..ir import Branch, Call
+from .cases import joined
 from .regions import (
     NOTHING_SURE,
     Restated,
@@ -68,7 +65,10 @@ def infer_branch(
         adopt(scope, site, check, both_fail or guard, lambda cond: _restated(cond, guard, other))  # noqa: B023
     if bool(size_errors(then)) != bool(size_errors(otherwise)):  # a run that succeeds took the other one
         return results_of(otherwise if size_errors(then) else then)
-    return [_joined(check, test, (then, otherwise), *pair) for pair in zip(*map(results_of, scopes), strict=True)]
+    pairs = list(zip(*map(results_of, scopes), strict=True))
+    for pair in pairs:
+        require_same_type(check, "branches that give the same dtypes", *pair)
+    return [joined(check, test, (then.facts, otherwise.facts), *pair) for pair in pairs]
 
 
 def _restated(cond: Predicate, guard: Cond | None, other: Scope) -> Restated:
@@ -76,17 +76,3 @@ def _restated(cond: Predicate, guard: Cond | None, other: Scope) -> Restated:
         return Restated(implies(guard, cond))
     # Either branch may run, so only what both need is surely needed.
     return Restated(cond) if size_errors(other) or other.facts.proves(cond) else NOTHING_SURE
-
-
-def _joined(
-    check: CheckAndConvert, test: Cond | None, scopes: tuple[Scope, Scope], a: Abstract, b: Abstract
-) -> Abstract:
-    def merge(first: Dim, second: Dim) -> Dim | None:
-        # One branch's size serves for both if the other's facts make them equal.
-        candidates = zip((second, first), scopes, strict=True)
-        if serving := [dim for dim, scope in candidates if scope.facts.proves(eq(first, second))]:
-            return simplest(*serving)
-        return None if test is None else select(test, first, second)
-
-    require_same_type(check, "branches that give the same dtypes", a, b)
-    return join(a, b, check.data_size if test is None else check.unknown_size, merge)

@@ -7,6 +7,7 @@ to an unknown. What remains is true of every iteration by induction.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -29,6 +30,7 @@ from ...abstract import (
     Symbol,
     SymbolKind,
     all_of,
+    any_of,
     dtypes,
     eq,
     fresh_dim,
@@ -40,16 +42,19 @@ from ...abstract import (
     select,
     symbols_of,
 )
-from ...abstract.lattice import aligned_slots, dtype_in, from_slots, is_mergeable, slots_of
+from ...abstract.lattice import HIGH, LOW, aligned_slots, dtype_in, from_slots, is_mergeable, slots_of, wider
 from ...abstract.slots import Slot
 from ...abstract.symbolic.monotony import for_all, is_linear
 from ...abstract.symbolic.predicates import Compare, conjuncts
-from ...checks import AbortRule, At, CheckAndConvert
+from ...checks import AbortRule, At, CheckAndConvert, Facts
 from ...primitives.array.sequences import any_item
 from ...primitives.propagation.ranges import span_of
 from ..ir import Graph, Loop, MapSequence, Scan
 from .regions import NOTHING_SURE, Restated, adopt, require_same_type, results_of, run_region, size_errors, truth_of
 from .scope import RecordedLimit, Scope, Site, infer_control
+
+# A guess at a bound need only cover the elements.
+_COVERS: dict[Slot, Callable[[Dim, Dim], Cond]] = {LOW: operator.le, HIGH: operator.ge}
 
 
 @attrs.define
@@ -66,22 +71,32 @@ class _Induction:
     after_one_iteration: Sequence[Abstract] = ()
     _guesses: list[dict[Slot, list[Dim]]] = attrs.Factory(list)  # for each carried value, the best first
     limits_inputs_only: bool = False
+    _running: Facts = attrs.Factory(Facts)  # what holds if the body runs at all
     # For each carried value, the sizes that the data gave it in the first iteration.
     _data_sizes: list[frozenset[Symbol]] = attrs.Factory(list)
 
-    def solve(self, at_most: Dim | None) -> Scope:
-        """The body's run at the symbolic iteration, which is less than `at_most`."""
-        facts = self.check.facts.given(at_most is None or self.iteration < at_most)
+    def solve(self, at_most: Dim | None, starts: Cond | None = None) -> Scope:
+        """The body's run at the symbolic iteration, which is less than `at_most`. `starts` is a Loop's first test."""
+        known = self.check.facts
+        self._running = known if starts is None or known.decide(starts) is False else known.given(starts)
+        facts = self._running.given(at_most is None or self.iteration < at_most)
         self.after_one_iteration = self._carried(self._run(0, self.initial)) if self.initial else []
         self._guess()
         while True:
             state = self.state(self.iteration, fresh_dim)
-            sizes = (dim for each in self._guesses for slot, (dim, *_) in each.items() if slot[0] != "element")
+            sizes = (dim for each in self._guesses for slot, (dim, *_) in each.items() if slot[0] in ("size", "length"))
             inputs = self.body_inputs(self.iteration, state)
             inside = facts.given(all_of(*(dim >= 0 for dim in sizes)))
             scope = run_region(self.body, inputs, inside, self.site, limits_inputs_only=self.limits_inputs_only)
             if size_errors(scope) or self._borne_out(scope):
                 return scope
+
+    def _went_on(self, scope: Scope) -> Cond:
+        """What an iteration knows from the one before it: that its test let the loop go on."""
+        test = truth_of(self.check.supposing(True), results_of(scope)[0]) if self.first_carried else None
+        if test is None or _made_after(self.iteration, test):
+            return True
+        return any_of(eq(self.iteration, 0), Rewriter({self._symbol: self.iteration - 1})(test))
 
     def state(self, iteration: Dim, fresh: Callable[[SymbolKind], Dim]) -> list[Abstract]:
         """The carried values at an iteration. `fresh` makes each size for which no guess is left."""
@@ -105,7 +120,7 @@ class _Induction:
         )
 
     def _run(self, iteration: Dim, state: Sequence[Abstract | None]) -> Scope:
-        return run_region(self.body, self.body_inputs(iteration, state), self.check.facts, self.site)
+        return run_region(self.body, self.body_inputs(iteration, state), self._running, self.site)
 
     def _carried(self, scope: Scope) -> list[Abstract]:
         return results_of(scope)[self.first_carried : self.first_carried + len(self.initial)]
@@ -119,12 +134,15 @@ class _Induction:
             for slot in filter(thens.__contains__, starts):
                 start, then = starts[slot], thens[slot]
                 made_inside = _made_after(self.iteration, then)
-                data_sizes.update(symbol for symbol in made_inside if symbol.kind is SymbolKind.DATA)
+                if slot not in (LOW, HIGH):
+                    data_sizes.update(symbol for symbol in made_inside if symbol.kind is SymbolKind.DATA)
                 if start == then:
                     guesses[slot] = [start]
+                elif slot in (LOW, HIGH) and not made_inside:
+                    guesses[slot] = [start + self.iteration * (then - start), wider(slot, start, then)]
                 elif is_mergeable(slot, before) and not made_inside:
                     guesses[slot] = [
-                        start + self.iteration * (then - start),
+                        start + self.iteration * self._running.simplify(then - start),
                         select(eq(self.iteration, 0), start, then),
                     ]
             self._guesses.append(guesses)
@@ -133,10 +151,12 @@ class _Induction:
     def _borne_out(self, scope: Scope) -> bool:
         """Whether every guess holds of the next iteration. Those that do not are dropped."""
         next_iteration, holds = Rewriter({self.iteration.atom: self.iteration + 1}), True
+        facts = scope.facts.given(self._went_on(scope))
         for guesses, value in zip(self._guesses, self._carried(scope), strict=True):
             actual = slots_of(value)
             for slot, options in list(guesses.items()):
-                if slot not in actual or not scope.facts.proves(eq(actual[slot], next_iteration(options[0]))):
+                is_covered = _COVERS.get(slot, eq)
+                if slot not in actual or not facts.proves(is_covered(next_iteration(options[0]), actual[slot])):
                     holds = False
                     del options[0]
                     if not options:
@@ -212,7 +232,7 @@ def infer_loop(loop: Loop, check: CheckAndConvert, operands: Sequence[Abstract |
     # If the body has assumed of its counter what cannot hold, it is inferred again without such assumptions.
     for limits_inputs_only in (False, True):
         induction = _Induction(check, site, loop.body, initial, body_inputs, 1, limits_inputs_only=limits_inputs_only)
-        scope = induction.solve(limit)
+        scope = induction.solve(limit, starts)
         goes_on, *results = results_of(scope)
         runs = None if starts is None or not on_inputs_only(limit or 0) else all_of(starts, limit is None or limit >= 1)
         if runs is not None and results[len(initial) :] and check.prove_or_assume(runs):

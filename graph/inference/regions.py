@@ -143,8 +143,7 @@ def _impose(
     source: RecordedRequirement | None = None,
 ) -> bool:
     """State `cond` on behalf of inner nodes, and return False if it is refuted."""
-    trial = CheckAndConvert(check.facts)
-    trial.may_assume = check.may_assume
+    trial = check.supposing(True)
     holds = trial.require(cond, code, "")
     for assumption in trial.assumptions:
         check.assume_positive(assumption)

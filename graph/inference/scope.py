@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import singledispatch
+from functools import partial, singledispatch
 from typing import NamedTuple
 
 import attrs
@@ -15,6 +15,7 @@ from ...primitives import Primitive
 from ...primitives.core.primitive import Rules
 from ...primitives.core.signature import bind, operand_name
 from ..ir import Control, Graph, Node, Operation, Weight
+from .cases import TwoCases, infer_cases, resolved
 from .folding import fold
 
 MAX_INNER_NODES = 400_000  # inferred inside functions, branches and loops, counting each visit
@@ -145,7 +146,12 @@ class Scope:
         return [self.values[name] for name in node.inputs]
 
     def results_of(self, node: Node, check: CheckAndConvert) -> Sequence[Abstract]:
-        return apply(node.operation, check, self.inputs_of(node), Site(self, node))
+        inputs = self.inputs_of(node)
+        if TwoCases not in map(type, inputs):
+            return apply(node.operation, check, inputs, Site(self, node))
+        if isinstance(node.operation.action, Control):  # the nodes inside it take the cases apart
+            return apply(node.operation, check, [resolved(each, self.facts) for each in inputs], Site(self, node))
+        return infer_cases(partial(apply, node.operation), check, inputs)
 
     def _first_time(self, node: Node, key: tuple[object, ...]) -> _Outcome:
         operation = node.operation

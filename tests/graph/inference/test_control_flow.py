@@ -1,6 +1,8 @@
 import pytest
 from symbolic import accepted, check, codes, conditions, shape, shape_at
 
+import primcheck as pc
+
 LONG = "n = Size(x)  test = Greater(n, 4)  "
 
 
@@ -118,3 +120,52 @@ def test_what_one_branch_on_data_needs_of_a_growing_state_is_undecided():
 def test_a_requirement_on_a_widened_size_is_undecided_even_if_the_turns_are_unknown():
     body = "part = Reshape(old, [6])  new = Concat <axis = 0> (old, old)"
     assert check("float[n] x, float[m] z", loop(body, goes_on="Equal(turn, 1)")).verdict == "undecided"
+
+
+SQUEEZED = (
+    "s = Shape <start = -1> (x)  test = Equal(s, [1])  "
+    + branches("Squeeze(x, [-1])", "Identity(x)").replace("y = If", "z = If")
+    + "  "
+)
+
+
+def test_a_rank_that_only_one_branch_gives_makes_its_guard_a_condition():
+    report = check("float[3, 4, n] x, float[4, 2] w", SQUEEZED + "r = Relu(z)  y = Gemm(r, w)")
+    assert (conditions(report), report.conditions[0].values, shape(report)) == (["n == 1"], ("y",), "3, 2")
+    assert shape(report, "z") == "3, 4"
+
+
+def test_both_ranks_are_followed_until_they_meet_again():
+    report = check("float[3, 4, n] x", SQUEEZED + "r = Relu(z)  y = Reshape(r, [-1, 4])")
+    assert report.values["r"] == pc.AbstractTensor(None, "float32")
+    assert (report.verdict, shape(report)) == ("valid", "3 * n, 4")
+
+
+def test_a_rank_that_depends_on_a_size_can_be_read():
+    report = check(
+        "float[3, 4, n] x", SQUEEZED + "dims = Shape(z)  last = Gather(dims, [-1])  y = ConstantOfShape(last)"
+    )
+    assert (report.verdict, [shape_at(report, n=n) for n in (1, 2, 7)]) == ("valid", [(4,), (2,), (7,)])
+
+
+def test_a_node_that_fails_at_both_ranks_is_an_error():
+    assert check("float[3, 4, n] x", SQUEEZED + "y = Transpose <perm = [0]> (z)").verdict == "invalid"
+
+
+def test_a_loop_that_trims_to_a_length_has_that_length():
+    trim = f"new = Slice(old, [1], [{2**63 - 1}])  m = Size(new)  again = Greater(m, 4)"
+    body = f"b (int64 t, bool c, old) => (again, new) {{ {trim} }}"
+    report = check("float[n] x", f"{LONG} y = Loop(, test, x) <body = {body}>")
+    assert [shape_at(report, n=n) for n in (0, 3, 4, 5, 90)] == [(0,), (3,), (4,), (4,), (4,)]
+
+
+def test_bounds_on_indices_survive_a_branch():
+    ranges = branches("Range(0, n, 1)", "Range(0, 3, 1)").replace("y = If", "at = If")
+    assert conditions(check("float[n] x, float[8] table", f"{LONG} {ranges}  y = Gather(table, at)")) == ["n <= 8"]
+
+
+def test_bounds_on_indices_survive_a_loop():
+    turns = loop("new = Max(old, 7)", start="few", outputs="at")
+    nodes = f"m = Size(z)  all = Range(0, m, 1)  few = Mod(all, 3)  {turns}  y = Gather(table, at)"
+    assert check("float[n] x, float[m] z, float[8] table", nodes).verdict == "valid"
+    assert check("float[n] x, float[m] z, float[7] table", nodes).verdict != "valid"
