@@ -103,7 +103,7 @@ class AbstractTensor:
     @property
     def is_settled(self) -> bool:
         """Whether the input sizes decide every dim."""
-        return self.rank is not None and self._kinds() <= {SymbolKind.INPUT}
+        return self.rank is not None and self._kinds() <= {SymbolKind.INPUT, SymbolKind.FLAG}
 
     @property
     def waits_on_data(self) -> bool:

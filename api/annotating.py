@@ -67,7 +67,9 @@ def _declare_inputs(model: ModelProto, analysis: Analysis) -> tuple[str, ...]:
     for info in model.graph.input:
         declared, checked = graph.inputs.get(info.name), analysis.scope.values.get(info.name)
         default = graph.weights[info.name].abstract if info.name in graph.weights else None
-        if declared is None or checked is None or checked in (declared, default):
+        if declared is None or checked is None or checked == default:
+            continue
+        if (checked := checked.bare() if isinstance(checked, AbstractTensor) else checked) == declared:
             continue
         if default is None or _admits(checked, default):
             declare_input(info, declared, checked)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from ..graph import Graph
 from ..graph.collector import collector_paused
+from ..graph.inference.flags import with_flags
 from ..graph.inference.setting import Setting
 from ..graph.inputs import with_inputs
 from ..graph.verdict.conclusion import conclude
@@ -30,13 +31,15 @@ def check(
     dims: Mapping[str, int | range | tuple[int, ...]] | None = None,
     assume: str | Iterable[str] = (),
     inputs: Mapping[str, object] | None = None,
+    values: Mapping[str, object] | None = None,
     read_values: bool = True,
 ) -> Report:
     """Check a graph, a path, an `onnx.ModelProto`, or a function on abstract `args`. Faults are reported, not raised.
 
     `dims` fixes sizes, or promises a `range` or an inclusive `(low, high)` of them. `assume` states
     relations between sizes. `inputs` gives abstract or concrete values in place of declared inputs,
-    whose elements inference reads unless `read_values` is off.
+    whose elements inference reads unless `read_values` is off. `values` fixes the elements of inputs,
+    each with a number or an array, or promises a `range` or an inclusive `(low, high)` of them.
     """
     assume = [assume] if isinstance(assume, str) else list(assume)
     path = os.fspath(subject) if isinstance(subject, str | os.PathLike) else None
@@ -46,7 +49,7 @@ def check(
         if inputs:  # the function's Python may act on their shapes, so they cannot be exchanged after tracing
             raise TypeError("give a function its inputs as arguments; `inputs=` is for a model")
         traced = analyse_function(subject, *args, assume=assume, dims=dims)
-        if not dims and read_values:
+        if not dims and not values and read_values:
             return _report(Checked(traced, conclude(traced)), None)
         graph = traced.graph
     elif args:
@@ -54,15 +57,21 @@ def check(
     else:
         graph = subject if isinstance(subject, Graph) else load(subject)
     graph, given = with_inputs(graph, inputs or {})
-    contract = Contract(Setting(graph, given, read_values=read_values), dims or {}, assume)
+    setting, dims, terms = Setting(graph, given, read_values=read_values), dims or {}, []
+    if values:
+        from .values import GivenValues
+
+        if not read_values:
+            raise ValueError("`values` are given, but `read_values` is off")
+        told = GivenValues.of(setting, values)
+        setting, dims, terms = told.setting, told.with_dims(dims), told.terms
+    contract = Contract(with_flags(setting), dims, assume, terms)
     return _report(check_contract(contract), path)
 
 
 def _report(checked: Checked, path: str | None) -> Report:
     analysis, found, contract = checked
-    return Report(
-        found.verdict, found.diagnostics, found.conditions, found.assumptions, contract, path, analysis, found.unchecked
-    )
+    return Report.of(analysis, found, contract, path)
 
 
 @collector_paused()

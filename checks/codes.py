@@ -248,6 +248,12 @@ CODES: dict[str, Code] = {
         "MatMul on an input of unknown rank; a Resize by 0.7 of a symbolic size.",
         "Give the missing shapes with `--input`, or fix sizes with `--dim`.",
     ),
+    "fails-on-some-data": Code(
+        _NOTE,
+        "At every size, a node fails on some data that an input may hold. That violates a contract.",
+        "Positions are counted over 600 tokens, and the table has 514 rows, so some tokens must be padding.",
+        "Use smaller sizes, or keep such data out with `--value`.",
+    ),
     "default-used": Code(
         _NOTE,
         "A shape rests on the default value of an input, and another value may change it.",

@@ -52,10 +52,20 @@ def _contents(name: str, path: str, graph: Graph) -> Iterator[tuple[str, Any]]:
         yield from (("" if _POSITIONAL.fullmatch(key) and key not in graph.inputs else key, held[key]) for key in held)
     elif isinstance(graph.inputs[name := pick(name, graph.inputs, "input")], AbstractSequence):
         yield name, list(held.values())
-    elif name in held or len(held) == 1:
-        yield name, held[name] if name in held else next(iter(held.values()))
     else:
+        yield name, _array_called(name, held, path)
+
+
+def read_array(name: str, path: str) -> np.ndarray:
+    """The file's one array, or that which is called `name`."""
+    held = _load(path)
+    return held if isinstance(held, np.ndarray) else _array_called(name, held, path)
+
+
+def _array_called(name: str, held: Mapping[str, np.ndarray], path: str) -> np.ndarray:
+    if name not in held and len(held) != 1:
         raise UsageError(f"{path} holds {len(held)} arrays, and none is called `{name}`")
+    return held[name] if name in held else next(iter(held.values()))
 
 
 def _load(path: str) -> np.ndarray | dict[str, np.ndarray]:

@@ -13,9 +13,10 @@ from ..formats.io.text import decode
 from ..report.places import split_function
 from .options import UsageError, pick, read_codes, read_sizes, read_spec
 from .settings import Settings
+from .values import read_value
 
 _GENERAL_KEYS = ("select", "ignore", "strict", "models")
-_MODEL_KEYS = ("dims", "assume", "inputs", "select", "ignore", "strict")
+_MODEL_KEYS = ("dims", "assume", "inputs", "values", "select", "ignore", "strict")
 _CONTRACT_KEYS = set(_MODEL_KEYS) - set(_GENERAL_KEYS)
 _LOOKALIKES = {"\u00a0": "no-break spaces", "\u201c": "curly quotes"}  # text that was pasted brings them
 
@@ -125,7 +126,7 @@ def _config(path: str, table: Any) -> Config:
     for pattern, entry in tables.items():
         with _within(f'{path}: [tool.primcheck.models."{pattern}"]'):
             _refuse_unquoted(pattern, _table(entry))
-            settings = _settings(_entries(entry, _MODEL_KEYS))
+            settings = _settings(_entries(entry, _MODEL_KEYS), os.path.dirname(path))
             models.append(ModelTable(pattern, _matches(os.path.dirname(path), pattern), settings))
     return Config(path, general, tuple(models))
 
@@ -148,7 +149,7 @@ def _entries(table: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
     return {pick(key, keys, "key"): value for key, value in table.items()}
 
 
-def _settings(entries: dict[str, Any]) -> Settings:
+def _settings(entries: dict[str, Any], folder: str = "") -> Settings:
     settings = Settings()
     for key, value in entries.items():
         with _within(key):
@@ -159,6 +160,9 @@ def _settings(entries: dict[str, Any]) -> Settings:
                 case "inputs":
                     inputs = tuple((name, read_spec(text)) for name, text in _flattened(value))
                     settings = settings._replace(inputs=inputs)
+                case "values":
+                    values = tuple((name, read_value(text, folder)) for name, text in _flattened(value))
+                    settings = settings._replace(values=values)
                 case "assume":
                     settings = settings._replace(assume=_texts(value))
                 case "select":

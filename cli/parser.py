@@ -78,6 +78,7 @@ def _sizes(parser: _Parser, dim_help: str) -> None:
     parser.repeatable("--dim", "NAME=SIZES", dim_help)
     parser.repeatable("--assume", "RELATION", "a relation between sizes, such as 'total == past + seq'")
     parser.repeatable("--input", "NAME=SPEC", "replace an input's type: x=float32[batch,3,h,w], x=float16 or x=[1,3]")
+    parser.repeatable("--value", "NAME=VALUE", "an input's elements: flag=true, sr=16000, ids=0..30521 or ids=FILE.npy")
 
 
 def _check(parser: _Parser) -> None:

@@ -10,6 +10,7 @@ from ..graph.verdict.conclusion import Verdict
 from ..report import Report
 from .console import Status
 from .options import InputSpec, UsageError, read_codes, read_dims, read_inputs
+from .values import Value, read_values
 
 
 class Settings(NamedTuple):
@@ -19,12 +20,14 @@ class Settings(NamedTuple):
     select: frozenset[str] | None = None  # None selects every code
     ignore: frozenset[str] = frozenset()
     strict: bool | None = None
+    values: tuple[tuple[str, Value], ...] = ()
 
     @staticmethod
     def of_sizes(options: argparse.Namespace) -> Settings:
-        """From `--dim`, `--assume` and `--input`."""
+        """From `--dim`, `--assume`, `--input` and `--value`."""
         dims, inputs = read_dims(options.dim), read_inputs(options.input)
-        return Settings(tuple(dims.items()), tuple(options.assume), tuple(inputs.items()))
+        values = tuple(read_values(options.value).items())
+        return Settings(tuple(dims.items()), tuple(options.assume), tuple(inputs.items()), values=values)
 
     @staticmethod
     def of(options: argparse.Namespace) -> Settings:
@@ -45,6 +48,7 @@ class Settings(NamedTuple):
             self.select if later.select is None else later.select,
             (self.ignore - (later.select or frozenset())) | later.ignore,
             self.strict if later.strict is None else later.strict,
+            self.values + later.values,
         )
 
     def shows(self, code: str) -> bool:

@@ -21,6 +21,7 @@ from ..report import Report
 from ..report.places import split_function
 from .options import UsageError, pick
 from .settings import Settings
+from .values import loaded
 
 MODEL_SUFFIXES = (".onnx", ".onnxtxt", ".onnxtext", ".mindir")
 _SKIPPED_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__"})
@@ -75,11 +76,12 @@ def _resolve_inputs(graph: Graph | None, settings: Settings) -> dict[str, Abstra
 def check_options(graph: Graph | None, settings: Settings) -> Iterator[dict[str, Any]]:
     """The keywords for `check`, with inputs as `graph` spells them. Its refusal of them becomes a usage error."""
     dims, inputs = dict(settings.dims), _resolve_inputs(graph, settings)
+    values = {name: loaded(name, value) for name, value in settings.values}
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            yield {"dims": dims, "assume": settings.assume, "inputs": inputs}
+            yield {"dims": dims, "assume": settings.assume, "inputs": inputs, "values": values}
     except ValueError as error:
-        if not (dims or inputs or settings.assume):
+        if not (dims or inputs or values or settings.assume):
             raise
         raise UsageError(str(error)) from None
 

@@ -8,7 +8,18 @@ from collections.abc import Iterable, Mapping
 
 import attrs
 
-from ..abstract import Abstract, AbstractTensor, Dim, Expr, Symbol, dims_in, on_inputs_only, parse_dim, symbol
+from ..abstract import (
+    Abstract,
+    AbstractTensor,
+    Dim,
+    Expr,
+    Symbol,
+    SymbolKind,
+    dims_in,
+    on_inputs_only,
+    parse_dim,
+    symbol,
+)
 from ..abstract.symbolic.dims import named_symbol
 from ..checks.names import find_name, suggestion
 
@@ -64,6 +75,14 @@ class InputSizes:
     def unnamed(self, value: str, axis: int) -> Dim:
         """The size of an axis that has no name: `x_3` for axis 3 of `x`."""
         return self._named(f"{value}[{axis}]")
+
+    def flag(self, value: str) -> Symbol:
+        """A new symbol for the one element of the input `value`."""
+        identifier = value if _is_usable(value) else self._spelled(value)
+        while identifier in self.symbols:
+            identifier += "_"
+        self.symbols[identifier] = value
+        return named_symbol(identifier, SymbolKind.FLAG)
 
     def _read(self, text: str) -> Dim:
         # `batch-size` is a name, unless the model also has sizes called `batch` and `size`.

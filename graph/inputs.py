@@ -34,7 +34,7 @@ def with_inputs(graph: Graph, inputs: Mapping[str, object]) -> tuple[Graph, dict
     """
     if not inputs:
         return graph, {}
-    given = {_input_named(graph, spelling): abstract_of(value) for spelling, value in inputs.items()}
+    given = {input_named(graph, spelling): abstract_of(value) for spelling, value in inputs.items()}
     given = {name: _over_declared(name, value, graph.inputs[name]) for name, value in given.items()}
     sizes = InputSizes(graph.symbols)
     sizes.add_named(given.values())
@@ -64,7 +64,7 @@ def stated_part(premise: Cond, inputs: Iterable[Abstract]) -> list[Predicate]:
     return [part for part in conjuncts(premise) if isinstance(part, Predicate) and not facts.proves(part)]
 
 
-def _input_named(graph: Graph, spelling: str) -> str:
+def input_named(graph: Graph, spelling: str) -> str:
     if (name := find_name(spelling, graph.inputs)) is not None:
         return name
     advice = suggestion(spelling, graph.inputs) or f"its inputs are {', '.join(list(graph.inputs)[:12])}"

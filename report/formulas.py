@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..abstract import Abstract, AbstractTensor, Expr, Symbol, SymbolKind, dim_text
+from ..abstract import Abstract, AbstractTensor, Expr, Symbol, dim_text
 from ..abstract.symbolic.dims import Term
 from ..abstract.symbolic.division import FloorDiv
 from ..abstract.symbolic.evaluation import operands_of
@@ -49,7 +49,7 @@ class Formulas:
         if isinstance(term, int):
             return ["int", str(int(term))]
         if isinstance(term, Symbol):
-            return ["size", term.name] if term.kind is SymbolKind.INPUT else ["unknown"]
+            return ["size", term.name] if term.is_input else ["unknown"]
         if isinstance(term, Expr):
             products = [[self.term(factor), *map(self.term, atoms)] for atoms, factor in term.terms.items()]
             return ["+", *(self._add("*", *factors) for factors in products)]

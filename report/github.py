@@ -26,10 +26,12 @@ def to_github(report: Result) -> str:
         lines.append(_command(level, report.path, first.location, first.code, wording.in_full(group)))
     is_invalid = report.verdict == Verdict.INVALID
     unchecked = [] if is_invalid else unchecked_groups(report.unchecked)
-    if report.verdict in (Verdict.CONDITIONAL, Verdict.UNDECIDED) or unchecked or (is_invalid and not lines):
+    ranges = () if is_invalid else report.element_conditions
+    if report.verdict in (Verdict.CONDITIONAL, Verdict.UNDECIDED) or ranges or unchecked or (is_invalid and not lines):
         said = [
             wording.meaning(report),
-            *(f"needs {each[0].main_case}" for each in condition_groups(report.conditions)),
+            *(f"needs {each[0].statement}" for each in condition_groups(report.conditions)),
+            *(f"needs {each}" for each in ranges),
             *(f"unchecked: {wording.unchecked_text(group)}" for group in unchecked),
         ]
         if report.contract is not None:

@@ -79,7 +79,7 @@ def _pattern(names: Sequence[str]) -> str:
 
 def condition_groups(conditions: Iterable[Condition]) -> list[list[Condition]]:
     """Conditions that say the same of numbered sizes, such as each layer's cache."""
-    return grouped(conditions, lambda each: _unnumbered(each.main_case), _MIN_FOLDED)
+    return grouped(conditions, lambda each: (_unnumbered(each.main_case), each.when), _MIN_FOLDED)
 
 
 def unchecked_groups(entries: Iterable[Unchecked]) -> list[list[Unchecked]]:

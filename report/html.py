@@ -116,8 +116,9 @@ def _signature(report: Result, formulas: Formulas) -> Markup:
         for role, values in (("input", report.inputs), ("output", report.outputs))
         for row in signature_rows(values)
     ]
+    ranges = (text := wording.ranges_text(report)) and tag("p", "", "With ", tag("code", "", text))
     legend = (text := wording.legend(report)) and tag("p", "quiet", f"Where {text}")
-    return tag("section", "card signature", tag("h2", "", "Signature"), tag("table", "", *rows), legend)
+    return tag("section", "card signature", tag("h2", "", "Signature"), tag("table", "", *rows), ranges, legend)
 
 
 def _sizes(report: Result) -> Markup | None:
@@ -151,7 +152,9 @@ def _conditions(report: Result, formulas: Formulas) -> Markup | None:
 def _condition(condition: Condition, formulas: Formulas) -> Markup:
     reasons = [tag("small", "", prose(reason), _source(location)) for reason, location in wording.reasons(condition)]
     statement = tag("code", "", wording.shortened(condition.main_case), title=condition.expr)
-    return tag("li", "", statement, *reasons, data_condition=formulas.term(condition.predicate))
+    return tag(
+        "li", "", statement, wording.when_text(condition), *reasons, data_condition=formulas.term(condition.predicate)
+    )
 
 
 def _unchecked(report: Result) -> Markup | None:

@@ -19,7 +19,7 @@ from ..abstract import (
     unknown_dtype,
 )
 from ..checks import Diagnostic, Label, Location, Origin
-from ..graph.verdict.conclusion import Condition, Unchecked
+from ..graph.verdict.conclusion import Condition, ElementCondition, Unchecked
 from ..graph.verdict.contract import ContractResult
 from ..graph.verdict.result import Result
 
@@ -43,6 +43,7 @@ def to_json(report: Result) -> Json:
         "outputs": {name: value_json(value) for name, value in report.outputs.items()},
         "assumptions": [str(each) for each in report.assumptions],
         "conditions": [_condition(each) for each in report.conditions],
+        "element_conditions": [element_condition_json(each) for each in report.element_conditions],
         "unchecked": [unchecked_json(each) for each in report.unchecked],
         "contract": report.contract and _contract(report.contract),
         "diagnostics": [_diagnostic(each) for each in report.diagnostics],
@@ -75,6 +76,7 @@ def _condition(condition: Condition) -> Json:
     return {
         "expr": condition.expr,
         "main_case": condition.main_case,
+        "when": condition.when,
         "values": list(condition.values),
         "origins": list(condition.origins),
         "imposed_by": [
@@ -88,6 +90,11 @@ def _condition(condition: Condition) -> Json:
             for each in condition.imposed_by
         ],
     }
+
+
+def element_condition_json(condition: ElementCondition) -> Json:
+    low, high = _dim(condition.min), _dim(condition.max)
+    return {"input": condition.input, "min": low, "max": high, "values": list(condition.values)}
 
 
 def unchecked_json(entry: Unchecked) -> Json:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import attrs
 
+from ..abstract import Abstract
 from ..checks import Diagnostic, Label, Location, Origin
-from ..graph.verdict.conclusion import Verdict
+from ..graph.verdict.conclusion import Condition, Verdict
 from ..graph.verdict.result import Result
 from . import wording
 from .grouping import condition_groups, finding_groups, signature_rows, unchecked_groups
@@ -80,27 +81,64 @@ def write_verdict(page: Page, report: Result, groups: Sequence[Sequence[Diagnost
 
 
 def _write_signature(page: Page, report: Result) -> None:
+    by_case = _outputs_by_case(report)
+    outputs = {name: value for name, value in report.outputs.items() if name not in by_case}
+    _write_rows(page, {"input": report.inputs, "output": outputs}, "  ")
+    if report.verdict != Verdict.INVALID and (ranges := wording.ranges_text(report)):
+        page.line("  with ", Styled(ranges, "strong"), hang=" " * 7)
+    if legend := wording.legend(report):
+        page.line(Styled(f"  where {legend}", "quiet"))
+
+
+def _write_rows(page: Page, values_by_role: Mapping[str, Mapping[str, Abstract]], indent: str) -> None:
     rows: list[list[Piece]] = [
         [
-            Styled(f"  {role}", "quiet"),
+            Styled(indent + role, "quiet"),
             row.name,
             Styled(wording.shortened(str(row.value)), "type"),
             Styled(row.note, "quiet"),
         ]
-        for role, values in (("input", report.inputs), ("output", report.outputs))
+        for role, values in values_by_role.items()
         for row in signature_rows(values)
     ]
     for row in columns(rows, widest=64):
-        page.line(*row, hang=" " * 10)
-    if legend := wording.legend(report):
-        page.line(Styled(f"  where {legend}", "quiet"))
+        page.line(*row, hang=indent + " " * 8)
+
+
+def _outputs_by_case(report: Result) -> list[str]:
+    """The outputs whose type depends on a flag."""
+    working = [case for case in report.cases.values() if case.verdict != Verdict.INVALID]
+    return [
+        name for name, value in report.outputs.items() if any(str(case.outputs[name]) != str(value) for case in working)
+    ]
+
+
+def _write_cases(page: Page, report: Result) -> None:
+    """What all cases need is said once, and then each has its own outputs and conditions."""
+    names, cases = _outputs_by_case(report), report.cases.values()
+    shared = set.intersection(*({each.statement for each in case.conditions} for case in cases))
+    _write_requirements(page, [each for each in next(iter(cases)).conditions if each.statement in shared])
+    for text, case in report.cases.items():
+        page.gap()
+        page.line("  when ", Styled(text, "strong"), ":")
+        if case.verdict == Verdict.INVALID:
+            page.line("    ", Styled("fails", "error"), f": {case.errors[0].message}", hang=" " * 6)
+            continue
+        own = [each for each in case.conditions if each.statement not in shared]
+        _write_rows(page, {"output": {name: case.outputs[name] for name in names}}, " " * 4)
+        _write_requirements(page, own, " " * 4)
+        if not names and not own:
+            page.line("    needs nothing more")
+    page.gap()
 
 
 def write_conditions(page: Page, report: Result) -> None:
     """All that the verdict rests on, and the contract. Conditions and data say nothing of a model that never runs."""
     can_run = report.verdict != Verdict.INVALID
-    if can_run:
-        _write_requirements(page, report)
+    if report.cases:
+        _write_cases(page, report)
+    elif can_run:
+        _write_requirements(page, report.conditions)
     if assumptions := wording.assumptions_text(report):
         page.line(Styled(f"  assuming {assumptions}", "quiet"))
     if can_run:
@@ -111,19 +149,20 @@ def write_conditions(page: Page, report: Result) -> None:
         page.line("  contract ", status, f" {wording.contract_text(contract)}")
 
 
-def _write_requirements(page: Page, report: Result) -> None:
-    if report.conditions:
+def _write_requirements(page: Page, conditions: Sequence[Condition], indent: str = "  ") -> None:
+    if conditions and indent == "  ":
         page.gap()
-    shown, left_out = _first_of(condition_groups(report.conditions), _MAX_CONDITIONS)
+    shown, left_out = _first_of(condition_groups(conditions), _MAX_CONDITIONS)
+    needs, hang = Styled(f"{indent}needs ", "note"), indent + " " * 8
     for group in shown:
         others = f", and {len(group) - 1} more like it" if len(group) > 1 else ""
         statement = wording.shortened(group[0].main_case)
         others += "" if statement == group[0].main_case else f" {_IN_JSON}"
-        page.line(Styled("  needs ", "note"), Styled(statement, "strong"), others, hang=" " * 10)
+        page.line(needs, Styled(statement, "strong"), wording.when_text(group[0]), others, hang=hang)
         for reason, location in wording.reasons(group[0]):
-            _write_located(page, [" " * 8, reason], location, " " * 10)
+            _write_located(page, [indent + " " * 6, reason], location, hang)
     if left_out:
-        page.line(Styled("  needs ", "note"), f"{left_out:,} more conditions {_IN_JSON}")
+        page.line(needs, f"{left_out:,} more conditions {_IN_JSON}")
 
 
 def _write_unchecked(page: Page, report: Result) -> None:

@@ -53,7 +53,7 @@ def meaning(report: Result) -> str:
     """What the verdict says of this model."""
     match report.verdict:
         case verdict if verdict is not Verdict.INVALID and report.contract and report.contract.status == "violated":
-            return "fails at some of the given sizes"
+            return "fails at some of the given sizes" if report.contract.counterexample else "fails on some data"
         case Verdict.VALID if report.contract is not None:
             return "works at the given sizes"
         case Verdict.VALID if report.analysis is not None and report.analysis.setting.stated:
@@ -160,6 +160,21 @@ def reasons(condition: Condition, limit: int = 2) -> list[tuple[str, Location | 
         also = f"; also {counted(others, 'other node')}" if others else ""
         found.append((f"{shortened(group[0].message)}, at {listed(names, 2)}{also}", group[0].location))
     return found
+
+
+def when_text(condition: Condition) -> str:
+    """What follows a condition that binds only some data; empty for any other."""
+    if condition.when is None:
+        return ""
+    is_unpadded = condition.when.startswith("no element") or (
+        "mask" in condition.when and condition.when.endswith((" 1", "true"))
+    )
+    return f" when no token is padding ({condition.when})" if is_unpadded else f" when {condition.when}"
+
+
+def ranges_text(report: Result) -> str:
+    """`input_ids in -30522..30521, token_type_ids in -2..1`."""
+    return listed([shortened(str(each)) for each in report.element_conditions], 6)
 
 
 def unchecked_text(group: Sequence[Unchecked]) -> str:

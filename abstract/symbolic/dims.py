@@ -103,6 +103,7 @@ class Atom(Term):
 
 class SymbolKind(enum.Enum):
     INPUT = "input"  # a named size that the caller chooses
+    FLAG = "flag"  # the one element of an input, which the caller chooses as well; unlike a size, it is often 0
     DATA = "data"  # decided by the elements of a tensor, as the count of NonZero is
     UNKNOWN = "unknown"  # not given, or lost by inference
 
@@ -110,10 +111,11 @@ class SymbolKind(enum.Enum):
 class Symbol(Atom):
     """A size: an integer that is at least 0."""
 
-    __slots__ = ("kind", "name", "serial")
+    __slots__ = ("is_input", "kind", "name", "serial")
 
     def __init__(self, name: str, kind: SymbolKind, serial: int) -> None:
         self.name, self.kind = name, kind
+        self.is_input = kind in (SymbolKind.INPUT, SymbolKind.FLAG)  # whether the caller chooses it
         self.serial = serial  # of a fresh symbol, greater than that of any made before it; 0 for a named one
         self.symbols, self.complexity, self.depth = frozenset((self,)), 1, 0
         self.fingerprint = zlib.crc32(name.encode(errors="replace"))
@@ -262,9 +264,14 @@ def complexity_of(term: Term | int) -> int:
     return term.complexity if isinstance(term, Term) else 0
 
 
+def input_sizes_in(term: Term | int) -> list[Expr]:
+    """Those that are taken to be at least 1 where that helps, as a flag never is."""
+    return [each.dim for each in symbols_of(term) if each.kind is SymbolKind.INPUT]
+
+
 def on_inputs_only(term: Term | int) -> bool:
     """Whether it is stated on input sizes alone."""
-    return all(each.kind is SymbolKind.INPUT for each in symbols_of(term))
+    return all(each.is_input for each in symbols_of(term))
 
 
 def monomial_order(monomial: Monomial) -> tuple[int, list[tuple[int, str, int]]]:

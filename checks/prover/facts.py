@@ -226,7 +226,7 @@ class Facts:
 
 def _borne_on(fact: Predicate) -> frozenset[Symbol]:
     """A fact about a size that the data decides says little of the inputs that bound it."""
-    return frozenset(each for each in fact.symbols if each.kind is not SymbolKind.INPUT) or fact.symbols
+    return frozenset(each for each in fact.symbols if not each.is_input) or fact.symbols
 
 
 class _Simplifier(Rewriter):

@@ -161,6 +161,7 @@ def _unproved_nodes(analysis: Analysis, ends: Sorted) -> Iterator[Node]:
     values = analysis.scope.values
     yield from (site.node for site, _ in ends.undecided)
     yield from (entry.site.node for entry in ends.unchecked)
+    yield from (site.node for site in ends.data_sites)
     for node in analysis.graph.nodes:
         if any(getattr(values.get(name), "dtype", None) is unknown_dtype for name in node.inputs):
             yield node

@@ -51,6 +51,8 @@ def infer_branch(
         for pair in zip(results, results_of(unused), strict=True):
             require_same_type(check, "branches that give the same dtypes", *pair)
         return results
+    if isinstance(test, Predicate):
+        site.scope.shared.branch_tests.append(test)
     guards: tuple[Cond | None, Cond | None] = (None, None) if test is None else (test, negate(test))
     then, otherwise = scopes = [
         run_region(graph, (), check.facts if guard is None else check.facts.given(guard), site)

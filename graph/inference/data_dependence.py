@@ -98,14 +98,14 @@ def _sizes_in(value: Abstract | None) -> Iterator[Symbol]:
         yield from dim.symbols
 
 
-def _read_inputs(node: Node) -> list[str]:
+def read_inputs(node: Node) -> list[str]:
     """The values whose elements a node reads."""
     if isinstance(node.operation.action, Control):
         return list(node.reads)
     return [name for name, parameter in node.operation.parameters_of(node.inputs) if not parameter.shape_only]
 
 
-def _operands(site: Site) -> list[str]:
+def operand_names(site: Site) -> list[str]:
     """The name of each operand; the empty name for a constant, or for one that is left out."""
     return [each if isinstance(each, str) else "" for each in site.node.operation.operands_from(site.node.inputs)]
 
@@ -116,7 +116,7 @@ def _deciders(site: Site) -> Iterator[Subject]:
     action = node.operation.action
     if isinstance(action, Control):
         deciding = 2 if isinstance(action, Loop) else 1 if isinstance(action, Branch) else 0
-        yield from (Elements(scope, name) for name in _operands(site)[:deciding])
+        yield from (Elements(scope, name) for name in operand_names(site)[:deciding])
         for body in scope.inner.get(node, ()) if isinstance(action, Loop) else ():
             yield Elements(body, body.graph.outputs[0])
         return
@@ -140,7 +140,7 @@ def _sources_of_output(site: Site, name: str) -> Iterator[Subject]:
     elif isinstance(action, SequenceAt) and (item := _item_picked(site)) is not None:
         yield Elements(scope, item)
     else:
-        yield from (Elements(scope, read) for read in _read_inputs(node))
+        yield from (Elements(scope, read) for read in read_inputs(node))
         yield from (size for read in node.inputs for size in _sizes_in(_bare(scope.values[read])))
 
 
@@ -150,7 +150,7 @@ def _bare(value: Abstract | None) -> Abstract | None:
 
 def _carried_operand(site: Site, position: int) -> str | None:
     """The first value of the result at `position`, if that is carried from one iteration to the next."""
-    action, operands = site.node.operation.action, _operands(site)
+    action, operands = site.node.operation.action, operand_names(site)
     if isinstance(action, Loop):
         carried = operands[2:]
     else:
@@ -160,7 +160,7 @@ def _carried_operand(site: Site, position: int) -> str | None:
 
 def _sources_of_input(body: Scope, caller: Site, position: int) -> Iterator[Subject]:
     """A body's input is an operand of its node. One that is carried is also its own result of the iteration before."""
-    operands, is_loop = _operands(caller), isinstance(caller.node.operation.action, Loop)
+    operands, is_loop = operand_names(caller), isinstance(caller.node.operation.action, Loop)
     if position < len(operands):
         yield Elements(caller.scope, operands[position])
     result = position - 2 if is_loop else position
@@ -179,10 +179,14 @@ def _constant_position(scope: Scope, name: str, default: int) -> int | None:
 def _item_picked(site: Site) -> str | None:
     """The value that SequenceAt gives, if constant positions lead back to where it was put in."""
     scope = site.scope
-    sequence, position = [*_operands(site), ""][:2]
+    sequence, position = [*operand_names(site), ""][:2]
     index = _constant_position(scope, position, -1)
     while index is not None and (node := scope.graph.producers.get(sequence)) is not None:
-        value, action, operands = scope.values[sequence], node.operation.action, [*_operands(Site(scope, node)), "", ""]
+        value, action, operands = (
+            scope.values[sequence],
+            node.operation.action,
+            [*operand_names(Site(scope, node)), "", ""],
+        )
         if not isinstance(value, AbstractSequence) or not isinstance(value.length, int) or not value.length:
             return None
         index %= value.length
@@ -218,5 +222,5 @@ def deciding_defaults(graph: Graph) -> list[str]:
     for node in reversed(graph.nodes) if defaults else ():
         wanted.update(deciding_inputs(node))
         if not wanted.isdisjoint(node.outputs):
-            wanted.update(_read_inputs(node))
+            wanted.update(read_inputs(node))
     return [name for name in defaults if name in wanted]

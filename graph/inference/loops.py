@@ -139,7 +139,7 @@ class _Induction:
                 if start == then:
                     guesses[slot] = [start]
                 elif slot in (LOW, HIGH) and not made_inside:
-                    guesses[slot] = [start + self.iteration * (then - start), wider(slot, start, then)]
+                    guesses[slot] = [wider(slot, start, then), start + self.iteration * (then - start)]
                 elif is_mergeable(slot, before) and not made_inside:
                     guesses[slot] = [
                         start + self.iteration * self._running.simplify(then - start),

@@ -20,7 +20,7 @@ from .scope import Scope, Site, apply
 
 _MAX_DEPTH, _MAX_NODES = 48, 400
 # An element of the result depends on the operands' elements at the same place, and on no others.
-_ELEMENTWISE = (Unary, Broadcasting, Clip, Where, ConvertLike)
+ELEMENTWISE = (Unary, Broadcasting, Clip, Where, ConvertLike)
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 Given = Mapping[str, AbstractTensor]  # narrower bounds, which hold at the places that matter
@@ -49,7 +49,7 @@ class _Refiner:
         if name in given or node is None or not isinstance(known, AbstractTensor) or (known.is_known and not given):
             return known
         action = node.operation.action
-        if isinstance(action, Control) or (given and not isinstance(action, _ELEMENTWISE)):
+        if isinstance(action, Control) or (given and not isinstance(action, ELEMENTWISE)):
             return known
         if len(node.outputs) > 1 or node.operation.results or depth == 0 or self._nodes_left == 0:
             return known

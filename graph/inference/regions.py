@@ -14,7 +14,6 @@ from ...abstract import (
     Cond,
     Expr,
     Predicate,
-    SymbolKind,
     ne,
     negate,
     on_inputs_only,
@@ -98,6 +97,7 @@ def adopt(
     """
     inner, log = scope.log, site.scope.log
     site.scope.inner.setdefault(site.node, []).append(scope)
+    scope.guard = runs
     log.scopes += inner.scopes
     log.undecided += inner.undecided
     log.skipped += inner.skipped
@@ -115,7 +115,7 @@ def adopt(
         elif not outer.is_whole and on_inputs_only(wanted.cond):
             log.undecided.append((recorded.sites[0], f"whether `{wanted.cond}` is needed is not known"))
         elif not outer.is_whole:
-            sizes = frozenset(symbol for symbol in wanted.cond.symbols if symbol.kind is not SymbolKind.INPUT)
+            sizes = frozenset(symbol for symbol in wanted.cond.symbols if not symbol.is_input)
             skipped = Skipped(f"{wanted.needs}, each time that it runs", sizes=sizes)
             log.skipped += [RecordedSkip(skipped, inner_site, scope.facts) for inner_site in recorded.sites]
 

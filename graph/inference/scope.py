@@ -8,7 +8,19 @@ from typing import NamedTuple
 
 import attrs
 
-from ...abstract import UNKNOWN, Abstract, AbstractTensor, Dim, Expr, Predicate, Symbol, all_of, complexity_of, map_dims
+from ...abstract import (
+    UNKNOWN,
+    Abstract,
+    AbstractTensor,
+    Cond,
+    Dim,
+    Expr,
+    Predicate,
+    Symbol,
+    all_of,
+    complexity_of,
+    map_dims,
+)
 from ...abstract.symbolic.parsing import MAX_COMPLEXITY
 from ...checks import AbortRule, CheckAndConvert, CheckError, Diagnostic, Facts, Requirement, Skipped
 from ...primitives import Primitive
@@ -84,6 +96,7 @@ class Shared:
     # For each size that was put down to the data: the node that made it, or the other sizes that it follows from.
     causes: dict[Symbol, Site | frozenset[Symbol]] = attrs.Factory(dict)
     upper_bounds: dict[Symbol, Dim] = attrs.Factory(dict)
+    branch_tests: list[Predicate] = attrs.Factory(list)  # those that can go either way
 
 
 @attrs.define
@@ -115,7 +128,14 @@ class Scope:
         self.memo: dict[tuple[object, ...], _Outcome] = {}
         self.limits_inputs_only: bool = caller.scope.limits_inputs_only if caller else False
         self.follows_fault: bool = caller.scope.follows_fault if caller else False
+        self.guard: Cond | None = True  # when it runs, given that its caller does; None if that is not known
         log.scopes.append(self)
+
+    @property
+    def runs(self) -> Cond | None:
+        """The condition on which it runs at all."""
+        outer = self.caller.scope.runs if self.caller else True
+        return None if outer is None or self.guard is None else all_of(outer, self.guard)
 
     def define(self, name: str, value: Abstract | None) -> None:
         self.values[name] = None if value is None else self._interned.setdefault(value, value)

@@ -18,6 +18,7 @@ from ...abstract import (
     negate,
     symbols_of,
 )
+from ...abstract.lattice import dtype_in
 from ...checks import Facts
 from ..inputs import stated_part
 from ..ir import Graph
@@ -32,6 +33,7 @@ class Setting:
     read_values: bool = True  # whether the elements of inputs, and of their defaults, are looked at
     fixed: Mapping[Symbol, int] = attrs.Factory(dict)
     may_assume: bool = True  # that inputs are not empty; if not, the values hold for empty ones too
+    flags: Mapping[Symbol, str] = attrs.Factory(dict)  # each with the input whose one element it stands for
 
     def at(self, sizes: Mapping[Symbol, int]) -> Setting:
         """With these sizes fixed too, and those that then follow from the premise."""
@@ -50,7 +52,12 @@ class Setting:
     @property
     def premise(self) -> Cond:
         """All that is taken as a fact about the sizes that are not fixed."""
-        return Rewriter(self.fixed)(all_of(self.graph.premise, self.relations))
+        fitting = (flag.dim <= high for flag in self.flags if (high := self.limits_of(flag)[1]) < 1 << 32)
+        return Rewriter(self.fixed)(all_of(self.graph.premise, self.relations, *fitting))
+
+    def limits_of(self, flag: Symbol) -> tuple[int, int]:
+        """What the flag's dtype can hold."""
+        return dtype_in(self.inputs[self.flags[flag]]).limits
 
     @property
     def is_ruled_out(self) -> bool:

@@ -7,21 +7,24 @@ from collections.abc import Iterator
 
 import attrs
 
-from ...abstract import AbstractTensor, Cond, Predicate, all_of, symbols_of
-from ...abstract.symbolic.dims import term_order
+from ...abstract import AbstractTensor, Cond, Dim, Predicate, all_of, maximum, minimum, symbols_of
+from ...abstract.symbolic.dims import input_sizes_in, term_order
+from ...abstract.symbolic.predicates import Compare
 from ...checks import LARGE_SIZE, Diagnostic, Facts, Location
 from ...checks.prover.bounds import as_range
 from ...checks.prover.search import find_sizes
 from ..inference.analysis import Analysis
 from ..inference.scope import Finding, Site
+from ..inference.setting import Setting
 from .conditions import SimplifiedCondition, main_cases, simplify_conditions, simplify_limits
 from .conflicts import first_conflict, with_other_side
 from .declarations import check_declarations
 from .divisors import guarded
 from .origins import OriginFinder
 from .placing import node_name, placed
-from .sorting import OnData, sort_requirements
+from .sorting import OnData, OnElements, sort_requirements
 
+FAILS_ON_DATA = "fails-on-some-data"
 _MAX_NOTES = 5  # on why the verdict is undecided
 _MAX_TRACED = 100  # findings; a model with more has one fault in many places
 
@@ -53,10 +56,16 @@ class Condition:
     main_case: str  # without the cases in which a size of 1 happens to broadcast
     imposed_by: tuple[ReportedNode, ...]
     origins: tuple[str, ...]
+    when: str | None = None  # the data that it binds, if not all: "no element of input_ids is 1"
 
     @property
     def expr(self) -> str:
         return str(self.predicate)
+
+    @property
+    def statement(self) -> str:
+        """The main case, and the data that it binds."""
+        return f"{self.main_case} when {self.when}" if self.when else self.main_case
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -69,6 +78,20 @@ class Condition:
 
     def __str__(self) -> str:
         return self.expr
+
+
+@attrs.frozen
+class ElementCondition:
+    """The range in which each element of an input must lie, both ends included."""
+
+    input: str
+    min: Dim
+    max: Dim
+    values: tuple[str, ...]  # the first output of each node that imposes it
+
+    def __str__(self) -> str:
+        low, high = (f"({end})" if " " in str(end) else end for end in (self.min, self.max))
+        return f"{self.input} in {low}..{high}"
 
 
 @attrs.frozen
@@ -92,6 +115,14 @@ class Conclusion:
     conditions: tuple[Condition, ...] = ()
     assumptions: tuple[Predicate, ...] = ()
     unchecked: tuple[Unchecked, ...] = ()
+    element_conditions: tuple[ElementCondition, ...] = ()
+
+    @property
+    def failure(self) -> Diagnostic | None:
+        """The first reason why no sizes would do for all data."""
+        is_invalid = self.verdict is Verdict.INVALID
+        failing = (each for each in self.diagnostics if (each.is_error if is_invalid else each.code == FAILS_ON_DATA))
+        return next(failing, None)
 
 
 def conclude(analysis: Analysis) -> Conclusion:
@@ -99,6 +130,7 @@ def conclude(analysis: Analysis) -> Conclusion:
     draft.find_conflicts()
     draft.find_untrue_declarations()
     draft.find_baked_sizes()
+    draft.find_worst_cases()
     return draft.finish()
 
 
@@ -108,7 +140,7 @@ class _Draft:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
         self.findings = list(analysis.log.findings)
-        ends = sort_requirements(analysis)
+        self.ends = ends = sort_requirements(analysis)
         self.requirements, self.unchecked, self.undecided = ends.conditions, ends.unchecked, ends.undecided
 
         self.under_premise = Facts().given(analysis.premise)
@@ -123,13 +155,14 @@ class _Draft:
         self.success = all_of(analysis.premise, *self.assumptions, *(condition.cond for condition in self.conditions))
         self.under_conditions = self.under_assumptions.given(self.success)
         self.main_cases = main_cases(self.conditions, self.under_assumptions)
+        self.worst_cases: list[tuple[str, SimplifiedCondition]] = []
 
     def find_conflicts(self) -> None:
         """Name the other side of each error that has one, and see whether any sizes meet all the conditions."""
         self.findings = [with_other_side(each, self.requirements, self.under_assumptions) for each in self.findings]
         if not self.conditions or any(finding.diagnostic.is_error for finding in self.findings):
             return
-        nonempty = [symbol.dim >= 1 for condition in self.conditions for symbol in condition.cond.symbols]
+        nonempty = [size >= 1 for condition in self.conditions for size in input_sizes_in(condition.cond)]
         if find_sizes(all_of(self.success, *nonempty)) is not None:
             return
         if conflict := first_conflict(self.requirements, self.under_assumptions.given(all_of(*nonempty))):
@@ -148,6 +181,28 @@ class _Draft:
             if _fixes_a_size(main_case):
                 self.findings.append(_baked_size(self.analysis, condition, main_case))
 
+    def find_worst_cases(self) -> None:
+        """What the worst data needs beyond the conditions. Where no sizes meet that, a note says so."""
+        if any(finding.diagnostic.is_error for finding in self.findings):
+            return
+        failures = list(self.ends.failures)
+        for when in dict.fromkeys(each.when for each in self.ends.on_worst_data):
+            recorded = [each.recorded for each in self.ends.on_worst_data if each.when == when]
+            recorded = [each for each in recorded if not self.under_conditions.proves(each.requirement.cond)]
+            if refuted := [each for each in recorded if self.under_conditions.decide(each.requirement.cond) is False]:
+                wanted = refuted[0].requirement
+                failures.append(
+                    (when, Finding(Diagnostic(wanted.code, wanted.message, wanted.labels), refuted[0].sites[0]))
+                )
+                continue
+            simplified, assumed = simplify_conditions(recorded, self.under_assumptions)
+            self.assumptions += assumed
+            self.large_limits += [each.cond for each in simplified if _is_large_limit(each.cond)]
+            self.worst_cases += [(when, each) for each in simplified if not _is_large_limit(each.cond)]
+        for when, failure in failures:
+            message = f"when {when}, {failure.diagnostic.message}"
+            self.findings.append(Finding(Diagnostic(FAILS_ON_DATA, message, failure.diagnostic.labels), failure.site))
+
     def finish(self) -> Conclusion:
         finder = OriginFinder()
         diagnostics = self._diagnostics(finder)
@@ -158,11 +213,16 @@ class _Draft:
         for condition, main_case in zip(self.conditions, self.main_cases, strict=True):
             printable = attrs.evolve(condition, cond=guarded(condition.cond, self.under_assumptions))
             conditions.append(_reported(printable, main_case, finder))
+        for when, condition in self.worst_cases:
+            printable = attrs.evolve(condition, cond=guarded(condition.cond, self.under_assumptions))
+            (main_case,) = main_cases([condition], self.under_assumptions)
+            conditions.append(attrs.evolve(_reported(printable, main_case, finder), when=when))
         nonempty = _necessary(self.assumptions, self.under_premise)
         small = simplify_limits([*self.limits, *self.large_limits], self.under_conditions)
-        assumptions = (*self.analysis.setting.stated, *nonempty, *small)
+        assumptions = (*self.analysis.setting.stated, *_signs_of_flags(self.analysis.setting), *nonempty, *small)
+        ranges = _element_conditions(self.ends.on_elements, self.under_conditions)
         unchecked = _listed(self.unchecked, self.analysis)
-        return Conclusion(verdict, tuple(diagnostics), tuple(conditions), assumptions, unchecked)
+        return Conclusion(verdict, tuple(diagnostics), tuple(conditions), assumptions, unchecked, ranges)
 
     def _diagnostics(self, finder: OriginFinder) -> list[Diagnostic]:
         structural = [finding for graph in self.analysis.graph.walk() for finding in graph.findings]
@@ -176,13 +236,30 @@ class _Draft:
             return Verdict.INVALID
         if codes or self.undecided:
             return Verdict.UNDECIDED
-        return Verdict.CONDITIONAL if self.conditions else Verdict.VALID
+        return Verdict.CONDITIONAL if self.conditions or self.worst_cases else Verdict.VALID
 
 
 def _is_large_limit(cond: Predicate) -> bool:
     """Whether it only keeps a size under a limit that no real input comes near."""
     bound = as_range(cond)
     return bound is not None and bound[1][0] == 0 and bound[1][1] >= LARGE_SIZE - 1
+
+
+def _signs_of_flags(setting: Setting) -> list[Predicate]:
+    """A symbol is at least 0, which of a signed flag is an assumption. `>=` would fold it away."""
+    signed = (flag for flag in setting.flags if setting.limits_of(flag)[0] < 0 and flag not in setting.fixed)
+    return [Compare(flag.dim, ">=") for flag in signed]
+
+
+def _element_conditions(ranges: list[OnElements], facts: Facts) -> tuple[ElementCondition, ...]:
+    """One for each input: what all its ranges have in common."""
+    conditions = []
+    for name in dict.fromkeys(each.input for each in ranges):
+        own = [each for each in ranges if each.input == name]
+        low, high = maximum(*(each.low for each in own)), minimum(*(each.high for each in own))
+        values = tuple(dict.fromkeys(each.site.node.value for each in own))
+        conditions.append(ElementCondition(name, facts.simplify(low), facts.simplify(high), values))
+    return tuple(conditions)
 
 
 def _listed(unchecked: list[OnData], analysis: Analysis) -> tuple[Unchecked, ...]:
@@ -211,7 +288,7 @@ def _undecided_notes(undecided: list[tuple[Site, str]], diagnostics: list[Diagno
 
 def _fixes_a_size(cond: Cond) -> bool:
     bound = as_range(cond)
-    return bound is not None and bound[1][0] == bound[1][1]
+    return bound is not None and bound[1][0] == bound[1][1] and bool(input_sizes_in(cond))
 
 
 def _baked_size(analysis: Analysis, condition: SimplifiedCondition, main_case: Cond) -> Finding:

@@ -13,14 +13,13 @@ from typing import Literal, TypeAlias
 import attrs
 import numpy as np
 
-from ...abstract import Cond, Predicate, Rewriter, Symbol, all_of, eq, negate, parse_condition, symbols_of
+from ...abstract import Cond, Predicate, Rewriter, Symbol, SymbolKind, all_of, eq, negate, parse_condition, symbols_of
 from ...abstract.symbolic.evaluation import Grid
 from ...abstract.symbolic.predicates import Compare, conjuncts
 from ...checks import Facts
 from ...checks.prover.search import find_sizes
 from ..inference.setting import Setting
 from ..input_sizes import InputSizes
-from ..ir import Graph
 from .conclusion import Conclusion
 
 Dims: TypeAlias = Mapping[str, int | range | tuple[int, ...]]
@@ -54,14 +53,14 @@ def _range_text(sizes: range) -> str:
     return f"{ends}:{sizes.step}" if sizes.step > 1 else ends
 
 
-def size_named(graph: Graph, name: str) -> Symbol:
-    sizes = InputSizes(graph.symbols)
+def size_named(setting: Setting, name: str) -> Symbol:
+    sizes = InputSizes(setting.graph.symbols)
     if (found := sizes.find(name)) is None:
         raise ValueError(f"the model has no size `{name.strip()}`; {sizes.advice(name)}")
-    return found
+    return next((flag for flag in setting.flags if flag.name == found.name), found)
 
 
-def parse_sizes(graph: Graph, dims: Dims) -> tuple[dict[Symbol, int], dict[Symbol, range]]:
+def parse_sizes(setting: Setting, dims: Dims) -> tuple[dict[Symbol, int], dict[Symbol, range]]:
     """The sizes that are fixed, and those that have a range."""
     fixed, ranges = {}, {}
     for name, given in dims.items():
@@ -69,9 +68,9 @@ def parse_sizes(graph: Graph, dims: Dims) -> tuple[dict[Symbol, int], dict[Symbo
         if not sizes or min(sizes[0], sizes[-1]) < 0:
             raise ValueError(f"the sizes for `{name}` must be at least 0, and there must be one or more")
         if sizes[0] == sizes[-1]:
-            fixed[size_named(graph, name)] = sizes[0]
+            fixed[size_named(setting, name)] = sizes[0]
         else:
-            ranges[size_named(graph, name)] = sizes if sizes.step > 0 else sizes[::-1]
+            ranges[size_named(setting, name)] = sizes if sizes.step > 0 else sizes[::-1]
     return fixed, ranges
 
 
@@ -97,25 +96,26 @@ def _determined_by(given: Iterable[Symbol], ties: list[Predicate]) -> frozenset[
 class Contract:
     """Fixed sizes, ranges of sizes and relations between sizes, for one graph.
 
-    It covers the sizes that it fixes, gives a range or bounds, and those that a relation ties to these. A condition
-    on other sizes alone stays a condition, and is not its business.
+    It covers the sizes that it fixes, gives a range or bounds, those that a relation ties to these, each value of a
+    free flag, and the worst data. A condition on other sizes alone stays a condition, and is not its business.
     """
 
-    def __init__(self, setting: Setting, dims: Dims, assume: Iterable[str]) -> None:
-        graph = setting.graph
-        self.fixed, self.ranges = parse_sizes(graph, dims)
-        relations = {text: parse_condition(text, lambda name: size_named(graph, name).dim) for text in assume}
+    def __init__(self, setting: Setting, dims: Dims, assume: Iterable[str], values: Iterable[str] = ()) -> None:
+        """`values` are the terms for the elements that `setting` gives its inputs."""
+        self.fixed, self.ranges = parse_sizes(setting, dims)
+        relations = {text: parse_condition(text, lambda name: size_named(setting, name).dim) for text in assume}
         self.setting = attrs.evolve(setting, relations=all_of(*relations.values()))
         self.terms = (
             *(f"{symbol.name}={size}" for symbol, size in self.fixed.items()),
             *(f"{symbol.name}={_range_text(sizes)}" for symbol, sizes in self.ranges.items()),
             *(" ".join(text.split()) for text in relations),
+            *values,
         )
         if not self.terms:
             return
         own = all_of(self.setting.relations, self.box, *(eq(each.dim, size) for each, size in self.fixed.items()))
-        if Facts().proves(negate(all_of(own, graph.premise))):
-            reason = "" if Facts().proves(negate(own)) else f"; the inputs are only for `{graph.premise}`"
+        if Facts().proves(negate(all_of(own, setting.premise))):
+            reason = "" if Facts().proves(negate(own)) else f"; the inputs are only for `{setting.premise}`"
             raise ValueError(f"no sizes meet all of {', '.join(self.terms)}{reason}")
         # What the graph assumes of the covered sizes narrows the promise, and so is one of its terms.
         narrowing = (
@@ -174,7 +174,12 @@ class Contract:
     def granted(self, conclusion: Conclusion) -> list[Predicate]:
         """The conditions and assumptions that are left for other sizes to meet."""
         conds = (each.predicate for each in conclusion.conditions)
-        return [*(cond for cond in conds if self.covered.isdisjoint(cond.symbols)), *self.free_assumptions(conclusion)]
+        return [*filter(self.uncovered_sizes, conds), *self.free_assumptions(conclusion)]
+
+    def uncovered_sizes(self, cond: Predicate) -> frozenset[Symbol]:
+        """The sizes in a condition that is about none of the covered ones."""
+        sizes = cond.symbols.difference(self.setting.flags)
+        return frozenset() if sizes & self.covered else sizes
 
     def free_assumptions(self, conclusion: Conclusion) -> list[Predicate]:
         """Those on a size that has no range. Nobody promised that it may be empty, or huge."""
@@ -211,10 +216,10 @@ def nearest_sizes(conclusion: Conclusion, premise: Cond, sizes: Mapping[Symbol, 
     """Changes to `sizes` that meet the conditions: of one size, down and up, if that will do, or else of several."""
     whole = all_of(premise, *(each.predicate for each in conclusion.conditions), *conclusion.assumptions)
     changes: list[dict[Symbol, int]] = []
-    for symbol, size in sizes.items():
+    for symbol, size in sorted(sizes.items(), key=lambda item: item[0].kind is SymbolKind.FLAG):
         rest = Rewriter({other: n for other, n in sizes.items() if other is not symbol})(whole)
         for side in (symbol.dim < size, symbol.dim > size):
-            found = find_sizes(all_of(rest, side, symbol.dim >= 1), {symbol: size})
+            found = find_sizes(all_of(rest, side, symbol.kind is SymbolKind.FLAG or symbol.dim >= 1), {symbol: size})
             changes += [{symbol: found[symbol]}] if found else []
         if changes:
             return changes

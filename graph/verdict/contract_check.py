@@ -11,7 +11,7 @@ import attrs
 
 from ...abstract import Cond, Predicate, Rewriter, Symbol, all_of
 from ...abstract.symbolic.predicates import conjuncts
-from ...checks import Diagnostic, Facts
+from ...checks import Diagnostic, Facts, Severity
 from ...checks.prover.search import find_sizes
 from ..inference.analysis import Analysis, analyse_in
 from .conclusion import Conclusion, Unchecked, Verdict, conclude
@@ -21,8 +21,6 @@ _MAX_EXCEPTIONS = 8  # sizes outside the assumptions, such as 0, that are each c
 # Where no formula is known, every size is checked on its own if that takes no more than so many nodes in all.
 _MAX_TRIED_NODES = 200_000
 _COST_OF_A_CHECK = 40  # in nodes
-
-_WORKS = (Verdict.VALID, Verdict.CONDITIONAL)
 
 
 class Checked(NamedTuple):
@@ -53,6 +51,8 @@ class ContractCheck:
             return checked
         if conclusion.verdict is Verdict.INVALID and self._meets_assumptions(conclusion):
             return self._violated(contract.fixed, None)
+        if conclusion.failure is not None and self._meets_assumptions(conclusion):
+            return self._violated(contract.fixed, conclusion.failure)
         outcome = self._search(contract, conclusion, _MAX_EXCEPTIONS)
         if outcome == _Outcome() and (outcome := self._try_every_size()).holds:
             conclusion = self._within_ranges(conclusion)
@@ -83,10 +83,8 @@ class ContractCheck:
         return Conclusion(Verdict.UNDECIDED) if setting.is_ruled_out else conclude(analyse_in(setting))
 
     def _failure_at(self, sizes: Mapping[Symbol, int]) -> _Outcome:
-        conclusion = self._at(sizes)
-        if conclusion.verdict is not Verdict.INVALID:
-            return _Outcome()
-        return _Outcome(failing=sizes, error=next(each for each in conclusion.diagnostics if each.is_error))
+        error = self._at(sizes).failure
+        return _Outcome() if error is None else _Outcome(failing=sizes, error=error)
 
     def _meets_assumptions(self, conclusion: Conclusion) -> bool:
         """Whether some sizes in the contract do, so that the verdict speaks of them."""
@@ -97,7 +95,7 @@ class ContractCheck:
         """Looks through `contract` with the conclusion for its fixed sizes."""
         granted = all_of(Rewriter(contract.fixed)(self._granted), *contract.free_assumptions(conclusion))
         found, is_proved = contract.counterexample(conclusion, granted)
-        is_open = conclusion.verdict not in _WORKS
+        is_open = not _works(conclusion)
         corners = [{s: each[end] for s, each in contract.ranges.items()} for end in (0, -1) if contract.ranges]
         for sizes in [found] if found else corners if is_open else []:
             if (outcome := self._failure_at(contract.fixed | sizes)).failing is not None:
@@ -114,7 +112,7 @@ class ContractCheck:
 
     def _search_anew(self, contract: Contract, exceptions: int) -> _Outcome:
         conclusion = self._at(contract.fixed)
-        if conclusion.verdict is Verdict.INVALID:
+        if conclusion.failure is not None:
             sizes = find_sizes(all_of(contract.domain, *conclusion.assumptions), extra=contract.ranges)
             return _Outcome() if sizes is None else self._failure_at(contract.fixed | sizes)
         self._assumed += contract.free_assumptions(conclusion)
@@ -134,7 +132,7 @@ class ContractCheck:
 
     def _within_ranges(self, conclusion: Conclusion) -> Conclusion:
         """What is known once every size has been tried. It says nothing of other sizes, so it assumes the ranges."""
-        if conclusion.verdict in _WORKS:
+        if _works(conclusion):
             return conclusion
         ranges = (part for part in conjuncts(self.contract.box) if isinstance(part, Predicate))
         return attrs.evolve(
@@ -157,9 +155,7 @@ class ContractCheck:
         conclusion = attrs.evolve(
             conclusion, assumptions=tuple(assumptions), unchecked=(*conclusion.unchecked, *unlisted.values())
         )
-        apart = (
-            each.predicate.symbols for each in conclusion.conditions if not each.predicate.symbols & contract.covered
-        )
+        apart = (contract.uncovered_sizes(each.predicate) for each in conclusion.conditions)
         uncovered = tuple(sorted({symbol.name for symbols in apart for symbol in symbols}))
         result = ContractResult("holds", contract.terms, fixed=_named(contract.fixed), uncovered=uncovered)
         return Checked(self._reported.analysis, conclusion, result)
@@ -182,8 +178,8 @@ class ContractCheck:
                 attrs.evolve(each, help=advice) if advice and each.is_error else each for each in conclusion.diagnostics
             ]
         else:
-            message = f"at {_listed(sizes)}, {error.message}"
-            first = attrs.evolve(error, code="contract-violated", message=message, help=advice)
+            message = f"at {_listed(sizes)}, {error.message}" if sizes else error.message
+            first = attrs.evolve(error, code="contract-violated", severity=Severity.ERROR, message=message, help=advice)
             helped = [first, *conclusion.diagnostics]
         nearest = tuple(_named({**sizes, **change}) for change in changes)
         result = ContractResult(
@@ -196,7 +192,7 @@ class ContractCheck:
         general, at_sizes = self.symbolic.conclusion, Rewriter(sizes)
         if general.verdict is Verdict.INVALID:
             return ""
-        broken = [each.main_case for each in general.conditions if at_sizes(each.predicate) is False]
+        broken = [each.statement for each in general.conditions if at_sizes(each.predicate) is False]
         return f"this model needs {' and '.join(broken)}" if broken else ""
 
     def _nearest(self, sizes: Mapping[Symbol, int]) -> list[dict[Symbol, int]]:
@@ -205,7 +201,12 @@ class ContractCheck:
         if general.verdict is Verdict.INVALID:
             return []
         changes = nearest_sizes(general, self.contract.setting.premise, sizes)
-        return [change for change in changes if self._at({**sizes, **change}).verdict in _WORKS]
+        return [change for change in changes if _works(self._at({**sizes, **change}))]
+
+
+def _works(conclusion: Conclusion) -> bool:
+    """Whether it is proved that the conditions are enough, whatever the data."""
+    return conclusion.verdict in (Verdict.VALID, Verdict.CONDITIONAL) and conclusion.failure is None
 
 
 def _named(sizes: Mapping[Symbol, int]) -> dict[str, int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Self
 
 import attrs
 
@@ -12,9 +13,10 @@ from ...checks import Diagnostic, Facts
 from ...checks.prover.search import find_sizes
 from ..inference import Analysis
 from ..inference.analysis import analyse_in
+from ..inference.flags import flag_cases
 from ..inference.setting import Setting
 from ..ir import Graph
-from .conclusion import Condition, Unchecked, Verdict, conclude
+from .conclusion import FAILS_ON_DATA, Conclusion, Condition, ElementCondition, Unchecked, Verdict, conclude
 from .contract import ContractResult, parse_sizes
 
 
@@ -28,6 +30,21 @@ class Result:
     path: str | None = None
     analysis: Analysis | None = None  # None for an unreadable file
     unchecked: tuple[Unchecked, ...] = ()  # the requirements that rest on the data
+    element_conditions: tuple[ElementCondition, ...] = ()
+
+    @classmethod
+    def of(
+        cls, analysis: Analysis, found: Conclusion, contract: ContractResult | None = None, path: str | None = None
+    ) -> Self:
+        stated = found.verdict, found.diagnostics, found.conditions, found.assumptions
+        return cls(*stated, contract, path, analysis, found.unchecked, found.element_conditions)
+
+    @cached_property
+    def cases(self) -> dict[str, Result]:
+        """The check for each setting of the flags that the branches tell apart, under a text such as `sr == 16000`."""
+        settings = flag_cases(self.analysis) if self.analysis and self.verdict is not Verdict.INVALID else {}
+        analyses = {text: analyse_in(setting) for text, setting in settings.items()}
+        return {text: Result.of(analysis, conclude(analysis)) for text, analysis in analyses.items()}
 
     @property
     def graph(self) -> Graph | None:
@@ -64,13 +81,14 @@ class Result:
         return tuple(each for each in self.diagnostics if each.is_error)
 
     def accepts(self, /, **sizes: int) -> bool:
-        """Whether the model works at these sizes, for some choice of the others that meets the assumptions.
+        """Whether the model works at these sizes, on the worst data too.
 
+        Sizes that are left out may be any that meet the assumptions.
         ValueError if a name is not a free size of the model, or if the answer is undecided.
         """
         if self.analysis is None:
             return False
-        fixed, _ = parse_sizes(self.analysis.graph, sizes)
+        fixed, _ = parse_sizes(self.analysis.setting, sizes)
         pinned = self.contract.fixed if self.contract else {}
         for symbol, size in fixed.items():
             if pinned.get(symbol.name, size) != size:
@@ -82,16 +100,16 @@ class Result:
         answer = self._answer_of_conditions(setting)
         if answer is not None:
             return answer
-        verdict = conclude(analyse_in(setting)).verdict
-        if verdict is Verdict.UNDECIDED:
+        exact = conclude(analyse_in(setting))
+        if exact.verdict is Verdict.UNDECIDED and exact.failure is None:
             raise ValueError("whether the model works at these sizes is undecided; see the report's diagnostics")
-        return verdict is not Verdict.INVALID
+        return exact.failure is None
 
     def _answer_of_conditions(self, setting: Setting) -> bool | None:
         """None where the conditions do not tell the whole story, and only a check at these very sizes can."""
         at_sizes = Rewriter(setting.fixed)
         assumed = all_of(setting.premise, at_sizes(all_of(*self.assumptions)))
-        if self.verdict is not Verdict.INVALID:
+        if self.verdict is not Verdict.INVALID and not any(each.code == FAILS_ON_DATA for each in self.diagnostics):
             needed = at_sizes(all_of(*(each.predicate for each in self.conditions)))
             if _is_met(all_of(assumed, needed)):
                 return None if self.verdict is Verdict.UNDECIDED else True

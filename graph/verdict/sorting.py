@@ -3,7 +3,9 @@
 | it is about                                          | it becomes              |
 | ---------------------------------------------------- | ----------------------- |
 | input sizes alone                                    | a condition             |
-| a value or a size that the data reaches              | an unchecked entry      |
+| the elements of one integer input                    | an element condition    |
+| input sizes, for the worst data in one input         | a condition with a when |
+| any other value or size that the data reaches        | an unchecked entry      |
 | anything else, which inference has therefore lost    | a reason for undecided  |
 
 Where some input sizes leave no data that could meet a requirement, that part of it is a condition as well.
@@ -17,14 +19,18 @@ from typing import NamedTuple
 
 import attrs
 
-from ...abstract import Cond, Predicate, negate, on_inputs_only, symbols_of
+from ...abstract import Cond, Dim, Predicate, all_of, any_of, implies, negate, on_inputs_only, symbols_of
 from ...abstract.symbolic.monotony import for_all
 from ...abstract.symbolic.predicates import conjuncts
+from ...checks import Facts, Requirement
 from ..inference import Analysis
 from ..inference.data_dependence import Elements
 from ..inference.refinement import recheck
-from ..inference.scope import RecordedLimit, RecordedRequirement, RecordedSkip, Site
+from ..inference.scope import Finding, RecordedLimit, RecordedRequirement, RecordedSkip, Site
+from ..inference.upstream import Upstream
 from ..ir import Control
+from .element_ranges import element_range
+from .worst_data import worst_cases
 
 
 class OnData(NamedTuple):
@@ -36,9 +42,29 @@ class OnData(NamedTuple):
     is_on_sizes: bool = False  # rather than on elements
 
 
+class OnElements(NamedTuple):
+    """A requirement that each element of an input lies in a range."""
+
+    site: Site
+    input: str
+    low: Dim
+    high: Dim
+
+
+class OnWorstData(NamedTuple):
+    """A requirement on the input sizes that binds only some data."""
+
+    when: str
+    recorded: RecordedRequirement
+
+
 @attrs.define
 class Sorted:
     conditions: list[RecordedRequirement] = attrs.Factory(list)
+    on_elements: list[OnElements] = attrs.Factory(list)
+    on_worst_data: list[OnWorstData] = attrs.Factory(list)
+    failures: list[tuple[str, Finding]] = attrs.Factory(list)  # the data on which a node fails at every size, and how
+    data_sites: set[Site] = attrs.Factory(set)  # the nodes of those three, which a run must check
     unchecked: list[OnData] = attrs.Factory(list)
     undecided: list[tuple[Site, str]] = attrs.Factory(list)
     assumptions: list[Predicate] = attrs.Factory(list)  # that input sizes are at least 1
@@ -53,12 +79,15 @@ def sort_requirements(analysis: Analysis) -> Sorted:
         sorter.add_requirement(recorded)
     for limit in log.limits:
         sorter.add_limit(limit)
+    sorter.add_ranges()
     return sorter.result
 
 
 class _Sorter:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
+        # The nodes that need the same range of an input, each with what is said if the range cannot be stated.
+        self._ranges: dict[tuple[str, Dim, Dim], list[OnData]] = {}
         self.result = Sorted(undecided=list(analysis.log.undecided), assumptions=list(analysis.log.assumptions))
 
     def add_requirement(self, recorded: RecordedRequirement) -> None:
@@ -80,9 +109,57 @@ class _Sorter:
         skipped, site, _ = skip
         values = [Elements(site.scope, site.node.inputs[position]) for position in skipped.operands]
         if self._analysis.data.reaches([*values, *skipped.sizes]):
-            self.result.unchecked.append(OnData(site, skipped.needs, skipped.is_vague, bool(skipped.sizes)))
+            self._add_on_data(skip)
         elif not self._is_proved_on_a_closer_look(skip):
             self._add_lost(site, skipped.needs, "a size" if skipped.sizes else "a value")
+
+    def add_ranges(self) -> None:
+        """A range is an element condition only if some node that needs it runs in every case."""
+        facts = self._analysis.scope.facts
+        for (name, low, high), entries in self._ranges.items():
+            guards = [guard for entry in entries if (guard := entry.site.scope.runs) is not None]
+            if facts.proves(any_of(*guards)):
+                self.result.on_elements += [OnElements(entry.site, name, low, high) for entry in entries]
+            else:
+                self.result.unchecked += entries
+
+    def _add_on_data(self, skip: RecordedSkip) -> None:
+        skipped, site, facts = skip
+        entry = OnData(site, skipped.needs, skipped.is_vague, bool(skipped.sizes))
+        is_plain = skipped.operands and not skipped.sizes and not isinstance(site.node.operation.action, Control)
+        way = Upstream.of(site, skipped.operands, self._analysis.data) if is_plain else None
+        if way is None:
+            self.result.unchecked.append(entry)
+            return
+        self.result.data_sites.add(site)
+        worst = self._add_worst_cases(way, facts)
+        if (found := element_range(way, facts)) is not None:
+            self.result.limits += found.limits
+            if (found.low, found.high) != way.input.dtype.limits:
+                self._ranges.setdefault((way.source.name, found.low, found.high), []).append(entry)
+        elif not worst or not self._is_proved_on_a_closer_look(skip._replace(facts=facts.given(all_of(*worst)))):
+            self.result.unchecked.append(entry)
+
+    def _add_worst_cases(self, way: Upstream, facts: Facts) -> list[Cond]:
+        """Returns what they need of the sizes."""
+        site = way.site
+        needed: list[Cond] = []
+        if (runs := site.scope.runs) is None:
+            return []
+        for when, check in worst_cases(way, facts):
+            self.result.limits += check.limits
+            errors = [each for each in check.diagnostics if each.is_error]
+            stated = [(each.cond, each) for each in check.requirements] if not errors else [(False, errors[0])]
+            for cond, source in stated:
+                if facts.given(all_of(*needed)).proves(cond):
+                    continue
+                needed.append(cond)
+                if isinstance(guarded := implies(runs, cond), Predicate):
+                    requirement = Requirement(guarded, source.code, source.message, source.labels)
+                    self.result.on_worst_data.append(OnWorstData(when, RecordedRequirement(requirement, [site])))
+                elif guarded is False:
+                    self.result.failures.append((when, Finding(errors[0], site)))
+        return [] if False in needed else needed
 
     def _add_on_sizes(self, sites: Iterable[Site], needs: str, cond: Predicate) -> None:
         is_on_data = self._analysis.data.reaches(cond.symbols)
