@@ -132,7 +132,13 @@ class Conv2DTranspose(_Convolution):
     signature = (
         Operand("dout", _DTYPES),
         Operand("weight"),
-        Operand("input_size", dtypes.INDICES, decides_shape=True, takes=Takes.TENSOR | Takes.TUPLE),
+        Operand(
+            "input_size",
+            dtypes.INDICES,
+            decides_shape=True,
+            takes=Takes.TENSOR | Takes.TUPLE,
+            needs="a shape that convolves to that of `dout`",
+        ),
     )
 
     def general(self) -> ConvTranspose:

@@ -22,7 +22,7 @@ __all__ = [
     "tensor_scatter_update",
 ]  # fmt: skip
 
-_INDICES = Operand("indices", dtypes.INDICES)
+_INDICES = Operand("indices", dtypes.INDICES, bounded=True)
 
 
 @attrs.frozen

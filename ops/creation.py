@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Protocol, cast
 
 import attrs
@@ -16,9 +17,11 @@ from ..primitives.array.creation import Arange, LinSpace
 from ..primitives.array.layout import Expand
 from ..primitives.array.layout_adapters import integer, integers
 from ..primitives.core.literals import natural_dtype, plain
+from ..primitives.core.operands import SIZES
 from ..primitives.core.primitive import Adapter, Composite, dtype_of
 from ..primitives.core.signature import Operand, Takes
 from ..primitives.math.casting import Convert
+from ..primitives.propagation import ratios
 from . import elementwise
 from .annotations import Inferring, Integer, Integers, TensorLike, Value
 from .narrowing import as_tensor, scalar
@@ -30,20 +33,21 @@ __all__ = [
 
 _DTYPE = Operand("dtype", takes=Takes.DTYPE)
 _SCALAR = Takes.TENSOR | Takes.NUMBER
+_TOWARDS_LIMIT = "a `delta` that leads from `start` to `limit`"
 _FULL = general.Full()
 
 
 class FillV2(general.Full):
     """A tensor of the given shape, filled with the scalar `value`."""
 
-    signature = (integers("shape"), Operand("value", moved=True))
+    signature = (integers("shape", SIZES), Operand("value", moved=True))
 
 
 @attrs.frozen
 class Fill(Composite):
     """A tensor of the given dtype and shape, filled with `value`."""
 
-    signature = (_DTYPE, integers("shape"), Operand("value", like="dtype"))
+    signature = (_DTYPE, integers("shape", SIZES), Operand("value", like="dtype"))
 
     def infer_type(self, check: CheckAndConvert, dtype: AbstractTensor, shape: Any, value: Any) -> DType:
         return dtype.dtype
@@ -68,7 +72,7 @@ class Ones(Constant):
     """Ones in the given shape and dtype, which is float32 by default."""
 
     value = 1
-    signature = (Operand("shape", dtypes.INDICES, decides_shape=True), attrs.evolve(_DTYPE, optional=True))
+    signature = (Operand("shape", dtypes.INDICES, decides_shape=True, needs=SIZES), attrs.evolve(_DTYPE, optional=True))
 
     def infer_type(self, check: CheckAndConvert, shape: AbstractTensor, dtype: AbstractTensor | None) -> DType:
         return dtypes.float32 if dtype is None else dtype.dtype
@@ -109,7 +113,7 @@ class ZerosLike(OnesLike):
 class Eye(Adapter):
     """An n by m matrix with ones on its diagonal."""
 
-    signature = (integer("n"), integer("m"), _DTYPE)
+    signature = (integer("n", SIZES), integer("m", SIZES), _DTYPE)
 
     def infer_type(self, check: CheckAndConvert, n: Any, m: Any, dtype: AbstractTensor) -> DType:
         return dtype.dtype
@@ -151,9 +155,20 @@ class Range(Arange):
             leads_there = all_of(implies(delta > 0, start <= limit), implies(delta < 0, start >= limit))
             needs = "a `delta` that leads from {} to {}", start, limit
             check.require(leads_there, "invalid-value", *needs, got=delta)
+        elif not check.failed:
+            self._check_direction(check, scalars, items)
         if self.maxlen is not None:
             check.in_range("a length", shape[0], 0, self.maxlen)
         return shape
+
+    def _check_direction(self, check: CheckAndConvert, scalars: Sequence[AbstractTensor], items: list[Any]) -> None:
+        """For floats that follow from sizes, and for what is not known."""
+        start, limit, delta = map(ratios.as_ratio, items)
+        gap = start and limit and ratios.combine(check, "-", limit, start)
+        if gap and delta and check.assume_small(all_of(gap.provided, delta.provided)):
+            check.require(gap.numerator * delta.numerator >= 0, "invalid-value", _TOWARDS_LIMIT)
+        else:
+            check.skip(_TOWARDS_LIMIT, on=scalars)
 
 
 class _FillCall(Inferring, Protocol):

@@ -7,14 +7,15 @@ from typing import Any, Protocol, cast
 import attrs
 import numpy as np
 
-from ..abstract import AbstractTensor, DType, Shape, dtypes
-from ..checks import AbortRule, CheckAndConvert, at_least, is_int, to_ints
+from ..abstract import AbstractTensor, DType, Expr, Shape, dtypes
+from ..checks import AbortRule, At, CheckAndConvert, at_least, is_int, to_ints
 from ..eager import Tensor
 from ..eager.cache import with_axis
 from ..primitives.array import indexing as general
 from ..primitives.array import layout
 from ..primitives.array.layout_adapters import DATA, integer
 from ..primitives.core.instances import shared
+from ..primitives.core.operands import AXIS
 from ..primitives.core.primitive import Adapter, Composite
 from ..primitives.core.signature import Operand
 from ..primitives.propagation.ranges import subset_of
@@ -24,6 +25,8 @@ __all__ = [
     "Gather", "GatherD", "MaskedSelect", "NonZero", "gather", "gather_d", "gather_elements", "masked_select",
     "nonzero",
 ]  # fmt: skip
+
+_FITTING = "indices that fit the axis"
 
 
 @attrs.frozen
@@ -50,7 +53,11 @@ class Gather(Picking):
     )
     gathered_shape: tuple[int, ...] = attrs.field(default=(), converter=to_ints, validator=at_least(0), kw_only=True)
 
-    signature = (DATA, Operand("indices", dtypes.INDICES, optional=True), integer("axis", optional=True))
+    signature = (
+        DATA,
+        Operand("indices", dtypes.INDICES, optional=True, bounded=True, needs=_FITTING),
+        integer("axis", AXIS, optional=True),
+    )
 
     def _along(self, axis: int | None) -> general.Gather:
         return general.Gather(axis or 0, self.batch_dims, self.indices, self.gathered_shape)
@@ -67,6 +74,8 @@ class Gather(Picking):
             check.report("attribute-ignored", f"{check.subject} uses its axis input, not its `axis` attribute")
         named = check.integer(axis)
         if isinstance(named, int) or len(check.min_rank(x, 1)) == 1:
+            if isinstance(named, Expr):
+                check.in_range("`axis`", named, -1, 0, code="axis-out-of-range", at=[At(axis, 0, "element")])
             return self._along(named if isinstance(named, int) else 0).infer_shape(check, x, indices)
         return self._on_unknown_axis(check, x, Shape(self.gathered_shape) if indices is None else indices.shape)
 
@@ -85,7 +94,7 @@ class Gather(Picking):
 class GatherD(Picking):
     """For each position of `index`, the element of x there, but at that index on the axis `dim`."""
 
-    signature = (DATA, integer("dim"), Operand("index", dtypes.INDICES))
+    signature = (DATA, integer("dim", AXIS), Operand("index", dtypes.INDICES, bounded=True, needs=_FITTING))
 
     def infer_shape(
         self, check: CheckAndConvert, x: AbstractTensor, dim: AbstractTensor, index: AbstractTensor

@@ -13,6 +13,7 @@ from ..eager import Tensor, TensorMethods
 from ..primitives.array import layout as general
 from ..primitives.array.layout import Flatten, Identity, Reshape
 from ..primitives.array.layout_adapters import DATA, BroadcastTo, Squeeze, Tile, Transpose, integer
+from ..primitives.core.operands import AXIS
 from ..primitives.core.primitive import Primitive
 from ..primitives.core.signature import Operand, bind
 from .annotations import Inferring, Integer, Integers, TensorLike, with_shape
@@ -28,7 +29,7 @@ __all__ = [
 class ExpandDims(general.Unsqueeze):
     """Insert an axis of size 1 at `axis`, which counts in the result."""
 
-    signature = (DATA, integer("axis"))
+    signature = (DATA, integer("axis", AXIS))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, axes: AbstractTensor) -> Any:
         check.single(axes)
@@ -43,7 +44,7 @@ class TensorShape(general.ShapeOf):
 class Measuring(Primitive):
     """Reads a Python value off a tensor's shape. It runs no kernel, and adds no node to a trace."""
 
-    signature = (Operand("x"),)
+    signature = (Operand("x", shape_only=True),)
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         (x,) = bind(self.name, self.signature, args, keywords)

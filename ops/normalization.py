@@ -124,7 +124,7 @@ class _TrailingNorm(SameDType):
     name = "layer_norm"
     signature = (
         Operand("input", dtypes.FLOATS),
-        Operand("normalized_shape", dtypes.INDICES, decides_shape=True),
+        Operand("normalized_shape", dtypes.INDICES, decides_shape=True, needs="the sizes of its input's last axes"),
         Operand("weight", dtypes.FLOATS, optional=True),
         Operand("bias", dtypes.FLOATS, optional=True),
     )

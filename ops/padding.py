@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import attrs
 
-from ..abstract import AbstractTensor, Expr, dtypes
+from ..abstract import AbstractTensor, Expr, dtypes, implies, maximum, minimum
 from ..checks import AbortRule, At, CheckAndConvert, is_bool, make_error, one_of, to_ints
 from ..eager import Tensor
 from ..primitives.array.padding import PadND
@@ -83,12 +83,11 @@ class PadV3(SameDType):
             x = at_rank(check, x, length // 2 + 2)
         borders = self.general().pairs(check.integers(paddings))
         for axis, (before, after) in zip(_last_axes(length // 2), borders, strict=True):
-            if isinstance(before, int) and isinstance(after, int) and min(before, after) < 0:
+            if before is not None and after is not None and not check.prove_or_assume(minimum(before, after) >= 0):
                 size, at = x.shape[axis], [At(x, x.ndim + axis), At(paddings)]
                 needs = "elements to be left after cropping by {}", (before, after)
-                if not check.require(
-                    size >= max(1 - before - after, -before, -after), "invalid-value", *needs, got=size, at=at
-                ):
+                is_left = implies(minimum(before, after) < 0, size >= maximum(1 - before - after, -before, -after))
+                if not check.require(is_left, "invalid-value", *needs, got=size, at=at):
                     raise AbortRule
 
     def general(self) -> PadND:

@@ -22,7 +22,7 @@ from ..primitives.core.literals import natural_dtype
 from ..primitives.core.primitive import Adapter, Composite, dtype_of
 from ..primitives.core.signature import Operand
 from ..primitives.math.logic import GreaterEqual
-from ..primitives.propagation.ranges import span_of
+from ..primitives.propagation.ranges import require_span, span_of
 from .annotations import Inferring, Integer, TensorLike, Value
 from .coordinates import tensor_scatter_add
 from .narrowing import SameDType, lowered, scalar
@@ -55,7 +55,11 @@ class TensorScatterElements(general.ScatterElements):
 class UnsortedSegmentSum(Adapter):
     """Row i is the sum of the slices of x whose segment is i. A negative segment is left out."""
 
-    signature = (Operand("x", dtypes.NUMBERS), Operand("segment_ids", dtypes.INDICES), integer("num_segments"))
+    signature = (
+        Operand("x", dtypes.NUMBERS),
+        Operand("segment_ids", dtypes.INDICES, bounded=True),
+        integer("num_segments", "at least one segment"),
+    )
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, ids: AbstractTensor, num: AbstractTensor) -> Shape:
         given = check.integer(num)
@@ -63,9 +67,7 @@ class UnsortedSegmentSum(Adapter):
         check.min_rank(x, len(check.min_rank(ids, 1)))
         for axis in range(ids.ndim):
             check.same_size(x, axis, ids, axis, f"sizes on axis {axis}")
-        if (span := span_of(ids)) is not None and span.attained:
-            fits = check.unless_empty(ids.shape, span.high < count)
-            check.require(fits, "index-out-of-range", "segments below {}", count, got=span.high, at=[At(ids), At(num)])
+        require_span(check, ids, span_of(ids), (None, count - 1), ("segments below {}", count), [At(ids), At(num)])
         return x.shape[ids.ndim :].insert(0, count)
 
     def body(self, x: np.ndarray, ids: np.ndarray, num: np.ndarray) -> Any:
@@ -81,7 +83,7 @@ class _AnyOneHot(Composite):
 
     axis: int = attrs.field(default=-1, validator=[is_int, at_least(-1)])
 
-    signature = (_INDICES, integer("depth"), Operand("on_value"), Operand("off_value"))
+    signature = (_INDICES, integer("depth", "a `depth` of at least 1"), Operand("on_value"), Operand("off_value"))
 
     @property
     def name(self) -> str:
@@ -101,7 +103,12 @@ class _AnyOneHot(Composite):
 class OneHot(_AnyOneHot):
     """A new axis of size `depth`, with `on_value` at each index. An index outside it marks nothing."""
 
-    signature = (_INDICES, integer("depth"), Operand("on_value", _ONE_HOT_VALUES), Operand("off_value"))
+    signature = (
+        _INDICES,
+        integer("depth", "a `depth` of at least 1"),
+        Operand("on_value", _ONE_HOT_VALUES),
+        Operand("off_value"),
+    )
 
 
 @attrs.frozen

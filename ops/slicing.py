@@ -27,7 +27,13 @@ _Role = Literal["range", "index", "new"]
 class Slice(Picking):
     """`size` elements from `begin` on, along each axis. A size of -1 takes the rest."""
 
-    signature = (DATA, *(attrs.evolve(integers(name), has_sentinels=True) for name in ("begin", "size")))
+    signature = (
+        DATA,
+        *(
+            attrs.evolve(integers(name, "a slice that lies within its input"), has_sentinels=True)
+            for name in ("begin", "size")
+        ),
+    )
 
     def infer_shape(
         self, check: CheckAndConvert, x: AbstractTensor, begin: AbstractTensor, size: AbstractTensor
@@ -73,7 +79,7 @@ class StridedSlice(Picking):
     new_axis_mask: int = _mask()
     shrink_axis_mask: int = _mask()
 
-    signature = (DATA, integers("begin"), integers("end"), integers("strides"))
+    signature = (DATA, integers("begin", None), integers("end", None), integers("strides", "strides other than 0"))
 
     def __attrs_post_init__(self) -> None:
         if self.ellipsis_mask.bit_count() > 1:
@@ -122,6 +128,8 @@ class StridedSlice(Picking):
             else:
                 inside = size >= 1 if first is None else all_of(first < size, first >= -size)
                 needs = "an index that fits axis {}, of size {}", axis, size
+                if first is None:
+                    check.skip(*needs, on=bounds[:1])
                 check.require(inside, "index-out-of-range", *needs, got=first, at=[At(x, axis), At(bounds[0])])
         return Shape(sizes)
 

@@ -77,6 +77,20 @@ RUNNABLE = {
         past_present_share_buffer=1,
         **HEADS,
     ),
+    "decoder-beams": microsoft(
+        "DecoderMaskedMultiHeadAttention",
+        *[f32("b", 1, 32)] * 3,
+        None,
+        None,
+        CACHE,
+        CACHE,
+        i32(1, value=2),
+        i32(1, value="b"),
+        i32(1, "b", 5),
+        outputs="ykv",
+        past_present_share_buffer=1,
+        **HEADS,
+    ),
     "decoder-cross": microsoft("DecoderMaskedMultiHeadAttention", f32("b", 1, 32), CACHE, CACHE, i32("b", 5), **HEADS),
     "gqa": microsoft("GroupQueryAttention", f32("b", "s", 64), X, X, CACHE, CACHE, *LENGTHS, outputs="ykv", **GQA),
     "gqa-packed": microsoft(
@@ -173,6 +187,7 @@ RUNNABLE = {
         "MatMulNBits", f32("b", "s", 40), u8(6, 3, 8), f32(6, 3), u8(6, 2), None, f32(6), K=40, N=6, block_size=16
     ),
     "n-bits-flat": microsoft("MatMulNBits", X, u8(6, 2, 16), f32(12), u8(12), K=32, N=6, bits=8, block_size=16),
+    "n-bits-grouped": microsoft("MatMulNBits", X, u8(6, 2, 8), f32(12), None, i32(32), K=32, N=6, block_size=16),
     "bnb4": microsoft("MatMulBnb4", X, u8(96), f32(12), K=32, N=6, block_size=16, quant_type=1),
     "gather-blocks": microsoft("GatherBlockQuantized", u8(9, 24), i64("b", "s"), f32(9, 3), u8(9, 2), block_size=16),
     "moe": microsoft(
@@ -259,6 +274,10 @@ RUNNABLE = {
         i32(5, value=7),
     ),
     "prelu": standard("PRelu", IMAGE, f32(4, 1, 1)),
+    "group-norm": standard("GroupNormalization", IMAGE, f32(4), f32(4), num_groups=2),
+    "unpool": standard("MaxUnpool", f32("b", 1, "s"), i64("b", 1, "s"), kernel_shape=[2], strides=[2]),
+    "roi-align": standard("RoiAlign", IMAGE, f32("s", 4), i64("s"), sampling_ratio=2),
+    "roi-pool": standard("MaxRoiPool", IMAGE, f32("s", 5, value=0), pooled_shape=[1, 1]),
     "dropout": standard("Dropout", X, f32(value=0.1), outputs="ym"),
     "multinomial": standard("Multinomial", TABLE_OF_3, sample_size=4),
     "normalize-strings": standard("StringNormalizer", texts(1, "s"), locale="C", is_case_sensitive=1),
@@ -284,6 +303,8 @@ RUNNABLE = {
     "label-encoder": ml("LabelEncoder", i64("b"), keys_int64s=[1], values_floats=[2.0]),
     "normalizer": ml("Normalizer", f64("b", 3), norm="L2"),
     "one-hot": ml("OneHotEncoder", i64("b", 2), cats_int64s=[0, 1, 2]),
+    "one-hot-strict": ml("OneHotEncoder", i64("b", 2), cats_int64s=[0, 1, 2], zeros=0),
+    "one-hot-gaps": ml("OneHotEncoder", f32("b", value=4), cats_int64s=[0, 1, 4], zeros=0),
     "scaler": ml("Scaler", i64("b", 3), scale=ones(3), offset=ones(3)),
     "zip-map": ml("ZipMap", TABLE_OF_3, classlabels_int64s=[0, 1, 2]),
     "linear-binary": ml(

@@ -50,7 +50,7 @@ def _survivors(lows: np.ndarray, highs: np.ndarray, ranking: np.ndarray, limit: 
 
 
 def _image(op: RoiAlign | MaxRoiPool, x: np.ndarray, index: float, corners: np.ndarray) -> np.ndarray:
-    if not 0 <= index < len(x):
+    if not -1 < index < len(x):  # a float is rounded towards zero
         raise make_error("index-out-of-range", f"{op.name} needs batch indices in [0, {len(x)}), but got {index:g}")
     if not np.isfinite(corners).all():
         raise make_error("invalid-value", f"{op.name} needs finite regions, but got {corners.tolist()}")

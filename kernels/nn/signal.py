@@ -54,7 +54,8 @@ def cosine_window(op: CosineWindow, size: np.ndarray) -> np.ndarray:
 @kernel(MelWeightMatrix)
 def mel_weight_matrix(op: MelWeightMatrix, *operands: np.ndarray) -> np.ndarray:
     bands, dft_length, sample_rate, lower, upper = (each.item() for each in operands)
-    if not 0 <= lower <= upper or sample_rate <= 0 or (dft_length + 1) * upper // sample_rate > dft_length // 2:
+    is_ordered = 0 <= lower <= upper < np.inf and sample_rate > 0
+    if not is_ordered or (dft_length + 1) * upper // sample_rate > dft_length // 2:
         message = (
             f"MelWeightMatrix needs edges in order from 0 to half of {sample_rate} Hz, but got {lower} and {upper}"
         )

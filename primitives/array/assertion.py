@@ -20,7 +20,9 @@ class Assert(Primitive):
 
     def infer_shape(self, check: CheckAndConvert, condition: AbstractTensor) -> Shape:
         check.single(condition)
+        needs = "inputs for which the model does not raise {}", self.message
         if condition.elements and isinstance(holds := condition.elements[0], int | Expr):
-            needs = "inputs for which the model does not raise {}", self.message
             check.require(ne(holds, 0), "invalid-value", *needs, at=[At(condition, 0, "element")])
+        else:
+            check.skip(*needs, on=[condition])
         return condition.shape

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...abstract import AbstractTensor, Shape
 from ...checks import At, CheckAndConvert
-from ..propagation.ranges import span_of
+from ..propagation.ranges import require_span, span_of
 from .indexing import GatherND
 from .scattering import ScatterND
 
@@ -12,10 +12,8 @@ NEEDS = "coordinates of 0 or more"
 
 
 def _require_no_negatives(check: CheckAndConvert, indices: AbstractTensor) -> None:
-    span = span_of(indices)
-    if span is not None and span.attained and indices.rank is not None:
-        holds = check.unless_empty(indices.shape, span.low >= 0)
-        check.require(holds, "index-out-of-range", NEEDS, got=span.low, at=[At(indices)])
+    if (span := span_of(indices)) is not None:  # of indices without bounds, the general rule says enough
+        require_span(check, indices, span, (0, None), (NEEDS,), [At(indices)])
 
 
 class GatherNd(GatherND):

@@ -26,11 +26,13 @@ from ...abstract import (
 )
 from ...abstract.values import element_limit
 from ...checks import At, CheckAndConvert
+from ..core.operands import SIZES
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..propagation import ratios
 from ..propagation.elementwise import cast_value
 from ..propagation.extents import extent_of, is_tracked
+from ..propagation.float_ranges import require_finite
 from .layout import as_vector
 from .layout_adapters import integer
 
@@ -41,7 +43,7 @@ class Full(Primitive):
 
     flattens: bool = attrs.field(default=False, kw_only=True)  # whether `shape` may have more than one axis
 
-    signature = (Operand("shape", dtypes.INDICES, decides_shape=True), Operand("value", moved=True))
+    signature = (Operand("shape", dtypes.INDICES, decides_shape=True, needs=SIZES), Operand("value", moved=True))
 
     def infer_type(self, check: CheckAndConvert, shape: AbstractTensor, value: AbstractTensor) -> DType:
         return value.dtype
@@ -70,7 +72,7 @@ class Range(Primitive):
 
     signature = (
         *(Operand(name, promote=True, decides_shape=True, any_value=True) for name in ("start", "limit")),
-        Operand("delta", promote=True, decides_shape=True),
+        Operand("delta", promote=True, decides_shape=True, needs="a `delta` other than 0"),
     )
 
     def infer_type(self, check: CheckAndConvert, *scalars: AbstractTensor) -> DType:
@@ -83,8 +85,9 @@ class Range(Primitive):
         is_valid = check.require(
             is_moving, "invalid-value", "a `delta` other than 0", at=[At(scalars[2], 0, "element")]
         )
-        if scalars[0].dtype.is_float and (start is None or limit is None):
-            check.skip("finite bounds", on=scalars[:2])
+        for bound, item in zip(scalars, (start, limit), strict=False):
+            if bound.dtype.is_float and not isinstance(item, Ratio):
+                require_finite(check, bound, "finite bounds")
         if start is None or limit is None or delta is None or not is_valid:
             return Shape([check.data_size() if is_valid else check.unknown_size()])
         steps = _steps(check, scalars[0].dtype, start, limit, delta)
@@ -177,7 +180,7 @@ class LinSpace(Primitive):
 
     signature = (
         *(Operand(name, frozenset({dtypes.float32, dtypes.float64})) for name in ("start", "stop")),
-        integer("num"),
+        integer("num", "a `num` of at least 1"),
     )
 
     def infer_type(self, check: CheckAndConvert, start: AbstractTensor, stop: AbstractTensor, num: Any) -> DType:

@@ -63,7 +63,12 @@ class Split(Primitive):
     output_num: int = attrs.field(default=1, validator=[is_int, at_least(1)])
     remainder: str = attrs.field(default="refuse", validator=one_of("refuse", "last"), kw_only=True)
 
-    signature = (Operand("x", moved=True), Operand("sizes", optional=True, decides_shape=True))
+    signature = (
+        Operand("x", moved=True),
+        Operand(
+            "sizes", optional=True, decides_shape=True, needs="sizes of 0 or more that add up to the size of the axis"
+        ),
+    )
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor, sizes: AbstractTensor | None) -> tuple[DType, ...]:
         return (x.dtype,) * self.output_num

@@ -26,6 +26,7 @@ from ...abstract import (
 )
 from ...abstract.symbolic.division import common_factor
 from ...checks import AbortRule, At, CheckAndConvert, is_bool, is_int, to_ints
+from ..core.operands import DISTINCT_AXES
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..propagation.ranges import rearranged, reshaped
@@ -59,7 +60,16 @@ class Reshape(Reshaping):
 
     zero_copies: bool = attrs.field(default=False, validator=is_bool, kw_only=True)  # a 0 keeps the size of x there
 
-    signature = (_DATA, Operand("shape", dtypes.INDICES, decides_shape=True, has_sentinels=True))
+    signature = (
+        _DATA,
+        Operand(
+            "shape",
+            dtypes.INDICES,
+            decides_shape=True,
+            has_sentinels=True,
+            needs="a shape that holds the elements of its input",
+        ),
+    )
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, shape: AbstractTensor) -> Shape:
         check.rank(shape, 1)
@@ -218,7 +228,7 @@ class Flatten(Reshaping):
 class Squeeze(Reshaping):
     """Drop `axes`, which must have size 1; or, without them, every axis of size 1."""
 
-    signature = (_DATA, Operand("axes", dtypes.INDICES, optional=True, decides_shape=True))
+    signature = (_DATA, Operand("axes", dtypes.INDICES, optional=True, decides_shape=True, needs="axes of size 1"))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, axes: AbstractTensor | None) -> Shape:
         given = () if axes is None else check.constants(axes)
@@ -243,7 +253,7 @@ class Squeeze(Reshaping):
 class Unsqueeze(Reshaping):
     """Insert an axis of size 1 at each of `axes`, which count in the result."""
 
-    signature = (_DATA, Operand("axes", dtypes.INDICES, decides_shape=True))
+    signature = (_DATA, Operand("axes", dtypes.INDICES, decides_shape=True, needs=DISTINCT_AXES))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, axes: AbstractTensor) -> Shape:
         given = check.constants(axes)
@@ -276,7 +286,10 @@ class Transpose(Primitive):
 class Expand(Primitive):
     """Broadcast x together with `shape`, so a 1 in `shape` keeps the size of x."""
 
-    signature = (_DATA, Operand("shape", dtypes.INDICES, decides_shape=True))
+    signature = (
+        _DATA,
+        Operand("shape", dtypes.INDICES, decides_shape=True, needs="a shape that broadcasts with its input"),
+    )
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, shape: AbstractTensor) -> Shape:
         if shape.rank != 1 and shape.value is not None:  # runtimes let only a constant off
@@ -306,7 +319,7 @@ class Expand(Primitive):
 class Tile(Primitive):
     """Repeat x along each axis; `repeats` has one count for each."""
 
-    signature = (_DATA, Operand("repeats", dtypes.INDICES, decides_shape=True))
+    signature = (_DATA, Operand("repeats", dtypes.INDICES, decides_shape=True, needs="counts of 0 or more"))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, repeats: AbstractTensor) -> Shape:
         check.shape(repeats, (x.rank,))

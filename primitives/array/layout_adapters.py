@@ -10,6 +10,7 @@ import numpy as np
 from ...abstract import AbstractTensor, Dim, DType, Expr, Shape, dtypes, eq
 from ...checks import AbortRule, At, CheckAndConvert, is_int, make_error, to_ints
 from ..core.literals import plain
+from ..core.operands import DISTINCT_AXES
 from ..core.primitive import Adapter, Composite
 from ..core.signature import Operand, Takes
 from ..propagation.ranges import rearranged, reshaped
@@ -18,21 +19,29 @@ from . import indexing, layout
 DATA = Operand("x", moved=True)
 
 
-def integers(name: str, *, optional: bool = False) -> Operand:
-    """A tuple or a vector of integers, which decides the shape."""
-    return Operand(name, dtypes.INDICES, optional=optional, decides_shape=True, takes=Takes.TUPLE | Takes.TENSOR)
+def integers(name: str, needs: str | None, *, optional: bool = False) -> Operand:
+    """A tuple or a vector of integers, which decides the shape. If it `needs` nothing, any values will do."""
+    return attrs.evolve(integer(name, needs, optional=optional), takes=Takes.TUPLE | Takes.TENSOR)
 
 
-def integer(name: str, *, optional: bool = False) -> Operand:
+def integer(name: str, needs: str | None, *, optional: bool = False) -> Operand:
     """One integer, which decides the shape."""
-    return Operand(name, dtypes.INDICES, optional=optional, decides_shape=True, takes=Takes.NUMBER | Takes.TENSOR)
+    return Operand(
+        name,
+        dtypes.INDICES,
+        optional=optional,
+        decides_shape=True,
+        any_value=needs is None,
+        needs=needs,
+        takes=Takes.NUMBER | Takes.TENSOR,
+    )
 
 
 @attrs.frozen
 class Transpose(Adapter):
     """Reorder the axes: axis i of the result is axis `perm[i]` of x."""
 
-    signature = (DATA, attrs.evolve(integers("perm"), takes=Takes.TUPLE))
+    signature = (DATA, attrs.evolve(integers("perm", DISTINCT_AXES), takes=Takes.TUPLE))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, perm: AbstractTensor) -> Shape:
         with check.on_the_side():
@@ -94,7 +103,7 @@ class BroadcastTo(Adapter):
 
     shape: tuple[int, ...] | None = attrs.field(default=None, converter=attrs.converters.optional(_to_dims))
 
-    signature = (DATA, integers("shape", optional=True))
+    signature = (DATA, integers("shape", "a shape that its input broadcasts to", optional=True))
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         if len(args) == 1 and not all(type(size) is int for size in self.shape or ()):
@@ -132,7 +141,7 @@ class BroadcastTo(Adapter):
 class Tile(Adapter):
     """Repeat x along each axis. The shorter of its shape and `dims` is filled up with leading 1s."""
 
-    signature = (DATA, integers("dims"))
+    signature = (DATA, integers("dims", "counts of 0 or more"))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, dims: AbstractTensor) -> Shape:
         counts = check.sizes(dims)
@@ -162,7 +171,7 @@ class Mask(Composite):
 
     axis: int = attrs.field(default=0, validator=is_int)
 
-    signature = (Operand("x"), Operand("mask", dtypes.BOOL))
+    signature = (Operand("x", shape_only=True), Operand("mask", dtypes.BOOL))
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor, mask: AbstractTensor) -> DType:
         return dtypes.int64

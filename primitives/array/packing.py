@@ -65,7 +65,7 @@ class Pack(Packing):
 
     word: DType = attrs.field(default=dtypes.uint8, validator=one_of(dtypes.uint8, dtypes.uint32))
 
-    signature = (Operand("codes", {dtypes.uint8}),)
+    signature = (Operand("codes", {dtypes.uint8}, bounded=True),)
 
     def infer_type(self, check: CheckAndConvert, codes: AbstractTensor) -> DType:
         return self.word
@@ -79,7 +79,10 @@ class Pack(Packing):
 class Unpack(Packing):
     """Unpack `count` uint8 codes from each row of words."""
 
-    signature = (Operand("words", {dtypes.uint8, dtypes.uint32}), Operand("count", decides_shape=True))
+    signature = (
+        Operand("words", {dtypes.uint8, dtypes.uint32}),
+        Operand("count", decides_shape=True, needs="a count that fills the words"),
+    )
 
     def infer_type(self, check: CheckAndConvert, words: AbstractTensor, count: AbstractTensor) -> DType:
         return dtypes.uint8
@@ -120,7 +123,10 @@ class DecodeBlocks(Primitive):
     format: str = attrs.field(validator=one_of(*BLOCKS))
     dtype: DType = attrs.field(default=dtypes.float32, validator=one_of(*sorted(dtypes.FLOATS, key=str)))
 
-    signature = (Operand("data", {dtypes.uint8}), Operand("shape", decides_shape=True))
+    signature = (
+        Operand("data", {dtypes.uint8}),
+        Operand("shape", decides_shape=True, needs="a shape that the blocks fill"),
+    )
 
     def infer_type(self, check: CheckAndConvert, data: AbstractTensor, shape: AbstractTensor) -> DType:
         return self.dtype

@@ -26,13 +26,14 @@ from ...abstract import (
 )
 from ...abstract.values import element_limit
 from ...checks import AbortRule, At, CheckAndConvert, is_bool, one_of
-from ..core.operands import at_rank
+from ..core.operands import DISTINCT_AXES, at_rank
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..propagation.ranges import hull, span_of
 
 T = TypeVar("T")
 FILLING_MODES = ("constant", "constant_lowest")
+BORDERS = "borders that crop or mirror no more than an axis holds"
 
 
 @attrs.frozen
@@ -60,9 +61,9 @@ class PadND(Primitive):
 
     signature = (
         Operand("x"),
-        Operand("pads", dtypes.INDICES, decides_shape=True),
+        Operand("pads", dtypes.INDICES, decides_shape=True, needs=BORDERS),
         Operand("value", optional=True, like="x"),
-        Operand("axes", dtypes.INDICES, optional=True, decides_shape=True),
+        Operand("axes", dtypes.INDICES, optional=True, decides_shape=True, needs=DISTINCT_AXES),
     )
 
     def infer_type(

@@ -100,7 +100,11 @@ class OneHot(Primitive):
         check.single(depth)
         size = check.scalar(cast_value(check, AbstractTensor(depth.shape, dtypes.int64), depth, fold=True))
         at = [At(depth, 0, "element")]
-        size = check.at_least("`depth`", size, 1, at=at) if isinstance(size, int | Expr) else check.data_size()
+        if isinstance(size, int | Expr):
+            size = check.at_least("`depth`", size, 1, at=at)
+        else:  # even a float that is known may not be known as an integer
+            check.skip("a `depth` of at least 1", on=[depth])
+            size = check.data_size()
         return indices.shape.insert(check.axis("axis", self.axis, rank=indices.ndim + 1, of=indices), size)
 
 

@@ -27,7 +27,7 @@ from ..core.signature import Operand, Variadic
 from .joining import Concat, Stack, given_lengths
 
 _SEQUENCE = Operand("sequence", kind=AbstractSequence)
-_POSITION = Operand("position", dtypes.INDICES, optional=True, decides_shape=True)
+_POSITION = Operand("position", dtypes.INDICES, optional=True, decides_shape=True, needs="a position in the sequence")
 
 
 def sequence_of(dtype: DType, items: Iterable[AbstractTensor]) -> AbstractSequence:
@@ -134,7 +134,10 @@ class SplitToSequence(OnSequence):
     axis: int = 0
     keepdims: bool = True  # for parts of size 1, when no size is given
 
-    signature = (Operand("x"), Operand("sizes", dtypes.INDICES, optional=True, decides_shape=True))
+    signature = (
+        Operand("x"),
+        Operand("sizes", dtypes.INDICES, optional=True, decides_shape=True, needs="sizes of parts that cover the axis"),
+    )
 
     def infer_result(self, check: CheckAndConvert, x: AbstractTensor, sizes: AbstractTensor | None) -> AbstractSequence:
         if x.rank is None or (sizes is not None and sizes.rank is None):

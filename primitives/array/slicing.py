@@ -9,6 +9,7 @@ import attrs
 
 from ...abstract import AbstractTensor, Dim, Expr, Shape, Span, ceildiv, dtypes, maximum, minimum, ne, select
 from ...checks import LARGE_SIZE, AbortRule, At, CheckAndConvert
+from ..core.operands import DISTINCT_AXES
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..propagation.ranges import is_small, reshaped, span_of, subset_of
@@ -35,8 +36,10 @@ class Slice(Primitive):
         Operand("x", moved=True),
         Operand("starts", dtypes.INDICES, decides_shape=True, has_sentinels=True, any_value=True),
         Operand("ends", dtypes.INDICES, decides_shape=True, has_sentinels=True, any_value=True),
-        Operand("axes", dtypes.INDICES, optional=True, decides_shape=True, has_sentinels=True),
-        Operand("steps", dtypes.INDICES, optional=True, decides_shape=True, has_sentinels=True),
+        Operand("axes", dtypes.INDICES, optional=True, decides_shape=True, has_sentinels=True, needs=DISTINCT_AXES),
+        Operand(
+            "steps", dtypes.INDICES, optional=True, decides_shape=True, has_sentinels=True, needs="steps other than 0"
+        ),
     )
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, *bounds: AbstractTensor | None) -> Shape:

@@ -25,7 +25,10 @@ class TopK(Primitive):
     largest: bool = attrs.field(default=True, validator=is_bool)
     index_dtype: DType = attrs.field(default=dtypes.int64, converter=to_dtype, validator=_IS_INDEX)
 
-    signature = (Operand("x"), Operand("k", dtypes.INTEGERS, optional=True, decides_shape=True))
+    signature = (
+        Operand("x"),
+        Operand("k", dtypes.INTEGERS, optional=True, decides_shape=True, needs="a `k` from 0 to the size of the axis"),
+    )
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor, k: AbstractTensor | None) -> tuple[DType, ...]:
         return x.dtype, self.index_dtype

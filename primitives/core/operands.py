@@ -10,6 +10,11 @@ from .signature import Operand, Signature
 
 Given: TypeAlias = AbstractTensor | None
 
+# What many operands need of their elements.
+SIZES = "sizes of 0 or more"
+AXIS = "an axis in range"
+DISTINCT_AXES = "distinct axes in range"
+
 
 def required(*names: str) -> Signature:
     return tuple(map(Operand, names))
@@ -17,6 +22,10 @@ def required(*names: str) -> Signature:
 
 def optional(*names: str) -> Signature:
     return tuple(Operand(name, optional=True) for name in names)
+
+
+def bounded(name: str, *, optional: bool = False) -> Operand:
+    return Operand(name, optional=optional, bounded=True)
 
 
 def shape_if_given(check: CheckAndConvert, x: Given, *expected: Dim | None) -> None:

@@ -209,11 +209,13 @@ class Rules:
         return self.infer(primitive, operands)
 
     def infer(self, primitive: Primitive, operands: Operands) -> Result:
+        # In a composite's body, one call's check of an operand says nothing of what the next call needs.
+        earlier = len(self.check.accounted)
         result = self._infer(primitive, operands)
-        self._skip_the_rest(primitive.signature, operands)
+        self._skip_the_rest(primitive.signature, operands, self.check.accounted[earlier:])
         return result
 
-    def _skip_the_rest(self, signature: Signature, operands: Operands) -> None:
+    def _skip_the_rest(self, signature: Signature, operands: Operands, accounted: Sequence[Abstract]) -> None:
         """What the signature says of an operand's elements is on record, whatever the rule forgot."""
         check = self.check
         for index, x in enumerate(operands):
@@ -221,8 +223,8 @@ class Rules:
             if not (parameter.bounded or parameter.decides_shape) or not isinstance(x, AbstractTensor):
                 continue
             is_open = parameter.bounded or not (parameter.any_value or x.is_known)
-            if is_open and not any(x is each for each in check.accounted):
-                check.skip("valid values in `{}`", parameter.name, on=[x], vaguely=True)
+            if is_open and not any(x is each for each in accounted):
+                check.skip("{}", parameter.needs or f"valid values in `{parameter.name}`", on=[x], vaguely=True)
 
     def _infer(self, primitive: Primitive, operands: Operands) -> Result:
         check = self.check

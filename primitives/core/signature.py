@@ -47,6 +47,8 @@ class Operand:
     any_value: bool = attrs.field(default=False, kw_only=True)
     # Only some values are allowed for its elements, as for indices. What the rule does not check of that is reported.
     bounded: bool = attrs.field(default=False, kw_only=True)
+    # What the call needs of its elements, in a report's words, for when the rule can say nothing more exact.
+    needs: str | None = attrs.field(default=None, kw_only=True)
     # Its elements are never read, so it passes on no data.
     shape_only: bool = attrs.field(default=False, kw_only=True)
     # Its elements of 0 or less are instructions and not sizes, as Reshape's -1 is.

@@ -8,10 +8,15 @@ import attrs
 
 from ...abstract import AbstractTensor, Dim, DType, Shape, all_of, any_of, eq
 from ...checks import At, CheckAndConvert, at_least, is_int
-from ..core.operands import Given, optional, require_together, required, shape_if_given
+from ..core.operands import Given, bounded, optional, require_together, required, shape_if_given
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..nn.quantization import require_scalars, require_scalars_or_vectors
+from ..propagation.ranges import prove_or_skip, require_span, span_of
+
+_PAST_LENGTH = Operand("past_length", optional=True, decides_shape=True)
+_ENDS = "end positions of 0 or more in its mask"
+_BEAMS = bounded("beams", optional=True), bounded("beam_width", optional=True)
 
 
 def check_score_bias(check: CheckAndConvert, bias: Given, batch: Dim, heads: Dim, queries: Dim, keys: Dim) -> None:
@@ -49,13 +54,19 @@ class ProjectedAttention(Heads):
     hidden_sizes: tuple[int, ...] = attrs.field(default=(), validator=at_least(1))  # of the three; by default, equal
     shares_cache: bool = False  # the cache is a buffer of fixed length, written in place
 
-    signature = (Operand("x"), Operand("weights"), *optional("bias", "mask", "past", "score_bias", "past_length"))
+    signature = (
+        Operand("x"),
+        Operand("weights"),
+        *optional("bias", "mask", "past", "score_bias"),
+        _PAST_LENGTH,
+        *_BEAMS,
+    )
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor, *_: Given) -> tuple[DType, ...]:
         return x.dtype, x.dtype
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, weights: Any, *rest: Given) -> tuple[Shape, ...]:
-        bias, mask, past, score_bias, past_length = rest
+        bias, mask, past, score_bias, past_length, *beams = rest
         batch, length, _ = check.rank(x, 3)
         head, hidden = self.project(check, x, weights, bias)
         cached: Dim = 0 if past is None else check.shape(past, (2, batch, self.heads, None, head))[3]
@@ -65,7 +76,10 @@ class ProjectedAttention(Heads):
             )
         keys = capacity = cached + length
         if self.shares_cache and past is not None:
-            keys, capacity = used_length(check, past_length) + length, cached
+            keys, capacity = _used_length(check, past_length, cached - length) + length, cached
+        elif past_length is not None:
+            check.accounts_for(past_length)  # it is not read
+        _check_beams(check, *beams)
         if mask is not None:
             self._check_mask(check, mask, batch, length, keys)
         check_score_bias(check, score_bias, batch, self.heads, length, keys)
@@ -92,6 +106,10 @@ class ProjectedAttention(Heads):
         shape = check.rank(mask, 1, 2, 3, 4)
         if mask.rank == 1:
             _check_lengths(check, mask, batch, 2 * batch, 3 * batch + 2)
+            if check.proves(eq(shape[0], batch)):
+                require_span(check, mask, span_of(mask), (0, None), (_ENDS,), [At(mask)], "invalid-value")
+            else:  # it goes on with other positions
+                prove_or_skip(check, mask, (0, None), _ENDS)
         elif mask.rank == 2:  # one value for a whole row masks nothing, and is let through
             is_blank = all_of(eq(shape[1], 1), any_of(eq(shape[0], batch), eq(shape[0], 1)))
             fits = any_of(all_of(eq(shape[0], batch), eq(shape[1], keys)), is_blank)
@@ -103,12 +121,30 @@ class ProjectedAttention(Heads):
             check.at_least("the size of the mask", shape[2], keys, code="dim-mismatch", at=[At(mask, 2)])
 
 
-def used_length(check: CheckAndConvert, past_length: Given) -> Dim:
-    """How much of a shared cache is filled."""
+def _used_length(check: CheckAndConvert, past_length: Given, room: Dim) -> Dim:
+    """How much of a shared cache is filled, which must leave space for the new keys."""
     check.arity("input for the past length, with a shared cache", int(past_length is not None), 1)
     assert past_length is not None
+    if past_length.rank is not None:
+        check.rank(past_length, 0, 1)
     used = check.integer(past_length)
-    return check.data_size() if used is None else used
+    needs = "a past length in [0, {}]", room
+    require_span(check, past_length, span_of(past_length), (0, room), needs, [At(past_length)], "invalid-value")
+    return check.unknown_size() if check.failed else check.data_size() if used is None else used
+
+
+def _check_beams(check: CheckAndConvert, beams: Given = None, beam_width: Given = None) -> None:
+    """`beams` is [batch, width, capacity], and says which beam each cached key belongs to."""
+    if beam_width is not None:
+        check.accounts_for(beam_width)  # without beams it is not read
+    if beams is None:
+        return
+    width = check.shape(beams, (None, None, None))[1]
+    prove_or_skip(check, beams, (0, width - 1), "beam indices in [0, {}]", width - 1)
+    if beam_width is not None:
+        needs = "a beam width of {}", width
+        at = [At(beam_width), At(beams, 1)]
+        require_span(check, beam_width, span_of(beam_width), (width, width), needs, at, "dim-mismatch")
 
 
 class QuantizedProjectedAttention(ProjectedAttention):
@@ -138,14 +174,16 @@ class MultiHeadAttention(Heads):
 
     signature = (
         Operand("query"),
-        *optional("key", "value", "bias", "mask", "score_bias", "past_key", "past_value", "past_length", "beams"),
+        *optional("key", "value", "bias", "mask", "score_bias", "past_key", "past_value"),
+        _PAST_LENGTH,
+        *_BEAMS,
     )
 
     def infer_type(self, check: CheckAndConvert, query: AbstractTensor, *_: Given) -> tuple[DType, ...]:
         return (query.dtype,) * 4
 
     def infer_shape(self, check: CheckAndConvert, query: AbstractTensor, *rest: Given) -> tuple[Shape, ...]:
-        key, value, bias, mask, score_bias, past_key, past_value, past_length, beams = rest
+        key, value, bias, mask, score_bias, past_key, past_value, past_length, *beams = rest
         batch, length, *_ = check.rank(query, 3) if key is not None else check.rank(query, 3, 5)
         if self.one_step:
             check.equal(length, 1, "numbers of queries and steps", at=[At(query, 1)])
@@ -158,11 +196,13 @@ class MultiHeadAttention(Heads):
             shape_if_given(check, past_value, batch, self.heads, cached, value_head)
             keys = capacity = cached + new_keys
             if self.shares_cache:
-                keys, capacity = used_length(check, past_length) + new_keys, cached
+                keys, capacity = _used_length(check, past_length, cached - new_keys) + new_keys, cached
+        if past_length is not None:
+            check.accounts_for(past_length)  # only a shared cache has a use for it
         if mask is not None:
             self._check_mask(check, mask, batch, length, keys)
         check_score_bias(check, score_bias, batch, self.heads, length, keys)
-        shape_if_given(check, beams, None, None, None)
+        _check_beams(check, *beams)
         caches = (Shape((batch, self.heads, capacity, size)) for size in (head, value_head))
         return Shape((batch, length, self.heads * value_head)), *caches, Shape((batch, self.heads, length, keys))
 
@@ -191,6 +231,8 @@ class MultiHeadAttention(Heads):
     def _check_mask(self, check: CheckAndConvert, mask: AbstractTensor, batch: Dim, length: Dim, keys: Dim) -> None:
         if mask.rank is None or self.shares_cache:  # engines differ on how much of the buffer the mask covers
             check.cannot_check("the length of the mask is not known")
+        elif self.one_step:
+            check.shape(mask, (batch, keys))
         elif len(check.rank(mask, 1, 2, 3)) == 1:
             _check_lengths(check, mask, batch, 3 * batch + 2)
         else:

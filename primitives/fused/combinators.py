@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import inf
 from typing import Any
 
 import attrs
@@ -15,6 +16,7 @@ from ..core.signature import Operand, Variadic
 from ..math.elementwise import Add, Mul
 from ..math.linalg import MatMul
 from ..nn.quantization import Dequantize, Quantize
+from ..propagation.float_ranges import require_floats
 
 
 @attrs.frozen
@@ -61,6 +63,34 @@ class Requantized(Composite):
 
     def infer_type(self, check: CheckAndConvert, scale: Given, zero_point: Given, *operands: Given) -> DType:
         return dtypes.unknown_dtype if zero_point is None else zero_point.dtype
+
+
+class RequantizedSoftmax(Requantized):
+    """It looks its exponentials up in a table, which takes the greatest code for the greatest number."""
+
+    def require(self, check: CheckAndConvert, scale: Given, zero_point: Given, *operands: Any) -> None:
+        require_floats(check, operands[1], lambda top, bottom: top > 0, "an input scale above 0")
+
+
+@attrs.frozen
+class RequantizedMean(Requantized):
+    """The mean of each channel. One factor takes its sum to the result's scale, and that must be in [2**-32, 2**8)."""
+
+    channel_axis: int = 1
+
+    def require(self, check: CheckAndConvert, scale: Any, zero_point: Given, *operands: Any) -> None:
+        x, x_scale, _ = operands
+        needs = "scales whose ratio, for each element of a channel, is from 2**-32 to 2**8"
+        before, after = ((each.elements or (None,))[0] for each in (x_scale, scale))
+        if not isinstance(before, float) or not isinstance(after, float):
+            check.skip(needs, on=[x_scale, scale])
+            return
+        count = check.min_rank(x, 3).remove(self.channel_axis)[1:].size
+        ratio = before / after if after else 0
+        fits = 0 < ratio < inf and count > int(ratio / 2**8)
+        if check.require(fits, "invalid-value", needs, got=(before, after)):
+            is_small = count <= int(ratio * 2**32)
+            check.require(check.assume_small(is_small) or is_small, "invalid-value", needs, got=(before, after))
 
 
 class AddResidual(Add):
@@ -155,7 +185,7 @@ class WithConstants(Composite):
     inner: Primitive
     constants: tuple[float, ...]
 
-    signature = (Variadic("operands", optional=True, decides_shape=True),)
+    signature = (Variadic("operands", optional=True, decides_shape=True, any_value=True),)
 
     def body(self, *operands: Any) -> Any:
         return self.inner(*(x for x in operands if x is not None), *self.constants)

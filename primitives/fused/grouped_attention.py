@@ -6,10 +6,11 @@ from typing import Any
 
 import attrs
 
-from ...abstract import AbstractTensor, Dim, DType, Shape, all_of, any_of, eq, maximum
+from ...abstract import AbstractTensor, Dim, DType, Shape, all_of, any_of, eq, maximum, minimum, select
 from ...checks import At, CheckAndConvert, at_least, is_int
-from ..core.operands import Given, optional, require_together, shape_if_given
+from ..core.operands import Given, bounded, optional, require_together, shape_if_given
 from ..core.signature import Operand
+from ..propagation.ranges import prove_or_skip, require_between, require_span, span_of
 from .attention import Heads, check_score_bias
 
 
@@ -25,10 +26,12 @@ class GroupedQueryAttention(Heads):
     signature = (
         Operand("query"),
         *optional("key", "value", "past_key", "past_value"),
-        Operand("last_positions"),
+        bounded("last_positions"),
         Operand("total_length", decides_shape=True),
-        *optional("cos", "sin", "positions", "score_bias", "sinks", "key_scale", "value_scale"),
-        *optional("query_norm", "key_norm", "query_lengths"),
+        *optional("cos", "sin"),
+        bounded("positions", optional=True),
+        *optional("score_bias", "sinks", "key_scale", "value_scale", "query_norm", "key_norm"),
+        bounded("query_lengths", optional=True),
     )
 
     def infer_type(self, check: CheckAndConvert, query: AbstractTensor, *rest: Given) -> tuple[DType, ...]:
@@ -51,6 +54,7 @@ class GroupedQueryAttention(Heads):
 
         keys, total_at = check.integer(total_length), At(total_length, 0, "element")
         if keys is None:
+            check.skip("a total length that fits its cache and its queries", on=[total_length])
             keys = check.data_size(at_least=1)
         else:
             keys = check.at_least("the total length", keys, 1, at=[total_at])
@@ -60,6 +64,12 @@ class GroupedQueryAttention(Heads):
         if positions is not None:
             columns = check.shape(positions, (batch, None))[1]
             check.at_least("the number of positions", columns, length, code="dim-mismatch", at=[At(positions, 1)])
+        if not check.failed:
+            # Keys that are added to a past come before the last position. A prompt may be padded beyond it.
+            first = 0 if query_lengths is not None or added == 0 else select(eq(keys, length), 0, length - 1)
+            self._check_last_positions(check, last_positions, first, keys, cached, cos)
+            self._check_positions(check, positions, cos, length, keys)
+            self._check_query_lengths(check, query_lengths, last_positions, length)
         check_score_bias(check, score_bias, batch, self.heads, length, keys)
         for vector, size in ((sinks, self.heads), (query_norm, head), (key_norm, head), (query_lengths, batch)):
             shape_if_given(check, vector, size)
@@ -95,6 +105,42 @@ class GroupedQueryAttention(Heads):
         check.require(allowed, "dim-mismatch", "a batch of 1 to add several tokens to a past", got=batch, at=at)
         check.at_least("the number of queries", length, 1, at=[At(query, 1)])
 
+    def _check_last_positions(
+        self, check: CheckAndConvert, last: AbstractTensor, first: Dim, keys: Dim, cached: Dim, cos: Given
+    ) -> None:
+        limits = [] if self.windowed_cache else [maximum(cached, keys)]
+        limits += [] if cos is None else [check.rank(cos, 2)[0]]
+        final = check.simplify(minimum(*limits)) - 1 if limits else None
+        needs = "each sequence's last position to lie among its keys"
+        require_span(check, last, span_of(last), (first, final), (needs,), [At(last)])
+
+    def _check_positions(self, check: CheckAndConvert, positions: Given, cos: Given, length: Dim, keys: Dim) -> None:
+        if positions is None:
+            return
+        if cos is None or not self.rotates:
+            check.accounts_for(positions)  # they are not read
+            return
+        rows, span = check.rank(cos, 2)[0], span_of(positions)
+        needs = "positions that fit its rotary tables of {} rows", rows
+        # Of a prompt only the first position is read, and the others count on from it.
+        is_prompt = eq(keys, length)
+        counts_on = span is not None and span.step == 1 and positions.shape[:1] == (1,)
+        if positions.shape[1:] == (length,) and (length == 1 or counts_on or check.decide(is_prompt) is False):
+            require_span(check, positions, span, (0, rows - 1), needs, [At(positions), At(cos, 0)])
+        elif positions.elements and check.proves(is_prompt):
+            first = span_of(AbstractTensor.vector(positions.elements[:1]))
+            require_span(check, positions, first, (0, rows - length), needs, [At(positions), At(cos, 0)])
+        else:
+            prove_or_skip(check, positions, (0, rows - select(is_prompt, length, 1)), *needs)
+
+    def _check_query_lengths(self, check: CheckAndConvert, counts: Given, last: AbstractTensor, length: Dim) -> None:
+        if counts is None:
+            return
+        require_between(check, counts, 0, length, at=At(counts), code="invalid-value")
+        known, ends = span_of(counts), span_of(last)
+        if known is None or ends is None or not check.proves(known.high <= ends.low + 1):
+            check.skip("no more queries than keys in each sequence", on=[counts, last])
+
     def _check_rotation(self, check: CheckAndConvert, cos: Given, sin: Given, head: Dim, keys: Dim, at: At) -> None:
         require_together(check, "the cosines and sines", cos, sin)
         if cos is None or sin is None:
@@ -104,3 +150,47 @@ class GroupedQueryAttention(Heads):
         check.in_range("the width of the rotary tables", pairs, 0, head // 2, code="dim-mismatch", at=[At(cos, 1)])
         check.divide("the width of the rotary tables", pairs, 8, at=[At(cos, 1)])
         check.require(keys <= rows, "index-out-of-range", "at most {} positions", rows, got=keys, at=[At(cos, 0), at])
+
+
+@attrs.frozen
+class BlockSparseAttention(GroupedQueryAttention):
+    """Only some blocks attend, which decides no shape. Each sequence has its length in place of its last position."""
+
+    block_size: int = attrs.field(validator=[is_int, at_least(1)], kw_only=True)
+
+    signature = (*GroupedQueryAttention.signature[:9], bounded("row_starts"), bounded("columns"))
+
+    def infer_type(self, check: CheckAndConvert, query: AbstractTensor, *rest: Given) -> tuple[DType, ...]:
+        return super().infer_type(check, query, *rest[:8], *[None] * 8)
+
+    def infer_shape(self, check: CheckAndConvert, query: AbstractTensor, *rest: Any) -> tuple[Shape, ...]:
+        *dense, row_starts, columns = rest
+        self._check_layouts(check, row_starts, columns)
+        shapes = super().infer_shape(check, query, *dense, *[None] * 8)
+        keys, covered = shapes[3][-1], (row_starts.shape[1] - 1) * self.block_size
+        needs = "a total length of at most {}, which its blocks cover", covered
+        check.require(keys <= covered, "dim-mismatch", *needs, got=keys, at=[At(row_starts, 1)])
+        return shapes
+
+    def _check_layouts(self, check: CheckAndConvert, row_starts: AbstractTensor, columns: AbstractTensor) -> None:
+        """Each layout is a square matrix of blocks in CSR form, whose columns are padded to the longest one's."""
+        layouts, bounds = check.rank(row_starts, 2)
+        stored = check.shape(columns, (layouts, None))[1]
+        prove_or_skip(check, columns, (0, bounds - 2), "columns of blocks in [0, {}]", bounds - 2)
+        require_between(check, row_starts, 0, stored, at=At(columns, 1))
+        needs = "rows of blocks that start in order, from 0"
+        if (known := row_starts.value) is None:
+            check.skip(needs, on=[row_starts])
+        else:
+            is_ordered = all(starts[:1] == [0] and starts == sorted(starts) for starts in known.tolist())
+            check.require(is_ordered, "invalid-value", needs, at=[At(row_starts)])
+
+    def _check_step(self, check: CheckAndConvert, query: AbstractTensor, keys: Dim, cached: Dim, at: list[At]) -> None:
+        check.require(
+            keys <= cached, "dim-mismatch", "a total length that fits in its cache of {}", cached, got=keys, at=at
+        )
+
+    def _check_last_positions(
+        self, check: CheckAndConvert, last: AbstractTensor, first: Dim, keys: Dim, cached: Dim, cos: Given
+    ) -> None:
+        require_between(check, last, first + 1, keys, at=At(last), code="invalid-value")

@@ -13,6 +13,7 @@ from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..math.random import Dropout
 from ..nn.recurrent import Recurrent
+from ..propagation.ranges import require_span, span_of
 
 
 class GateHalves(Primitive):
@@ -158,7 +159,20 @@ class QuantizedRecurrent(Primitive):
         w, r = (AbstractTensor((shape[0], shape[2], shape[1]), x.dtype) for shape in shapes)
         for parameter in rest[7:]:
             check.shape(parameter, (w.shape[:2] if parameter.ndim == 2 else w.shape[:1]).dims)
+        for zero_points in rest[8::2]:
+            if zero_points.ndim == 2:
+                self._check_zero_points(check, zero_points)
         return self.layer.infer_shape(check, x, w, r, *rest[2:7])
+
+    def _check_zero_points(self, check: CheckAndConvert, x: AbstractTensor) -> None:
+        """Though each column has one, they must all be the same, and 0 if they are signed."""
+        span = span_of(x)
+        if x.dtype is dtypes.int8:
+            require_span(check, x, span, (0, 0), ("signed zero points of 0",), [At(x)], "invalid-value")
+        elif span is not None and span.attained:
+            check.require(eq(span.low, span.high), "invalid-value", "equal zero points", got=span[:2], at=[At(x)])
+        else:
+            check.skip("equal zero points", on=[x])
 
 
 class Generate(Primitive):
@@ -166,8 +180,8 @@ class Generate(Primitive):
 
     signature = (
         Operand("prompts"),
-        Operand("max_length", decides_shape=True),
-        Operand("returned", optional=True, decides_shape=True),
+        Operand("max_length", decides_shape=True, needs="a limit of at least 1"),
+        Operand("returned", optional=True, decides_shape=True, needs="a limit of at least 1"),
     )
 
     def infer_type(self, check: CheckAndConvert, *_: Given) -> tuple[DType, ...]:

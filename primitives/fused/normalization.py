@@ -6,11 +6,11 @@ from typing import Any
 
 import attrs
 
-from ...abstract import AbstractTensor, DType, Shape, all_of, any_of, dtypes, eq
+from ...abstract import AbstractTensor, DType, Shape, Span, all_of, any_of, dtypes, eq
 from ...checks import At, CheckAndConvert, at_least, is_int
-from ..core.operands import Given, optional, required, shape_if_given
+from ..core.operands import Given, bounded, optional, required, shape_if_given
 from ..core.primitive import Primitive
-from ..core.signature import Operand, Variadic
+from ..core.signature import Variadic
 from ..nn.quantization import require_scalars
 from ..propagation.ranges import require_between
 
@@ -49,12 +49,13 @@ class EmbedAndNormalize(Primitive):
     """
 
     signature = (
-        Operand("ids"),
-        *optional("segment_ids"),
+        bounded("ids"),
+        bounded("segment_ids", optional=True),
         *required("words", "positions"),
         *optional("segments"),
         *required("gamma", "beta"),
-        *optional("mask", "position_ids"),
+        *optional("mask"),
+        bounded("position_ids", optional=True),
         Variadic("parameters", optional=True),
     )
 
@@ -86,6 +87,12 @@ class EmbedAndNormalize(Primitive):
             check.broadcast_to(position_ids, Shape((batch, check.shape(position_ids, (None, length))[1])))
         embedded = Shape((batch, length, hidden))
         return embedded, Shape((batch,)), embedded
+
+    def infer_value(
+        self, check: CheckAndConvert, result: tuple[AbstractTensor, ...], *operands: Given
+    ) -> tuple[AbstractTensor, ...]:
+        normalized, lengths, total = result
+        return normalized, lengths.within(Span(0, total.shape[1])), total
 
 
 @attrs.frozen

@@ -8,8 +8,9 @@ import attrs
 
 from ...abstract import AbstractTensor, Dim, DType, Shape, any_of, ceildiv, dtypes, eq
 from ...checks import At, CheckAndConvert, at_least, is_int, one_of
-from ..core.operands import Given, optional, required, shape_if_given
+from ..core.operands import Given, bounded, optional, required, shape_if_given
 from ..core.primitive import Primitive
+from ..propagation.ranges import require_between
 
 
 def _require_block_size(check: CheckAndConvert, size: int) -> None:
@@ -44,13 +45,20 @@ class BlockwiseMatMul(PackedLinear):
     bits: int = attrs.field(default=4, validator=one_of(*range(2, 9)))
     opaque: bool = False  # the codes are laid out for one device
 
-    signature = (*required("x", "codes", "scales"), *optional("zero_points", "block_indices", "bias"))
+    signature = (
+        *required("x", "codes", "scales"),
+        *optional("zero_points"),
+        bounded("block_indices", optional=True),
+        *optional("bias"),
+    )
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, *rest: Any) -> Shape:
         codes, scales, zero_points, block_indices, bias = rest
         shape = self.product_shape(check, x)
         shape_if_given(check, bias, self.outputs)
         blocks = ceildiv(self.inputs, self.block_size)
+        if block_indices is not None:
+            require_between(check, block_indices, 0, blocks - 1, at=At(scales))
         packed = self.outputs, blocks, self.block_size * self.bits // 8
         if self.opaque or (codes.rank == 3 and codes.shape.static is None):
             check.cannot_check("the layout of the packed weights is not known")
@@ -89,7 +97,10 @@ class CodebookMatMul(PackedLinear):
 
 @attrs.frozen
 class BlockwiseGather(Primitive):
-    """Gather along `axis`, and dequantize. A table of uint8 packs codes of `bits` bits along its last axis."""
+    """Gather along `axis`, and dequantize. A table of uint8 packs codes of `bits` bits along its last axis.
+
+    An index that is out of range gives zeros, and is no fault.
+    """
 
     axis: int = attrs.field(default=0, validator=is_int)
     block_axis: int = attrs.field(default=1, validator=is_int)

@@ -8,7 +8,7 @@ import attrs
 
 from ...abstract import AbstractTensor, Dim, DType, Shape, any_of, eq
 from ...checks import At, CheckAndConvert, at_least, is_int
-from ..core.operands import optional, required
+from ..core.operands import SIZES, bounded, required
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..propagation.ranges import require_between
@@ -24,9 +24,10 @@ class RotateByPosition(Primitive):
     heads: int = attrs.field(default=0, validator=[is_int, at_least(0)])
     rotary_dim: int = attrs.field(default=0, validator=[is_int, at_least(0)])
     is_ragged: bool = False  # one row holds many sequences, so it may be longer than the tables
-    streams: int | None = None  # a token has this many positions, such as time, row and column, on a first axis
+    # A token has a position for each section of the pairs, such as its time, row and column, on a first axis.
+    sections: tuple[int, ...] | None = attrs.field(default=None, validator=at_least(0))
 
-    signature = required("x", "positions", "cos", "sin")
+    signature = (Operand("x"), bounded("positions"), *required("cos", "sin"))
 
     def infer_shape(
         self,
@@ -40,23 +41,24 @@ class RotateByPosition(Primitive):
         rows, pairs = check.shape(sin, check.rank(cos, 2).dims)
         self._check_heads(check, x, cos, pairs)
         length = shape[-2]
-        if not (self.is_ragged or self.streams):
+        if not (self.is_ragged or self.sections):
             needs = "a sequence of at most {}, the rows of its tables", rows
             check.require(length <= rows, "index-out-of-range", *needs, got=length, at=[At(x, x.ndim - 2), At(cos, 0)])
         if positions.rank is None:
             check.cannot_check("the positions have an unknown rank")
-        elif positions.rank < 2 and not self.streams:
+        elif positions.rank < 2 and not self.sections:
             check.single(positions)
             require_between(check, positions, 0, rows - length, at=At(cos, 0))
         else:
-            check.shape(positions, (self.streams, shape[0], length) if self.streams else (shape[0], length))
+            check.shape(positions, (len(self.sections), shape[0], length) if self.sections else (shape[0], length))
             require_between(check, positions, 0, rows - 1, at=At(cos, 0))
         return shape
 
     def _check_heads(self, check: CheckAndConvert, x: AbstractTensor, cos: AbstractTensor, pairs: Dim) -> None:
         check.attribute(self.heads > 0 or not self.rotary_dim, "`num_heads` to go with `rotary_embedding_dim`")
         at = [At(x, x.ndim - 1), At(cos, 1)]
-        if x.rank == 3 and not self.rotary_dim and not (self.streams and self.heads):
+        if x.rank == 3 and not self.heads:
+            check.attribute(not self.sections, "`num_heads` for an input of rank 3")
             check.divide("the hidden size", x.shape[2], 2 * pairs, at=at)
             return
         head = x.shape[3] if x.rank == 4 else check.divide("the hidden size", x.shape[2], self.heads, at=at[:1])
@@ -65,6 +67,10 @@ class RotateByPosition(Primitive):
         if self.rotary_dim:
             fits = any_of(fits, eq(pairs, self.rotary_dim // 2))
         check.require(fits, "dim-mismatch", "tables of width {}", (self.rotary_dim or head) // 2, got=pairs, at=at)
+        if self.sections:
+            rotated = (self.rotary_dim or head) // 2
+            needs = "sections that add up to {}", rotated
+            check.require(eq(rotated, sum(self.sections)), "dim-mismatch", *needs, got=list(self.sections), at=at)
 
 
 class RotateQueryAndKey(Primitive):
@@ -84,7 +90,7 @@ class RotateQueryAndKey(Primitive):
 class RelativePositionBias(Primitive):
     """For each head, query and key, the entry of `table` [buckets, heads] for their distance."""
 
-    signature = (Operand("table"), Operand("queries", decides_shape=True), Operand("keys", decides_shape=True))
+    signature = (Operand("table"), *(Operand(name, decides_shape=True, needs=SIZES) for name in ("queries", "keys")))
 
     def infer_shape(self, check: CheckAndConvert, table: AbstractTensor, *counts: AbstractTensor) -> Shape:
         lengths = [check.integer(count) for count in counts]
@@ -98,12 +104,17 @@ class GatePositionBias(Primitive):
 
     heads: int = attrs.field(validator=[is_int, at_least(1)])
 
-    signature = (*required("query", "query_bias", "position_bias", "weight", "bias", "scales"), *optional("offsets"))
+    signature = (
+        *required("query", "query_bias", "position_bias", "weight", "bias", "scales"),
+        bounded("offsets", optional=True),
+    )
 
     def infer_shape(self, check: CheckAndConvert, *operands: Any) -> Shape:
         query, query_bias, position_bias, weight, bias, scales, offsets = operands
         *rows, hidden = check.rank(query, 3 if offsets is None else 2)
         batch, length = rows if offsets is None else check.rank(offsets, 2)
+        if offsets is not None:
+            require_between(check, offsets, 0, batch * length - 1, at=At(offsets))
         head = check.divide("the hidden size", hidden, self.heads, at=[At(query, len(rows))])
         gates = check.shape(weight, (head, None))[1]
         check.divide("the width of the weight", gates, 2, at=[At(weight, 1)])

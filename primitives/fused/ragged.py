@@ -5,18 +5,20 @@ from __future__ import annotations
 from typing import Any
 
 import attrs
+import numpy as np
 
 from ...abstract import AbstractTensor, Dim, DType, Shape, dtypes
 from ...checks import At, CheckAndConvert
-from ..core.operands import Given, optional, require_together, required, shape_if_given
+from ..core.operands import Given, bounded, optional, require_together, required, shape_if_given
 from ..core.primitive import Primitive
+from ..propagation.ranges import require_between, span_of
 from .attention import Heads, ProjectedAttention, check_score_bias
 
 
 class RemovePadding(Primitive):
     """The real tokens of `x`. Also gives where each was, where each sequence starts, and the greatest length."""
 
-    signature = required("x", "lengths")
+    signature = (*required("x"), bounded("lengths"))
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor, lengths: AbstractTensor) -> tuple[DType, ...]:
         return x.dtype, dtypes.int32, dtypes.int32, dtypes.int32
@@ -24,6 +26,7 @@ class RemovePadding(Primitive):
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, lengths: AbstractTensor) -> tuple[Shape, ...]:
         batch, length, hidden = check.rank(x, 3)
         check.shape(lengths, (batch,))
+        require_between(check, lengths, 0, length, at=At(x, 1), code="invalid-value")
         tokens = check.data_size(at_most=batch * length)
         return Shape((tokens, hidden)), Shape((batch, length)), Shape((batch + 1,)), Shape((1,))
 
@@ -31,15 +34,29 @@ class RemovePadding(Primitive):
 class RestorePadding(Primitive):
     """Put each token back at its offset, among zeros."""
 
-    signature = required("x", "offsets")
+    signature = (*required("x"), bounded("offsets"))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, offsets: AbstractTensor) -> Shape:
-        return check.rank(offsets, 2) + check.rank(x, 2)[1:]
+        return _padded_shape(check, offsets) + check.rank(x, 2)[1:]
 
 
-def _check_layout(check: CheckAndConvert, heads: int, offsets: AbstractTensor, starts: Given, bias: Given) -> None:
-    batch, length = check.rank(offsets, 2)
-    shape_if_given(check, starts, batch + 1)
+def _padded_shape(check: CheckAndConvert, offsets: AbstractTensor) -> Shape:
+    shape = check.rank(offsets, 2)
+    require_between(check, offsets, 0, shape.size - 1, at=At(offsets))
+    return shape
+
+
+def _check_layout(
+    check: CheckAndConvert, heads: int, tokens: Dim, offsets: AbstractTensor, starts: AbstractTensor, bias: Given
+) -> None:
+    batch, length = _padded_shape(check, offsets)
+    check.shape(starts, (batch + 1,))
+    require_between(check, starts, 0, tokens, at=At(starts))
+    span, known = span_of(starts), starts.value
+    if known is not None:
+        check.require(bool((np.diff(known.ravel()) >= 0).all()), "invalid-value", "starts in order", at=[At(starts)])
+    elif span is not None and (span.step or 0) <= 0:  # without bounds they are on record already
+        check.skip("starts in order", on=[starts])
     check_score_bias(check, bias, batch, heads, length, length)
 
 
@@ -49,12 +66,12 @@ class RaggedProjectedAttention(Primitive):
 
     attention: ProjectedAttention
 
-    signature = (*required("x", "weights", "bias", "offsets", "starts"), *optional("score_bias"))
+    signature = (*required("x", "weights", "bias"), bounded("offsets"), bounded("starts"), *optional("score_bias"))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, weights: AbstractTensor, *rest: Any) -> Shape:
         bias, *layout = rest
         tokens, _ = check.rank(x, 2)
-        _check_layout(check, self.attention.heads, *layout)
+        _check_layout(check, self.attention.heads, tokens, *layout)
         return Shape((tokens, self.attention.project(check, x, weights, bias)[1]))
 
 
@@ -64,14 +81,14 @@ class RaggedMultiHeadAttention(Heads):
     signature = (
         *required("query"),
         *optional("key", "value", "bias"),
-        *required("offsets", "starts"),
+        bounded("offsets"),
+        bounded("starts"),
         *optional("score_bias"),
     )
 
     def infer_shape(self, check: CheckAndConvert, query: AbstractTensor, *rest: Any) -> Shape:
         key, value, bias, *layout = rest
         require_together(check, "keys and values", key, value)
-        _check_layout(check, self.heads, *layout)
         hidden: Dim
         if key is None:
             tokens, _, _, head = check.shape(query, (None, self.heads, 3, None))
@@ -81,5 +98,6 @@ class RaggedMultiHeadAttention(Heads):
             value_hidden = check.shape(value, (tokens, None))[1]
             check.divide("the hidden size", hidden, self.heads, at=[At(query, 1)])
             check.divide("the hidden size", value_hidden, self.heads, at=[At(value, 1)])
+        _check_layout(check, self.heads, tokens, *layout)
         shape_if_given(check, bias, 2 * hidden + value_hidden)
         return Shape((tokens, value_hidden))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import attrs
 
-from ...abstract import AbstractTensor, DType, Shape
+from ...abstract import AbstractTensor, DType, Shape, dtypes
 from ...checks import CheckAndConvert, one_of, to_dtype
 from ..core.primitive import Primitive
 from ..core.signature import Operand
@@ -23,6 +23,10 @@ class Convert(Unary):
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
         return self.dtype
 
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
+        _skip_parsing(check, x, self.dtype)
+        return x.shape
+
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
         return cast_value(check, result, x)
 
@@ -40,9 +44,15 @@ class ConvertLike(Primitive):
         return like.dtype
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, like: AbstractTensor) -> Shape:
+        _skip_parsing(check, x, like.dtype)
         return x.shape
 
     def infer_value(
         self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor, like: AbstractTensor
     ) -> AbstractTensor:
         return cast_value(check, result, x, fold=True)
+
+
+def _skip_parsing(check: CheckAndConvert, x: AbstractTensor, dtype: DType) -> None:
+    if x.dtype is dtypes.string and dtype is not dtypes.string:
+        check.skip("strings that read as {}", dtype, on=[x])

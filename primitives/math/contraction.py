@@ -107,7 +107,12 @@ class GroupedMatMul(Primitive):
 
     transpose_weights: bool = attrs.field(default=False, validator=is_bool)
 
-    signature = (Operand("x"), Operand("weights"), Operand("groups", dtypes.INDICES), Operand("bias", optional=True))
+    signature = (
+        Operand("x"),
+        Operand("weights"),
+        Operand("groups", dtypes.INDICES, bounded=True),
+        Operand("bias", optional=True),
+    )
 
     def infer_type(
         self,

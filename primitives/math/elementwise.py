@@ -13,7 +13,7 @@ from ...abstract.dtypes import BOOL, COMPLEX, FLOATS, INDICES, NUMBERS, REALS
 from ...checks import CheckAndConvert
 from ..core.primitive import Composite, Primitive
 from ..core.signature import Operand, Signature, Takes, Variadic
-from ..propagation.elementwise import binary_value, unary_value
+from ..propagation.elementwise import binary_value, require_divisors, unary_value
 from ..propagation.ratios import as_ratio
 
 INEXACT = FLOATS | COMPLEX
@@ -186,28 +186,38 @@ class Mul(Broadcasting):
     operator = "*"
 
 
-class Div(Broadcasting):
+class Dividing(Broadcasting):
+    """Integers cannot be divided by 0."""
+
+    def infer_shape(self, check: CheckAndConvert, *operands: AbstractTensor) -> Shape:
+        shape, divisors = super().infer_shape(check, *operands), operands[1]
+        if divisors.dtype.is_integer and not check.failed:
+            require_divisors(check, shape, divisors)
+        return shape
+
+
+class Div(Dividing):
     """x / y. A call from Python converts integers to float32; in a model they round towards zero."""
 
     signature = two(INEXACT, others_to=dtypes.float32)
     operator = "/"
 
 
-class FloorDiv(Broadcasting):
+class FloorDiv(Dividing):
     """x / y, rounded down."""
 
     signature = two(REALS)
     operator = "//"
 
 
-class FloorMod(Broadcasting):
+class FloorMod(Dividing):
     """The remainder of x / y, with the sign of y."""
 
     signature = two(REALS)
     operator = "%"
 
 
-class Mod(Broadcasting):
+class Mod(Dividing):
     """The remainder of x / y, with the sign of x."""
 
     signature = two(REALS)

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import attrs
+import numpy as np
 
-from ...abstract import AbstractTensor, DType, Shape, dtypes
+from ...abstract import AbstractTensor, DType, Shape, all_of, dtypes
 from ...checks import At, CheckAndConvert, at_least, is_int, is_number, one_of
+from ..core.operands import SIZES
 from ..core.primitive import Primitive
 from ..core.signature import Operand
+from ..propagation.float_ranges import require_finite, require_floats
 
 
 @attrs.frozen
@@ -22,7 +25,10 @@ class Random(Primitive):
     dtype: DType | None = None
     seed: float | None = attrs.field(default=None, validator=attrs.validators.optional(is_number))
 
-    signature = (Operand("shape", optional=True, decides_shape=True), Operand("like", optional=True))
+    signature = (
+        Operand("shape", optional=True, decides_shape=True, needs=SIZES),
+        Operand("like", optional=True, shape_only=True),
+    )
     is_random = True
 
     def infer_type(self, check: CheckAndConvert, shape: AbstractTensor | None, like: AbstractTensor | None) -> DType:
@@ -64,7 +70,7 @@ class Multinomial(Primitive):
     dtype: DType = attrs.field(default=dtypes.int32, validator=one_of(dtypes.int32, dtypes.int64))
     seed: float | None = None
 
-    signature = (Operand("logits"),)
+    signature = (Operand("logits", bounded=True),)
     is_random = True
 
     def infer_type(self, check: CheckAndConvert, logits: AbstractTensor) -> DType:
@@ -73,7 +79,20 @@ class Multinomial(Primitive):
     def infer_shape(self, check: CheckAndConvert, logits: AbstractTensor) -> Shape:
         rows, classes = check.rank(logits, 2)
         check.at_least("the number of classes", classes, 1, at=[At(logits, 1)])
+        if not check.failed:
+            self._check_logits(check, logits)
         return Shape((rows, self.count))
+
+    def _check_logits(self, check: CheckAndConvert, logits: AbstractTensor) -> None:
+        """A class is ruled out by minus infinity, which is no fault as long as another is left."""
+        needs = "each row's greatest logit to be finite"
+        check.accounts_for(logits)
+        if (known := logits.value) is not None:
+            check.require(bool(np.isfinite(known.max(axis=1)).all()), "invalid-value", needs, at=[At(logits)])
+        elif -np.inf in (logits.elements or ()):
+            check.skip(needs, on=[logits])
+        else:
+            require_finite(check, logits, needs)
 
 
 @attrs.frozen
@@ -99,6 +118,6 @@ class Dropout(Primitive):
         for scalar in (ratio, training):
             if scalar is not None:
                 check.shape(scalar, ())
-        if ratio is not None and not check.failed and isinstance(share := check.scalar(ratio), float):
-            check.require(0 <= share < 1, "invalid-value", "`ratio` in [0, 1)", got=share, at=[At(ratio, 0, "element")])
+        if ratio is not None and not check.failed:
+            require_floats(check, ratio, lambda top, bottom: all_of(top >= 0, top < bottom), "`ratio` in [0, 1)")
         return x.shape, x.shape

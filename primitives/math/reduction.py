@@ -8,6 +8,7 @@ import attrs
 
 from ...abstract import ANY_RANK, AbstractTensor, DType, Shape, Span, any_of, dtypes, eq, maximum
 from ...checks import At, CheckAndConvert, is_bool, is_int, one_of, to_dtype
+from ..core.operands import AXIS
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..propagation.reductions import accumulated, reduced
@@ -44,7 +45,10 @@ class Reduce(Primitive):
     noop_without_axes: bool = attrs.field(default=False, validator=is_bool)
     scalar_has_axis: bool = attrs.field(default=False, validator=is_bool)  # which 0 and -1 then name
 
-    signature = (Operand("x"), Operand("axes", dtypes.INTEGERS, optional=True, decides_shape=True))
+    signature = (
+        Operand("x"),
+        Operand("axes", dtypes.INTEGERS, optional=True, decides_shape=True, needs="axes in range"),
+    )
 
     def infer_type(self, check: CheckAndConvert, x: AbstractTensor, axes: AbstractTensor | None) -> DType:
         return dtypes.bool_ if self.how in ("all", "any") else x.dtype
@@ -121,7 +125,7 @@ class Accumulate(Primitive):
     exclusive: bool = attrs.field(default=False, validator=is_bool)
     reverse: bool = attrs.field(default=False, validator=is_bool)
 
-    signature = (Operand("x"), Operand("axis", dtypes.INTEGERS, decides_shape=True))
+    signature = (Operand("x"), Operand("axis", dtypes.INTEGERS, decides_shape=True, needs=AXIS))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, axis: AbstractTensor) -> Shape:
         with check.on_the_side():

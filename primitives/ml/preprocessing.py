@@ -8,7 +8,9 @@ from ...abstract import AbstractMap, AbstractTensor, Dim, DType, Shape, dtypes, 
 from ...checks import At, CheckAndConvert, at_least
 from ..core.primitive import Primitive
 from ..core.signature import Operand, Variadic
-from ..propagation.ranges import require_between
+from ..propagation.elementwise import cast_value
+from ..propagation.float_ranges import require_floats
+from ..propagation.ranges import require_between, require_span, span_of
 
 
 def samples_and_features(check: CheckAndConvert, x: AbstractTensor) -> tuple[Dim, Dim]:
@@ -37,6 +39,15 @@ class Recode(Primitive):
         return self.target or x.dtype
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
+        return x.shape
+
+
+class Binarize(Recode):
+    """1 above a threshold, else 0. NaN is on neither side."""
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
+        if x.dtype.is_float:
+            require_floats(check, x, lambda top, bottom: True, "numbers other than NaN")
         return x.shape
 
 
@@ -105,6 +116,7 @@ class EncodeOneHot(Primitive):
 
     count: int = attrs.field(validator=at_least(1))
     of_strings: bool = False
+    only: frozenset[int | str] | None = attrs.field(default=None, repr=False)  # the categories, if others are refused
 
     signature = (Operand("x"),)
 
@@ -113,13 +125,27 @@ class EncodeOneHot(Primitive):
         return dtypes.float32
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
+        if self.only is not None:
+            self._check_categories(check, x, self.only)
         return Shape((*x.shape, self.count))
+
+    def _check_categories(self, check: CheckAndConvert, x: AbstractTensor, categories: frozenset[int | str]) -> None:
+        needs = "elements that are among its categories"
+        codes = [each for each in categories if isinstance(each, int)]
+        given = cast_value(check, AbstractTensor(x.shape, dtypes.int64), x, fold=True)
+        if (known := given.value) is not None:
+            strange = next((code for code in known.ravel().tolist() if code not in categories), None)
+            check.require(strange is None, "invalid-value", needs, got=strange, at=[At(x)])
+        elif codes and max(codes) - min(codes) < len(codes):  # they have no gaps
+            require_span(check, x, span_of(given), (min(codes), max(codes)), (needs,), [At(x)], "invalid-value")
+        else:
+            check.skip(needs, on=[x])
 
 
 class SelectFeatures(Primitive):
     """Pick positions on the last axis. A vector counts as one row, and the indices as flat."""
 
-    signature = (Operand("x"), Operand("indices"))
+    signature = (Operand("x"), Operand("indices", bounded=True))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, indices: AbstractTensor) -> Shape:
         *rows, features = check.min_rank(x, 1)
@@ -165,6 +191,10 @@ class MapToRow(Primitive):
         return self.dtype or x.value
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractMap) -> Shape:
+        if self.dtype is not None and self.width is not None:  # the keys are then positions in the row
+            check.skip("keys of 0 or more", on=[x])
+        if x.value is dtypes.string and self.dtype not in (None, dtypes.string):
+            check.skip("strings that read as {}", self.dtype, on=[x])
         return Shape((1, check.data_size() if self.width is None else self.width))
 
 

@@ -9,7 +9,7 @@ from ...abstract import AbstractTensor, Dim, DType, Shape, dtypes
 from ...checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of
 from ..core.primitive import Primitive
 from ..core.signature import Operand
-from ..propagation.ranges import require_between
+from ..propagation.ranges import prove_or_skip, require_between
 
 SCORE_STAGES = ("product", "capped", "masked", "probabilities")
 _IS_COUNT = optional([is_int, at_least(1)])
@@ -52,7 +52,7 @@ class Attention(Primitive):
         Operand("mask", optional=True),
         Operand("past_key", optional=True),
         Operand("past_value", optional=True),
-        Operand("key_lengths", dtypes.INDICES, optional=True),
+        Operand("key_lengths", dtypes.INDICES, optional=True, bounded=True),
     )
 
     def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor | None) -> tuple[DType, ...]:
@@ -134,7 +134,7 @@ class RotaryEmbedding(Primitive):
         Operand("x", dtypes.FLOATS),
         Operand("cos"),
         Operand("sin"),
-        Operand("positions", dtypes.INDICES, optional=True),
+        Operand("positions", dtypes.INDICES, optional=True, bounded=True),
     )
 
     def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor | None) -> DType:
@@ -181,7 +181,7 @@ class TensorScatter(Primitive):
     axis: int = attrs.field(default=-2, validator=is_int)
     circular: bool = attrs.field(default=False, validator=is_bool)
 
-    signature = (Operand("cache"), Operand("update"), Operand("starts", dtypes.INDICES, optional=True))
+    signature = (Operand("cache"), Operand("update"), Operand("starts", dtypes.INDICES, optional=True, bounded=True))
 
     def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor | None) -> DType:
         return check.same_dtype(operands[:2])
@@ -198,6 +198,8 @@ class TensorScatter(Primitive):
             room, at = shape[axis] - update.shape[axis], [At(cache, axis), At(update, axis)]
             needs = "an update no longer than the cache's {} positions", shape[axis]
             fits = check.require(room >= 0, "dim-mismatch", *needs, got=update.shape[axis], at=at)
-            if fits and starts is not None and not self.circular:
+            if starts is not None and self.circular:  # runtimes differ on whether a negative start wraps too
+                prove_or_skip(check, starts, (0, None), "starts of 0 or more")
+            elif fits and starts is not None:
                 require_between(check, starts, 0, room, at=at[0])
         return shape

@@ -66,7 +66,7 @@ class ConvTranspose(Convolving):
         Operand("x", FLOATS),
         Operand("weight"),
         Operand("bias", optional=True),
-        Operand("output_shape", INDICES, optional=True, decides_shape=True),
+        Operand("output_shape", INDICES, optional=True, decides_shape=True, needs="a shape that its windows can cover"),
     )
 
     def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor | None) -> DType:

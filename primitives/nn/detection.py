@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import attrs
 
-from ...abstract import AbstractTensor, DType, Shape, dtypes, maximum, minimum
+from ...abstract import AbstractTensor, Dim, DType, Shape, dtypes, maximum, minimum
 from ...checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of, to_ints
+from ..core.operands import bounded
 from ..core.primitive import Primitive
 from ..core.signature import Operand
+from ..propagation.elementwise import cast_value
+from ..propagation.float_ranges import require_finite, require_shares
+from ..propagation.ranges import column_spans, require_between, require_span
 
 
 @attrs.frozen(kw_only=True)
@@ -23,7 +27,7 @@ class NonMaxSuppression(Primitive):
     signature = (
         Operand("boxes"),
         Operand("scores"),
-        Operand("max_boxes", optional=True, decides_shape=True),
+        Operand("max_boxes", optional=True, decides_shape=True, any_value=True),
         Operand("iou_threshold", optional=True, decides_shape=True),
         Operand("score_threshold", optional=True),
     )
@@ -44,9 +48,8 @@ class NonMaxSuppression(Primitive):
         scored_batch, classes, scored = check.rank(scores, 3)
         batch = check.equal(batch, scored_batch, "batch sizes", at=[At(boxes, 0), At(scores, 0)])
         count = check.equal(count, scored, "numbers of boxes and scores", at=[At(boxes, 1), At(scores, 2)])
-        if iou_threshold is not None and isinstance(overlap := check.scalar(iou_threshold), int | float):
-            at = [At(iou_threshold, 0, "element")]
-            check.require(0 <= overlap <= 1, "invalid-value", "an overlap threshold in [0, 1]", got=overlap, at=at)
+        if iou_threshold is not None and check.single(iou_threshold):
+            require_shares(check, iou_threshold, "an overlap threshold in [0, 1]")
         if score_threshold is not None:
             check.single(score_threshold)
         limit = 0 if max_boxes is None else check.integer(max_boxes)
@@ -67,7 +70,7 @@ class RoiAlign(Primitive):
     spatial_scale: float = attrs.field(default=1.0, validator=is_number)
     half_pixel: bool = attrs.field(default=True, validator=is_bool)
 
-    signature = (Operand("x"), Operand("rois"), Operand("batch_indices"))
+    signature = (Operand("x"), bounded("rois"), bounded("batch_indices"))
 
     def infer_shape(
         self, check: CheckAndConvert, x: AbstractTensor, rois: AbstractTensor, batch_indices: AbstractTensor
@@ -75,9 +78,8 @@ class RoiAlign(Primitive):
         shape = _images(check, x, self.output_size)
         count, (indices,) = check.shape(rois, (None, 4))[0], check.shape(batch_indices, (None,))
         count = check.equal(count, indices, "numbers of regions and indices", at=[At(rois, 0), At(batch_indices, 0)])
-        for index in {item for item in batch_indices.elements or () if isinstance(item, int)}:
-            at = [At(x, 0), At(batch_indices)]
-            check.in_range("batch indices", index, 0, shape[0], "[)", code="index-out-of-range", at=at)
+        require_between(check, batch_indices, 0, shape[0] - 1, at=At(x, 0))
+        require_finite(check, rois, "finite regions")
         return Shape((count, shape[1], *self.output_size))
 
 
@@ -88,11 +90,21 @@ class MaxRoiPool(Primitive):
     output_size: tuple[int, ...] = attrs.field(converter=to_ints, validator=at_least(1))
     spatial_scale: float = attrs.field(default=1.0, validator=is_number)
 
-    signature = (Operand("x"), Operand("rois"))
+    signature = (Operand("x"), bounded("rois"))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, rois: AbstractTensor) -> Shape:
-        channels = _images(check, x, self.output_size)[1]
-        return Shape((check.shape(rois, (None, 5))[0], channels, *self.output_size))
+        batch, channels, *_ = _images(check, x, self.output_size)
+        count = check.shape(rois, (None, 5))[0]
+        require_finite(check, rois, "finite regions")
+        if not check.failed:
+            self._check_batch_indices(check, x, rois, batch)
+        return Shape((count, channels, *self.output_size))
+
+    def _check_batch_indices(self, check: CheckAndConvert, x: AbstractTensor, rois: AbstractTensor, batch: Dim) -> None:
+        """They are floats, which are rounded towards zero."""
+        indices = cast_value(check, AbstractTensor(rois.shape, dtypes.int64), rois, fold=True)
+        needs = "batch indices in [0, {}]", batch - 1
+        require_span(check, rois, column_spans(indices, 5)[0], (0, batch - 1), needs, [At(x, 0), At(rois)])
 
 
 def _images(check: CheckAndConvert, x: AbstractTensor, output_size: tuple[int, ...]) -> Shape:

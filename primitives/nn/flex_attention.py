@@ -37,7 +37,7 @@ class HeadScores(Primitive):
 class ChangedScores(Primitive):
     """`changed`, which must have the shape and dtype of `scores`."""
 
-    signature = (Operand("changed"), Operand("scores"))
+    signature = (Operand("changed"), Operand("scores", shape_only=True))
 
     def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor) -> DType:
         return check.same_dtype(operands)
@@ -50,7 +50,7 @@ class ChangedScores(Primitive):
 class WeightedValues(Primitive):
     """`weights @ value` for each head, in the dtype of `value`, which has a row for each of `key`."""
 
-    signature = (Operand("weights", dtypes.FLOATS), Operand("key"), Operand("value", dtypes.FLOATS))
+    signature = (Operand("weights", dtypes.FLOATS), Operand("key", shape_only=True), Operand("value", dtypes.FLOATS))
 
     def infer_type(
         self, check: CheckAndConvert, weights: AbstractTensor, key: AbstractTensor, value: AbstractTensor

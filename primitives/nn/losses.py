@@ -7,11 +7,26 @@ from typing import Any
 import attrs
 from attrs.validators import optional
 
-from ...abstract import AbstractTensor, DType, Shape, dtypes
+from ...abstract import (
+    AbstractTensor,
+    Cond,
+    Dim,
+    DType,
+    Expr,
+    Shape,
+    Span,
+    all_of,
+    any_of,
+    dtypes,
+    eq,
+    maximum,
+    minimum,
+)
 from ...checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, make_error, one_of
 from ..core.primitive import Composite, Primitive
 from ..core.signature import Operand
 from ..math.reduction import Softmax
+from ..propagation.float_ranges import require_shares
 from ..propagation.ranges import require_between, span_of
 
 IS_REDUCTION = one_of("none", "sum", "mean")
@@ -30,7 +45,11 @@ class NegativeLogLikelihood(Primitive):
     ignore_index: int | None = attrs.field(default=None, validator=optional(is_int))
     smoothing: float = attrs.field(default=0.0, validator=[is_number, _is_share])  # the part spread over all classes
 
-    signature = (Operand("x", dtypes.FLOATS), Operand("labels", dtypes.INDICES), Operand("weight", optional=True))
+    signature = (
+        Operand("x", dtypes.FLOATS),
+        Operand("labels", dtypes.INDICES, bounded=True),
+        Operand("weight", optional=True),
+    )
 
     def infer_type(
         self, check: CheckAndConvert, x: AbstractTensor, labels: AbstractTensor, weight: AbstractTensor | None
@@ -47,15 +66,47 @@ class NegativeLogLikelihood(Primitive):
         each = check.shape(labels, x.shape.remove(1).dims)
         if weight is not None:
             check.shape(weight, (classes,))
-        if not self._may_ignore_a_bound(check, labels):
+        if self.ignore_index is None:
             require_between(check, labels, 0, classes - 1, at=At(x, 1))
+        else:
+            _require_labels(check, x, labels, self.ignore_index)
         return loss_shape(self.reduction, each), Shape()
 
-    def _may_ignore_a_bound(self, check: CheckAndConvert, labels: AbstractTensor) -> bool:
-        span, ignored = span_of(labels), self.ignore_index
-        if span is None or ignored is None:
-            return False
-        return not (check.proves(span.low > ignored) or check.proves(span.high < ignored))
+
+def _require_labels(check: CheckAndConvert, x: AbstractTensor, labels: AbstractTensor, ignored: int) -> None:
+    """Require each label to be a class of x, or `ignored`."""
+    classes = x.shape[1]
+    needs = "labels in [0, {}], apart from {}", classes - 1, ignored
+
+    def is_allowed(label: Dim) -> Cond:
+        return any_of(eq(label, ignored), all_of(label >= 0, label < classes))
+
+    check.accounts_for(labels)
+    witnesses, is_enough = _witnesses(labels)
+    if not is_enough:
+        span = span_of(labels)
+        if span is None or not check.prove_or_assume(all_of(*map(is_allowed, _outermost(span, 1)))):
+            check.skip(*needs, on=[labels])
+    dims = labels.shape.dims if labels.rank is not None else (check.unknown_size(),)
+    for label in dict.fromkeys(witnesses):
+        fits = check.unless_empty(dims, is_allowed(label))
+        if not check.require(fits, "index-out-of-range", *needs, got=label, at=[At(labels), At(x, 1)]):
+            return
+
+
+def _witnesses(labels: AbstractTensor) -> tuple[list[Dim], bool]:
+    """Labels that are sure to occur, and whether all are allowed if these are."""
+    span = span_of(labels)
+    if labels.elements is not None or span is None or not span.attained:
+        return [label for label in labels.elements or () if isinstance(label, int | Expr)], labels.is_known
+    if span.step:
+        return _outermost(span, abs(span.step)), True
+    return [span.high, span.low], span.low == span.high
+
+
+def _outermost(span: Span, step: int) -> list[Dim]:
+    """The two least and the two greatest. Whichever label is ignored, the bounds of the others are among them."""
+    return [span.high, span.low, maximum(span.high - step, span.low), minimum(span.low + step, span.high)]
 
 
 def loss_shape(reduction: str, each: Shape) -> Shape:
@@ -99,6 +150,8 @@ class PointwiseLoss(Primitive):
         self, check: CheckAndConvert, x: AbstractTensor, target: AbstractTensor, *weights: AbstractTensor | None
     ) -> Shape:
         each = check.same_shape((x, target))
+        if self.how == "binary":
+            require_shares(check, x, "probabilities in [0, 1]")
         if self.reduction == "batchmean" and each.rank is not None:
             check.require(each.rank > 0, "rank-mismatch", "a batch axis to take the mean over", got="a scalar")
         for weight in weights:
@@ -127,7 +180,7 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
 
     is_grad: bool = attrs.field(default=False, validator=is_bool)
 
-    signature = (Operand("logits", {dtypes.float16, dtypes.float32}), Operand("labels", dtypes.INDICES))
+    signature = (Operand("logits", {dtypes.float16, dtypes.float32}), Operand("labels", dtypes.INDICES, bounded=True))
 
     def infer_shape(self, check: CheckAndConvert, logits: AbstractTensor, labels: AbstractTensor) -> Shape:
         batch, classes = check.rank(logits, 2)

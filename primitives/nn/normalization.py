@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import attrs
 
-from ...abstract import AbstractTensor, Dim, DType, Shape, dtypes, eq
+from ...abstract import AbstractTensor, Dim, DType, Shape, any_of, dtypes, eq
 from ...checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of, simplest, to_dtype, to_ints
 from ..core.primitive import Primitive
 from ..core.signature import Operand, Signature
@@ -71,14 +71,30 @@ class GroupNormalization(Primitive):
             return _per_channel(check, x, parameters)
         check.divide("the number of channels", check.min_rank(x, 2)[1], self.groups, at=[At(x, 1)])
         count = self.groups if self.per_group else x.shape[1]
-        if self.broadcasts and count != 1 and any(each.shape.static == (1,) for each in parameters):
-            check.report("nonstandard", f"{check.subject} is given one value where it should have {count}")
-            parameters = tuple(each for each in parameters if each.shape.static != (1,))
+        if self.broadcasts:
+            parameters = tuple(each for each in parameters if not _require_one_or_all(check, x, each, count))
         if not self.per_group:
             return _per_channel(check, x, parameters)
         for parameter in parameters:
             check.shape(parameter, (self.groups,))
         return x.shape
+
+
+def _require_one_or_all(check: CheckAndConvert, x: AbstractTensor, parameter: AbstractTensor, count: Dim) -> bool:
+    """Require one value or `count` of them, in any shape. Returns False for a plain vector, which is left unchecked."""
+    if parameter.rank is None:
+        return False
+    size, name = parameter.shape.size, check.name_of(parameter)
+    if parameter.rank == 1 and (count == 1 or check.decide(eq(size, 1)) is False):
+        return False
+    fits, at = any_of(eq(size, count), eq(size, 1)), [At(x, 1), At(parameter, 0 if parameter.rank == 1 else None)]
+    if not check.require(fits, "dim-mismatch", "{} to have {} values, or one", name, count, got=size, at=at):
+        return True
+    if size == 1 and count != 1:
+        check.report("nonstandard", f"{check.subject} is given one value where it should have {count}")
+    elif parameter.rank != 1:
+        check.report("nonstandard", f"{check.subject} is given {name} as {parameter}, not as a vector", [At(parameter)])
+    return True
 
 
 def _per_channel(check: CheckAndConvert, x: AbstractTensor, parameters: tuple[AbstractTensor, ...]) -> Shape:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import attrs
 
-from ...abstract import AbstractTensor, DType, Shape, dtypes
+from ...abstract import AbstractTensor, Dim, DType, Shape, dtypes
 from ...checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of, to_ints
-from ..core.operands import at_rank
+from ..core.operands import SIZES, at_rank
 from ..core.primitive import Primitive
 from ..core.signature import Operand
+from ..propagation.ranges import require_between
 from .windows import Sliding
 
 
@@ -75,8 +76,8 @@ class MaxUnpool(Pooling):
 
     signature = (
         Operand("x", dtypes.FLOATS),
-        Operand("indices"),
-        Operand("output_shape", optional=True, decides_shape=True),
+        Operand("indices", bounded=True),
+        Operand("output_shape", optional=True, decides_shape=True, needs="a shape that holds its windows"),
     )
 
     def infer_shape(
@@ -89,13 +90,22 @@ class MaxUnpool(Pooling):
         for axis, window in enumerate(self.windows(self.kernel_shape), start=2):
             length = (shape[axis] - 1) * window.stride + window.least_length
             least.append(check.at_least(f"the result's size on axis {axis}", length, 1, at=[At(x, axis)]))
-        if output_shape is None:
-            return Shape(least)
+        result = Shape(least) if output_shape is None else self._stated(check, x, least, output_shape)
+        if not check.failed:
+            require_between(check, indices, 0, result.size - 1, at=At(x))
+        return result
+
+    def _stated(
+        self, check: CheckAndConvert, x: AbstractTensor, least: list[Dim], output_shape: AbstractTensor
+    ) -> Shape:
         check.shape(output_shape, (x.ndim,))
         stated = check.sizes(output_shape)
         for axis, (size, low) in enumerate(zip(stated, least, strict=False)):
             at = [At(x, axis), At(output_shape, axis, "element")]
-            check.at_least(f"`output_shape` on axis {axis}", size, low, code="dim-mismatch", at=at)
+            if axis < 2:
+                check.equal(low, size, "sizes on axis {} in its input and `output_shape`", axis, at=at)
+            else:
+                check.at_least(f"`output_shape` on axis {axis}", size, low, code="dim-mismatch", at=at)
         return Shape(stated)
 
 
@@ -120,7 +130,7 @@ class AdaptivePool(Primitive):
 
     reduction: str = attrs.field(validator=one_of("max", "mean"))
 
-    signature = (Operand("x", dtypes.FLOATS), Operand("sizes", dtypes.INDICES, decides_shape=True))
+    signature = (Operand("x", dtypes.FLOATS), Operand("sizes", dtypes.INDICES, decides_shape=True, needs=SIZES))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, sizes: AbstractTensor) -> Shape:
         lengths = check.sizes(sizes)

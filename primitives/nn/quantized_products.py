@@ -8,7 +8,7 @@ import attrs
 
 from ...abstract import AbstractTensor, DType, Shape, dtypes
 from ...checks import At, CheckAndConvert
-from ..core.operands import Given, optional, require_together, required
+from ..core.operands import Given, optional, required
 from ..core.primitive import Primitive
 from ..math.linalg import Gemm, matmul_shape
 from .convolution import Convolving, conv_shape
@@ -78,14 +78,15 @@ class DequantizingMatMul(Primitive):
 
 @attrs.frozen
 class QuantizedGemm(Primitive):
-    """Gemm on quantized factors and an int32 addend. The result is float32, unless it has a scale of its own."""
+    """Gemm on quantized factors and an int32 addend. The result is float32, unless it has a zero point."""
 
     gemm: Gemm
 
     signature = (*QuantizedMatMul.signature[:6], *optional("c", "scale", "zero_point"))
 
     def infer_type(self, check: CheckAndConvert, *operands: Given) -> DType:
-        require_together(check, "the result's scale and zero point", *operands[7:])
+        if (operands[7] is None) != (operands[8] is None):
+            check.report("nonstandard", f"{check.subject} is given only one of its result's scale and zero point")
         return dtypes.float32 if operands[8] is None else operands[8].dtype
 
     def infer_shape(self, check: CheckAndConvert, *operands: Any) -> Shape:

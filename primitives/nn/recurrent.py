@@ -70,7 +70,7 @@ class Recurrent(Primitive):
         Operand("w"),
         Operand("r"),
         Operand("bias", optional=True),
-        Operand("lengths", dtypes.INDICES, optional=True),
+        Operand("lengths", dtypes.INDICES, optional=True, bounded=True),
         Operand("initial_h", optional=True),
         Operand("initial_c", optional=True),
         Operand("peepholes", optional=True),
@@ -146,7 +146,7 @@ class ReverseSequence(Primitive):
     time_axis: int = attrs.field(default=0, validator=is_int)
     batch_axis: int = attrs.field(default=1, validator=is_int)
 
-    signature = (Operand("x"), Operand("lengths", dtypes.INDICES))
+    signature = (Operand("x"), Operand("lengths", dtypes.INDICES, bounded=True))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, lengths: AbstractTensor) -> Shape:
         shape = check.min_rank(x, 2)

@@ -50,8 +50,8 @@ class Resize(Primitive):
     signature = (
         Operand("x", REALS),
         Operand("roi", optional=True),
-        Operand("scales", optional=True, decides_shape=True),
-        Operand("sizes", INDICES, optional=True, decides_shape=True),
+        Operand("scales", optional=True, decides_shape=True, needs="finite scales above 0"),
+        Operand("sizes", INDICES, optional=True, decides_shape=True, needs="sizes of at least 1"),
     )
 
     def infer_shape(
@@ -88,6 +88,8 @@ class Resize(Primitive):
         excess = scale.numerator - scale.denominator if isinstance(scale, Ratio) else scale - 1
         allowed, wanted = (excess >= 0, "of at least 1") if self.enlarges_only else (top > 0, "above 0")
         if not check.require(allowed, "invalid-value", "scales {}", wanted, got=top, at=[place]):
+            return check.unknown_size()
+        if not check.require(scale != np.inf, "invalid-value", "finite scales", got=top, at=[place]):
             return check.unknown_size()
         size = scaled_size(check, length, scale)
         return check.unknown_size() if size is None else size

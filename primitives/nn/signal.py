@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import inf
+
 import attrs
 
 from ...abstract import AbstractTensor, Dim, DType, Shape, any_of, dtypes, eq
@@ -24,8 +26,8 @@ class DFT(Primitive):
 
     signature = (
         Operand("x"),
-        Operand("length", optional=True, decides_shape=True),
-        Operand("axis", optional=True, decides_shape=True),
+        Operand("length", optional=True, decides_shape=True, needs="a length of at least 1"),
+        Operand("axis", optional=True, decides_shape=True, needs="an axis in range, other than the last"),
     )
 
     def infer_shape(
@@ -39,6 +41,8 @@ class DFT(Primitive):
         _expect_scalars(check, axis)
         index = -2 if axis is None else check.integer(axis)
         if not isinstance(index, int):
+            if index is not None:
+                check.cannot_check("`axis` varies with the input sizes")
             keeps_sizes = size is None and not self.onesided
             return shape if keeps_sizes else Shape([*(check.data_size() for _ in shape[:-1]), shape[-1]])
         index = check.axis("axis", index, rank=x.ndim, of=x)
@@ -57,9 +61,9 @@ class STFT(Primitive):
 
     signature = (
         Operand("signal"),
-        Operand("frame_step", decides_shape=True),
+        Operand("frame_step", decides_shape=True, needs="a step of at least 1"),
         Operand("window", optional=True),
-        Operand("frame_length", optional=True, decides_shape=True),
+        Operand("frame_length", optional=True, decides_shape=True, needs="a frame length from 1 to that of the signal"),
     )
 
     def infer_shape(
@@ -101,7 +105,7 @@ class CosineWindow(Primitive):
     periodic: bool = attrs.field(default=True, validator=is_bool)
     dtype: DType = attrs.field(default=dtypes.float32, converter=to_dtype)
 
-    signature = (Operand("size", decides_shape=True),)
+    signature = (Operand("size", decides_shape=True, needs="a size of 0 or more"),)
 
     def infer_type(self, check: CheckAndConvert, size: AbstractTensor) -> DType:
         return self.dtype
@@ -118,11 +122,11 @@ class MelWeightMatrix(Primitive):
     dtype: DType = attrs.field(default=dtypes.float32, converter=to_dtype)
 
     signature = (
-        Operand("bands", decides_shape=True),
-        Operand("dft_length", decides_shape=True),
-        Operand("sample_rate"),
-        Operand("lower_hertz"),
-        Operand("upper_hertz"),
+        Operand("bands", decides_shape=True, needs="0 or more bands"),
+        Operand("dft_length", decides_shape=True, needs="a length of at least 1"),
+        Operand("sample_rate", bounded=True),
+        Operand("lower_hertz", bounded=True),
+        Operand("upper_hertz", bounded=True),
     )
 
     def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor) -> DType:
@@ -134,7 +138,22 @@ class MelWeightMatrix(Primitive):
         _expect_scalars(check, bands, dft_length)
         for rate in rates:
             check.single(rate)
-        return Shape((_count(check, dft_length) // 2 + 1, _count(check, bands, least=0)))
+        length = _count(check, dft_length)
+        if not check.failed:
+            self._check_edges(check, length, *rates)
+        return Shape((length // 2 + 1, _count(check, bands, least=0)))
+
+    def _check_edges(self, check: CheckAndConvert, length: Dim, *rates: AbstractTensor) -> None:
+        needs = "edges in order from 0 to half of the sample rate"
+        rate, lower, upper = ((x.elements or (None,))[0] for x in rates)
+        if not (isinstance(rate, int) and isinstance(lower, float) and isinstance(upper, float)):
+            check.skip(needs, on=[x for x in rates if x.value is None] or rates)
+        elif check.require(rate > 0 and 0 <= lower <= upper < inf, "invalid-value", needs, got=(lower, upper)):
+            top, bottom = upper.as_integer_ratio()
+            last_bin = (length + 1) * top // (bottom * rate)
+            check.require(last_bin <= length // 2, "invalid-value", needs, got=(lower, upper))
+        for x in rates:
+            check.accounts_for(x)
 
 
 def _count(check: CheckAndConvert, x: AbstractTensor, least: int = 1) -> Dim:

@@ -6,7 +6,7 @@ import attrs
 
 from ...abstract import AbstractTensor, DType, Shape, dtypes, eq, product
 from ...checks import At, CheckAndConvert, at_least, is_bool, is_int, one_of, to_ints
-from ..core.operands import at_rank
+from ..core.operands import SIZES, at_rank
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from .convolution import Convolving, conv_shape
@@ -71,7 +71,7 @@ class AffineGrid(Primitive):
 
     align_corners: bool = attrs.field(default=False, validator=is_bool)
 
-    signature = (Operand("theta"), Operand("size", decides_shape=True))
+    signature = (Operand("theta"), Operand("size", decides_shape=True, needs=SIZES))
 
     def infer_shape(self, check: CheckAndConvert, theta: AbstractTensor, size: AbstractTensor) -> Shape:
         sizes = check.sizes(size)
@@ -85,7 +85,13 @@ class AffineGrid(Primitive):
 class Col2Im(Sliding):
     """Add up blocks [batch, channels * block elements, blocks] into the image that they were cut from."""
 
-    signature = (Operand("x"), Operand("image_shape", decides_shape=True), Operand("block_shape", decides_shape=True))
+    signature = (
+        Operand("x"),
+        *(
+            Operand(name, decides_shape=True, needs="an image that the blocks fill")
+            for name in ("image_shape", "block_shape")
+        ),
+    )
 
     def infer_shape(
         self, check: CheckAndConvert, x: AbstractTensor, image_shape: AbstractTensor, block_shape: AbstractTensor
@@ -145,7 +151,7 @@ class CenterCropPad(Primitive):
 
     axes: tuple[int, ...] = attrs.field(default=(), converter=to_ints)
 
-    signature = (Operand("x"), Operand("sizes", decides_shape=True))
+    signature = (Operand("x"), Operand("sizes", decides_shape=True, needs=SIZES))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, sizes: AbstractTensor) -> Shape:
         axes = check.axes("axes", self.axes or range(x.ndim), rank=x.ndim, of=x)
@@ -160,7 +166,7 @@ class ImageDecoder(Primitive):
 
     pixel_format: str = attrs.field(default="RGB", validator=one_of("RGB", "BGR", "Grayscale"))
 
-    signature = (Operand("encoded"),)
+    signature = (Operand("encoded", bounded=True, needs="the bytes of an image file"),)
 
     def infer_type(self, check: CheckAndConvert, encoded: AbstractTensor) -> DType:
         return dtypes.uint8

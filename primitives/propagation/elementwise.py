@@ -20,6 +20,7 @@ from ...abstract import (
     Element,
     Expr,
     Ratio,
+    Shape,
     Span,
     all_of,
     any_of,
@@ -61,8 +62,6 @@ _HUGE = 1 << 62  # adding a size to this may overflow int64
 def binary_value(
     check: CheckAndConvert, operator: str, result: AbstractTensor, a: AbstractTensor, b: AbstractTensor
 ) -> AbstractTensor:
-    if operator in ("/", "fmod", "%") and b.dtype.is_integer:
-        _require_divisors(check, result, b)
     if (rows := _symbolic_rows(result, a, b)) is not None:
         return _holding(check, result, [_binary(check, operator, x, y, a.dtype) for x, y in rows])
     if extents.is_tracked(result) and not _will_fold(result, a, b):
@@ -192,10 +191,13 @@ def _symbolic_rows(result: AbstractTensor, *operands: AbstractTensor) -> list[tu
     return list(zip(*columns, strict=True))
 
 
-def _require_divisors(check: CheckAndConvert, result: AbstractTensor, divisors: AbstractTensor) -> None:
+def require_divisors(check: CheckAndConvert, result: Shape, divisors: AbstractTensor) -> None:
+    """Require integers other than 0, unless the `result` is empty."""
+    if 0 in result.dims:
+        return
     span = span_of(divisors) if divisors.elements is None else None
     if span is not None and has_no_gaps(span):
-        nonzero = check.unless_empty(result.shape, any_of(span.low >= 1, span.high <= -1))
+        nonzero = check.unless_empty(result, any_of(span.low >= 1, span.high <= -1))
         check.require(nonzero, "invalid-value", "a divisor other than 0", at=[At(divisors)])
     elif span is not None:
         if not check.prove_or_assume(any_of(span.low >= 1, span.high <= -1)):
@@ -204,7 +206,7 @@ def _require_divisors(check: CheckAndConvert, result: AbstractTensor, divisors: 
         check.skip("a divisor other than 0", on=[divisors])
     for index, item in enumerate(divisors.elements or ()):
         if isinstance(item, int | Expr):
-            nonzero = check.unless_empty(result.shape, ne(item, 0))
+            nonzero = check.unless_empty(result, ne(item, 0))
             check.require(nonzero, "invalid-value", "a divisor other than 0", at=[At(divisors, index, "element")])
 
 

@@ -106,12 +106,12 @@ def require_span(
     check: CheckAndConvert,
     x: AbstractTensor,
     span: Span | None,
-    allowed: tuple[Dim, Dim],
+    allowed: tuple[Dim | None, Dim | None],
     needs: tuple[str, *tuple[object, ...]],
     at: Sequence[At],
     code: str = "index-out-of-range",
 ) -> None:
-    """Require elements of `x` that lie within `span` to lie in the `allowed` range too.
+    """Require elements of `x` that lie within `span` to lie in the `allowed` range too, whose ends may be open.
 
     Only bounds that are attained settle that. Of others, what every element would need is required, and the rest
     is skipped.
@@ -120,11 +120,28 @@ def require_span(
     check.accounts_for(x)
     if x.rank is not None and 0 in x.shape.dims:
         return
-    inside: Cond = span is not None and all_of(span.low >= low, span.high <= high)
+    inside: Cond = span is not None and _is_inside(span.low, span.high, allowed)
     if span is None or not (span.attained or check.prove_or_assume(inside)):
         check.skip(*needs, on=[x])
-        inside = all_of(low <= high, span is None or all_of(span.low <= high, span.high >= low))
+        has_room = low is None or high is None or low <= high
+        inside = all_of(has_room, span is None or _is_inside(span.high, span.low, allowed))
     if not check.proves(inside):
         dims = x.shape.dims if x.rank is not None else (check.unknown_size(),)
-        got = None if span is None else span.low if check.proves(span.high <= high) else span.high
+        got = None if span is None else span.low if high is None or check.proves(span.high <= high) else span.high
         check.require(check.unless_empty(dims, inside), code, *needs, got=got, at=at)
+
+
+def prove_or_skip(
+    check: CheckAndConvert, x: AbstractTensor, allowed: tuple[Dim | None, Dim | None], needs: str, *details: object
+) -> None:
+    """For an operand of which only some elements are read, so that one outside the `allowed` range may be no fault."""
+    check.accounts_for(x)
+    span = span_of(x)
+    is_empty = x.rank is not None and 0 in x.shape.dims
+    if not is_empty and (span is None or not check.prove_or_assume(_is_inside(span.low, span.high, allowed))):
+        check.skip(needs, *details, on=[x])
+
+
+def _is_inside(least: Dim, greatest: Dim, allowed: tuple[Dim | None, Dim | None]) -> Cond:
+    low, high = allowed
+    return all_of(low is None or least >= low, high is None or greatest <= high)

@@ -29,11 +29,15 @@ class PadByAttributes(Composite):
         return self.general(data, self.pads, self.value)
 
 
+def general_pad(node: OnnxNode) -> PadND:
+    if (mode := node.get("mode", "constant")) not in _MODES:
+        raise make_error("invalid-attribute", f"Pad needs `mode` to be one of {', '.join(_MODES)}, but got {mode!r}")
+    return PadND(mode, mirror_once=True)
+
+
 @operator("Pad")
 def pad(node: OnnxNode) -> PadND | PadByAttributes:
-    if (mode := node["mode"]) not in _MODES:
-        raise make_error("invalid-attribute", f"Pad needs `mode` to be one of {', '.join(_MODES)}, but got {mode!r}")
-    general = PadND(mode, mirror_once=True)
+    general = general_pad(node)
     if node.version >= 11:
         return general
     return PadByAttributes(general, node["pads" if node.version >= 2 else "paddings"], node["value"])

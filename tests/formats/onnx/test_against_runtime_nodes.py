@@ -1,14 +1,17 @@
 """Quantized, fused and classical operators, held against ONNX Runtime."""
 
+import attrs
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from onnxruntime.capi.onnxruntime_pybind11_state import get_all_operator_schema
 from runtime_nodes import CACHE, GQA, RUNNABLE, X
 from single_nodes import f16, f32, i8, i32, i64, microsoft, u8
 
 import primcheck as pc
 from primcheck.abstract import evaluate, on_inputs_only
+from primcheck.formats.onnx.table import MICROSOFT
 
 SIZES = {"b": 2, "s": 3}
 
@@ -102,6 +105,21 @@ FAULTS = [
     (edit("svm-binary", 0, f32("b", 2)), "dim-mismatch"),
     (edit("tree-binary", 0, f32("b", 2)), "index-out-of-range"),
     (RUNNABLE["scaler"].setting(scale=[1.0]), "invalid-attribute"),
+    (RUNNABLE["pad"].setting(mode="symmetric"), "invalid-attribute"),
+    (edit("pad", 1, i64(6, value=2)).setting(mode="reflect"), "invalid-value"),
+    (RUNNABLE["rotary"].setting(num_heads=4), "dim-mismatch"),
+    (RUNNABLE["rotary-streams"].setting(num_heads=0), "invalid-attribute"),
+    (RUNNABLE["rotary-streams"].setting(mrope_section=[4, 2, 1]), "dim-mismatch"),
+    (RUNNABLE["rotary-streams"].setting(mrope_section=[4, 4]), "invalid-attribute"),
+    (RUNNABLE["decoder-self"].setting(past_present_share_buffer=0), "invalid-attribute"),
+    (edit("decoder-self", 7, i32(1, 1, value=2)), "rank-mismatch"),
+    (edit("decoder-cross", 3, i32("b")), "rank-mismatch"),
+    (RUNNABLE["skip-norm"].setting(epsilon=-1.0), "invalid-attribute"),
+    (RUNNABLE["embed"].setting(epsilon=-1.0), "invalid-attribute"),
+    (RUNNABLE["bnb4"].setting(quant_type=2), "invalid-attribute"),
+    (RUNNABLE["tokenizer"].setting(mincharnum=0), "invalid-attribute"),
+    (edit("group-norm", 1, f32(2)), "dim-mismatch"),
+    (edit("unpool", 2, i64(3, value=9)), "dim-mismatch"),
 ]
 
 
@@ -118,6 +136,9 @@ def test_what_the_runtime_refuses_is_an_error(node, code):
         edit("imputer", 0, f32("b", 4)),
         edit("linear-classes", 0, f32("b", 2)),
         edit("skip-norm", 1, f32(4, "s", 32)),
+        edit("group-norm", 1, f32()),
+        edit("group-norm", 2, f32(4, 1)),
+        edit("q-gemm", 8, None),
     ],
     ids=lambda node: node.name,
 )
@@ -166,6 +187,7 @@ GPU_ONLY = [
             outputs=" y",
             num_heads=2,
             kv_num_heads=2,
+            sparse_block_size=16,
         ),
         ("b", 2, 5, 16),
     ),
@@ -203,6 +225,26 @@ GPU_ONLY = [
 def test_documented_shapes(node, shape):
     report = pc.check(node.model(SIZES, symbolic=True))
     assert (report.verdict, report.outputs["y"].shape) == ("valid", shape)
+
+
+def test_an_attribute_that_the_runtimes_schema_requires_must_be_there():
+    schemas = {f"{each.domain}.{each.name}": each for each in get_all_operator_schema() if each.domain == MICROSOFT}
+    nodes = [node for node in (*RUNNABLE.values(), *(node for node, _ in GPU_ONLY)) if node.name in schemas]
+    for node in nodes:
+        for name in (name for name, attribute in schemas[node.name].attributes.items() if attribute.required):
+            rest = {key: value for key, value in node.attributes.items() if key != name}
+            assert attrs.evolve(node, attributes=rest).check(**SIZES).verdict == "invalid", (node.name, name)
+
+
+@pytest.mark.parametrize(
+    ("start", "total", "length", "block_size", "verdict"),
+    [(0, 3, 3, 2, "valid"), (1, 3, 3, 2, "invalid"), (0, 3, 4, 2, "invalid"), (0, 3, 3, 1, "invalid")],
+)
+def test_sparse_attention_holds_its_lengths_to_its_layout(start, total, length, block_size, verdict):
+    layout, lengths = (i32(1, 3, value=start), i32(1, 3, value=0)), (i32(value=total), i32("b", value=length))
+    heads = {"num_heads": 2, "kv_num_heads": 2}
+    node = microsoft("SparseAttention", X, X, X, CACHE, CACHE, *layout, *lengths, sparse_block_size=block_size, **heads)
+    assert node.check(**SIZES).verdict == verdict
 
 
 def test_a_search_has_a_shape_but_leaves_the_verdict_open():

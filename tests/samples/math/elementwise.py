@@ -34,6 +34,8 @@ SAMPLES = [
     (casting.Convert("float16"), ints(3)),
     (casting.Convert("float8_e4m3fn"), floats(3, low=-900, high=900)),
     (casting.Convert("string"), ints(3)),
+    (casting.Convert("int32"), np.array(["1", "-20"], object)),
+    (casting.ConvertLike(), np.array(["1.5", "2e3"], object), floats(4)),
     (casting.ConvertLike(), ints(2, 3), floats(4)),
     (ops.AddN(), floats(2, 3), floats(2, 3)),
     (ops.Cast(), floats(2, 3), np.int8),

@@ -32,6 +32,7 @@ class _Schema:
     inputs: tuple[_Input, ...]
     repeat: int
     outputs: int
+    attributes: tuple[str, ...]  # those that must be there
     types: Mapping[str, Collection[DType]]
 
     def formals(self, count: int) -> list[_Input]:
@@ -49,6 +50,9 @@ class _Schema:
         for index, formal in enumerate(formals):
             if not (formal.optional or node.has_input(index)):
                 raise make_error("arity", f"{node.op_type} needs the input `{formal.name}`, which is left out")
+        for name in self.attributes:
+            if name not in node.attributes:
+                raise make_error("attribute-type", f"{node.op_type} needs the attribute `{name}`, which is missing")
 
     def check_dtypes(self, check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
         tied: dict[str, list[AbstractTensor]] = {}
@@ -64,15 +68,28 @@ class _Schema:
 
 
 def contrib(
-    names: str, inputs: str, *, outputs: int = 1, repeat: int = 0, domain: str = MICROSOFT, **types: Collection[DType]
+    names: str,
+    inputs: str,
+    *,
+    attributes: str = "",
+    outputs: int = 1,
+    repeat: int = 0,
+    domain: str = MICROSOFT,
+    **types: Collection[DType],
 ) -> Callable[[Entry], Entry]:
     """Like `operator`, and holds each node to the inputs that are declared here.
 
     `inputs` reads like "x bias? mask?:int32 weight:W". A `?` marks an optional input. After a colon comes a
     dtype, or a type variable whose dtypes a keyword gives. The default is `T`, a float of up to 32 bits.
-    The last `repeat` inputs may come any number of times.
+    The last `repeat` inputs may come any number of times. `attributes` names those that a node must have.
     """
-    schema = _Schema(tuple(map(_Input.parse, inputs.split())), repeat, outputs, {"T": NARROW_FLOATS, **types})
+    schema = _Schema(
+        tuple(map(_Input.parse, inputs.split())),
+        repeat,
+        outputs,
+        tuple(attributes.split()),
+        {"T": NARROW_FLOATS, **types},
+    )
 
     def register(entry: Entry) -> Entry:
         @operator(*names.split(), domain=domain)
@@ -87,6 +104,12 @@ def contrib(
         return entry
 
     return register
+
+
+def require_at_least(node: OnnxNode, name: str, least: float) -> None:
+    """Refuse an attribute that is given, and is below `least`."""
+    if (value := node.get(name, least)) < least:
+        raise make_error("invalid-attribute", f"{node.op_type} needs `{name}` to be at least {least}, but got {value}")
 
 
 def without_rule(node: OnnxNode, *switches: str, **defaults: int) -> Lowering | None:

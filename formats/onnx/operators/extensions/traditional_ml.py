@@ -66,7 +66,7 @@ def array_feature_extractor(node: OnnxNode) -> Primitive:
 
 @operator("Binarizer", domain=ML)
 def binarizer(node: OnnxNode) -> Primitive:
-    return preprocessing.Recode()
+    return preprocessing.Binarize()
 
 
 @operator("CastMap", domain=ML)
@@ -120,7 +120,8 @@ def normalizer(node: OnnxNode) -> Primitive:
 @operator("OneHotEncoder", domain=ML)
 def one_hot_encoder(node: OnnxNode) -> Primitive:
     dtype, count = _list(node, "cats", "strings", "int64s")
-    return preprocessing.EncodeOneHot(count, of_strings=dtype is dtypes.string)
+    only = None if node.flag("zeros", True) else frozenset(node.get("cats_strings") or node["cats_int64s"])
+    return preprocessing.EncodeOneHot(count, of_strings=dtype is dtypes.string, only=only)
 
 
 @operator("Scaler", domain=ML)

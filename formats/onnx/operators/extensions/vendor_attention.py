@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from .....abstract import dtypes
+from .....checks import make_error
 from .....primitives import Primitive
 from .....primitives.fused import position_encoding, ragged
 from .....primitives.fused.attention import MultiHeadAttention, ProjectedAttention, QuantizedProjectedAttention
-from .....primitives.fused.grouped_attention import GroupedQueryAttention
+from .....primitives.fused.grouped_attention import BlockSparseAttention, GroupedQueryAttention
 from .....primitives.nn.linear_attention import CausalConvWithState, LinearAttention
 from ...table import Lowering, OnnxNode, lower
 from .contrib import BYTES, NARROW_FLOATS, contrib, without_rule
@@ -31,7 +32,7 @@ def attention(node: OnnxNode) -> Primitive:
     outputs=2,
 )
 def decoder_masked_self_attention(node: OnnxNode) -> Lowering:
-    return lower(_projected(node), 0, 1, 2, None, 4, None, 6)  # its masks may cover the whole buffer
+    return lower(_projected(node), 0, 1, 2, None, 4, None, 6, 8, 7)  # its masks may cover the whole buffer
 
 
 @contrib(
@@ -63,8 +64,11 @@ def multi_head_attention(node: OnnxNode) -> Primitive:
     outputs=4,
 )
 def decoder_masked_multi_head_attention(node: OnnxNode) -> Lowering:
-    primitive = MultiHeadAttention(node["num_heads"], node.flag("past_present_share_buffer"), one_step=True)
-    return lower(primitive, 0, 1, 2, 10, 3, 4, 5, 6, 7, 9)
+    shares_cache = node.flag("past_present_share_buffer")
+    if node.has_input(1) and node.has_input(5) and not shares_cache:
+        raise make_error("invalid-attribute", f"{node.op_type} needs `past_present_share_buffer` to add to a past")
+    primitive = MultiHeadAttention(node["num_heads"], shares_cache, one_step=True)
+    return lower(primitive, 0, 1, 2, 10, 3, 4, 5, 6, 7, 9, 8)
 
 
 @contrib(
@@ -92,9 +96,14 @@ def group_query_attention(node: OnnxNode) -> Primitive:
     outputs=3,
 )
 def sparse_attention(node: OnnxNode) -> Lowering:
-    # Which blocks attend decides no shape. The cache is a fixed buffer, and each sequence has its own length.
-    dense = GroupedQueryAttention(node["num_heads"], node["kv_num_heads"], node.flag("do_rotary"), windowed_cache=True)
-    return lower(dense, 0, 1, 2, 3, 4, 8, 7, 9, 10, *[None] * 7, 8)
+    sparse = BlockSparseAttention(
+        node["num_heads"],
+        node["kv_num_heads"],
+        node.flag("do_rotary"),
+        windowed_cache=True,
+        block_size=node["sparse_block_size"],
+    )
+    return lower(sparse, 0, 1, 2, 3, 4, 8, 7, 9, 10, 5, 6)
 
 
 @contrib("LinearAttention", "query key value past_state?:S decay? beta?", outputs=2, S=NARROW_FLOATS)
@@ -137,8 +146,10 @@ def packed_multi_head_attention(node: OnnxNode) -> Primitive:
 @contrib("RotaryEmbedding MRotaryEmbedding", "input position_ids:int64 cos_cache sin_cache")
 def rotary_embedding(node: OnnxNode) -> Primitive:
     heads, rotary_dim = node.get("num_heads", 0), node.get("rotary_embedding_dim", 0)
-    streams = 3 if node.op_type == "MRotaryEmbedding" else None
-    return position_encoding.RotateByPosition(heads, rotary_dim, node.flag("is_packed_batching"), streams)
+    sections = node["mrope_section"] if node.op_type == "MRotaryEmbedding" else None
+    if sections is not None and (not isinstance(sections, tuple) or len(sections) != 3):
+        raise make_error("invalid-attribute", f"{node.op_type} needs 3 values in `mrope_section`, but got {sections}")
+    return position_encoding.RotateByPosition(heads, rotary_dim, node.flag("is_packed_batching"), sections)
 
 
 @contrib("GemmaRotaryEmbedding", "emb:float32 q q_rot k k_rot", outputs=2, T={dtypes.float16})
@@ -146,7 +157,7 @@ def gemma_rotary_embedding(node: OnnxNode) -> Primitive:
     return position_encoding.RotateQueryAndKey()
 
 
-@contrib("RelativePositionBias", "bias_table query_length:int64 key_length:int64")
+@contrib("RelativePositionBias", "bias_table query_length:int64 key_length:int64", attributes="max_distance")
 def relative_position_bias(node: OnnxNode) -> Primitive:
     return position_encoding.RelativePositionBias()
 

@@ -18,7 +18,7 @@ from .....primitives.nn.pooling import GlobalPool, Pool
 from ...table import Lowering, OnnxNode, lower
 from ..convolution import conv_attributes
 from ..pooling import pool_attributes
-from .contrib import BYTES, NARROW_FLOATS, contrib
+from .contrib import BYTES, NARROW_FLOATS, contrib, require_at_least
 
 _BLOCKED = "com.microsoft.nchwc"  # what the highest level of optimisation makes of convolutional networks
 
@@ -45,11 +45,13 @@ def fast_gelu(node: OnnxNode) -> Primitive:
 
 @contrib("SkipLayerNormalization", "input skip gamma beta? bias?", outputs=4, T=dtypes.FLOATS)
 def skip_layer_normalization(node: OnnxNode) -> Primitive:
+    require_at_least(node, "epsilon", 0.0)
     return ResidualLayerNorm()
 
 
 @contrib("SkipSimplifiedLayerNormalization", "input skip gamma bias?", outputs=4, T=dtypes.FLOATS)
 def skip_simplified_layer_normalization(node: OnnxNode) -> Lowering:
+    require_at_least(node, "epsilon", 0.0)
     return lower(ResidualLayerNorm(), 0, 1, 2, None, 3)
 
 
@@ -60,11 +62,12 @@ def skip_simplified_layer_normalization(node: OnnxNode) -> Lowering:
     outputs=3,
 )
 def embed_layer_normalization(node: OnnxNode) -> Primitive:
+    require_at_least(node, "epsilon", 0.0)
     return EmbedAndNormalize()
 
 
-@contrib("GroupNorm", "X gamma:M beta:M", M=NARROW_FLOATS)
-@contrib("SkipGroupNorm", "X gamma:M beta:M skip bias?", outputs=2, M=NARROW_FLOATS)
+@contrib("GroupNorm", "X gamma:M beta:M", attributes="activation", M=NARROW_FLOATS)
+@contrib("SkipGroupNorm", "X gamma:M beta:M skip bias?", attributes="activation", outputs=2, M=NARROW_FLOATS)
 def group_norm(node: OnnxNode) -> Primitive:
     return ResidualGroupNorm(node["groups"], node.flag("channels_last", True))
 
@@ -90,7 +93,7 @@ def bias_add(node: OnnxNode) -> Primitive:
     return layers.AddBiasAndResidual()
 
 
-@contrib("BiasSoftmax", "data bias", T=dtypes.FLOATS)
+@contrib("BiasSoftmax", "data bias", attributes="is_inner_broadcast", T=dtypes.FLOATS)
 def bias_softmax(node: OnnxNode) -> Primitive:
     return layers.BiasedSoftmax(node.get("axis", 1))
 

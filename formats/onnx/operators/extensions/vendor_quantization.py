@@ -8,7 +8,7 @@ from .....abstract import dtypes
 from .....checks import make_error
 from .....primitives import Primitive
 from .....primitives.array.joining import Concat
-from .....primitives.fused.combinators import ChannelsLast, Requantized
+from .....primitives.fused.combinators import ChannelsLast, Requantized, RequantizedMean, RequantizedSoftmax
 from .....primitives.fused.layers import QuantizedRecurrent
 from .....primitives.fused.normalization import EmbedAndNormalize
 from .....primitives.fused.packed_weights import BlockwiseGather, BlockwiseMatMul, CodebookMatMul
@@ -24,7 +24,7 @@ from ...table import Lowering, OnnxNode, constant, lower
 from ..convolution import conv_attributes
 from ..pooling import pool_attributes
 from ..recurrent import recurrent
-from .contrib import BYTES, NARROW_FLOATS, contrib
+from .contrib import BYTES, NARROW_FLOATS, contrib, require_at_least
 
 _NIBBLES = frozenset({dtypes.int4, dtypes.uint4})
 _CODES = BYTES | _NIBBLES | {dtypes.int16, dtypes.uint16}
@@ -72,12 +72,13 @@ def qlinear_leaky_relu(node: OnnxNode) -> Lowering:
     return _unary(activation.LeakyRelu(node.get("alpha", 0.01)))
 
 
-@contrib("QLinearSoftmax", _UNARY.removesuffix("?"), T=BYTES)
+@contrib("QLinearSoftmax", _UNARY.removesuffix("?"), attributes="opset", T=BYTES)
 def qlinear_softmax(node: OnnxNode) -> Lowering:
-    return _unary(Softmax(node.get("axis", -1), flatten=node.get("opset", 13) < 13))
+    softmax = Softmax(node.get("axis", -1), flatten=node.get("opset", 13) < 13)
+    return lower(RequantizedSoftmax(softmax), 3, 4, 0, 1, 2)
 
 
-@contrib("QLinearReduceMean", _UNARY, T=BYTES)
+@contrib("QLinearReduceMean", _UNARY, attributes="axes keepdims", T=BYTES)
 def qlinear_reduce_mean(node: OnnxNode) -> Lowering:
     mean = Requantized(Reduce("mean", node.flag("keepdims", True)))
     return lower(mean, 3, 4, 0, 1, 2, constant(node.get("axes", ())), None, None)
@@ -95,7 +96,8 @@ def qlinear_average_pool(node: OnnxNode) -> Lowering:
 
 @contrib("QLinearGlobalAveragePool", f"{_quantized('X')} Y_scale:float32 Y_zero_point", T=BYTES)
 def qlinear_global_average_pool(node: OnnxNode) -> Lowering:
-    return _unary(_in_layout(node, GlobalPool("mean")))
+    mean = RequantizedMean(_in_layout(node, GlobalPool("mean")), channel_axis=-1 if node.flag("channels_last") else 1)
+    return lower(mean, 3, 4, 0, 1, 2)
 
 
 @contrib(
@@ -113,6 +115,7 @@ def qlinear_conv(node: OnnxNode) -> Primitive:
 @contrib(
     "DynamicQuantizeLSTM",
     "X W:Q R:Q B? sequence_lens?:int32 initial_h? initial_c? P? W_scale W_zero_point:Q R_scale R_zero_point:Q",
+    attributes="hidden_size",
     outputs=3,
     T={dtypes.float32},
     Q=BYTES,
@@ -161,6 +164,10 @@ def matmul_n_bits(node: OnnxNode) -> Primitive:
 
 @contrib("MatMulBnb4", "A B:uint8 absmax")
 def matmul_bnb4(node: OnnxNode) -> Primitive:
+    if node["quant_type"] not in (0, 1):
+        raise make_error(
+            "invalid-attribute", f"MatMulBnb4 needs `quant_type` to be 0 or 1, but got {node['quant_type']}"
+        )
     inputs, outputs = (node["K"], node["N"]) if node.flag("transB", True) else (node["N"], node["K"])
     return CodebookMatMul(inputs, outputs, node["block_size"])
 
@@ -186,6 +193,7 @@ def gather_block_quantized(node: OnnxNode) -> Primitive:
     Q=BYTES,
 )
 def quantized_embed_layer_normalization(node: OnnxNode) -> Lowering:
+    require_at_least(node, "epsilon", 0.0)
     if len(set(map(node.has_input, (1, 4, 10, 15)))) > 1:
         raise make_error("arity", f"{node.op_type} needs all four of the inputs for segments, or none")
     return lower(EmbedAndNormalize(), *range(8), None, *range(8, 18))

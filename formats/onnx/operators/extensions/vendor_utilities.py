@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from .....abstract import dtypes
+from .....checks import make_error
 from .....primitives import Primitive
 from .....primitives.array.creation import Range
 from .....primitives.array.indexing import GatherND
 from .....primitives.array.layout import Unsqueeze
-from .....primitives.array.padding import PadND
 from .....primitives.array.scattering import Triangle
 from .....primitives.array.sorting import Unique
 from .....primitives.array.text import Tokenize
@@ -16,7 +16,8 @@ from .....primitives.fused.combinators import OfRank, WithConstants
 from .....primitives.ml.preprocessing import Recode
 from .....primitives.nn.vision import GridSample
 from ...table import MICROSOFT, Lowering, OnnxNode, lower, operator
-from .contrib import contrib
+from ..padding import general_pad
+from .contrib import contrib, require_at_least
 
 _ANY = frozenset(dtypes.all_dtypes())
 
@@ -28,7 +29,7 @@ def arange(node: OnnxNode) -> Primitive:
 
 @contrib("Pad", "data pads:int64 value?", T=dtypes.FLOATS)
 def pad(node: OnnxNode) -> Primitive:
-    return PadND(node.get("mode", "constant"))
+    return general_pad(node)
 
 
 @contrib("Trilu", "X k?:int64", T=_ANY)
@@ -69,8 +70,11 @@ def cdist(node: OnnxNode) -> Primitive:
     return layers.PairwiseDistances()
 
 
-@contrib("Tokenizer", "X:string")
+@contrib("Tokenizer", "X:string", attributes="mark mincharnum pad_value")
 def tokenizer(node: OnnxNode) -> Primitive:
+    require_at_least(node, "mincharnum", 1)
+    if not (node.get("separators") or node.get("tokenexp")):
+        raise make_error("attribute-type", "Tokenizer needs `separators` or `tokenexp`")
     return Tokenize()
 
 
