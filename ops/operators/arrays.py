@@ -44,11 +44,9 @@ def transposed(x: Tensor) -> Any:
 
 @operator("BroadcastTo", "DynamicBroadcastTo")
 def broadcast_to(x: Tensor, shape: Any) -> Any:
-    if isinstance(shape, tuple):
-        if all(isinstance(size, int) for size in shape):
-            return ops.BroadcastTo(shape)(x)
-        shape = tuple(1 if isinstance(size, int) and size == -1 else size for size in shape)
-    return layout.Expand()(x, shape)
+    if isinstance(shape, tuple) and all(isinstance(size, int) for size in shape):
+        return ops.BroadcastTo(shape)(x)
+    return ops.BroadcastTo()(x, shape)
 
 
 @operator("ExpandAs")
@@ -138,8 +136,12 @@ def embedding(indices: Any, weight: Any, padding_idx: Any = None, max_norm: Any 
 
 
 @operator("EmbeddingLookup")
-def look_up(weight: Any, indices: Any, offset: Any = 0) -> Any:
-    return Gather()(weight, indices - offset)
+def look_up(weight: Tensor, indices: Any, offset: Any = 0) -> Any:
+    """An index outside the table gives zeros."""
+    rows = indices - offset
+    nearest = ops.minimum(ops.maximum(rows, 0), weight.shape[0] - 1)
+    is_outside = view(rows != nearest, (*rows.shape, *[1] * (weight.ndim - 1)))
+    return ops.masked_fill(Gather()(weight, nearest), is_outside, 0)
 
 
 @operator("Roll")

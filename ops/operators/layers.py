@@ -159,8 +159,8 @@ def group_norm(x: Tensor, num_groups: int, weight: Any = None, bias: Any = None,
 
 @operator("LayerNormExt")
 def layer_norm(x: Tensor, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: float = 1e-5) -> Any:
-    weight = ops.ones(normalized_shape, x.dtype) if weight is None else weight
-    return normalization.LayerNormalization(axis=-len(normalized_shape), epsilon=eps)(x, weight, bias)
+    _, *statistics = normalization.LayerNormalization(axis=-len(normalized_shape), epsilon=eps)(x)
+    return ops.layer_norm(x, normalized_shape, weight, bias, eps), *statistics
 
 
 @operator("RmsNorm")

@@ -20,6 +20,7 @@ X = np.arange(12, dtype=np.float32).reshape(3, 4)
         ("MeanExt", (0, False, pc.float64), X.astype(float).mean(0)),
         ("InplaceFillScalar", (2,), np.full_like(X, 2)),
         ("LpNorm", (0, 1), np.float32([3, 4, 4])),
+        ("EmbeddingLookup", (pc.Tensor([0, 2, 4]), 1), np.stack([0 * X[0], X[1], 0 * X[0]])),
     ],
 )
 def test_an_operator_gives_numpys_result_eagerly_and_traced(name, arguments, expected):
@@ -29,3 +30,16 @@ def test_an_operator_gives_numpys_result_eagerly_and_traced(name, arguments, exp
     graph = pc.trace(function, pc.AbstractTensor(("rows", "columns"), "float32"))
     for result in (function(pc.Tensor(X)), pc.run(graph, [X])["output"]):
         np.testing.assert_array_equal(result.numpy(), expected, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("function", "accepted", "refused"),
+    [
+        (lambda x, y: OPERATORS["ExpandAs"](x, y), {"n": 1, "m": 3}, {"n": 3, "m": 1}),
+        (lambda x, y: OPERATORS["LayerNormExt"](x, (4,), y)[0], {"n": 4, "m": 4}, {"n": 3, "m": 3}),
+    ],
+)
+def test_a_shape_that_an_operator_is_given_binds_its_input(function, accepted, refused):
+    report = pc.check(function, pc.AbstractTensor(("n",), "float32"), pc.AbstractTensor(("m",), "float32"))
+    assert report.accepts(**accepted)
+    assert not report.accepts(**refused)
