@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import attrs
 
-from ...abstract import AbstractTensor, Cond, Dim, Predicate, all_of, maximum, minimum, symbols_of
+from ...abstract import AbstractTensor, Cond, Dim, Predicate, all_of, maximum, minimum
 from ...abstract.symbolic.dims import input_sizes_in, term_order
 from ...abstract.symbolic.predicates import Compare
 from ...checks import LARGE_SIZE, Diagnostic, Facts, Location
@@ -16,6 +16,7 @@ from ...checks.prover.search import find_sizes
 from ..inference.analysis import Analysis
 from ..inference.scope import Finding, Site
 from ..inference.setting import Setting
+from .baked_sizes import baked_sizes
 from .conditions import SimplifiedCondition, main_cases, simplify_conditions, simplify_limits
 from .conflicts import first_conflict, with_other_side
 from .declarations import check_declarations
@@ -177,9 +178,7 @@ class _Draft:
             self.findings += check_declarations(scope, self.under_conditions)
 
     def find_baked_sizes(self) -> None:
-        for condition, main_case in zip(self.conditions, self.main_cases, strict=True):
-            if _fixes_a_size(main_case):
-                self.findings.append(_baked_size(self.analysis, condition, main_case))
+        self.findings += baked_sizes(self.analysis, self.conditions, self.main_cases)
 
     def find_worst_cases(self) -> None:
         """What the worst data needs beyond the conditions. Where no sizes meet that, a note says so."""
@@ -284,22 +283,6 @@ def _undecided_notes(undecided: list[tuple[Site, str]], diagnostics: list[Diagno
         message = f"cannot tell whether {site.node.operation.name} works: {reason}"
         notes.append(placed(Finding(Diagnostic("undecided", message), site), None))
     return notes
-
-
-def _fixes_a_size(cond: Cond) -> bool:
-    bound = as_range(cond)
-    return bound is not None and bound[1][0] == bound[1][1] and bool(input_sizes_in(cond))
-
-
-def _baked_size(analysis: Analysis, condition: SimplifiedCondition, main_case: Cond) -> Finding:
-    (symbol,) = symbols_of(main_case)
-    source = condition.sources[0]
-    name, site = analysis.graph.symbols.get(symbol.name, symbol.name), source.sites[0]
-    message = f"`{name}` is declared dynamic, but {site.node.operation.name} works only where {main_case}"
-    if main_case is not condition.cond:
-        message += ", or where a size happens to broadcast"
-    advice = "compute this size from the input's shape before export, or declare the axis as fixed"
-    return Finding(Diagnostic("baked-size", message, source.requirement.labels, help=advice), site)
 
 
 def _reported(condition: SimplifiedCondition, main_case: Cond, finder: OriginFinder) -> Condition:
