@@ -35,6 +35,7 @@ class Span(NamedTuple):
     high: Dim
     attained: bool = False  # both bounds occur, unless the tensor is empty
     step: int | None = None  # if set, the flattened elements go from one bound to the other by it
+    row_step: int | None = None  # if set, so do those of each row along the last axis
 
 
 class Extent(NamedTuple):

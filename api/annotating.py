@@ -24,7 +24,7 @@ from ..graph.inference import Analysis
 from ..graph.verdict.conditions import simplify_limits
 from ..graph.verdict.sorting import sort_requirements
 from ..report import Report
-from ..report.wording import listed
+from ..report.wording import can_be_broken, listed
 from .checking import check
 
 
@@ -88,7 +88,8 @@ def _admits(value: Abstract, default: AbstractTensor) -> bool:
 
 def _assumptions(analysis: Analysis) -> tuple[str, ...]:
     """A notice if some shapes rest on more than the inputs' types."""
-    taken = [str(limit) for limit in simplify_limits(sort_requirements(analysis).limits, analysis.scope.facts)]
+    limits = simplify_limits(sort_requirements(analysis).limits, analysis.scope.facts)
+    taken = [str(limit) for limit in limits if can_be_broken(limit)]
     return (f"the shapes in the copy assume {listed(taken, 6)}",) if taken else ()
 
 

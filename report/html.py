@@ -125,8 +125,8 @@ def _sizes(report: Result) -> Markup | None:
     parts: list[Markup] = []
     if fields := [_field(name, report) for name in _free_sizes(report)]:
         parts += [tag("div", "fields", *fields), tag("p", "outcome", aria_live="polite")]
-    if report.assumptions:
-        parts.append(tag("p", "", tag("small", "", f"Assuming {wording.assumptions_text(report)}")))
+    if assumptions := wording.assumptions_text(report):
+        parts.append(tag("p", "", tag("small", "", f"Assuming {assumptions}")))
     if (contract := report.contract) is not None:
         parts.append(tag("p", "", "Contract ", _badge(contract.status), f" {wording.contract_text(contract)}"))
     return tag("section", "card sizes", tag("h2", "", "Input sizes"), *parts) if parts else None

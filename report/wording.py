@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import attrs
 
-from ..abstract import SymbolKind, dims_in
+from ..abstract import Predicate, SymbolKind, dims_in
+from ..abstract.symbolic.evaluation import Point
 from ..checks import CODES, Diagnostic, Label, Location, Origin, Severity
 from ..formats.io.files import display_name
 from ..graph.verdict.conclusion import Condition, Unchecked, Verdict
@@ -18,6 +20,7 @@ from .layout import printable
 from .places import portable
 
 _LONGEST_FORMULA = 240
+_LONGEST_AXIS, _MOST_ELEMENTS = 10**6, 1 << 26  # of an input that is taken for a real one
 UNCHECKED = "unchecked, since the data decides"
 
 
@@ -183,9 +186,22 @@ def unchecked_text(group: Sequence[Unchecked]) -> str:
     return f"{group[0].op} needs {shortened(group[0].needs)}, at {listed(names, 2)}"
 
 
+def can_be_broken(assumption: Predicate) -> bool:
+    """Whether a real input might break it: an empty one, one with a long axis, or one that is large on all."""
+    sizes = assumption.symbols
+    if any(each.kind is SymbolKind.FLAG for each in sizes):
+        return True
+    side = min(int(_MOST_ELEMENTS ** (1 / len(sizes))), _LONGEST_AXIS)
+    long_on_one = (dict.fromkeys(sizes, 1) | {each: _LONGEST_AXIS} for each in sizes)
+    inputs = itertools.chain([dict.fromkeys(sizes, 0), dict.fromkeys(sizes, side)], long_on_one)
+    return not all(Point(each.__getitem__)(assumption) for each in inputs)
+
+
 def assumptions_text(report: Result) -> str:
     """`batch >= 1, seq >= 1`. A bound that many sizes share is stated once."""
-    split = [text.partition(" ") for text in map(str, report.assumptions)]
+    stated = report.analysis.setting.stated if report.analysis else []
+    shown = (each for each in report.assumptions if each in stated or can_be_broken(each))
+    split = [text.partition(" ") for text in map(str, shown)]
     phrases = []
     for group in grouped(split, lambda parts: parts[2] if parts[0].isidentifier() else parts, at_least=5):
         names = [name for name, _, _ in group]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import attrs
 
-from ...abstract import Abstract, AbstractTensor, Span, dtypes
+from ...abstract import Abstract, AbstractTensor, Cond, Span, all_of, dtypes
 from ...checks import CheckAndConvert, Facts
 from ...primitives import Primitive
 from ..ir import Call
@@ -25,24 +25,31 @@ class _OtherDataError(Exception):
 class Upstream:
     site: Site
     source: Elements  # an input of the main graph
+    operands: list[Elements]  # those of the node that it reaches
     _origins: dict[Elements, Elements | Site]  # each value on the way, with the one that it is, or its node
 
     @staticmethod
     def of(site: Site, positions: Iterable[int], data: DataDependence) -> Upstream | None:
         """None unless the elements of those operands follow from sizes, constants and one integer or bool input."""
-        search = _Search(data)
+        search, operands = _Search(data), [Elements(site.scope, site.node.inputs[each]) for each in positions]
         try:
-            for position in positions:
-                search.visit(Elements(site.scope, site.node.inputs[position]))
+            for operand in operands:
+                search.visit(operand)
         except _OtherDataError:
             return None
-        return Upstream(site, search.sources[0], search.origins) if len(search.sources) == 1 else None
+        return Upstream(site, search.sources[0], operands, search.origins) if len(search.sources) == 1 else None
 
     @property
     def input(self) -> AbstractTensor:
         x = self.source.abstract
         assert isinstance(x, AbstractTensor)
         return x
+
+    @property
+    def holds_elements(self) -> Cond:
+        """That neither the input nor the operands are empty. Nothing is needed of the elements otherwise."""
+        tensors = (x for each in (self.source, *self.operands) if isinstance(x := each.abstract, AbstractTensor))
+        return all_of(*(dim >= 1 for x in tensors if x.rank is not None for dim in x.shape))
 
     @property
     def sites(self) -> list[Site]:
@@ -54,16 +61,17 @@ class Upstream:
         """Whether each element on the way is computed from the input's element at the same place."""
         return all(isinstance(site.node.operation.action, ELEMENTWISE) for site in self.sites)
 
-    def check_with(self, span: Span, facts: Facts) -> CheckAndConvert:
-        """What the node needs if the input's elements have these bounds. The limits are those of the whole way."""
+    def check_with(self, span: Span, facts: Facts, *, may_assume: bool = False) -> CheckAndConvert:
+        """What the node needs if the input's elements have these bounds. The assumptions are those of the whole way."""
         values: dict[Elements, Abstract | None] = {self.source: self.input.within(span)}
-        limits = []
+        assumptions, limits = [], []
 
         def infer(site: Site) -> tuple[CheckAndConvert, list[Abstract]]:
             check = CheckAndConvert(facts, site.node.operation.name)
-            check.may_assume = False
+            check.may_assume = may_assume
             inputs = [values.get(value := Elements(site.scope, name), value.abstract) for name in site.node.inputs]
             results = list(apply(site.node.operation, check, inputs))
+            assumptions.extend(check.assumptions)
             limits.extend(check.limits)
             return check, results
 
@@ -77,7 +85,7 @@ class Upstream:
             result = results[position] if position < len(results) and not check.failed else None
             values[value] = _with_elements_of(result, value.abstract)
         check, _ = infer(self.site)
-        check.limits = limits
+        check.assumptions, check.limits = assumptions, limits
         return check
 
 

@@ -21,7 +21,7 @@ from ...abstract import (
     on_inputs_only,
     product,
 )
-from ...abstract.symbolic.dims import term_order
+from ...abstract.symbolic.dims import input_sizes_in, term_order
 from ...abstract.symbolic.division import FloorDiv
 from ...abstract.symbolic.evaluation import atoms_in
 from ...abstract.symbolic.piecewise import Extremum, Select
@@ -69,7 +69,7 @@ def simplify_conditions(
             _without_redundancy(conditions, assumptions) if len(conditions) <= _MAX_CROSS_CHECKED else conditions
         )
     # What only an empty input can break makes no model conditional.
-    positive = assumptions.given(all_of(*(symbol.dim >= 1 for each in conditions for symbol in each.cond.symbols)))
+    positive = assumptions.given(all_of(*(size >= 1 for each in conditions for size in input_sizes_in(each.cond))))
     spare = [each.cond for each in conditions if positive.proves(each.cond)]
     return [each for each in conditions if each.cond not in spare], assumed + spare
 
@@ -130,7 +130,7 @@ def _solved(
     """With the conditions on `symbol` alone replaced by a plain description of the sizes that they leave."""
     own = [each for each in conditions if each.cond.symbols == symbol.symbols]
     whole, positive = all_of(*(each.cond for each in own)), symbol.dim >= 1
-    needs_positive = assumptions.given(whole).proves(positive)
+    needs_positive = bool(input_sizes_in(symbol)) and assumptions.given(whole).proves(positive)
     sizes = (assumptions.given(positive) if needs_positive else assumptions).sizes_of(symbol, whole, _MAX_SCANNED)
     plain = sizes.describe() if sizes else None
     plain = reduced(plain, assumptions) if isinstance(plain, Predicate) else plain
@@ -210,7 +210,7 @@ def _main_case(condition: SimplifiedCondition, assumptions: Facts) -> Cond:
     cond = condition.cond
     is_broadcast = any(source.requirement.code == "broadcast-mismatch" for source in condition.sources)
     for least in _ORDINARY_SIZES if is_broadcast else (1,):
-        ordinary = assumptions.given(all_of(*(symbol.dim >= least for symbol in cond.symbols)))
+        ordinary = assumptions.given(all_of(*(size >= least for size in input_sizes_in(cond))))
         cases = [case for case in disjuncts(cond) if ordinary.decide(case) is None]
         if cases and not ordinary.is_contradictory and (least <= 2 or len(cases) < len(disjuncts(cond))):
             main = any_of(*(ordinary.simplify(case) if least <= 2 else case for case in cases))

@@ -17,7 +17,6 @@ from ...abstract import (
     SymbolKind,
     all_of,
     ceildiv,
-    dims_in,
     maximum,
     minimum,
     negate,
@@ -44,10 +43,9 @@ class ElementRange(NamedTuple):
 
 def element_range(way: Upstream, facts: Facts) -> ElementRange | None:
     """None if the allowed elements are not one range, or if not every element of the input reaches the node."""
-    # An empty tensor holds no index, so only sizes of 1 or more matter.
-    values = [way.input, *filter(None, way.site.scope.inputs_of(way.site.node))]
-    sizes = {symbol for value in values for dim in dims_in(value) for symbol in dim.symbols}
-    facts = facts.given(all_of(*(symbol.dim >= 1 for symbol in sizes if symbol.kind is SymbolKind.INPUT)))
+    facts = facts.given(way.holds_elements)
+    if facts.is_contradictory:
+        return None
     least, greatest = way.input.dtype.limits
     offset, far = _OFFSET.dim, _OFFSET.dim + _SPREAD.dim
     halves: list[tuple[Dim, Span, Cond]] = [(offset, Span(offset, far, True), far <= greatest)]

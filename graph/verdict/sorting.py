@@ -137,7 +137,9 @@ class _Sorter:
             self.result.limits += found.limits
             if (found.low, found.high) != way.input.dtype.limits:
                 self._ranges.setdefault((way.source.name, found.low, found.high), []).append(entry)
-        elif not worst or not self._is_proved_on_a_closer_look(skip._replace(facts=facts.given(all_of(*worst)))):
+            return
+        enough = facts.given(all_of(way.holds_elements, *worst))
+        if not worst or not self._is_proved_on_a_closer_look(skip._replace(facts=enough)):
             self.result.unchecked.append(entry)
 
     def _add_worst_cases(self, way: Upstream, facts: Facts) -> list[Cond]:
@@ -147,6 +149,7 @@ class _Sorter:
         if (runs := site.scope.runs) is None:
             return []
         for when, check in worst_cases(way, facts):
+            self.result.assumptions += check.assumptions
             self.result.limits += check.limits
             errors = [each for each in check.diagnostics if each.is_error]
             stated = [(each.cond, each) for each in check.requirements] if not errors else [(False, errors[0])]

@@ -28,7 +28,7 @@ class WorstCase(NamedTuple):
 def worst_cases(way: Upstream, facts: Facts) -> Iterator[WorstCase]:
     """The kinds of data on which the node fails, or needs something of the input sizes."""
     for when, elements in _kinds_of_data(way):
-        first, *others = (way.check_with(Span(each, each, attained=True), facts) for each in elements)
+        first, *others = (way.check_with(Span(each, each, attained=True), facts, may_assume=True) for each in elements)
         conds = [requirement.cond for requirement in first.requirements]
         is_same = all(
             other.failed == first.failed and [r.cond for r in other.requirements] == conds for other in others

@@ -82,13 +82,24 @@ class Slice(Primitive):
         long_axes = [axis for axis, dim in enumerate(x.shape) if dim != 1]
         cut = cuts.get(long_axes[0]) if len(long_axes) == 1 else None
         if span.step is None or cut is None or not isinstance(cut.step, int):
-            return subset_of(x, result)
+            rows = _cut_rows(span, cuts.get(x.ndim - 1))
+            return subset_of(x, result) if rows is None else result.within(rows)
         step = span.step * cut.step
         first = (span.low if span.step > 0 else span.high) + cut.first * span.step
         if is_small(result):
             return result.holding(first + index * step for index in range(prod(result.shape.static or ())))
         last = first + (cut.length - 1) * step
         return result.within(Span(*((first, last) if step > 0 else (last, first)), True, step))
+
+
+def _cut_rows(span: Span, cut: Cut | None) -> Span | None:
+    """The bounds of what a cut along the last axis leaves of rows that all count up, or down, alike."""
+    if span.row_step is None or cut is None or not isinstance(cut.step, int):
+        return None
+    step = span.row_step * cut.step
+    first = (span.low if span.row_step > 0 else span.high) + cut.first * span.row_step
+    last = first + (cut.length - 1) * step
+    return Span(*((first, last) if step > 0 else (last, first)), True, None, step)
 
 
 def cut_axis(check: CheckAndConvert, size: Dim, start: Dim, end: Dim, step: Dim, *, clamps_start: bool = False) -> Cut:

@@ -66,12 +66,19 @@ def binary_value(
         return _holding(check, result, [_binary(check, operator, x, y, a.dtype) for x, y in rows])
     if extents.is_tracked(result) and not _will_fold(result, a, b):
         return _float_binary_value(check, operator, result, a, b)
+    if operator in _COMPARISONS and (a.extent or b.extent):
+        return _compared_extents(check, operator, result, a, b)
     if _will_fold(result, a, b) or (left := span_of(a)) is None or (right := span_of(b)) is None:
         return result
     independent = span_arithmetic.are_independent(a, b)
     span = span_arithmetic.combine(check, operator, left, right, independent=independent)
-    is_same_order = result.shape.size == (a if right.low == right.high else b).shape.size
-    return _within(check, result, span if span is None or is_same_order else span._replace(step=None))
+    return _within(check, result, span and _broadcast(span, a if right.low == right.high else b, result))
+
+
+def _broadcast(span: Span, x: AbstractTensor, result: AbstractTensor) -> Span:
+    """The steps of `x` are those of `result` only along what broadcasting does not repeat."""
+    has_same_order, has_same_rows = result.shape.size == x.shape.size, result.shape[-1:] == x.shape[-1:]
+    return Span(*span[:3], span.step if has_same_order else None, span.row_step if has_same_rows else None)
 
 
 def _float_binary_value(
@@ -81,6 +88,20 @@ def _float_binary_value(
         return result
     independent = span_arithmetic.are_independent(a, b)
     return result.between(extents.combine(check, operator, left, right, independent=independent))
+
+
+def _compared_extents(
+    check: CheckAndConvert, operator: str, result: AbstractTensor, a: AbstractTensor, b: AbstractTensor
+) -> AbstractTensor:
+    """Where whole bounds settle it, as when tf2onnx compares integers as floats."""
+    left, right = extents.extent_of(a), extents.extent_of(b)
+    ends = [*left[:2], *right[:2]] if left and right else []
+    if not ends or any(end.denominator != 1 for end in ends):
+        return result
+    spans = (Span(low.numerator, high.numerator) for low, high in (ends[:2], ends[2:]))
+    outcome = span_arithmetic.combine(check, operator, *spans, independent=False)
+    is_known = outcome is not None and check.assume_small(all_of(*(end.provided for end in ends)))
+    return _within(check, result, outcome if is_known else None)
 
 
 def unary_value(check: CheckAndConvert, operator: str, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
@@ -113,9 +134,7 @@ def select_value(
     if flags is not None and flags.low == flags.high and flags.low in (0, 1):
         chosen = a if flags.low else b
         span = span_of(chosen)
-        return _within(
-            check, result, span if span is None or chosen.shape == result.shape else span._replace(step=None)
-        )
+        return _within(check, result, span and _broadcast(span, chosen, result))
     spans = [span for x in (a, b) if (span := span_of(x)) is not None]
     return result.within(hull(spans)._replace(attained=False)) if len(spans) == 2 else result
 

@@ -58,7 +58,9 @@ def reshaped(x: AbstractTensor, result: AbstractTensor) -> AbstractTensor:
         return result.holding(x.elements) if result.shape.static is not None else rearranged(x, result)
     if x.spans is None:
         return result if x.extent is None else result.between(x.extent)
-    return result.within(*x.spans) if x.shape[-1:] == result.shape[-1:] else result.within(hull(x.spans))
+    if x.shape[-1:] == result.shape[-1:]:
+        return result.within(*x.spans)
+    return result.within(hull(x.spans)._replace(row_step=None))
 
 
 def rearranged(x: AbstractTensor, result: AbstractTensor) -> AbstractTensor:
@@ -83,7 +85,7 @@ def joined_spans(
     """`result` holds all of `parts`; `as_columns` if each is one position on its last axis."""
     if is_small(result) and all(x.elements is not None for x in parts):  # folding knows more
         return result
-    spans = [span._replace(step=None) for x in parts if (span := span_of(x)) is not None]
+    spans = [Span(*span[:3]) for x in parts if (span := span_of(x)) is not None]
     if len(spans) < len(parts):
         return result
     if as_columns:

@@ -81,9 +81,10 @@ def accumulated(
     if not is_signed or not _fits(check, Span(low, high), x):
         return None
     is_uniform = span.low == span.high
-    is_ramp = is_uniform and isinstance(span.low, int) and x.shape.remove(axis).size == 1
-    step = (-span.low if reverse else span.low) if is_ramp else None
-    return x.within(Span(low, high, is_uniform, step if isinstance(step, int) and step else None))
+    rise = -span.low if reverse else span.low
+    step = rise if is_uniform and isinstance(rise, int) and rise else None
+    is_one_row, is_along_rows = x.shape.remove(axis).size == 1, axis == x.ndim - 1
+    return x.within(Span(low, high, is_uniform, step if is_one_row else None, step if is_along_rows else None))
 
 
 def _rows(x: AbstractTensor, axes: Sequence[int]) -> np.ndarray:

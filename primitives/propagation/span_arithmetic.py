@@ -16,7 +16,7 @@ def are_independent(a: AbstractTensor, b: AbstractTensor) -> bool:
 
 
 def negated(a: Span) -> Span:
-    return Span(-a.high, -a.low, a.attained, a.step and -a.step)
+    return Span(-a.high, -a.low, a.attained, a.step and -a.step, a.row_step and -a.row_step)
 
 
 def combine(check: CheckAndConvert, operator: str, a: Span, b: Span, *, independent: bool) -> Span | None:
@@ -25,8 +25,8 @@ def combine(check: CheckAndConvert, operator: str, a: Span, b: Span, *, independ
         case "-":
             return combine(check, "+", a, negated(b), independent=independent)
         case "+":
-            step = a.step if b.low == b.high else b.step if a.low == a.high else None
-            return Span(a.low + b.low, a.high + b.high, attained, step)
+            steps = a[3:] if b.low == b.high else b[3:] if a.low == a.high else ()
+            return Span(a.low + b.low, a.high + b.high, attained, *steps)
         case "*":
             return _product(check, a, b, attained) or _product(check, b, a, attained)
         case "min" | "max":
@@ -48,7 +48,8 @@ def combine(check: CheckAndConvert, operator: str, a: Span, b: Span, *, independ
 
 def _product(check: CheckAndConvert, a: Span, b: Span, attained: bool) -> Span | None:
     if b.low == b.high and isinstance(b.low, int):
-        scaled = Span(a.low * abs(b.low), a.high * abs(b.low), attained, (a.step and a.step * abs(b.low)) or None)
+        steps = ((step and step * abs(b.low)) or None for step in a[3:])
+        scaled = Span(a.low * abs(b.low), a.high * abs(b.low), attained, *steps)
         return scaled if b.low >= 0 else negated(scaled)
     if check.proves(all_of(a.low >= 0, b.low >= 0)):
         return Span(a.low * b.low, a.high * b.high, attained)

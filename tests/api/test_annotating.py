@@ -126,11 +126,11 @@ def test_a_new_input_type_reaches_the_inputs_of_a_body(tmp_path):
 
 
 def test_a_limit_that_the_shapes_rest_on_gets_a_notice(tmp_path):
-    text = """g (float[n] x) => (float[] y) {
-        s = Shape (x)  f = Cast <to = 1> (s)  i = Cast <to = 7> (f)  y = ConstantOfShape (i)
+    text = """g (float[h, w] x) => (float[] y) <int64[1] one = {1}> {
+        n = Size (x)  s = Mul (n, one)  f = Cast <to = 1> (s)  i = Cast <to = 7> (f)  y = ConstantOfShape (i)
     }"""
     (notice,) = annotated(tmp_path, text)[1]
-    assert "n <= 16777216" in notice
+    assert "h * w <= 16777216" in notice
 
 
 def add_a_sparse_weight(model):

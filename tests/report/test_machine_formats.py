@@ -14,7 +14,8 @@ from primcheck.report.html import to_html
 from primcheck.report.json import document, to_json
 from primcheck.report.sarif import to_sarif
 
-LOOKUP = "g (float[50, 4] table, int64[n] ids) => (float[] y) { y = Gather (table, ids) }"
+LOOKUP = """g (float[50, 4] table, float[n, m] scores, int64[n] ids) => (float[] y, float[] z) {
+    best = ArgMax <axis = 1> (scores)  y = Gather (table, best)  z = Gather (table, ids) }"""
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +37,11 @@ def test_json_meets_its_published_schema(reports):
     schema = json.loads(resources.files("primcheck.report").joinpath("schema.json").read_text())
     printed = json.loads(json.dumps(document(map(to_json, [*reports, traced()]))))
     jsonschema.validate(printed, schema)
-    assert printed["files"][0].keys() == {*schema["$defs"]["file"]["required"], "unchecked"}
-    del printed["files"][0]["unchecked"]  # as in a report of the first release
+    assert printed["files"][0].keys() == {*schema["$defs"]["file"]["required"], "unchecked", "element_conditions"}
+    for entry in printed["files"]:  # as in a report of the first release
+        del entry["unchecked"], entry["element_conditions"]
+        for condition in entry["conditions"]:
+            del condition["when"]
     jsonschema.validate(printed, schema)
 
 
@@ -85,3 +89,10 @@ def test_every_form_names_what_was_not_checked():
     assert report.verdict == "valid" and to_json(report)["unchecked"] == [entry]
     assert to_sarif([report], "1.0")["runs"][0]["properties"]["models"][0]["unchecked"] == [entry]
     assert all(f"Gather needs {needs}" in form for form in (str(report), to_github(report), to_html([report])))
+
+
+def test_every_form_says_what_an_input_may_hold():
+    report, entry = pc.check(parse(LOOKUP)), {"input": "ids", "min": -50, "max": 49, "values": ["z"]}
+    assert to_json(report)["element_conditions"] == [entry]
+    assert to_sarif([report], "1.0")["runs"][0]["properties"]["models"][0]["element_conditions"] == [entry]
+    assert all("ids in -50..49" in form for form in (str(report), to_github(report), to_html([report])))

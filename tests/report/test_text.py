@@ -94,3 +94,14 @@ def test_control_characters_are_spelled_out():
     text = to_text(pc.check(named("\x1b[2J\r\n\x07\x9b\u202e")))
     assert text.replace("\n", "").isprintable()
     assert r"\x1b[2J\r\n\x07\x9b\u202e" in text
+
+
+@pytest.mark.parametrize(("count", "is_shown"), [("Shape <end = 1> (x)", False), ("Size (x)", True)])
+def test_a_limit_is_shown_only_if_a_real_size_could_break_it(count, is_shown):
+    report = pc.check(
+        parse(f"""g (float[h, w] x) => (float[] y) <int64[1] one = {{1}}> {{
+            n = {count}  f = Cast <to = 1> (n)  back = Cast <to = 7> (f)
+            s = Mul (back, one)  y = ConstantOfShape (s) }}""")
+    )
+    assert ["<= 16777216" in each for each in report.to_json()["assumptions"]] == [True]
+    assert ("assuming" in str(report)) == is_shown

@@ -4,6 +4,7 @@ from symbolic import accepted, check, codes, conditions, shape, shape_at
 import primcheck as pc
 
 LONG = "n = Size(x)  test = Greater(n, 4)  "
+LOUD = "test = Greater(level, 0.5)  "
 
 
 def branches(then, otherwise):
@@ -42,13 +43,13 @@ def test_a_branch_that_never_runs_may_have_wrong_sizes_but_not_wrong_dtypes():
 
 
 def test_a_branch_on_data_keeps_what_both_sides_share():
-    report = check("float[n, 3] x, bool test", branches("Tile(x, [2, 1])", "Identity(x)"))
+    report = check("float[n, 3] x, float[1] level", LOUD + branches("Tile(x, [2, 1])", "Identity(x)"))
     y = report.outputs["y"]
     assert (report.verdict, y.shape[1], y.waits_on_data) == ("valid", 3, True)
 
 
 def test_a_fault_that_the_data_may_avoid_is_no_error():
-    report = check("float[3] x, bool test", branches("Reshape(x, [2])", "Identity(x)"))
+    report = check("float[3] x, float[1] level", LOUD + branches("Reshape(x, [2])", "Identity(x)"))
     assert (report.verdict, report.errors) == ("undecided", ())
 
 
@@ -114,7 +115,7 @@ def test_a_doubt_about_a_body_names_no_internal_size():
 def test_what_one_branch_on_data_needs_of_a_growing_state_is_undecided():
     fits = "Add(old, [1.0, 2.0])"
     body = branches(fits, "Identity(old)").replace("y = If", "seen = If") + "  new = Concat <axis = 0> (old, [1.0])"
-    assert check("float[n] x, float[1] z, bool test", loop(body)).verdict == "undecided"
+    assert check("float[n] x, float[1] z, float[1] level", LOUD + loop(body)).verdict == "undecided"
 
 
 def test_a_requirement_on_a_widened_size_is_undecided_even_if_the_turns_are_unknown():
