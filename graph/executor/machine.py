@@ -22,6 +22,7 @@ from .reuse import free_operands, write_in_place
 from .runtime_values import describe
 
 Values = dict[Hashable, Any]
+Expected = Callable[[str], Abstract]  # what the check of the whole graph says of a value, at the sizes of this run
 
 
 @attrs.frozen
@@ -33,7 +34,11 @@ class Machine:
     verifies: bool
 
     def run(
-        self, plan: Plan, given: Mapping[str, Any], after: Callable[[Step, Values], None] | None = None
+        self,
+        plan: Plan,
+        given: Mapping[str, Any],
+        after: Callable[[Step, Values], None] | None = None,
+        expected: Expected | None = None,
     ) -> list[Any]:
         """The outputs, given the inputs and the outer values that the graph uses."""
         live: Values = {**given}  # type: ignore[dict-item]
@@ -43,7 +48,7 @@ class Machine:
                 operands = [live[key] if key in live else constants[key] for key in step.operands]
                 result: Any
                 if step.guard is None:
-                    result = self._control(plan, step, operands, live)
+                    result = self._control(plan, step, operands, live, expected)
                 elif step.is_proved and trusts_proofs:
                     result = self._call(plan, step, operands, live)
                 else:
@@ -89,7 +94,9 @@ class Machine:
                     require_conformance(conformance, name, inferred[position], as_arrays(results[position]))
         return result
 
-    def _control(self, plan: Plan, step: Step, operands: list[Any], live: Values) -> tuple[Any, ...]:
+    def _control(
+        self, plan: Plan, step: Step, operands: list[Any], live: Values, expected: Expected | None
+    ) -> tuple[Any, ...]:
         def run(graph: Graph, inputs: Sequence[Any]) -> list[Any]:
             given = dict(zip(graph.captures, _fetch(plan, live, graph.captures), strict=True))
             given.update(zip(graph.inputs, inputs, strict=False))
@@ -101,10 +108,21 @@ class Machine:
                 is_small = isinstance(value, np.ndarray) and value.size <= MAX_ELEMENTS
                 scope.define(name, None if value is None else describe(value, with_elements=is_small))
             scope.run([node])
-            return [scope.values[name] or AbstractTensor(None, "float32") for name in node.outputs]
+            found = [scope.values[name] or AbstractTensor(None, "float32") for name in node.outputs]
+            return found if expected is None else list(map(_as_expected, found, map(expected, node.outputs)))
 
         assert isinstance(step.action, Control)
         return tuple(run_control(step.action, operands, run, infer))
+
+
+def _as_expected(found: Abstract, expected: Abstract) -> Abstract:
+    """A body that does not run need not fit its operands. Later nodes were proved on the shape that was expected."""
+    if not isinstance(expected, AbstractTensor) or expected.rank is None:
+        return found
+    if not isinstance(found, AbstractTensor) or found.rank != expected.rank:
+        return expected
+    pairs = zip(expected.shape, found.shape, strict=True)
+    return AbstractTensor([dim if isinstance(dim, int) else other for dim, other in pairs], found.dtype)
 
 
 def _fetch(plan: Plan, live: Values, names: Sequence[str]) -> list[Any]:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import attrs
 import numpy as np
 
-from ...abstract import UNKNOWN, AbstractTensor, Cond, Symbol, symbols_of, unknown_dtype
+from ...abstract import UNKNOWN, Abstract, AbstractTensor, Cond, Rewriter, Symbol, map_dims, symbols_of, unknown_dtype
 from ...abstract.conformance import Conformance
 from ...abstract.symbolic.evaluation import Point
 from ...checks import CheckError, Diagnostic, Requirement, error_from, make_error
@@ -56,8 +56,8 @@ def execute(graph: Graph, given: Any, *, verify: bool, progress: Progress | None
         try:
             sizes = solve_sizes(graph.inputs, inputs)
             program = Program(_setting(graph, overridden).at(sizes), backend)
-        except CheckError:
-            raise error from None
+        except CheckError as at_these_sizes:
+            raise (at_these_sizes if at_these_sizes.diagnostics[0].code == "no-kernel" else error) from None
     return program.run(inputs, verify, progress)
 
 
@@ -106,9 +106,14 @@ class Program:
             if progress is not None:
                 progress(done, total)
 
+        def expected(name: str) -> Abstract:
+            return map_dims(self._inferred[name] or UNKNOWN, Rewriter(sizes))
+
         machine = Machine(self._backend, trusts_proofs=is_covered and not verify, verifies=verify)
         with np.errstate(all="ignore"):
-            outputs = machine.run(self.plan, inputs, after if conformance or progress else None)
+            outputs = machine.run(
+                self.plan, inputs, after if conformance or progress else None, expected if is_covered else None
+            )
         return dict(zip(self.plan.outputs, map(owned, outputs), strict=True))
 
     def _verify(self, conformance: Conformance, step: Step, live: Values) -> None:

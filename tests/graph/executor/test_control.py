@@ -84,3 +84,16 @@ def test_a_fault_in_a_later_turn_names_the_inner_node():
     with pytest.raises(pc.CheckError) as raised:
         run(text, 2, [0, 0])
     assert (raised.value.diagnostics[0].code, raised.value.diagnostics[0].node) == ("broadcast-mismatch", "inner")
+
+
+def test_a_loop_that_does_not_run_gives_the_shape_that_later_nodes_were_proved_on():
+    text = """g (float[n] x) => (float[] y) <int64 four = {4}, int64[1] front = {0}, int64[1] cut = {3}> {
+        n = Size(x)  turns = Sub(n, four)
+        rows = Loop(turns, "") <body = body (int64 i, bool go) => (bool more, row) {
+            more = Identity(go)  start = Slice(x, front, cut)  row = Reshape(start, cut)
+        }>
+        y = Transpose(rows)
+    }"""
+    graph = graph_of(text)
+    assert pc.check(graph).accepts(n=0)
+    assert pc.run(graph, [np.zeros(0, np.float32)], verify=True)["y"].shape == (3, 0)
