@@ -87,6 +87,7 @@ class CheckContext:
         self.limits_inputs_only = False  # whether only input sizes may be assumed to be small
         self.follows_fault = False  # if so, unknown sizes are poison: they raise no further error
         self.may_assume = True  # that inputs are not empty; if not, what needs that becomes a condition or a case
+        self.has_waived = False  # whether a requirement was let pass for that reason, though it may be false
         self.lacked_values = False  # whether a rule wanted elements that are not known
         self.skipped: list[Skipped] = []
         self.accounted: list[Abstract] = []  # the operands whose elements a rule has checked, or skipped
@@ -122,6 +123,7 @@ class CheckContext:
         if cond is True or self.facts.proves(cond):
             return True
         if self.follows_fault and _holds_unknown_size((cond, got, details)):
+            self.has_waived = True
             return True
         plain = self.facts.simplify(cond)
         if self.prove_or_assume(plain):

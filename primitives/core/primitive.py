@@ -97,6 +97,10 @@ class Primitive:
     def name(self) -> str:
         return type(self).__name__
 
+    def draws(self, *operands: Any) -> bool:
+        """Whether a call on these abstract operands may draw random numbers, which makes its results data."""
+        return self.is_random
+
     # A call gives tensors of the kind that it gets, and the annotations of the rules tell whether it gives several.
     @overload
     def __call__(self: _OneShape, first: X | Sequence[X], /, *args: object, **keywords: object) -> X: ...
@@ -272,7 +276,7 @@ class Rules:
             self.check.report("rank-mismatch", f"{self.check.subject} cannot make its result: {error}")
         except (ArithmeticError, LookupError, ValueError, TypeError):
             # After a refuted requirement a rule may be working with nonsense; the fault is already on record.
-            if not self.check.failed:
+            if not (self.check.failed or self.check.has_waived):
                 raise
         return None
 
