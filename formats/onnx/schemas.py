@@ -10,12 +10,19 @@ import onnx
 from onnx import AttributeProto
 from onnx.defs import OpSchema
 
-from ...abstract import Abstract, AbstractTensor, DType
-from ...checks import CheckAndConvert, make_error
+from ...abstract import Abstract, AbstractOptional, AbstractSequence, AbstractTensor, DType
+from ...checks import At, CheckAndConvert, make_error
 from .table import ML, NEWEST_OPSETS
 from .tensors import dtype_named
 
 _OPTION = OpSchema.FormalParameterOption
+# The opset from which an operator takes a container. Other operators' rules refuse one by themselves.
+_FIRST_TAKEN: dict[tuple[str, type], int] = {
+    ("Identity", AbstractSequence): 14,
+    ("Identity", AbstractOptional): 16,
+    ("Loop", AbstractSequence): 13,
+    ("Loop", AbstractOptional): 16,
+}
 
 
 class Schema:
@@ -24,7 +31,7 @@ class Schema:
         self.name, self.version = schema.name, schema.since_version
         self._inputs = list(schema.inputs)
         self._attributes = schema.attributes
-        self._accepted: set[tuple[DType | None, ...]] = set()
+        self._accepted: set[tuple[DType | type, ...]] = set()
 
     @cached_property
     def defaults(self) -> list[AttributeProto]:
@@ -75,7 +82,7 @@ class Schema:
         ]
 
     def check_dtypes(self, check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
-        given = tuple([value.dtype if isinstance(value, AbstractTensor) else None for value in inputs])
+        given = tuple([value.dtype if isinstance(value, AbstractTensor) else type(value) for value in inputs])
         if given not in self._accepted:
             self._check_dtypes(check, inputs)
             if not check.failed and len(given) <= len(self._inputs) + 4:  # a long variadic list would seldom repeat
@@ -90,6 +97,9 @@ class Schema:
                     tied[variable].append(value)
                 elif (value.dtype in allowed or not allowed or check.dtype(value, allowed) in allowed) and variable:
                     tied[variable] = [value]
+            elif value is not None and (first := _FIRST_TAKEN.get((self.name, type(value)), 0)) > self.version:
+                needs = "opset {} to take {} as {}", first, value, check.name_of(value)
+                check.require(False, "argument-kind", *needs, at=[At(value)])
         for tensors in tied.values():
             if len(tensors) > 1:
                 check.same_dtype(tensors)

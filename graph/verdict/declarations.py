@@ -18,6 +18,7 @@ from ...abstract import (
     symbols_of,
     unknown_dtype,
 )
+from ...abstract.lattice import dtype_in
 from ...checks import Diagnostic, Facts
 from ...checks.prover.search import find_sizes
 from ..inference.scope import Finding, Scope, Site
@@ -27,6 +28,7 @@ from ..ir import Declared, Graph
 def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
     """Findings for one run of a graph. `facts` are those of a run that succeeds."""
     graph = scope.graph
+    yield from _untrue_inputs(scope)
     is_exact, outputs = scope.caller is None and not scope.follows_fault, set(graph.outputs)
     stale: dict[str, str] = {}  # each value with a stale shape, and the first of those that lead to it
     clashes: dict[tuple[int, Declared], bool] = {}
@@ -54,6 +56,15 @@ def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
             message += "; the next is stale too"
         advice = "`primcheck infer -o` rewrites the declarations"
         yield _finding(scope, name, Diagnostic("declared-shape", message, value=name, help=advice))
+
+
+def _untrue_inputs(scope: Scope) -> Iterator[Finding]:
+    """A body declares its inputs as well, and its node may give it others."""
+    for name, declared in scope.graph.inputs.items() if scope.caller else ():
+        stated, given = dtype_in(declared), dtype_in(scope.values[name])
+        if stated is not given and unknown_dtype not in (stated, given):
+            message = f"`{name}` is declared {stated}, but is {given}"
+            yield Finding(Diagnostic("declared-dtype", message, value=name), scope.caller)
 
 
 def _finding(scope: Scope, name: str, diagnostic: Diagnostic) -> Finding:
