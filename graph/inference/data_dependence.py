@@ -70,7 +70,7 @@ class DataDependence:
         action = scope.graph.weights.get(name) if node is None else node.operation.action
         if isinstance(action, Weight):
             return not action.is_lost
-        return isinstance(action, Primitive) and action.is_random
+        return node is not None and draws(Site(scope, node))
 
     def _sources(self, subject: Subject) -> Iterator[Subject]:
         if isinstance(subject, Symbol):
@@ -87,6 +87,18 @@ class DataDependence:
             yield from _sources_of_input(scope, scope.caller, list(scope.graph.inputs).index(name))
         elif scope.caller is not None and name in scope.graph.captures:
             yield Elements(scope.caller.scope, name)
+
+
+def draws(site: Site) -> bool:
+    """Whether the node may draw random numbers. Dropout does so only in training."""
+    operation = site.node.operation
+    action = operation.action
+    if not isinstance(action, Primitive) or not action.is_random:
+        return False
+    given = operation.operands_from(site.scope.inputs_of(site.node))
+    operands = [each.abstract if isinstance(each, Weight) else each for each in given]
+    operands += [None] * (len(action.signature) - len(operands))
+    return not all(isinstance(each, AbstractTensor | None) for each in operands) or action.draws(*operands)
 
 
 def _is_known(value: Abstract | None) -> bool:

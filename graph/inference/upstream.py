@@ -10,7 +10,7 @@ from ...abstract import Abstract, AbstractTensor, Cond, Span, all_of, dtypes
 from ...checks import CheckAndConvert, Facts
 from ...primitives import Primitive
 from ..ir import Call
-from .data_dependence import DataDependence, Elements, operand_names, read_inputs
+from .data_dependence import DataDependence, Elements, draws, operand_names, read_inputs
 from .refinement import ELEMENTWISE
 from .scope import Site, apply
 
@@ -127,7 +127,7 @@ def _origin_of(value: Elements) -> Elements | Site:
     graph, caller = scope.graph, scope.caller
     if (node := graph.producers.get(name)) is not None:
         action = node.operation.action
-        if isinstance(action, Primitive) and not action.is_random:
+        if isinstance(action, Primitive) and not draws(Site(scope, node)):
             return Site(scope, node)
         if isinstance(action, Call) and node in scope.inner:
             body = scope.inner[node][0]

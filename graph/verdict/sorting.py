@@ -21,7 +21,7 @@ import attrs
 
 from ...abstract import Cond, Dim, Predicate, all_of, any_of, implies, negate, on_inputs_only, symbols_of
 from ...abstract.symbolic.monotony import for_all
-from ...abstract.symbolic.predicates import conjuncts
+from ...abstract.symbolic.predicates import Compare, Junction, conjuncts
 from ...checks import Facts, Requirement
 from ..inference import Analysis
 from ..inference.data_dependence import Elements
@@ -190,10 +190,16 @@ class _Sorter:
         self.result.limits += check.limits
         return True
 
-    def _for_the_best_data(self, cond: Predicate) -> Cond | None:
+    def _for_the_best_data(self, cond: Cond) -> Cond:
         """What the input sizes must meet for any data to meet `cond`: the top 5 of some of `n` need `n >= 5`."""
-        always_fails = self._for_all_data(negate(cond))
-        return None if always_fails is None else negate(always_fails)
+        if (always_fails := self._for_all_data(negate(cond))) is not None:
+            return negate(always_fails)
+        # Data that meets the whole meets its parts, so what each part needs on its own is needed too.
+        if isinstance(cond, Junction):
+            return (all_of if cond.is_all else any_of)(*map(self._for_the_best_data, cond.parts))
+        if isinstance(cond, Compare) and cond.relation == "==":
+            return all_of(self._for_the_best_data(cond.expr >= 0), self._for_the_best_data(cond.expr <= 0))
+        return True
 
     def _for_all_data(self, cond: Cond) -> Cond | None:
         """That `cond` holds for each size that the data may give, stated on the input sizes."""

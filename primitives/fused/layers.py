@@ -69,6 +69,9 @@ class BiasedDropout(Primitive):
         shape_if_given(check, residual, *x.shape)
         return Dropout().infer_shape(check, x, ratio, training)
 
+    def draws(self, *operands: Given) -> bool:
+        return Dropout().draws(operands[0], *operands[3:])
+
 
 class PairwiseDistances(Primitive):
     """The distance from each row of `a` to each row of `b`."""

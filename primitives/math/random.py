@@ -121,3 +121,16 @@ class Dropout(Primitive):
         if ratio is not None and not check.failed:
             require_floats(check, ratio, lambda top, bottom: all_of(top >= 0, top < bottom), "`ratio` in [0, 1)")
         return x.shape, x.shape
+
+    def draws(self, *operands: AbstractTensor | None) -> bool:
+        training = operands[2]
+        return training is not None and training.elements != (0,)
+
+    def infer_value(
+        self,
+        check: CheckAndConvert,
+        results: tuple[AbstractTensor, ...],
+        x: AbstractTensor,
+        *rest: AbstractTensor | None,
+    ) -> tuple[AbstractTensor, ...]:
+        return results if self.draws(x, *rest) else (x, *results[1:])

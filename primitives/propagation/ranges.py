@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from math import prod
 
+import attrs
+
 from ...abstract import AbstractTensor, Cond, Dim, Expr, Span, all_of, maximum, minimum
 from ...abstract.values import element_limit
 from ...checks import At, CheckAndConvert
@@ -91,9 +93,12 @@ def joined_spans(
     if as_columns:
         return result.within(*spans)
     whole = hull(spans)
-    return result.within(
-        whole._replace(attained=whole.attained and all(check.proves(x.shape.size >= 1) for x in parts))
-    )
+    whole = whole._replace(attained=whole.attained and all(check.proves(x.shape.size >= 1) for x in parts))
+    if result.rank != 1 or not is_small(result):
+        return result.within(whole)
+    # A vector may be a shape, whose known sizes must not be lost for standing beside one that is only bounded.
+    items = (item for x in parts for item in x.elements or [None] * prod(x.shape.static or ()))
+    return attrs.evolve(result.holding(items), spans=(whole,))
 
 
 def require_between(

@@ -130,4 +130,6 @@ def test_a_count_is_the_datas_only_if_the_data_reaches_the_mask():
     text = """g (float[n] x, bool[n] given) => (float[] y) <int64 zero = {0}, int64 one = {1}, int64[1] two = {2}> {
         n = Size (x)  steps = Range (zero, n, one)  lost = Cast <to = 9> (steps)
         kept = Compress (x, %s)  y = Reshape (kept, two) }"""
-    assert [check(text % mask).verdict for mask in ("lost", "given")] == ["undecided", "valid"]
+    lost, given = (check(text % mask) for mask in ("lost", "given"))
+    assert (lost.verdict, lost.unchecked) == ("undecided", ())
+    assert ([str(each) for each in given.conditions], [each.value for each in given.unchecked]) == (["n >= 2"], ["y"])

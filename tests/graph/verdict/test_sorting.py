@@ -113,3 +113,43 @@ def test_buckets_that_go_through_a_logarithm_are_bounded():
 def test_the_length_of_an_input_sequence_has_one_name_throughout():
     report = check("seq(float[3]) s, float[3] x", "y = SequenceInsert(s, x)")
     assert (str(report.inputs["s"].length), str(report.outputs["y"].length)) == ("n0", "n0 + 1")
+
+
+@pytest.mark.parametrize(
+    ("use", "needed"),
+    [
+        ("y = Reshape(found, [4])", "n >= 4"),
+        ("y = Reshape(found, [2, 3])", "n >= 6"),
+        ("s = Shape <start = 1> (found)  at = Sub(s, [9])  y = Gather(table, at)", "n >= 6"),
+    ],
+)
+def test_sizes_at_which_no_data_could_give_an_exact_count_are_ruled_out(use, needed):
+    report = check("float[n] x, float[3] table", "found = NonZero(x)  " + use)
+    assert (conditions(report), unchecked(report)) == ([needed], ["y"])
+
+
+@pytest.mark.parametrize("rest", ["", ", 0.5, False"])
+def test_dropout_outside_training_is_no_source_of_data(rest):
+    nodes = f"s = Shape(x)  f = Cast <to = 1> (s)  kept = Dropout(f{rest})  at = Cast <to = 7> (kept)  "
+    report = check("float[n] x, float[8] table", nodes + "y = Gather(table, at)")
+    assert (conditions(report), unchecked(report)) == (["n <= 7"], [])
+
+
+def test_a_value_that_was_lost_stays_lost_through_dropout():
+    nodes = ROOT + "kept = Dropout(r)  at = Cast <to = 7> (kept)  y = ConstantOfShape(at)"
+    report = check("float[n] x", nodes)
+    assert (report.verdict, unchecked(report)) == ("undecided", [])
+
+
+@pytest.mark.parametrize("training", ["True", "given"])
+def test_dropout_that_may_train_is_a_source_of_data(training):
+    nodes = f"kept = Dropout([9.0], 0.5, {training})  at = Cast <to = 7> (kept)  y = Gather(table, at)"
+    report = check("bool given, float[8] table", nodes)
+    assert (report.verdict, unchecked(report)) == ("valid", ["y"])
+
+
+def test_known_sizes_are_not_put_down_to_the_data_beside_them():
+    nodes = """marks = Cast <to = 7> (mask)  s = Shape(x)  less = Sub(s, [2])
+        to = Concat <axis = 0> (less, marks)  y = ConstantOfShape(to)"""
+    report = check("float[n] x, bool[1] mask", nodes)
+    assert (conditions(report), str(report.outputs["y"])) == (["n >= 2"], "float32[n - 2, n0]")
