@@ -54,6 +54,8 @@ class Sizes:
             return "shape"
         if not all(map(self._element_agrees, inferred.elements or (), actual.ravel().tolist())):
             return "element"
+        if inferred.extent is not None and actual.size and not self._extent_agrees(inferred.extent, actual):
+            return "bounds"
         spans = inferred.spans or ()
         parts = [actual] if len(spans) < 2 else np.moveaxis(actual, -1, 0)
         return None if not actual.size or all(map(self._span_agrees, spans, parts)) else "bounds"
@@ -71,17 +73,34 @@ class Sizes:
 
     def _element_agrees(self, element, actual):
         if isinstance(element, float):
-            return math.isclose(element, actual, rel_tol=1e-5, abs_tol=1e-6)
+            return math.isclose(element, actual, rel_tol=1e-5, abs_tol=1e-4)
         if not isinstance(element, Ratio):
             return self.agrees(element, actual)
-        top, bottom = self.of(element.numerator), self.of(element.denominator)
-        if top is None or bottom is None or not self.of(element.provided):
+        if (ideal := self._ideal(element)) is None:
             return True
-        if bottom <= 0 or not math.isfinite(actual):
+        if not math.isfinite(ideal) or not math.isfinite(actual):
             return False
-        ideal = Fraction(top, bottom)
         is_between = (math.floor(ideal), math.ceil(ideal)) == (math.floor(actual), math.ceil(actual))
         return ideal == actual if element.exact else is_between
+
+    def _extent_agrees(self, extent, array):
+        low, high = self._ideal(extent.low), self._ideal(extent.high)
+        if low is None or high is None:
+            return True
+        least, most = float(array.min()), float(array.max())
+        if extent.attained:
+            return self._element_agrees(extent.low, least) and self._element_agrees(extent.high, most)
+        # A bound that has been rounded is known only to lie between the same whole numbers as its ideal value.
+        low = low if extent.low.exact else math.floor(low)
+        high = high if extent.high.exact else math.ceil(high)
+        return low <= least <= most <= high
+
+    def _ideal(self, ratio):
+        """None if the ratio makes no claim at these sizes."""
+        top, bottom = self.of(ratio.numerator), self.of(ratio.denominator)
+        if top is None or bottom is None or not self.of(ratio.provided):
+            return None
+        return Fraction(top, bottom) if bottom > 0 else math.nan
 
     def _span_agrees(self, span, array):
         low, high, numbers = self.of(span.low), self.of(span.high), array.astype(np.int64).ravel()
@@ -90,6 +109,10 @@ class Sizes:
         if span.step is not None and (np.diff(numbers) != span.step).any():
             return False
         least, most = numbers.min(), numbers.max()
+        if span.row_step is not None:
+            rows = np.atleast_1d(array).astype(np.int64)
+            if (np.diff(rows) != span.row_step).any() or (rows.min(-1) != low).any() or (rows.max(-1) != high).any():
+                return False
         return (low, high) == (least, most) if span.attained else low <= least <= most <= high
 
 
@@ -101,10 +124,19 @@ def _compiled(condition):
 
 def holds(condition, sizes):
     """Evaluates the text that a user is given."""
-    try:
-        return eval(_compiled(condition), {"__builtins__": {"min": min, "max": max}}, dict(sizes))
-    except ZeroDivisionError:  # another condition must then have ruled out the divisor
-        return False
+    return eval(_compiled(condition), {"__builtins__": {"min": min, "max": max}}, sizes)
+
+
+def is_met(condition, feeds, sizes):
+    """Whether the input of an element condition is in its range."""
+    x = feeds[condition.input]
+    return not x.size or evaluate(condition.min, sizes) <= int(x.min()) <= int(x.max()) <= evaluate(
+        condition.max, sizes
+    )
+
+
+def all_hold(conditions, sizes):
+    return all(holds(condition, sizes) for condition in conditions)
 
 
 def same(ours, theirs, *, tolerance=0.0):

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from onnx import helper
 
-from .models import data, declared_as, model_of, reads
+from .models import VENDOR, data, declared_as, model_of, reads
 
 
 class Unfit(Exception):  # noqa: N818 - it reports no fault
@@ -47,7 +47,10 @@ class Builder:
     runtime: object
     opset: int
     values: list = attrs.Factory(list)  # those that have been run
+    inputs: list = attrs.Factory(list)  # those of them that are the model's inputs
     constants: dict = attrs.Factory(dict)
+    functions: dict = attrs.Factory(dict)
+    calls: list = attrs.Factory(list)  # each function's first call, with its arguments
     nodes: list = attrs.Factory(list)
     pending: list = attrs.Factory(list)  # the nodes of the move that is being made
     numbers: object = attrs.Factory(itertools.count)
@@ -130,9 +133,20 @@ class Builder:
                 raise Unfit
         if [] in attributes.values():
             raise Unfit
-        names = [self._operand(operands.get(index)) for index in range(max(operands, default=-1) + 1)]
+        in_order = [operands.get(index) for index in range(max(operands, default=-1) + 1)]
+        return self.any_node("", op, in_order, attributes, outputs, gives)
+
+    def vendor(self, op, *inputs, outputs=None, **attributes):
+        """Add a node of ONNX Runtime's own domain."""
+        return self.any_node(VENDOR, op, inputs, attributes, outputs)
+
+    def any_node(self, domain, op, inputs, attributes, outputs=None, gives=None):
+        names = [self._operand(each) for each in inputs]
+        while names and not names[-1]:
+            names.pop()
         results = [Value(self.name(), None if gives is None else np.asarray(gives)) for _ in range(outputs or 1)]
-        self.pending.append(helper.make_node(op, names, [each.name for each in results], results[0].name, **attributes))
+        made = [each.name for each in results]
+        self.pending.append(helper.make_node(op, names, made, made[0], domain=domain, **attributes))
         return results if outputs else results[0]
 
     def _operand(self, given):
@@ -146,12 +160,19 @@ class Builder:
         wanted = {name for node in self.pending for name in reads(node)}
         feeds = {each.name: each.array for each in self.values if each.name in wanted}
         inputs = [declared_as(name, array) for name, array in feeds.items()]
-        ((status, result),) = self.runtime.run(model_of(self.pending, inputs, self.constants, self.opset), [feeds])
+        model = model_of(self.pending, inputs, self.constants, self.opset, self.functions)
+        ((status, result),) = self.runtime.run(model, [feeds])
         if status == "ran":
             self.values += [Value(name, array) for name, array in result.items() if _is_usable(array)]
             self.nodes += self.pending
             self.pending = []
         return status
+
+    def settled(self, value):
+        """`value` with its array, for a move that goes on from it."""
+        if self.pending and self.settle() != "ran":
+            raise Unfit
+        return next((each for each in self.values if each.name == value.name), value)
 
     # Sizes, as vectors of one int64 whose value at the home sizes is known
 

@@ -1,47 +1,149 @@
-"""Which nodes may fail because of the data. This does not use primcheck's own tracing of it."""
+"""Which nodes may fail because of the data. This does not use primcheck's own tracing of it.
 
-from .models import reads, subgraphs
+Data is the elements of inputs, of large weights and of random operators. No computed value is data for its size.
+"""
 
-_REST = slice(1, None)
-_ALL = slice(None)
-_SECOND = slice(1, 2)
-# The inputs whose elements decide a shape, and those whose elements only have to be in range.
-_SIZING = dict.fromkeys(["ConstantOfShape", "Range", "NonZero", "Unique", "If"], _ALL) | {"Loop": slice(2)}
-_SIZING |= dict.fromkeys(["Reshape", "Expand", "Tile", "Slice", "Split", "Squeeze", "Unsqueeze", "Pad"], _REST)
-_SIZING |= dict.fromkeys(["Resize", "Upsample", "TopK", "Compress", "CenterCropPad", "SplitToSequence"], _REST)
-_SIZING |= dict.fromkeys(["OneHot", "SequenceAt", "SequenceErase"], _SECOND) | {"SequenceInsert": slice(2, 3)}
-_BOUNDED = dict.fromkeys(["Gather", "GatherND", "GatherElements", "Div", "Mod", "CumSum"], _SECOND)
-_BOUNDED |= dict.fromkeys(["Scatter", "ScatterND", "ScatterElements"], _SECOND)
+import math
+
+from onnx import numpy_helper
+
+from .inlining import inlined, original
+from .models import RANDOM, VENDOR, attributes_of, subgraphs, walk
+
+_MOST_FLOATS, _MOST_INTEGERS = 16, 128  # in a weight that is not large
+
+
+def _table(text):
+    """From lines such as "1 2: Pad Slice", the positions of some inputs of each operator."""
+    lines = (line.split(":") for line in text.strip().splitlines())
+    return {op: [int(position) for position in positions.split()] for positions, ops in lines for op in ops.split()}
+
+
+# The inputs whose elements decide a shape. `ms.` marks ONNX Runtime's own operators.
+_SIZING = _table("""
+    0: ConstantOfShape NonZero Unique ms.Unique HannWindow HammingWindow BlackmanWindow
+    0 1: MelWeightMatrix
+    0 1 2: Range ms.Range
+    0 1 2 3 4: NonMaxSuppression
+    1: Reshape Expand Tile Split Squeeze Unsqueeze Upsample TopK Compress CenterCropPad SplitToSequence OneHot
+    1: SequenceAt SequenceErase AffineGrid ms.ExpandDims ms.Pad
+    1: ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp
+    1 2: DFT Col2Im
+    1 3: Pad STFT
+    1 2 3: Resize
+    1 2 3 4: Slice
+    2: SequenceInsert MaxUnpool
+    6: ms.GroupQueryAttention
+""")
+# Those whose elements only have to be in range.
+_BOUNDED = _table("""
+    0: OptionalGetElement ms.Inverse
+    0 1 8: ms.EmbedLayerNormalization
+    1: Gather GatherND GatherElements Scatter ScatterND ScatterElements Div Mod CumSum MaxUnpool MaxRoiPool
+    1: NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss ReverseSequence
+    1: ms.GatherND ms.RotaryEmbedding ms.GatherBlockQuantized
+    2: RoiAlign TensorScatter
+    2 3 4: MelWeightMatrix
+    3: RotaryEmbedding ms.Attention
+    4: RNN GRU LSTM ms.MultiHeadAttention
+    5 9: ms.GroupQueryAttention
+    6: Attention
+""")
+_SHAPE_ONLY = _table("""
+    0: Shape Size SequenceLength EyeLike
+    1: CastLike
+""")
+
+
+def _inputs(node, table):
+    positions = table.get(f"ms.{node.op_type}" if node.domain == VENDOR else node.op_type, ())
+    return [name for position, name in enumerate(node.input) if position in positions]
+
+
+def _is_large(array):
+    return array.size > (_MOST_FLOATS if array.dtype.kind == "f" else _MOST_INTEGERS)
+
+
+def _names(declarations):
+    return [each.name for each in declarations]
 
 
 class DataFlow:
-    def __init__(self, case, bulk):
-        """`bulk` names the computed values that count as data."""
-        self.elements = {*case.inputs, *bulk}  # the values whose elements rest on data
+    def __init__(self, case):
+        self._case, self._nodes = case, None
+        self.elements = set()  # the values whose elements rest on data
         self.shapes = set()  # those whose shapes do
-        for _ in range(2):  # a loop's results come round again
-            self._spread(case.nodes)
 
-    def can_break(self, node):
-        bounded = node.input[_BOUNDED.get(node.op_type, slice(0))]
-        return self._is_sized_by_data(node) or not self.elements.isdisjoint(bounded)
+    def _trace(self):
+        case = self._case
+        self._nodes = list(walk(inlined(case.nodes, case.functions)))
+        self.elements.update(case.inputs, (name for name, array in case.constants.items() if _is_large(array)))
+        self.elements.update(name for node in self._nodes if self._is_source(node) for name in node.output)
+        known = -math.inf
+        while known < (known := len(self.elements) + len(self.shapes)):  # a loop's results come round again
+            for node in self._nodes:
+                self._spread(node)
+
+    def can_break(self, value):
+        """Whether the data reaches a requirement of the node that makes `value`, in some call of its function."""
+        if self._nodes is None:
+            self._trace()
+        return any(self._can_break(node) for node in self._nodes if original(node.output[0]) == original(value))
+
+    def _can_break(self, node):
+        results = [name for graph in subgraphs(node) for name in _names(graph.output)]
+        if self._is_sized_by_data(node) or not self.shapes.isdisjoint(results):
+            return True
+        return not self.elements.isdisjoint(_inputs(node, _BOUNDED))
+
+    def _is_source(self, node):
+        if node.op_type == "Constant":
+            return _is_large(numpy_helper.to_array(attributes_of(node)["value"]))
+        return node.op_type in RANDOM
 
     def _is_sized_by_data(self, node):
-        sizing = node.input[_REST if node.op_type.startswith("Reduce") else _SIZING.get(node.op_type, slice(0))]
-        stops = [graph.output[0].name for graph in subgraphs(node) if node.op_type == "Loop"]
-        results = [each.name for graph in subgraphs(node) for each in graph.output]
-        return not (self.elements.isdisjoint([*sizing, *stops]) and self.shapes.isdisjoint([*node.input, *results]))
+        return not (self.elements.isdisjoint(_inputs(node, _SIZING)) and self.shapes.isdisjoint(node.input))
 
-    def _spread(self, nodes):
-        for node in nodes:
+    def _spread(self, node):
+        if subgraphs(node):
+            self._spread_through_graphs(node)
+        elif self._is_sized_by_data(node):
+            self._decide(node.output)
+        elif not self.elements.isdisjoint(set(node.input).difference(_inputs(node, _SHAPE_ONLY))):
+            self.elements.update(node.output)
+
+    def _decide(self, names):
+        """The data decides these values' shapes, and so their elements."""
+        self.elements.update(filter(None, names))
+        self.shapes.update(filter(None, names))
+
+    def _pass(self, sources, targets):
+        for source, target in zip(sources, targets, strict=False):
+            for reached in (self.elements, self.shapes):
+                if source in reached:
+                    reached.add(target)
+
+    def _spread_through_graphs(self, node):
+        if node.op_type == "If":
             for graph in subgraphs(node):
-                sources = [*node.input, *(each.name for each in graph.output)]
-                for tainted in (self.elements, self.shapes):
-                    tainted.update(each.name for each in graph.input if not tainted.isdisjoint(sources))
-                self._spread(graph.node)
-            is_sized = self._is_sized_by_data(node)
-            if node.op_type in ("Shape", "Size", "SequenceLength"):
-                self.elements.update(node.output if is_sized else ())
-                continue
-            self.shapes.update(node.output if is_sized else ())
-            self.elements.update(node.output if is_sized or not self.elements.isdisjoint(reads(node)) else ())
+                self._pass(_names(graph.output), node.output)
+            if node.input[0] in self.elements:
+                self._decide(node.output)
+            return
+        (body,) = subgraphs(node)
+        operands, inputs, results = list(node.input), _names(body.input), _names(body.output)
+        if node.op_type == "Loop":
+            is_count_open = not self.elements.isdisjoint([*operands[:2], results[0]])
+            counter, operands, inputs, results = inputs[:1], operands[2:], inputs[2:], results[1:]
+            carried = len(operands)
+        else:
+            counter = []
+            carried = len(operands) - attributes_of(node).get("num_scan_inputs", len(operands))
+            is_count_open = not self.shapes.isdisjoint(operands[carried:])
+        self._pass(operands, inputs)
+        self._pass(results[:carried], inputs)
+        self._pass(operands[:carried], node.output)
+        self._pass(results, node.output)
+        if is_count_open:  # then the data decides which turns there are
+            self.elements.update(counter)
+            self._decide([*inputs[:carried], *node.output])

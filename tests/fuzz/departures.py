@@ -3,7 +3,11 @@
 A rule sees one node on which the two differ, with the operands that it really got. Nothing else excuses a fault.
 """
 
+import re
+
 import numpy as np
+
+from .inlining import original
 
 AT_NODES = {}  # name: (aspects, operators, rule)
 IN_MESSAGES = {  # name: what the runtime's message says
@@ -18,6 +22,7 @@ IN_MESSAGES = {  # name: what the runtime's message says
     "more-than-memory": ("ConstantOfShape node", "storage size overflowed"),
     "propagated-matrix": ("[ShapeInferenceError] Invalid rank for", "broadcasting"),
     "scan-of-unknown-rank": ("Subgraph must have the shape set for all outputs",),
+    "length-as-a-vector": ("Op (DFT)", "input must be a scalar"),
     "old-if-shapes": ("Op (If)", "Can't merge shape info"),
 }
 
@@ -40,6 +45,16 @@ def departure_at(d):
 
 def departure_in_message(message):
     return next((name for name, signs in IN_MESSAGES.items() if all(sign in message for sign in signs)), None)
+
+
+BRANCH_NOT_TAKEN = "branch-not-taken"
+
+
+def is_refused_for_a_branch(message, nodes, steps):
+    """Whether loading found a clash of shapes at one of these inner nodes, which no step has run."""
+    stepped = {original(step.node.output[0]) for step in steps}
+    named = re.findall(r"(v\d+)\w*\)(?: Op \(\w+\)|:) \[ShapeInferenceError\] (?!Inference error)", message)
+    return bool(named) and named[0] in nodes and named[0] not in stepped
 
 
 def _has_empty(values):
@@ -67,7 +82,7 @@ def empty_part(d):
     return d.ours.code in ("dim-mismatch", "rank-mismatch") and _has_empty(d.inputs)
 
 
-@departure("refused", "Gather GatherND Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad")
+@departure("refused", "Gather GatherND Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad DFT GlobalLpPool")
 def nothing_to_compute(d):
     return not d.theirs[0].size
 
@@ -77,9 +92,24 @@ def repeated_batch(d):
     return d.attributes.get("batch_dims") == 1 and len(d.inputs[0]) != len(d.inputs[1])
 
 
-@departure("refused", "SequenceAt SequenceInsert SequenceErase")
+@departure("refused", "SequenceAt SequenceInsert SequenceErase NonMaxSuppression")
 def first_of_many(d):
-    return d.ours.code == "rank-mismatch" and d.inputs[-1].size != 1
+    scalars = d.inputs[2:] if d.op == "NonMaxSuppression" else d.inputs[-1:]
+    return d.ours.code == "rank-mismatch" and any(x is not None and x.size != 1 for x in scalars)
+
+
+@departure("refused", "NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss")
+def fewer_labels(d):
+    scores, labels, *weight = d.inputs
+    has_other_weights = any(x is not None and x.shape != scores.shape[1:2] for x in weight)
+    return d.ours.code == "dim-mismatch" and (labels.shape != scores.shape[:1] + scores.shape[2:] or has_other_weights)
+
+
+@departure("refused", "NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss")
+def label_from_the_end(d):
+    scores, labels = d.inputs[:2]
+    counted = labels[labels != d.attributes.get("ignore_index")]
+    return d.ours.code == "index-out-of-range" and ((-scores.shape[1] <= counted) & (counted < scores.shape[1])).all()
 
 
 @departure(
@@ -142,6 +172,16 @@ def spreading_nothing(d):
     return 0 in d.inputs[0].shape[2:]
 
 
+@departure("failed", "SoftmaxCrossEntropyLoss")
+def loss_of_nothing(d):
+    return 0 in d.inputs[0].shape[:2]
+
+
+@departure("failed", "Squeeze")
+def axes_left_out_by_name(d):
+    return list(d.node.input[1:]) == [""]
+
+
 @departure("failed", "LRN")
 def images_only(d):
     return d.inputs[0].ndim != 4
@@ -194,6 +234,12 @@ def no_turns(d):
 @departure("values", "MaxPool")
 def window_in_the_padding(d):
     return (d.theirs[0] == np.finfo(d.theirs[0].dtype).min).any()
+
+
+@departure("values", "Attention")
+def one_causal_query(d):
+    has_past = len(d.inputs) > 4 and d.inputs[4] is not None
+    return has_past and d.attributes.get("is_causal") and d.inputs[0].shape[-2] == 1 < d.inputs[1].shape[-2]
 
 
 @departure("values", "ReduceMean")

@@ -6,10 +6,10 @@ import numpy as np
 from onnx import AttributeProto
 
 from .builder import Builder, Value
-from .models import Case, walk
+from .models import Case, subgraphs
 from .moves import MOVES, make_move
 
-OPSETS = (9, 10, 11, 12, 13, 13, 14, 16, 17, 17, 18, 18, 19, 20, 21, 22, 23)
+OPSETS = (9, 10, 11, 12, 13, 13, 14, 16, 17, 17, 18, 18, 19, 20, 21, 22, 23, 23, 24, 24)
 NAMES = ("a", "b", "c")
 FAULTY_SHARE = 0.12  # of moves
 
@@ -19,8 +19,13 @@ def generate(seed, runtime):
     b = Builder(chance, runtime, chance.choice(OPSETS))
     home = {name: b.one_of(1, 2, 3, 4, 4, 5, 6, 6, 8) for name in NAMES}
     inputs = {f"x{index}": _input(b, index) for index in range(b.between(1, 3))}
-    case = Case(b.opset, inputs, b.constants, b.nodes, _sizes(b, home))
-    b.values += [Value(name, array) for name, array in case.feeds(home).items()]
+    if b.maybe(0.15):
+        inputs["flag"] = b.one_of("bool", "bool", "int64"), b.one_of([], [1])
+    flags = [name for name, (dtype, dims) in inputs.items() if dtype != "float32" and set(dims) <= {1}]
+    sizes = [each | {name: b.between(0, 1) for name in flags} for each in _sizes(b, home)]
+    case = Case(seed, b.opset, inputs, b.constants, b.functions, b.nodes, sizes)
+    b.values += [Value(name, array) for name, array in case.feeds(sizes[0]).items()]
+    b.inputs += b.values
     wanted = b.between(2, 5)
     while wanted > 0 or not b.nodes:
         if not make_move(b, MOVES):
@@ -36,7 +41,7 @@ def generate(seed, runtime):
 
 def _input(b, index):
     dims = [b.one_of(*NAMES) if b.maybe(0.65) else b.between(1, 4) for _ in range(b.one_of(1, 2, 2, 3, 3, 4))]
-    return b.one_of("float32", "float32", "int64", "bool") if index else "float32", dims
+    return b.one_of("float32", "int64", "int64", "bool") if index else "float32", dims
 
 
 def _sizes(b, home):
@@ -52,7 +57,7 @@ def _spoil(b):
     node = b.pending[-1] if b.maybe(0.7) else b.one_of(*b.pending)
     constants = [name for name in node.input if name in b.constants and b.constants[name].size]
     numbers = [each for each in node.attribute if each.type == AttributeProto.INTS or each.name in ("axis", "group")]
-    if len(list(walk([node]))) > 1 or not node.input:
+    if subgraphs(node) or not node.input:
         return False
     if constants and b.maybe(0.6):
         name = b.one_of(*constants)

@@ -1,22 +1,21 @@
 """Makes a failing case as small as it can be while it shows the same kind of fault."""
 
-import math
+import itertools
 
 import attrs
-import onnx
+import numpy as np
 
-from .models import reads, subgraphs
-from .oracle import Oracle
-
-_LONGEST_SHOWN = 12  # elements of a constant
+from .inlining import inlined
+from .models import called, copy_of, reads, replace_nodes, subgraphs
+from .oracle import judge
+from .stepping import steps_of
 
 
 def shrink(case, fault, runtime):
     """The smaller case, and its fault."""
-    case = attrs.evolve(case, sizes=[fault.sizes] if fault.sizes else case.sizes)
     while True:
-        for smaller in _smaller(case):
-            again = [each for each in Oracle(smaller, runtime).faults() if each.kind == fault.kind]
+        for smaller in itertools.chain(_smaller(case, fault), _with_a_constant(case, runtime)):
+            again = [each for each in judge(smaller, runtime, [fault.check])[0] if each.kind == fault.kind]
             if again:
                 case, fault = smaller, again[0]
                 break
@@ -24,11 +23,15 @@ def shrink(case, fault, runtime):
             return case, fault
 
 
-def _smaller(case):
+def _smaller(case, fault):
     nodes = case.nodes
+    if fault.sizes and len(case.sizes) > 1:
+        yield attrs.evolve(case, sizes=[fault.sizes])
     wanted = {name for node in nodes for name in reads(node)}
-    if not wanted.issuperset(case.inputs):
+    if not wanted.issuperset(case.inputs) and not wanted.isdisjoint(case.inputs):
         yield attrs.evolve(case, inputs={name: kind for name, kind in case.inputs.items() if name in wanted})
+    if called(nodes, case.functions):
+        yield case.keeping(inlined(nodes, case.functions))
     for node in nodes:
         if len(needed := _needed(nodes, node.output)) < len(nodes):
             yield case.keeping(needed)
@@ -42,6 +45,20 @@ def _smaller(case):
     for index, node in enumerate(nodes):
         if (tidied := _without_unused_inner_nodes(node)) != node:
             yield case.keeping([*nodes[:index], tidied, *nodes[index + 1 :]])
+    for name, function in called(nodes, case.functions).items():
+        if len(needed := _needed(function.node, function.output)) < len(function.node):
+            replace_nodes(tidied := copy_of(function), needed)
+            yield attrs.evolve(case, functions=case.functions | {name: tidied})
+
+
+def _with_a_constant(case, runtime):
+    """The case with a value as a constant, which is what the runtime makes of it at the first sizes."""
+    nodes = {node.output[0]: node for node in case.nodes if len(node.output) == 1}
+    for step in reversed(steps_of(case, case.sizes[0], runtime)):
+        name = step.node.output[0]
+        if name in nodes and len(case.nodes) > 1 and isinstance(step.theirs[0], np.ndarray):
+            others = [node for node in case.nodes if node is not nodes[name]]
+            yield attrs.evolve(case, nodes=others, constants=case.constants | {name: step.theirs[0]})
 
 
 def _needed(nodes, names):
@@ -53,38 +70,17 @@ def _needed(nodes, names):
     return needed[::-1]
 
 
-def _copy(node):
-    return onnx.NodeProto.FromString(node.SerializeToString())
-
-
 def _rewired(node, old, new):
-    copy = _copy(node)
+    copy = copy_of(node)
     copy.input[:] = [new if name == old else name for name in node.input]
     for graph in subgraphs(copy):
-        _replace_nodes(graph, [_rewired(each, old, new) for each in graph.node])
+        replace_nodes(graph, [_rewired(each, old, new) for each in graph.node])
     return copy
 
 
 def _without_unused_inner_nodes(node):
-    copy = _copy(node)
+    copy = copy_of(node)
     for graph in subgraphs(copy):
         needed = _needed(graph.node, [each.name for each in graph.output])
-        _replace_nodes(graph, [_without_unused_inner_nodes(each) for each in needed])
+        replace_nodes(graph, [_without_unused_inner_nodes(each) for each in needed])
     return copy
-
-
-def _replace_nodes(graph, nodes):
-    del graph.node[:]
-    graph.node.extend(nodes)
-
-
-def as_text(case):
-    """The case in ONNX's text syntax, with its last value as the only output."""
-    model = case.model()
-    del model.graph.output[:-1]
-    for weight in model.graph.initializer:
-        if math.prod(weight.dims) > _LONGEST_SHOWN:
-            weight.ClearField("raw_data")
-    for node in model.graph.node:
-        node.ClearField("name")
-    return f"opset {case.opset}: {onnx.printer.to_text(model.graph)}"

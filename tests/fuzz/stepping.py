@@ -5,8 +5,9 @@ import numpy as np
 
 import primcheck as pc
 
-from .agreement import TOLERANCE, same
-from .models import attributes_of, declared_as, model_of, reads
+from .agreement import TOLERANCE, Sizes, same
+from .inlining import inlined
+from .models import RANDOM, attributes_of, declared_as, model_of, reads
 
 
 @attrs.frozen
@@ -43,16 +44,16 @@ class Stepper:
         feeds = {name: values[name] for name in reads(node) if name in values and name not in self.case.constants}
         # Before opset 13, ONNX's own inference mistakes `sizes` of an unknown length for an empty one.
         inputs = [declared_as(name, value, fixed=node.op_type == "Resize") for name, value in feeds.items()]
-        model = model_of([node], inputs, self.case.constants, self.case.opset)
+        model = model_of([node], inputs, self.case.constants, self.case.opset, {})
         ((status, theirs),) = self.runtime.run(model, [feeds])
-        try:
-            ours = [_plain(each) for each in pc.run(model, feeds).values()]
-        except pc.CheckError as error:
-            ours = error.diagnostics[0]
         if status == "ran":
             values |= theirs
             theirs = list(theirs.values())
-        self.steps.append(Step(_aspect(ours, theirs), node, [values.get(name) for name in node.input], ours, theirs))
+        ours = _our_outcome(model, feeds, theirs)
+        aspect = _aspect(ours, theirs)
+        if aspect == "values" and node.op_type in RANDOM:
+            aspect = "agreed"
+        self.steps.append(Step(aspect, node, [values.get(name) for name in node.input], ours, theirs))
         return status == "ran"
 
     def _enter(self, node, values):
@@ -67,13 +68,14 @@ class Stepper:
         match node.op_type, operands:
             case "If", [test]:
                 call("then_branch" if test.all() else "else_branch")
-            case "SequenceMap", [items]:
-                all(call("body", item) for item in items)
-            case "Loop", [count, goes_on, state]:
+            case "SequenceMap", [list() as items, *others]:
+                columns = [each if isinstance(each, list) else [each] * len(items) for each in others]
+                all(call("body", *row) for row in zip(items, *columns, strict=False))
+            case "Loop", [count, goes_on, *state]:
                 for turn in range(count.item()):
-                    if not goes_on.all() or not (results := call("body", np.array(turn), goes_on, state)):
+                    if not goes_on.all() or not (results := call("body", np.array(turn), goes_on, *state)):
                         break
-                    goes_on, state, *_ = results
+                    goes_on, *state = results[: 1 + len(state)]
             case "Scan", [state, x]:
                 rows = np.moveaxis(x, options["scan_input_axes"][0], 0)
                 for row in rows[::-1] if options["scan_input_directions"][0] else rows:
@@ -84,8 +86,24 @@ class Stepper:
 
 def steps_of(case, sizes, runtime):
     stepper = Stepper(case, runtime)
-    stepper.run(case.nodes, case.constants | case.feeds(sizes))
+    stepper.run(inlined(case.nodes, case.functions), case.constants | case.feeds(sizes))
     return stepper.steps
+
+
+def _our_outcome(model, feeds, theirs):
+    """The outputs, or the diagnostic. For an operator without a kernel, the rules stand in."""
+    try:
+        return [_plain(each) for each in pc.run(model, feeds).values()]
+    except pc.CheckError as error:
+        if error.diagnostics[0].code != "no-kernel":
+            return error.diagnostics[0]
+    report = pc.check(model, inputs={name: x for name, x in feeds.items() if isinstance(x, np.ndarray)})
+    if report.errors:
+        return report.errors[0]
+    inferred = list(report.outputs.values())
+    if isinstance(theirs, list) and not any(map(Sizes({}).disagreement, inferred, theirs)):
+        return theirs
+    return [np.zeros(x.shape.static or ()) if isinstance(x, pc.AbstractTensor) else [] for x in inferred]
 
 
 def _plain(value):

@@ -138,3 +138,36 @@ def test_normalizations_that_only_the_runtime_accepts_give_its_results(nodes):
 def test_a_rounded_scale_does_not_tip_a_halfway_position():
     resized = pc.run(model("float[6] x", f'y = Resize(x, "", [{5 / 6}])'), [np.arange(6, dtype=np.float32)])
     assert np.asarray(resized["y"]).tolist() == [0, 1, 2, 4, 5]
+
+
+def test_a_rule_does_not_crash_on_a_requirement_that_an_earlier_fault_let_pass():
+    nodes = "bad = Reshape(x, [5, -1])  s = Shape(bad)  to = Concat <axis = 0> (s, [0, -1])  y = Reshape(empty, to)"
+    assert codes(check("float[3] x, float[2, 2, 0] empty", nodes)) == ["element-count"]
+
+
+def test_a_body_is_held_to_the_dtypes_that_it_declares_for_its_inputs():
+    body = "b (int64 turn, bool going, %s[n] old) => (again, new) { again = Identity(going)  new = Identity(old) }"
+    reports = [check("float[n] x", f"y = Loop(2, True, x) <body = {body % dtype}>") for dtype in ("float", "int64")]
+    assert list(map(codes, reports)) == [[], ["declared-dtype"]]
+
+
+@pytest.mark.parametrize(
+    ("nodes", "first_opset"),
+    [
+        ("t = Identity(s)", 14),
+        ("t = Loop(2, True, s) <body = b (int64 i, bool c, old) => (c, new) { new = SequenceInsert(old, x) }>", 13),
+    ],
+)
+def test_an_older_opset_passes_on_no_sequence(nodes, first_opset):
+    nodes = f"s = SequenceConstruct(x)  {nodes}  y = SequenceLength(t)"
+    assert [codes(check("float[n] x", nodes, opset)) for opset in (first_opset - 1, first_opset)] == [
+        ["argument-kind"],
+        [],
+    ]
+
+
+def test_a_run_names_a_missing_kernel_at_sizes_where_the_model_works():
+    only_when_empty = model("float[n, 2] x", "s = Reshape(x, [0])  y = com.microsoft.CDist(x, x)")
+    only_when_empty.opset_import.add(domain="com.microsoft", version=1)
+    with pytest.raises(pc.CheckError, match="no kernel"):
+        pc.run(only_when_empty, [np.zeros((0, 2), np.float32)])

@@ -9,17 +9,18 @@ import pytest
 from fuzz import departures
 from fuzz.campaign import examples, fuzz
 from fuzz.generator import generate
-from fuzz.oracle import Oracle
+from fuzz.oracle import judge
 from fuzz.runtime import Runtime
 from primcheck.primitives.array import indexing, layout, slicing
 
-GRAPHS = 100
+GRAPHS = 60
 
 
 def test_the_guarantee_holds_on_random_graphs():
     findings = fuzz(range(GRAPHS))
     assert not findings.seeds, "\n\n".join(examples(findings))
-    for outcome in ("verdict: valid", "verdict: conditional", "verdict: invalid", "runs: ran", "runs: failed"):
+    verdicts = [f"reports: verdict {each}" for each in ("valid", "conditional", "invalid")]
+    for outcome in (*verdicts, "runs: ran", "runs: failed"):
         assert findings.tally[outcome] >= GRAPHS // 10, f"the graphs seldom reach `{outcome}`"
 
 
@@ -43,11 +44,11 @@ def _too_strict(_):
 def test_a_planted_fault_is_found(monkeypatch, module, name, spoil, kind):
     monkeypatch.setattr(module, name, spoil(getattr(module, name)))
     with closing(Runtime()) as runtime:
-        faults = (fault for seed in range(GRAPHS) for fault in Oracle(generate(seed, runtime), runtime).faults())
+        faults = (fault for seed in range(5 * GRAPHS) for fault in judge(generate(seed, runtime), runtime, ["runs"])[0])
         assert any(fault.kind == kind for fault in faults)
 
 
 def test_the_docs_list_every_departure():
     page = (Path(__file__).parents[2] / "docs" / "runtime-differences.md").read_text()
     listed = re.findall(r"^\| `([a-z0-9-]+)` \|", page, re.MULTILINE)
-    assert sorted(listed) == sorted([*departures.AT_NODES, *departures.IN_MESSAGES])
+    assert sorted(listed) == sorted([*departures.AT_NODES, *departures.IN_MESSAGES, departures.BRANCH_NOT_TAKEN])

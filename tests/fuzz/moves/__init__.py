@@ -1,6 +1,21 @@
 """The moves that graphs are made of. Each takes a Builder and adds a few nodes that mostly fit."""
 
-from . import control, indexing, layout, maths, sequences, sizes, windows
+from . import (  # noqa: F401 - importing them registers their moves
+    attention,
+    boundaries,
+    control,
+    detection,
+    functions,
+    indexing,
+    layout,
+    losses,
+    maths,
+    sequences,
+    signals,
+    sizes,
+    vendor,
+    windows,
+)
 from .registry import MOVES, make_move
 
-__all__ = ["MOVES", "control", "indexing", "layout", "make_move", "maths", "sequences", "sizes", "windows"]
+__all__ = ["MOVES", "make_move"]

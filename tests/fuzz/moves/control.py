@@ -5,9 +5,9 @@ import onnx
 from onnx import helper
 
 from ..builder import Unfit, Value
-from ..models import declared
+from ..models import declared, graph_of
 from .registry import NESTABLE, make_move, move
-from .sequences import any_sequence
+from .sequences import any_sequence, make_sequence
 from .sizes import comparison
 
 
@@ -17,14 +17,16 @@ def _improvise(inner, most=1):
             inner.pending = []
 
 
-def _graph(inner, inputs, outputs):
+def body_of(inner, inputs, outputs):
     names = [inner.node("Identity", each).name if isinstance(each, Value) else each for each in outputs]
-    results = [onnx.ValueInfoProto(name=name) for name in names]
-    return helper.make_graph([*inner.nodes, *inner.pending], inner.name("g"), inputs, results)
+    return graph_of([*inner.nodes, *inner.pending], inner.name("g"), inputs, names)
 
 
-def _test(b):
-    if b.maybe(0.85):
+def any_test(b):
+    flag = next((each for each in b.inputs if each.name == "flag"), None)
+    if flag is not None and b.maybe(0.6):
+        return flag if flag.dtype == bool else b.node(b.one_of("Equal", "Greater"), flag, b.between(0, 1))
+    if b.maybe(0.75):
         return comparison(b)
     return b.node("Greater", b.node("ReduceSum", b.floats(), keepdims=0), 1.0)
 
@@ -37,8 +39,8 @@ def branch(b):
         inner = b.inner()
         _improvise(inner, 2)
         result = inner.any_size() if is_size else inner.tensor(like.rank, like.rank, like.dtype)
-        graphs.append(_graph(inner, [], [result]))
-    b.node("If", _test(b), then_branch=graphs[0], else_branch=graphs[1])
+        graphs.append(body_of(inner, [], [result]))
+    b.node("If", any_test(b), then_branch=graphs[0], else_branch=graphs[1])
 
 
 def _next_state(inner, state):
@@ -62,7 +64,7 @@ def _next_state(inner, state):
     return inner.tensor(state.rank, state.rank, state.dtype)
 
 
-def _trip_count(b):
+def trip_count(b):
     return b.scalar(b.node("Min", b.size(b.between(1, 3)), [4], gives=[0]) if b.opset >= 12 else b.constant([3]))
 
 
@@ -77,12 +79,12 @@ def loop(b):
     _improvise(inner, 2)
     goes_on = Value(going)
     if b.maybe(0.35):
-        goes_on = comparison(inner, count) if b.maybe(0.7) else _test(inner)
+        goes_on = comparison(inner, count) if b.maybe(0.7) else any_test(inner)
         goes_on = inner.node("Reshape", goes_on, inner.constant([], "int64"))
     outputs = [goes_on, _next_state(inner, state), *([inner.tensor(0, 3)] if b.maybe() else [])]
     inputs = [declared(turn.name, "int64", []), declared(going, "bool", []), declared(state.name, start.dtype)]
-    starts = b.node("Reshape", _test(b), b.constant([], "int64")) if b.maybe(0.2) else b.constant(True)
-    b.node("Loop", _trip_count(b), starts, start, body=_graph(inner, inputs, outputs), outputs=len(outputs) - 1)
+    starts = b.node("Reshape", any_test(b), b.constant([], "int64")) if b.maybe(0.2) else b.constant(True)
+    b.node("Loop", trip_count(b), starts, start, body=body_of(inner, inputs, outputs), outputs=len(outputs) - 1)
 
 
 @move(0.7)
@@ -97,8 +99,8 @@ def collect(b):
         item = inner.node("Slice", x, [0], inner.node("Add", turn, [1]))
     outputs = [going, inner.node("SequenceInsert", items, item).name]
     kind = helper.make_tensor_sequence_value_info(items.name, onnx.TensorProto.FLOAT, None)
-    body = _graph(inner, [declared(turn.name, "int64", []), declared(going.name, "bool", []), kind], outputs)
-    collected = b.node("Loop", _trip_count(b), b.constant(True), b.node("SequenceEmpty"), body=body)
+    body = body_of(inner, [declared(turn.name, "int64", []), declared(going.name, "bool", []), kind], outputs)
+    collected = b.node("Loop", trip_count(b), b.constant(True), b.node("SequenceEmpty"), body=body)
     b.node("ConcatFromSequence", collected, axis=0, new_axis=b.between(0, 1))
 
 
@@ -113,18 +115,22 @@ def scan(b):
     _improvise(inner)
     result = inner.tensor(0, 3)
     after = _next_state(inner, state) if b.maybe(0.2) else state
-    body = _graph(inner, [declared(state.name, start.dtype), declared(row.name, x.dtype)], [after, result])
+    body = body_of(inner, [declared(state.name, start.dtype), declared(row.name, x.dtype)], [after, result])
     options = {"scan_input_directions": [b.between(0, 1)], "scan_output_axes": [b.axis(result.rank + 1)]}
     b.node("Scan", start, x, body=body, num_scan_inputs=1, scan_input_axes=[axis], outputs=2, **options)
 
 
-@move(3)
+@move(2.5, since=17)
 def map_sequence(b):
+    if not any(isinstance(each.array, list) for each in b.values):
+        make_sequence(b)
+        b.settled(b.values[0])
     sequence = any_sequence(b)
-    item = Value(b.name(), sequence.array[0])
-    inner = b.inner(item)
+    others = [b.one_of(any_sequence(b), b.tensor()) for _ in range(b.maybe(0.4))]
+    items = [Value(b.name(), x.array[0] if isinstance(x.array, list) else x.array) for x in (sequence, *others)]
+    inner = b.inner(*items)
     _improvise(inner, 2)
     result = inner.tensor()
-    body = _graph(inner, [declared(item.name, item.dtype)], [result])
+    body = body_of(inner, [declared(item.name, item.dtype) for item in items], [result])
     body.output[0].CopyFrom(declared(body.output[0].name, result.dtype))  # the runtime does not infer it here
-    b.node("SequenceMap", sequence, body=body)
+    b.node("SequenceMap", sequence, *others, body=body)

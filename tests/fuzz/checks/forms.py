@@ -1,0 +1,67 @@
+"""A graph has the same conditions inlined, in a function, in a Loop of one turn and in an If, or is undecided."""
+
+import itertools
+
+import primcheck as pc
+from primcheck.abstract import evaluate, on_inputs_only, unknown_dtype
+
+from ..data_flow import DataFlow
+from ..trial import answer_of
+from ..wrapping import FORMS
+from .reports import faults_in
+
+_GRID = (0, 1, 2, 3, 4, 6, 9)  # for each size; the conditions are compared at all their combinations
+
+
+def faults(trial, runtime):
+    grid = [trial.case.sizes[0] | each for each in trial.grid(list(trial.report.symbols), _GRID)]
+    plain = [(sizes, answer_of(trial.report, sizes)) for sizes in (*trial.case.sizes, *grid)]
+    for form, rewrite in FORMS.items():
+        case = rewrite(trial)
+        if case is None:
+            continue
+        report = pc.check(case.model())
+        is_lost = report.verdict == "undecided" and trial.report.verdict != "undecided"
+        trial.tally[f"{form}, which made it undecided" if is_lost else form] += 1
+        found = itertools.chain(
+            faults_in(trial, report, DataFlow(case)),
+            _differing_conditions(trial, report, plain),
+            _differing_values(trial, report),
+        )
+        for fault in itertools.islice(found, 1):
+            yield fault._replace(aspect=f"{fault.aspect} {form}", detail=f"{fault.detail}\n{case.as_text()}\nfor")
+
+
+def _differing_conditions(trial, report, plain):
+    for sizes, answer in plain:
+        other = answer_of(report, sizes)
+        if answer.is_refuted_by(other):
+            yield trial.fault("fails only", other.values[0], f"at {sizes}: {other.why}")
+        if other.is_refuted_by(answer):
+            yield trial.fault("passes only", answer.values[0], f"at {sizes}: {answer.why}")
+
+
+def _differing_values(trial, report):
+    working = [
+        each for each in trial.case.sizes if answer_of(trial.report, each).works and answer_of(report, each).works
+    ]
+    for name in sorted(trial.report.values.keys() & report.values.keys()) if working else ():
+        ours, theirs = trial.report.values[name], report.values[name]
+        if not isinstance(ours, pc.AbstractTensor) or not isinstance(theirs, pc.AbstractTensor) or ours == theirs:
+            continue
+        for sizes in working:
+            if _contradict(ours, theirs, sizes):
+                detail = f"at {sizes}: {name} is {theirs} {theirs.elements}, not {ours} {ours.elements}"
+                yield trial.fault("another value", name, detail)
+
+
+def _contradict(a, b, sizes):
+    if unknown_dtype not in (a.dtype, b.dtype) and a.dtype is not b.dtype:
+        return True
+    if a.rank is None or b.rank is None:
+        return False
+    pairs = list(zip(a.shape, b.shape, strict=False))
+    if not a.dtype.is_float:
+        pairs += zip(a.elements or (), b.elements or (), strict=False)
+    known = (pair for pair in pairs if all(each is not None and on_inputs_only(each) for each in pair))
+    return a.rank != b.rank or any(evaluate(first, sizes) != evaluate(second, sizes) for first, second in known)
