@@ -35,7 +35,7 @@ def test_what_the_runtime_refuses_is_an_error_or_unchecked(name):
                 assert report.verdict == "valid", (index, value)
                 continue
             hidden = node.replacing(index, Input(x.dtype, x.dims)).check(**SIZES)
-            assert len(hidden.unchecked) > 0, (index, value)
+            assert hidden.unchecked or hidden.element_conditions, (index, value)
             assert report.verdict != "valid" or len(report.unchecked) > 0, (index, value)
 
 
@@ -155,4 +155,5 @@ def test_the_lengths_that_an_embedding_counts_need_no_check():
         }
     """)
     model.opset_import.add(domain="com.microsoft", version=1)
-    assert [each.value for each in pc.check(model).unchecked] == ["x"]
+    report = pc.check(model)
+    assert (report.unchecked, [each.input for each in report.element_conditions]) == ((), ["ids"])

@@ -34,7 +34,7 @@ def test_the_greatest_of_a_range_is_its_end():
 
 def test_the_running_sum_of_ones_is_a_ramp():
     ones = AbstractTensor((1, "n"), "int64", spans=(Span(1, 1, True),))
-    assert Accumulate("sum").infer(ones, 1).spans == (Span(1, n, True, 1),)
+    assert Accumulate("sum").infer(ones, 1).spans == (Span(1, n, True, step=1, row_step=1),)
     assert Reduce("sum").infer(ones, 1).elements == (n,)
 
 
