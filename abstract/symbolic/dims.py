@@ -45,6 +45,15 @@ def intern(key: Hashable, make: Callable[..., T], *parts: Any) -> T:
     return found
 
 
+def _union(sets: list[frozenset[Symbol]]) -> frozenset[Symbol]:
+    """One of `sets` itself if that has them all, so that the terms around a long one share its symbols."""
+    if len(sets) == 1:
+        return sets[0]
+    largest = max(sets, key=len, default=_NO_SYMBOLS)
+    union = _NO_SYMBOLS.union(*sets)
+    return largest if len(largest) == len(union) else union
+
+
 class Term:
     """What atoms, polynomials and predicates have in common."""
 
@@ -55,17 +64,17 @@ class Term:
     fingerprint: int  # a structural hash that is the same in every process
 
     def _summarise(self, tag: int, parts: Iterable[Term | int]) -> None:
-        self.symbols, self.complexity, self.depth = _NO_SYMBOLS, 1, 1
-        prints = [tag]
+        self.complexity, self.depth = 1, 1
+        prints, symbols = [tag], []
         for part in parts:
             if isinstance(part, int):
                 prints.append(part)
             else:
-                self.symbols |= part.symbols
+                symbols.append(part.symbols)
                 self.complexity += part.complexity
                 self.depth = max(self.depth, part.depth + 1)
                 prints.append(part.fingerprint)
-        self.fingerprint = hash(tuple(prints))
+        self.symbols, self.fingerprint = _union(symbols), hash(tuple(prints))
 
     def __repr__(self) -> str:
         from .printing import to_text
@@ -97,8 +106,7 @@ class Atom(Term):
 
     @property
     def dim(self) -> Expr:
-        terms: Terms = {(self,): 1}
-        return intern(frozenset(terms.items()), Expr, terms)
+        return _alone(self)
 
 
 class SymbolKind(enum.Enum):
@@ -133,19 +141,20 @@ class Expr(Term):
 
     def __init__(self, terms: Terms) -> None:
         self.terms = terms  # the constant term is under ()
-        symbols, complexity, depth, fingerprint = _NO_SYMBOLS, 0, 0, 0
+        symbols, complexity, depth, fingerprint = [], 0, 0, 0
         for monomial, coefficient in terms.items():
             mark = coefficient
             complexity += (
                 coefficient != 1 or not monomial
             ) + coefficient.bit_length() // 128 * _COMPLEXITY_OF_A_HUGE_NUMBER
             for atom in monomial:
-                symbols |= atom.symbols
+                symbols.append(atom.symbols)
                 complexity += atom.complexity
                 depth = max(depth, atom.depth)
                 mark = hash((mark, atom.fingerprint))
             fingerprint += mark
-        self.symbols, self.complexity, self.depth, self.fingerprint = symbols, complexity, depth, fingerprint
+        self.symbols = _union(symbols)
+        self.complexity, self.depth, self.fingerprint = complexity, depth, fingerprint
         self.range = self.interval(_atom_range)
         lone = len(terms) == 1 and len(monomial) == 1 and coefficient == 1
         self.atom: Atom | None = monomial[0] if lone else None  # set if it is one atom and no more
@@ -222,6 +231,12 @@ def _order(atom: Atom) -> tuple[int, str, int]:
 
 def _atom_range(atom: Atom) -> Interval:
     return atom.range
+
+
+@lru_cache(maxsize=1 << 13)
+def _alone(atom: Atom) -> Expr:
+    terms: Terms = {(atom,): 1}
+    return intern(frozenset(terms.items()), Expr, terms)
 
 
 def named_symbol(name: str, kind: SymbolKind = SymbolKind.INPUT, serial: int = 0) -> Symbol:
@@ -317,10 +332,15 @@ def product(dims: Iterable[Dim]) -> Dim:
 
 
 def total(dims: Iterable[Dim]) -> Dim:
-    result: Dim = 0
+    constant = 0
+    terms: Terms = {}
     for dim in dims:
-        result = result + dim
-    return result
+        if isinstance(dim, Expr):
+            for monomial, coefficient in dim.terms.items():
+                terms[monomial] = terms.get(monomial, 0) + coefficient
+        else:
+            constant += dim
+    return from_terms(terms) + constant if terms else constant
 
 
 # These build on Expr, whose operators in turn hand over to them.

@@ -8,7 +8,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from .dims import Atom, Dim, Expr, Symbol, Term, from_terms, product
+from .dims import Atom, Dim, Expr, Symbol, Term, from_terms, product, total
 from .division import FloorDiv, floordiv
 from .piecewise import Extremum, Select, extremum, select
 from .predicates import Compare, Cond, Junction, Predicate, compare, join
@@ -108,25 +108,30 @@ class Rewriter:
         assert isinstance(term, Atom)
         if term in self.replacements:
             return self.replacements[term]
-        return term.dim if isinstance(term, Symbol) else self.rebuild(term)
+        return self.symbol(term) if isinstance(term, Symbol) else self.rebuild(term)
+
+    def symbol(self, symbol: Symbol) -> Dim:
+        """The value of a symbol that has no replacement."""
+        return symbol.dim
 
     def polynomial(self, expr: Expr) -> Dim:
         kept = {}
-        changed: Dim = 0
+        changed = []
         for monomial, coefficient in expr.terms.items():
             factors = [self(atom) for atom in monomial]
             if all(isinstance(new, Expr) and new.atom is old for new, old in zip(factors, monomial, strict=True)):
                 kept[monomial] = coefficient
             else:
-                changed = changed + product(factors) * coefficient
-        return expr if len(kept) == len(expr.terms) else from_terms(kept) + changed
+                changed.append(product(factors) * coefficient)
+        return total([from_terms(kept), *changed]) if changed else expr
 
     def rebuild(self, atom: Atom) -> Dim:
         """A compound atom over its rewritten operands."""
         if isinstance(atom, FloorDiv):
             return floordiv(self(atom.numerator), self(atom.denominator))
         if isinstance(atom, Extremum):
-            return extremum(atom.is_max, [self(part) for part in atom.parts])
+            parts = tuple(map(self, atom.parts))
+            return atom.dim if parts == atom.parts else extremum(atom.is_max, parts)
         assert isinstance(atom, Select)
         return select(self(atom.test), self(atom.then), self(atom.otherwise))
 

@@ -17,16 +17,19 @@ def around(number: int) -> Interval:
     return (number, number) if abs(number) <= _LARGEST else (_LARGEST, inf) if number > 0 else (-inf, -_LARGEST)
 
 
+def widened(span: Interval) -> Interval:
+    """`span` with ends that are safe to compute with."""
+    low, high = span
+    return -inf if low < -_LARGEST else min(low, _LARGEST), inf if high > _LARGEST else max(high, -_LARGEST)
+
+
 def multiply(a: Interval, b: Interval) -> Interval:
     if a[0] >= 0 and b[0] >= 0:
         low, high = a[0] * b[0], _times(a[1], b[1])
     else:
         corners = [_times(x, y) for x in a for y in b]
         low, high = min(corners), max(corners)
-    return (
-        -inf if low < -_LARGEST else min(low, _LARGEST),
-        inf if high > _LARGEST else max(high, -_LARGEST),
-    )
+    return widened((low, high))
 
 
 def floor_divide(a: Interval, b: Interval) -> Interval:

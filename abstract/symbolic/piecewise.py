@@ -80,14 +80,15 @@ def extremum(is_max: bool, dims: Iterable[Dim], at_least: Callable[[Dim, Dim], b
     def beats(a: Dim, b: Dim) -> bool:
         return at_least(a, b) if is_max else at_least(b, a)
 
-    kept: list[Dim] = []
+    kept: dict[Dim, None] = {}
     for dim in dims:
         for part in _flattened(is_max, dim):
             if len(kept) >= _MAX_PRUNED and isinstance(part, Expr):
-                kept += [] if part in kept else [part]
+                kept[part] = None
             elif not any(beats(other, part) for other in kept):
-                kept = [*(other for other in kept if not beats(part, other)), part]
-    return kept[0] if len(kept) == 1 else _extremum_atom(is_max, kept).dim
+                kept = {other: None for other in kept if not beats(part, other)}
+                kept[part] = None
+    return next(iter(kept)) if len(kept) == 1 else _extremum_atom(is_max, kept).dim
 
 
 def minimum(*dims: Dim) -> Dim:

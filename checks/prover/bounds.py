@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from math import inf
 
 from ...abstract.symbolic.dims import Atom, Dim, Symbol
-from ...abstract.symbolic.intervals import Interval
+from ...abstract.symbolic.intervals import Interval, widened
 from ...abstract.symbolic.predicates import Compare, Cond, Junction
 
 
 class Bounds:
     """Bounds on any dim, given bounds on symbols."""
 
-    def __init__(self, ranges: Mapping[Symbol, Interval]) -> None:
-        self._atoms: dict[Atom, Interval] = dict(ranges.items())
+    def __init__(self, range_of: Callable[[Symbol], Interval]) -> None:
+        self._range_of = range_of
+        self._atoms: dict[Atom, Interval] = {}
 
     def __call__(self, dim: Dim) -> Interval:
         return (dim, dim) if isinstance(dim, int) else dim.interval(self._of_atom)
@@ -22,7 +23,8 @@ class Bounds:
     def _of_atom(self, atom: Atom) -> Interval:
         found = self._atoms.get(atom)
         if found is None:
-            found = self._atoms[atom] = atom.range if isinstance(atom, Symbol) else atom.interval(self)
+            found = widened(self._range_of(atom)) if isinstance(atom, Symbol) else atom.interval(self)
+            self._atoms[atom] = found
         return found
 
     def decide(self, cond: Cond) -> bool | None:
@@ -52,6 +54,5 @@ def as_range(cond: Cond) -> tuple[Symbol, Interval] | None:
     return symbol, (-constant, inf) if sign > 0 else (0, constant)
 
 
-def narrowed(ranges: Mapping[Symbol, Interval], symbol: Symbol, span: Interval) -> Interval:
-    low, high = ranges.get(symbol, symbol.range)
-    return max(low, span[0]), min(high, span[1])
+def narrowed(a: Interval, b: Interval) -> Interval:
+    return max(a[0], b[0]), min(a[1], b[1])

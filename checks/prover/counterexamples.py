@@ -29,10 +29,11 @@ class Counterexamples:
 
     def falsify_on_grid(self, claim: Predicate, facts: Sequence[Predicate]) -> bool:
         """The same at many more points, which pays only where the search would come next."""
+        grid = Grid(self._grid_sizes)  # not kept, since it holds an array for every subterm
         try:
-            against = ~self._grid(claim)
+            against = ~grid(claim)
             for fact in facts:
-                against = against & self._grid(fact)
+                against = against & grid(fact)
         except OverflowError:
             return False
         return bool(against.any())
@@ -52,13 +53,9 @@ class Counterexamples:
 
         return [point(spread) for spread in _SPREADS]
 
-    @cached_property
-    def _grid(self) -> Grid:
-        def sizes(symbol: Symbol) -> np.ndarray:
-            low, stride, choices = self._choices(symbol, max(_GRID_SPREADS))
-            return np.asarray(low + stride * (_offsets(symbol.fingerprint) % choices))
-
-        return Grid(sizes)
+    def _grid_sizes(self, symbol: Symbol) -> np.ndarray:
+        low, stride, choices = self._choices(symbol, max(_GRID_SPREADS))
+        return np.asarray(low + stride * (_offsets(symbol.fingerprint) % choices))
 
 
 @lru_cache(maxsize=512)

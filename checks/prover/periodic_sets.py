@@ -2,11 +2,13 @@
 
 Sums, divisions by constants, `min` and `max` of one size repeat with some period once the size is
 large enough. So evaluating up to that point and through one more period tells everything.
+Congruences need no evaluating: they leave a progression, however long its step, and only that is tried.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -19,10 +21,13 @@ from ...abstract.symbolic.division import FloorDiv
 from ...abstract.symbolic.evaluation import Grid, Point
 from ...abstract.symbolic.intervals import Interval
 from ...abstract.symbolic.piecewise import Extremum, Select
-from ...abstract.symbolic.predicates import Compare, Cond, Junction, all_of, any_of, eq, ne
+from ...abstract.symbolic.predicates import Compare, Cond, Junction, all_of, any_of, conjuncts, eq, ne
+from .congruences import Congruence, as_congruence
 
 MAX_POINTS = 1 << 19
 _CHUNK = 1 << 14  # sizes evaluated at once, so that every subterm's values stay in the processor's cache
+_MAX_EXACT = 1 << 40  # a greater size or constant might overflow int64 when it is multiplied
+_MAX_CONSTANT = 1 << 256  # and this one, a float
 _MAX_EXCEPTIONS = 12  # small sizes that break a pattern, as where a size of 1 broadcasts
 _MAX_CASES = 4  # more than this is no easier to read than the formula that it came from
 
@@ -43,14 +48,14 @@ def _joint(trends: list[_Trend], slope: Fraction, spread: float, start: int = 0)
 @lru_cache(maxsize=1 << 12)
 def _trend(term: Term | int) -> _Trend | None:
     if isinstance(term, int):
-        return _Trend(Fraction(0), abs(term), 0, 1)
+        return _Trend(Fraction(0), abs(term), 0, 1) if abs(term) <= _MAX_CONSTANT else None
     if isinstance(term, Symbol):
         return _Trend(Fraction(1), 0, 0, 1)
     if isinstance(term, Expr):
         return _sum_trend(term)
     if isinstance(term, FloorDiv):
         divisor = term.denominator
-        if not isinstance(divisor, int) or (top := _trend(term.numerator)) is None:
+        if not isinstance(divisor, int) or divisor > _MAX_CONSTANT or (top := _trend(term.numerator)) is None:
             return None
         period = top.period * divisor // math.gcd(divisor, int(top.slope * top.period))
         return _Trend(top.slope / divisor, top.spread / divisor + 1, top.start, period)
@@ -64,7 +69,8 @@ def _trend(term: Term | int) -> _Trend | None:
 def _sum_trend(expr: Expr) -> _Trend | None:
     trends, slope, spread = [], Fraction(0), 0.0
     for monomial, coefficient in expr.terms.items():
-        if len(monomial) > 1 or (trend := _trend(monomial[0] if monomial else 1)) is None:
+        trend = _trend(monomial[0] if monomial else 1)
+        if len(monomial) > 1 or trend is None or abs(coefficient) > _MAX_CONSTANT:
             return None
         trends.append(trend)
         slope, spread = slope + coefficient * trend.slope, spread + abs(coefficient) * trend.spread
@@ -98,13 +104,18 @@ def growth_ratio(a: Expr, b: Expr) -> Fraction | None:
 
 @attrs.frozen(eq=False)
 class PeriodicSet:
-    """Sizes from `low` to `high`. `members` lists the first of them, and its last `period` repeat."""
+    """Sizes from `low` to `high`, all of which are among `first`, `first + step` and so on.
+
+    `members` says which of the first of those belong to it, and its last `period` repeat.
+    """
 
     symbol: Symbol
     low: int
     high: float
     members: np.ndarray
     period: int
+    first: int
+    step: int
 
     @property
     def is_empty(self) -> bool:
@@ -114,33 +125,86 @@ class PeriodicSet:
     def bounds(self) -> Interval:
         """Its least and greatest member."""
         found = np.flatnonzero(self.members)
-        last: float = self.low + int(found[-1])
-        if self._repeats and self.members[-self.period :].any():
-            last = self.high
-            while last != math.inf and int(last) not in self:
-                last -= 1
-        return self.low + int(found[0]), last
+        last: float = self._size(int(found[-1]))
+        if self._recurs:
+            last = math.inf if self.high == math.inf else next(self.downwards(int(self.high)))
+        return self._size(int(found[0])), last
 
     @property
     def stride(self) -> int:
         """The greatest step that all its members lie on; 0 if there is only one."""
-        step = int(np.gcd.reduce(np.diff(np.flatnonzero(self.members)), initial=0))
-        return math.gcd(step, self.period) if self._repeats and self.members[-self.period :].any() else step
+        gap = int(np.gcd.reduce(np.diff(np.flatnonzero(self.members)), initial=0))
+        return self.step * (math.gcd(gap, self.period) if self._recurs else gap)
 
     @property
     def _repeats(self) -> bool:
-        return self.low + len(self.members) <= self.high
+        return self._size(len(self.members)) <= self.high
+
+    @property
+    def _recurs(self) -> bool:
+        """Whether it may have members beyond those that are listed."""
+        return self._repeats and bool(self.members[-self.period :].any())
+
+    def _size(self, index: int) -> int:
+        return self.first + index * self.step
+
+    def _has(self, index: int) -> bool:
+        count = len(self.members)
+        return bool(self.members[index if index < count else count - self.period + (index - count) % self.period])
 
     def __contains__(self, size: int) -> bool:
-        index, count = size - self.low, len(self.members)
-        if index < 0 or size > self.high:
-            return False
-        return bool(self.members[index if index < count else count - self.period + (index - count) % self.period])
+        index, excess = divmod(size - self.first, self.step)
+        return not excess and index >= 0 and size <= self.high and self._has(index)
+
+    def upwards(self, start: int) -> Iterator[int]:
+        """Its members from `start` on."""
+        index = max(-((self.first - start) // self.step), 0)
+        recurs = self._recurs
+        while self._size(index) <= self.high and (recurs or index < len(self.members)):
+            if self._has(index):
+                yield self._size(index)
+            index += 1
+
+    def downwards(self, start: int) -> Iterator[int]:
+        """Its members from `start` down."""
+        top = (int(min(start, self.high)) - self.first) // self.step
+        indices = range(top if self._recurs else min(top, len(self.members) - 1), -1, -1)
+        return (self._size(index) for index in indices if self._has(index))
 
     def describe(self) -> Cond | None:
         """A plain condition that picks these sizes out of `low..high`, if there is one."""
         if self.is_empty:
             return False
+        if self.step == 1:
+            return self._describe_listed()
+        if self.step * len(self.members) <= MAX_POINTS:
+            return self._at_every_size()._describe_listed()
+        return self._describe_progression()
+
+    def _at_every_size(self) -> PeriodicSet:
+        """The same set with a step of 1."""
+        skipped = self.first - self.low
+        members = np.zeros(skipped + len(self.members) * self.step, bool)
+        members[skipped :: self.step] = self.members
+        members = members[: int(min(self.high - self.low + 1, len(members)))]
+        return PeriodicSet(self.symbol, self.low, self.high, members, self.period * self.step, self.low, 1)
+
+    def _describe_progression(self) -> Cond | None:
+        """As a range and one remainder, if it has every size that those allow."""
+        (first, last), stride = self.bounds, self.stride or 1
+        found = np.flatnonzero(self.members)
+        gap = stride // self.step
+        if (np.diff(found) != gap).any():
+            return None
+        if self._recurs and np.count_nonzero(self.members[-self.period :]) * gap != self.period:
+            return None
+        if first == last:
+            return eq(self.symbol.dim, int(first))
+        is_lowest, is_highest = first - stride < self.low, last == math.inf or last + stride > self.high
+        ends = self._between(self.low if is_lowest else int(first), self.high if is_highest else last)
+        return all_of(ends, eq(self.symbol.dim % stride, int(first) % stride))
+
+    def _describe_listed(self) -> Cond | None:
         size = self.symbol.dim
         listed = self.members
         if self._repeats:  # enough periods for a pattern to show twice, even after its exceptions
@@ -214,20 +278,50 @@ def _truths(cond: Cond, sizes: np.ndarray) -> np.ndarray:
 def solve(cond: Cond, symbol: Symbol, within: Interval = (0, math.inf), limit: int = MAX_POINTS) -> PeriodicSet | None:
     """The sizes in `within` at which `cond` holds; None if they are too many or too irregular."""
     low, high = int(within[0]), within[1]
-    trend = _trend(cond)
-    last = high if trend is None else min(high, max(trend.start, low) + trend.period - 1)
-    if not 0 <= last - low < limit:
+    if low > high:
         return None
+    progression, rest = _split_off_congruences(cond, symbol)
+    first, step = low + (progression.remainder - low) % progression.modulus, progression.modulus
+    trend = _trend(rest)
+    count: float = math.inf if high == math.inf else max((int(high) - first) // step + 1, 0)
+    period = 1
+    if trend is not None:
+        period = trend.period // math.gcd(trend.period, step)
+        count = min(count, max(-((first - trend.start) // step), 0) + period)
+    members = _tried(rest, first, step, int(count), trend) if count <= limit else None
+    return None if members is None else PeriodicSet(symbol, low, high, members, period, first, step)
+
+
+def _split_off_congruences(cond: Cond, symbol: Symbol) -> tuple[Congruence, Cond]:
+    """The congruences on `symbol` as one, and the rest of `cond`."""
+    whole, rest = Congruence(symbol.dim, 0, 1), []
+    for part in conjuncts(cond):
+        congruence = as_congruence(part)
+        if congruence is None or congruence.dim is not whole.dim:
+            rest.append(part)
+        elif merged := whole.meet(congruence):
+            whole = merged
+        else:
+            return whole, False
+    return whole, cond if whole.modulus == 1 else all_of(*rest)
+
+
+def _tried(cond: Cond, first: int, step: int, count: int, trend: _Trend | None) -> np.ndarray | None:
+    """Whether `cond` holds at each of `count` sizes."""
+    if not count:
+        return np.zeros(0, bool)
+    if trend is not None and first >= trend.start:  # smaller sizes at the same places in the period will do
+        first, step = trend.start + (first - trend.start) % trend.period, (step - 1) % trend.period + 1
     # Python integers where int64 might overflow: products, and huge constants.
-    risky = trend is None or last > 1 << 40 or trend.start > 1 << 40
-    if risky and last - low > 1 << 12:
+    is_risky = trend is None or max(first + count * step, trend.start) > _MAX_EXACT
+    if is_risky and count > 1 << 12:
         return None
-    chunks = ((start, min(start + _CHUNK, int(last) + 1)) for start in range(low, int(last) + 1, _CHUNK))
+    dtype = object if is_risky else None
+    chunks = (np.arange(start, min(start + _CHUNK, count), dtype=dtype) for start in range(0, count, _CHUNK))
     try:
-        members = np.concatenate([_truths(cond, np.arange(*ends, dtype=object if risky else None)) for ends in chunks])
+        return np.concatenate([_truths(cond, first + step * indices) for indices in chunks])
     except OverflowError:
         return None
-    return PeriodicSet(symbol, low, high, members, 1 if trend is None else trend.period)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -237,7 +331,7 @@ def as_staircase(expr: Expr, within: Interval) -> Dim | None:
     This sees what the canonical form does not, such as that `n - n // 2` is `(n + 1) // 2`.
     """
     (symbol,), low, trend = expr.symbols, int(within[0]), _trend(expr)
-    if trend is None or (last := min(within[1], max(trend.start, low) + 3 * trend.period)) - low > 1 << 13:
+    if trend is None or (last := min(within[1], max(trend.start, low) + 3 * trend.period)) > low + (1 << 13):
         return None
     if trend.spread > 1 << 40 or last > 1 << 20 or abs(trend.slope) > 1 << 20:
         return None

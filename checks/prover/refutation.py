@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 
-from ...abstract.symbolic.dims import Dim, Symbol, SymbolKind, range_of, symbols_of
+from ...abstract.symbolic.dims import Dim, Symbol, SymbolKind, range_of
 from ...abstract.symbolic.evaluation import Rewriter, atoms_in
 from ...abstract.symbolic.intervals import Interval
 from ...abstract.symbolic.piecewise import Extremum, Select
 from ...abstract.symbolic.predicates import Compare, Cond, Junction, Predicate, any_of, conjuncts, negate
 from .bounds import Bounds, as_range, narrowed
+from .effort import Effort
 from .fourier_motzkin import is_infeasible
-
-_MAX_CASES = 150  # in one proof
-# Real models need a few hundred cases in all. Past this many, each further proof gets only a few.
-_MAX_CASES_IN_ALL, _MAX_CASES_AFTER_THAT = 2000, 3
-
-
-class Effort:
-    """How many cases the proofs of one check have tried."""
-
-    cases = 0
 
 
 def refute(conds: Iterable[Cond], effort: Effort | None = None) -> bool:
@@ -35,24 +27,30 @@ def solve_for_symbol(cond: Cond) -> tuple[Symbol, Dim] | None:
     """An equality as `symbol == value`. It prefers to eliminate what people did not name."""
     if not isinstance(cond, Compare) or cond.relation != "==":
         return None
-    solutions = []
-    for symbol in cond.symbols:
-        if abs(sign := cond.expr.terms.get((symbol,), 0)) == 1:
-            value = symbol.dim - sign * cond.expr
-            if symbol not in symbols_of(value):
-                solutions.append((symbol, value))
+    terms = cond.expr.terms
+    candidates = {symbol for symbol in cond.symbols if abs(terms.get((symbol,), 0)) == 1}
+    for monomial in terms:
+        if len(monomial) > 1 or (monomial and monomial[0].depth):
+            candidates.difference_update(*(atom.symbols for atom in monomial))
 
-    def preference(solution: tuple[Symbol, Dim]) -> tuple[bool, bool, bool, str]:
-        symbol, value = solution
-        return symbol.kind is SymbolKind.UNKNOWN, symbol.kind is SymbolKind.DATA, range_of(value)[0] >= 0, symbol.name
+    def value(symbol: Symbol) -> Dim:
+        return symbol.dim - terms[(symbol,)] * cond.expr
 
-    return max(solutions, key=preference, default=None)
+    # Where another symbol has the same sign, the value can be negative. That saves forming it, in a long sum.
+    signs = Counter(terms[(symbol,)] for symbol in candidates)
+
+    def preference(symbol: Symbol) -> tuple[bool, bool, bool, str]:
+        is_natural = signs[terms[(symbol,)]] == 1 and range_of(value(symbol))[0] >= 0
+        return symbol.kind is SymbolKind.UNKNOWN, symbol.kind is SymbolKind.DATA, is_natural, symbol.name
+
+    best = max(candidates, key=preference, default=None)
+    return None if best is None else (best, value(best))
 
 
 class _Search:
     def __init__(self, effort: Effort) -> None:
         self.effort = effort
-        self.cases_left = _MAX_CASES if effort.cases < _MAX_CASES_IN_ALL else _MAX_CASES_AFTER_THAT
+        self.cases_left = effort.cases_for_a_proof
 
     def refute(self, conds: list[Cond]) -> bool:
         self.cases_left -= 1
@@ -61,11 +59,11 @@ class _Search:
         parts = [part for part in flat if isinstance(part, Predicate)]
         if len(parts) < len(flat):
             return True
-        if self.cases_left < 0:
+        if self.cases_left < 0 or not all(map(self.effort.spend_on, parts)):
             return False
         ranges: dict[Symbol, Interval] = {}
         for symbol, span in filter(None, map(as_range, parts)):
-            low, high = ranges[symbol] = narrowed(ranges, symbol, span)
+            low, high = ranges[symbol] = narrowed(ranges.get(symbol, symbol.range), span)
             if low > high:
                 return True
         pinned = ((symbol, int(low)) for symbol, (low, high) in ranges.items() if low == high)
@@ -73,7 +71,7 @@ class _Search:
             symbol, value = solution
             rewrite = Rewriter({symbol: value})
             return self.refute([*(rewrite(part) for part in parts), value >= 0])
-        bounds, held = Bounds(ranges), set(parts)
+        bounds, held = Bounds(lambda symbol: ranges.get(symbol, symbol.range)), set(parts)
         pruned = [_prune(part, bounds, held) for part in parts]
         if any(new is not old for new, old in zip(pruned, parts, strict=True)):
             return self.refute(pruned)

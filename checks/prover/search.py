@@ -2,35 +2,84 @@
 
 from __future__ import annotations
 
+import heapq
 import random
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import count, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ...abstract import Cond, Symbol, all_of, eq, symbols_of
+from ...abstract import Cond, Predicate, Symbol, all_of, eq, symbols_of
 from ...abstract.symbolic.evaluation import Grid, Point
+from ...abstract.symbolic.predicates import conjuncts
+from .effort import MAX_NARROW, is_wide
 from .facts import Facts
 from .periodic_sets import solve
 
-_ATTEMPTS = 60
+_ATTEMPTS, _FEWEST_ATTEMPTS = 60, 2
+_MAX_WORK = 30_000  # attempts times the complexity of the condition
 _MAX_SCANNED, _MAX_AXES = 1 << 19, 8
-_REACH = 4096  # how far from the wanted size a member is looked for
+_REACH = 4096  # how far from the wanted size a member is looked for, where the facts cannot be solved
 
 
 def find_sizes(
     cond: Cond, near: Mapping[Symbol, int] | None = None, extra: Iterable[Symbol] = ()
 ) -> dict[Symbol, int] | None:
-    """Sizes that meet `cond`, close to `near` or else small. None means only that none were found.
+    """Sizes that meet `cond`, close to `near` or else small. None means only that none were found."""
+    if cond is False:
+        return None
+    near = near or {}
+    found = {symbol: max(near.get(symbol, 1), 0) for symbol in extra}
+    for group in independent_groups([part for part in conjuncts(cond) if isinstance(part, Predicate)]):
+        sizes = _search(group, near)
+        if sizes is None:
+            return None
+        found |= sizes
+    return {symbol: found[symbol] for symbol in sorted(found, key=lambda symbol: symbol.name)}
 
-    Symbols are fixed one at a time, each to a size that the facts so far leave it.
+
+def independent_groups(conds: Sequence[Predicate]) -> list[list[Predicate]]:
+    """`conds` in groups of which no two share a symbol."""
+    holders: dict[Symbol, list[Predicate]] = {}
+    for cond in conds:
+        for symbol in cond.symbols:
+            holders.setdefault(symbol, []).append(cond)
+    groups, placed = [], set()
+    for cond in conds:
+        if cond not in placed:
+            placed.add(cond)
+            group = [cond]
+            for member in group:  # grows as it goes
+                for symbol in member.symbols & holders.keys():
+                    fresh = [other for other in holders.pop(symbol) if other not in placed]
+                    placed.update(fresh)
+                    group += fresh
+            groups.append(group)
+    return groups
+
+
+def _search(parts: list[Predicate], near: Mapping[Symbol, int]) -> dict[Symbol, int] | None:
+    """Symbols are fixed one at a time, each to a size that the facts so far leave it.
+
+    Wide conditions join the facts only when so few symbols are left that they have become narrow.
     """
-    start, near = Facts().given(cond), near or {}
-    order = sorted({*symbols_of(cond), *extra}, key=lambda symbol: symbol.name)
+    cond, wide = all_of(*parts), all_of(*filter(is_wide, parts))
+    start = Facts().given(all_of(*(part for part in parts if not is_wide(part))))
+    if start.is_contradictory:
+        return None
+    order = sorted(symbols_of(cond), key=lambda symbol: symbol.name)
+    # Most often the first choice of every size will do.
+    if (found := _first_choices(start, order, near)) and Point(found.__getitem__)(cond):
+        return found
     chance = random.Random(0)
-    for attempt in range(0 if start.is_contradictory else _ATTEMPTS if len(order) > 1 else 2):
+    affordable = max(min(_MAX_WORK // sum(part.complexity for part in parts), _ATTEMPTS), _FEWEST_ATTEMPTS)
+    for attempt in range(affordable if len(order) > 1 else _FEWEST_ATTEMPTS):
         facts = start.given(_scanned(start, cond)) if attempt == min(len(order), 3) else start
-        for symbol in order:
+        free = [symbol for symbol in order if start.normalise(symbol.dim) == symbol.dim]
+        if wide is not True:  # the sizes that other conditions push about are the likeliest to need a choice
+            free.sort(key=lambda symbol: next(sizes_around(start, symbol, 1), None) != 1)
+        for index, symbol in enumerate(free):
+            if index == max(len(free) - MAX_NARROW, 0):
+                facts = facts.given(wide)
             if not facts.is_contradictory and facts.normalise(symbol.dim) == symbol.dim:
                 stray = chance.randrange(2 ** chance.randrange(attempt // 6 + 1)) if attempt > 2 else 0
                 size = next(sizes_around(facts, symbol, near.get(symbol, 1) + stray), None)
@@ -40,6 +89,20 @@ def find_sizes(
             return found
         chance.shuffle(order)
     return None
+
+
+def _first_choices(facts: Facts, symbols: list[Symbol], near: Mapping[Symbol, int]) -> dict[Symbol, int] | None:
+    """For each symbol, the size that it would be given if no other had one yet."""
+    chosen = {}
+    for symbol in symbols:
+        if facts.normalise(symbol.dim) == symbol.dim:
+            size = next(sizes_around(facts, symbol, near.get(symbol, 1)), None)
+            if size is None:
+                return None
+            chosen[symbol] = size
+    point = Point(chosen.__getitem__)
+    sizes = {symbol: point(facts.normalise(symbol.dim)) for symbol in symbols}
+    return sizes if min(sizes.values()) >= 0 else None
 
 
 def _scanned(facts: Facts, cond: Cond) -> Cond:
@@ -62,13 +125,12 @@ def _scanned(facts: Facts, cond: Cond) -> Cond:
 
 def sizes_around(facts: Facts, symbol: Symbol, wanted: int) -> Iterator[int]:
     """The sizes that the facts about `symbol` alone allow, the nearest to `wanted` first."""
-    low, high = facts.bounds(symbol.dim)
+    low, high = facts.own_range(symbol)
     centre = int(min(max(wanted, low), high))
     allowed = facts.sizes_of(symbol)
     if allowed is None:  # too irregular to solve outright, but not to try around one place
-        own = facts.about(symbol)
-        allowed = solve(own, symbol, (max(low, centre - _REACH // 2), min(high, centre + _REACH // 2 - 1)))
-    offsets = (sign * distance for distance in count() for sign in ((-1, 1) if distance else (1,)))
-    return (
-        size for offset in islice(offsets, 2 * _REACH) if allowed is not None and (size := centre + offset) in allowed
-    )
+        reach = _REACH // 2 * facts.stride(symbol)
+        allowed = solve(facts.about(symbol), symbol, (max(low, centre - reach), min(high, centre + reach - 1)))
+    if allowed is None:
+        return iter(())
+    return heapq.merge(allowed.downwards(centre), allowed.upwards(centre + 1), key=lambda size: abs(size - centre))

@@ -27,18 +27,21 @@ from ...abstract.symbolic.evaluation import atoms_in
 from ...abstract.symbolic.piecewise import Extremum, Select
 from ...abstract.symbolic.predicates import Compare, Junction, conjuncts, disjuncts, join
 from ...checks import Facts
+from ...checks.prover.congruences import Congruence, as_congruence
+from ...checks.prover.cores import needed_for
 from ...checks.prover.periodic_sets import growth_ratio
 from ..inference.scope import RecordedRequirement
 
 _MAX_CROSS_CHECKED = 40  # each condition is held against all the others only if there are no more than this
 _MAX_SCANNED = 1 << 25  # sizes tried to describe a condition: more than a proof may, since this is done once
+_MAX_STATED = 1 << 63  # no tensor has a greater size, and such a number would tell a reader less than its factors do
 _MAX_REDUCED_COMPLEXITY = 30  # a longer condition will not become readable, and its cases multiply
 _COMPLEXITY_OF_A_CASE = 2  # a formula with cases inside it is harder to read than its length shows
 # A case of a broadcast that needs sizes below one of these, when another does not, is an accident.
 _ORDINARY_SIZES = (64, 8, 2, 1)
 
 
-@attrs.define
+@attrs.define(eq=False)
 class SimplifiedCondition:
     """A condition in its plainest form, and the requirements that it stands for."""
 
@@ -62,16 +65,17 @@ def simplify_conditions(
     conditions = list(merged.values())
     assumed: list[Predicate] = []
     for _ in range(2):  # pruning one against the others may leave it on a single size, and the reverse
-        for symbol in dict.fromkeys(s for each in conditions if len(each.cond.symbols) == 1 for s in each.cond.symbols):
-            conditions = _solved(conditions, symbol, assumptions, assumed)
+        conditions = _with_each_symbol_solved(conditions, assumptions, assumed)
         assumptions = assumptions.given(all_of(*assumed))
-        conditions = (
-            _without_redundancy(conditions, assumptions) if len(conditions) <= _MAX_CROSS_CHECKED else conditions
-        )
+        if len(conditions) > _MAX_CROSS_CHECKED:
+            conditions = _without_implied_congruences(conditions)
+        if len(conditions) <= _MAX_CROSS_CHECKED:
+            conditions = _without_redundancy(conditions, assumptions)
     # What only an empty input can break makes no model conditional.
-    positive = assumptions.given(all_of(*(size >= 1 for each in conditions for size in input_sizes_in(each.cond))))
+    sizes = dict.fromkeys(size for each in conditions for size in input_sizes_in(each.cond))
+    positive = assumptions.given(all_of(*(size >= 1 for size in sizes)))
     spare = [each.cond for each in conditions if positive.proves(each.cond)]
-    return [each for each in conditions if each.cond not in spare], assumed + spare
+    return [each for each in conditions if not positive.proves(each.cond)], assumed + spare
 
 
 def reduced(cond: Cond, facts: Facts) -> Cond:
@@ -124,27 +128,36 @@ def _by_cases(cond: Cond, facts: Facts) -> Cond:
     return spelled if complexity_of(spelled) <= complexity_of(cond) + _COMPLEXITY_OF_A_CASE else cond
 
 
-def _solved(
-    conditions: list[SimplifiedCondition], symbol: Symbol, assumptions: Facts, assumed: list[Predicate]
+def _with_each_symbol_solved(
+    conditions: list[SimplifiedCondition], assumptions: Facts, assumed: list[Predicate]
 ) -> list[SimplifiedCondition]:
-    """With the conditions on `symbol` alone replaced by a plain description of the sizes that they leave."""
-    own = [each for each in conditions if each.cond.symbols == symbol.symbols]
+    """The solution for a symbol takes the place of the first condition on that symbol alone."""
+    by_symbols: dict[frozenset[Symbol], list[SimplifiedCondition]] = {}
+    for condition in conditions:
+        by_symbols.setdefault(condition.cond.symbols, []).append(condition)
+    replaced: dict[SimplifiedCondition, list[SimplifiedCondition]] = {}
+    for symbols, own in by_symbols.items():
+        if len(symbols) == 1 and (solution := _solved(own, assumptions, assumed)):
+            replaced |= {condition: [] for condition in own}
+            replaced[own[0]] = solution
+    return [each for condition in conditions for each in replaced.get(condition, [condition])]
+
+
+def _solved(own: list[SimplifiedCondition], assumptions: Facts, assumed: list[Predicate]) -> list[SimplifiedCondition]:
+    """A plain description of the sizes that the conditions on one symbol leave it; empty if there is none."""
+    (symbol,) = own[0].cond.symbols
     whole, positive = all_of(*(each.cond for each in own)), symbol.dim >= 1
     needs_positive = bool(input_sizes_in(symbol)) and assumptions.given(whole).proves(positive)
     sizes = (assumptions.given(positive) if needs_positive else assumptions).sizes_of(symbol, whole, _MAX_SCANNED)
-    plain = sizes.describe() if sizes else None
+    plain = sizes.describe() if sizes and sizes.step < _MAX_STATED else None
     plain = reduced(plain, assumptions) if isinstance(plain, Predicate) else plain
     if not isinstance(plain, Predicate) or len(str(plain)) > 2 * len(str(whole)):
-        return conditions
+        return []
     # `h % 8 == 0` needs no `h >= 8` beside it, given that inputs are not empty.
     if needs_positive and isinstance(positive, Predicate) and not assumptions.given(plain).proves(positive):
         assumed.append(positive)
-    replacements = [
-        SimplifiedCondition(part, _responsible(part, own, assumptions.given(all_of(*assumed))))
-        for part in _parts(plain)
-    ]
-    first = conditions.index(own[0])
-    return [*conditions[:first], *replacements, *(each for each in conditions[first:] if each not in own)]
+        assumptions = assumptions.given(positive)
+    return [SimplifiedCondition(part, _responsible(part, own, assumptions)) for part in _parts(plain)]
 
 
 def _parts(cond: Cond) -> list[Predicate]:
@@ -157,11 +170,27 @@ def _responsible(
     """The sources of the candidates that imply `cond` alone, or else of a few that do so together."""
     needed = [each for each in candidates if assumptions.given(each.cond).proves(cond)]
     if not needed:
-        needed = list(candidates)
-        for each in candidates:
-            if assumptions.given(all_of(*(other.cond for other in needed if other is not each))).proves(cond):
-                needed.remove(each)
+        needed = [
+            candidates[position] for position in needed_for(cond, [each.cond for each in candidates], assumptions)
+        ]
     return list(dict.fromkeys(source for each in needed or candidates for source in each.sources))
+
+
+def _without_implied_congruences(conditions: list[SimplifiedCondition]) -> list[SimplifiedCondition]:
+    """Without `n % 6 == 0` beside `n % 4 == 0` and `n % 9 == 0`. Unlike a proof for each, this suits any number."""
+    by_dim: dict[Dim, list[tuple[Congruence, SimplifiedCondition]]] = {}
+    for condition in conditions:
+        if congruence := as_congruence(condition.cond):
+            by_dim.setdefault(congruence.dim, []).append((congruence, condition))
+    implied = set()
+    for group in by_dim.values():
+        group.sort(key=lambda pair: pair[0].modulus, reverse=True)
+        so_far = group[0][0]
+        for congruence, condition in group[1:]:
+            if so_far.implies(congruence):
+                implied.add(condition)
+            so_far = so_far.meet(congruence) or so_far
+    return [condition for condition in conditions if condition not in implied]
 
 
 def _without_redundancy(conditions: list[SimplifiedCondition], assumptions: Facts) -> list[SimplifiedCondition]:

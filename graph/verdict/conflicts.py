@@ -6,11 +6,15 @@ from collections.abc import Sequence
 
 import attrs
 
-from ...abstract import Cond, all_of, negate
+from ...abstract import Cond, negate, symbols_of
 from ...checks import Diagnostic, Facts
+from ...checks.prover.cores import needed_for
 from ..inference.scope import Finding, RecordedRequirement
 from .conditions import reduced
 from .placing import title
+
+_MAX_TRIED_ALONE = 40
+_MAX_NAMED = 4  # in a message; a chain of equal sizes can have hundreds of links
 
 
 def with_other_side(finding: Finding, earlier: Sequence[RecordedRequirement], facts: Facts) -> Finding:
@@ -20,7 +24,9 @@ def with_other_side(finding: Finding, earlier: Sequence[RecordedRequirement], fa
     others = _implying(negate(finding.clash), earlier, facts)
     if not others:
         return finding
-    sides = " and ".join(f"{title(other.sites[0])} needs {other.requirement.cond}" for other in others)
+    sides = " and ".join(f"{title(other.sites[0])} needs {other.requirement.cond}" for other in others[:_MAX_NAMED])
+    if len(others) > _MAX_NAMED:
+        sides += f", with {len(others) - _MAX_NAMED} more after that"
     message = f"{finding.diagnostic.message}: it needs {reduced(finding.clash, facts)}, but {sides}"
     values = tuple(other.sites[0].node.value for other in others)
     diagnostic = attrs.evolve(finding.diagnostic, code="conflicting-conditions", message=message, origins=values)
@@ -29,21 +35,12 @@ def with_other_side(finding: Finding, earlier: Sequence[RecordedRequirement], fa
 
 def _implying(claim: Cond, candidates: Sequence[RecordedRequirement], facts: Facts) -> list[RecordedRequirement]:
     """Candidates that together imply `claim`, with none to spare. Empty if not even all of them do."""
-
-    def suffice(chosen: Sequence[RecordedRequirement]) -> bool:
-        return facts.given(all_of(*(recorded.requirement.cond for recorded in chosen))).proves(claim)
-
-    for candidate in candidates:
-        if suffice([candidate]):
+    near = [each for each in candidates if not each.requirement.cond.symbols.isdisjoint(symbols_of(claim))]
+    for candidate in candidates if len(candidates) <= _MAX_TRIED_ALONE else near[:_MAX_TRIED_ALONE]:
+        if facts.given(candidate.requirement.cond).proves(claim):
             return [candidate]
-    if not suffice(candidates):
-        return []
-    needed = list(candidates)
-    for candidate in candidates:
-        fewer = [other for other in needed if other is not candidate]
-        if suffice(fewer):
-            needed = fewer
-    return needed
+    positions = needed_for(claim, [each.requirement.cond for each in candidates], facts)
+    return [candidates[position] for position in positions]
 
 
 def first_conflict(requirements: Sequence[RecordedRequirement], facts: Facts) -> Finding | None:

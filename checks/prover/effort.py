@@ -1,0 +1,34 @@
+"""Budgets that the proofs of one check share, so that their cost has a limit. Giving up a proof is always sound."""
+
+from __future__ import annotations
+
+from ...abstract.symbolic.dims import Term
+
+_MAX_CASES = 150  # in one proof
+# Real models need a few hundred cases in all. Past this many, each further proof gets only a few.
+_MAX_CASES_IN_ALL, _MAX_CASES_AFTER_THAT = 2000, 3
+MAX_NARROW = 16  # symbols in a condition. One with more is wide
+_MAX_WIDTH_IN_ALL = 3000
+
+
+def is_wide(term: Term) -> bool:
+    return len(term.symbols) > MAX_NARROW
+
+
+class Effort:
+    """What has been spent so far."""
+
+    def __init__(self) -> None:
+        self.cases = 0
+        self.width = 0  # symbols in the wide conditions that were worked on, counting each time
+
+    @property
+    def cases_for_a_proof(self) -> int:
+        return _MAX_CASES if self.cases < _MAX_CASES_IN_ALL else _MAX_CASES_AFTER_THAT
+
+    def spend_on(self, cond: Term) -> bool:
+        """Whether `cond` may be worked on. Broadcasting n sizes gives n wide conditions, all tied together."""
+        if not is_wide(cond):
+            return True
+        self.width += len(cond.symbols)
+        return self.width <= _MAX_WIDTH_IN_ALL
