@@ -19,6 +19,13 @@ class Findings:
     operators: set = attrs.Factory(set)
     seeds: dict = attrs.Factory(lambda: defaultdict(list))  # for each check and kind of fault
 
+    @property
+    def faulty(self):
+        return sorted({seed for seeds in self.seeds.values() for seed in seeds})
+
+    def counts(self, prefix):
+        return Counter({what.removeprefix(prefix): n for what, n in self.tally.items() if what.startswith(prefix)})
+
     def add(self, other):
         self.tally += other.tally
         self.operators |= other.operators

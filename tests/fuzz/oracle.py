@@ -39,6 +39,7 @@ def judge(case, runtime, checks=tuple(CHECKS)):
                 trial.tally = Counter()
                 found = list(CHECKS[name](trial, runtime))
                 tally.update({f"{name}: {what}": count for what, count in trial.tally.items()})
+                tally[f"covered by {name}"] += trial.tally.total() > 0
         except (Exception, _Stuck) as error:
             place = traceback.extract_tb(error.__traceback__)[-1].name
             found = [Fault(type(error).__name__, place, traceback.format_exc(limit=-12))]

@@ -10,7 +10,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-_BATCH = 500  # seeds that one worker takes at a time
+_BATCH = 200  # seeds that one worker takes at a time
 _MAX_BYTES = 3 << 30  # a graph that asks for more gets a MemoryError, and is no evidence
 
 
@@ -27,7 +27,10 @@ def main():
     sys.path[0] = str(Path(__file__).resolve().parents[1])
     from fuzz.campaign import Findings, examples, fuzz
     from fuzz.checks import CHECKS
+    from fuzz.summary import details, summary
 
+    if options.graphs < 1:
+        parser.error("--graphs must be at least 1")
     checks = options.checks or list(CHECKS)
     if not CHECKS.keys() >= set(checks):
         parser.error(f"the checks are {', '.join(CHECKS)}")
@@ -41,20 +44,13 @@ def main():
     with ProcessPoolExecutor(options.jobs) as pool:
         for found in pool.map(functools.partial(fuzz, checks=checks), batches):
             findings.add(found)
-            print(f"{findings.tally['graphs']:,} graphs, {len(findings.seeds)} kinds of fault", file=sys.stderr)
+            print(f"{findings.tally['graphs']:,} graphs, faults in seeds {findings.faulty}", file=sys.stderr)
+    seconds = sum(os.times()[:4])  # of this process and of those that it started
     for text in examples(findings, options.examples):
         print(text, end="\n\n", flush=True)
-    for what in ("graphs", "nodes", "functions"):
-        print(f"{findings.tally[what]:>10,}  {what}")
-    print(f"{len(findings.operators):>10,}  operators")
-    for check in checks:
-        print(check)
-        for what, count in sorted(findings.tally.items()):
-            if what.startswith(f"{check}: "):
-                print(f"{count:>10,}  {what.partition(': ')[2]}")
-        print(f"{sum(len(seeds) for (by, _), seeds in findings.seeds.items() if by == check):>10,}  faults")
-    print("in all")
-    print(f"{sum(map(len, findings.seeds.values())):>10,}  faults")
+    print(*details(findings), "", *summary(findings), sep="\n")
+    print(f"{'seeds':<16}{seeds[0]} to {seeds[-1]}")
+    print(f"{'processor time':<16}{seconds:,.0f} s, or {seconds / len(seeds):.3f} s a graph")
     return 1 if findings.seeds else 0
 
 

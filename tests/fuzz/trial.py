@@ -17,7 +17,7 @@ from .inlining import inlined, original
 from .models import RANDOM, called, subgraphs, walk
 
 _MAX_ELEMENTS = 20_000  # in a value of a graph that is run
-_FIXED_SIZES = 3
+_FIXED_SIZES = 2
 
 
 class Fault(NamedTuple):

@@ -121,8 +121,7 @@ def in_a_branch(trial):
     return cut.around([*test, _node("If", ["test"], cut.outputs, **branches)])
 
 
-FORMS = {
-    "with its calls inlined": with_calls_inlined,
+WRAPPINGS = {
     "in a function": in_a_function,
     "in a loop": in_a_loop,
     "in a branch": in_a_branch,

@@ -11,7 +11,7 @@ from ..trial import Answer, answer_of, left_to_the_data, let_off
 from .sizes import nearest_faults
 
 _UNRANGED = range(13)  # the sizes that are tried for a name without a range
-_MAX_CHECKED = 8  # points that get a check of their own; the symbolic report answers for the rest
+_MAX_CHECKED = 3  # points that get a check of their own; the symbolic report answers for the rest
 _TIES = ("{0} == {1} + {2}", "{0} == {1}", "{0} == 2 * {1}", "{0} == {1} + 1", "{0} + {1} == 8", "{0} == {1} * {2}")
 _BOUNDS = ("{0} <= 4", "{0} >= 3", "{0} <= {1}", "{0} % 2 == 0", "{0} + {1} <= 7", "2 <= {0} <= 5", "{0} != {1}")
 

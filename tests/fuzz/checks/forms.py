@@ -7,7 +7,7 @@ from primcheck.abstract import evaluate, on_inputs_only, unknown_dtype
 
 from ..data_flow import DataFlow
 from ..trial import answer_of
-from ..wrapping import FORMS
+from ..wrapping import WRAPPINGS, with_calls_inlined
 from .reports import faults_in
 
 _GRID = (0, 1, 2, 3, 4, 6, 9)  # for each size; the conditions are compared at all their combinations
@@ -16,10 +16,7 @@ _GRID = (0, 1, 2, 3, 4, 6, 9)  # for each size; the conditions are compared at a
 def faults(trial, runtime):
     grid = [trial.case.sizes[0] | each for each in trial.grid(list(trial.report.symbols), _GRID)]
     plain = [(sizes, answer_of(trial.report, sizes)) for sizes in (*trial.case.sizes, *grid)]
-    for form, rewrite in FORMS.items():
-        case = rewrite(trial)
-        if case is None:
-            continue
+    for form, case in _forms(trial):
         report = pc.check(case.model())
         is_lost = report.verdict == "undecided" and trial.report.verdict != "undecided"
         trial.tally[f"{form}, which made it undecided" if is_lost else form] += 1
@@ -30,6 +27,16 @@ def faults(trial, runtime):
         )
         for fault in itertools.islice(found, 1):
             yield fault._replace(aspect=f"{fault.aspect} {form}", detail=f"{fault.detail}\n{case.as_text()}\nfor")
+
+
+def _forms(trial):
+    """One wrapping, since the same time finds more on another graph than on another form of this one."""
+    if case := with_calls_inlined(trial):
+        yield "with its calls inlined", case
+    for form in trial.chance("form").sample(list(WRAPPINGS), len(WRAPPINGS)):
+        if case := WRAPPINGS[form](trial):
+            yield form, case
+            return
 
 
 def _differing_conditions(trial, report, plain):
