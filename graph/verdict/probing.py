@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...abstract import Abstract, AbstractTensor, Expr, Ratio, Symbol, symbols_of
+from ...abstract import Abstract, AbstractTensor, DType, Expr, Ratio, Symbol, symbols_of, unknown_dtype
 from ...abstract.symbolic.dims import named_symbol
 from ...checks import Aspect, CheckAndConvert
 from ..inference.scope import apply
@@ -44,14 +44,34 @@ class Probe:
             found += sorted(self._markers[each] for each in symbols or () if each in self._markers)
         return list(dict.fromkeys(found))
 
+    def dtype_sources(self, position: int, dtype: DType) -> list[int]:
+        """The inputs that give the output at `position` its `dtype`. A cast has none, even if it changes nothing."""
+        alike = [index for index, x in enumerate(self.inputs) if isinstance(x, AbstractTensor) and x.dtype is dtype]
+
+        def follows(kept: int | None) -> bool:
+            inputs = [
+                AbstractTensor(x.shape, unknown_dtype)
+                if isinstance(x, AbstractTensor) and index in alike and index != kept
+                else x
+                for index, x in enumerate(self.inputs)
+            ]
+            outputs = self._run(inputs)
+            return position < len(outputs) and getattr(outputs[position], "dtype", None) is dtype
+
+        if not alike or follows(None):
+            return []
+        return [index for index in alike if follows(index)] or alike
+
     def _marker(self, part: Part) -> Expr:
         marker = named_symbol(f"{part.aspect}{part.position}_{part.axis}")
         self._markers[marker] = part
         return marker.dim
 
     def _marked_runs(self) -> Iterator[tuple[int | None, Sequence[Abstract]]]:
-        yield None, self._run([self._with_marked_sizes(i, x) for i, x in enumerate(self.inputs)])
         parameters = self.operation.parameters_of(range(len(self.inputs)))
+        deciding = {position for position, parameter in parameters if parameter.decides_shape}
+        sized = [self._with_marked_sizes(i, x, keeps_elements=i in deciding) for i, x in enumerate(self.inputs)]
+        yield None, self._run(sized)
         with_sentinels = {position for position, parameter in parameters if parameter.has_sentinels}
         for position, x in enumerate(self.inputs):
             if isinstance(x, AbstractTensor) and x.elements and x.dtype.is_integer:
@@ -65,8 +85,8 @@ class Probe:
                 items[index] = self._marker(Part(position, "element", index))
         return x.holding(items)
 
-    def _with_marked_sizes(self, position: int, x: Abstract | None) -> Abstract | None:
-        if not isinstance(x, AbstractTensor) or x.rank is None or x.elements is not None:
+    def _with_marked_sizes(self, position: int, x: Abstract | None, *, keeps_elements: bool) -> Abstract | None:
+        if not isinstance(x, AbstractTensor) or x.rank is None or (keeps_elements and x.elements is not None):
             return x
         return AbstractTensor([self._marker(Part(position, "size", axis)) for axis in range(x.rank)], x.dtype)
 
