@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TypeVar
 
@@ -115,9 +115,9 @@ def analyse(
     return analyse_in(Setting(graph, inputs or {}, premise, read_values))
 
 
-def analyse_in(setting: Setting) -> Analysis:
+def analyse_in(setting: Setting, new_scope: Callable[[Graph, Facts, Log], Scope] = Scope) -> Analysis:
     graph = setting.graph
-    scope = Scope(graph, Facts().given(setting.premise), Log())
+    scope = new_scope(graph, Facts().given(setting.premise), Log())
     scope.shared.may_assume = setting.may_assume
     for name, weight in graph.weights.items():
         scope.define(name, weight.abstract)

@@ -46,7 +46,7 @@ def run_region(
     outer.shared.inner_nodes += len(graph.nodes) + _COST_OF_A_SCOPE
     if outer.shared.inner_nodes > MAX_INNER_NODES:
         raise AbortRule
-    scope = Scope(graph, facts, log or Log(), site)
+    scope = outer.region(graph, facts, log or Log(), site)
     scope.limits_inputs_only |= limits_inputs_only
     if log is not None:  # it runs whenever the caller does, so what either proves holds for both
         scope.memo = outer.memo

@@ -137,6 +137,10 @@ class Scope:
         outer = self.caller.scope.runs if self.caller else True
         return None if outer is None or self.guard is None else all_of(outer, self.guard)
 
+    def region(self, graph: Graph, facts: Facts, log: Log, caller: Site) -> Scope:
+        """A scope of the same kind, for the graph of one of its nodes."""
+        return Scope(graph, facts, log, caller)
+
     def define(self, name: str, value: Abstract | None) -> None:
         self.values[name] = None if value is None else self._interned.setdefault(value, value)
 

@@ -130,8 +130,8 @@ def conclude(analysis: Analysis) -> Conclusion:
     draft = _Draft(analysis)
     draft.find_conflicts()
     draft.find_untrue_declarations()
-    draft.find_baked_sizes()
     draft.find_worst_cases()
+    draft.find_baked_sizes()
     return draft.finish()
 
 
@@ -178,7 +178,8 @@ class _Draft:
             self.findings += check_declarations(scope, self.under_conditions)
 
     def find_baked_sizes(self) -> None:
-        self.findings += baked_sizes(self.analysis, self.conditions, self.main_cases)
+        found = baked_sizes(self.analysis, self.conditions, self.main_cases, self.success)
+        self.findings += [Finding(diagnostic, None) for diagnostic in found]
 
     def find_worst_cases(self) -> None:
         """What the worst data needs beyond the conditions. Where no sizes meet that, a note says so."""

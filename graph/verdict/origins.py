@@ -175,7 +175,9 @@ class OriginFinder:
             return self._probed(place, node, position)
         inputs = [place._replace(name=name) for name in node.inputs if name]
         same = [each for each in inputs if each.content == place.content]
-        if isinstance(dtype := place.content, DType) and all(isinstance(each.abstract, AbstractTensor) for each in same):
+        if isinstance(dtype := place.content, DType) and all(
+            isinstance(each.abstract, AbstractTensor) for each in same
+        ):
             givers = self._probe(scope, node).dtype_sources(position, dtype)
             same = [place._replace(name=node.inputs[index]) for index in givers]
         if same:
