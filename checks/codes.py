@@ -96,7 +96,7 @@ CODES: dict[str, Code] = {
         _ERROR,
         "Inputs that must have one dtype have several.",
         "Add of float32[4] and float16[4] in an ONNX model.",
-        "Cast one of the inputs, or convert the weight that was missed.",
+        "Cast one of the inputs, or convert the weight, constant or Cast that was missed.",
         TypeError,
     ),
     "unsupported-dtype": Code(
@@ -214,7 +214,8 @@ CODES: dict[str, Code] = {
     ),
     "baked-size": Code(
         _WARNING,
-        "An axis is declared dynamic, but the model works at one size of it only.",
+        "An axis is declared dynamic, but constants hold the model to one size of it. "
+        "It is a note if the model runs with other batches, and mixes their samples.",
         "`batch` is dynamic, and a Reshape target holds the constant 1.",
         "Compute the size from the input's shape in the source model, or declare the axis as fixed.",
     ),

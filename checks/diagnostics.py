@@ -61,6 +61,8 @@ class Diagnostic:
     origins: tuple[str, ...] = ()  # most telling first
     location: Location | None = None
     help: str | None = None
+    cause: str | None = None  # a report shows the findings that share one as a single fault
+    culprit: str | None = None  # with a cause, what there is to mend for this one
 
     @severity.default
     def _severity_of_code(self) -> Severity:

@@ -87,14 +87,21 @@ def unchecked_groups(entries: Iterable[Unchecked]) -> list[list[Unchecked]]:
     return grouped(entries, lambda each: (each.op, _unnumbered(each.needs)))
 
 
-def finding_groups(diagnostics: Iterable[Diagnostic]) -> list[list[Diagnostic]]:
-    """One list for each fault, with its repeats. Errors come first."""
+def culprit_groups(symptoms: Iterable[Diagnostic]) -> list[list[Diagnostic]]:
+    """Of the findings of one cause, those whose culprits differ in the numbers in their names only."""
+    return grouped(symptoms, lambda each: _unnumbered(each.culprit or ""))
 
-    def cause(label: Label) -> Hashable:
+
+def finding_groups(diagnostics: Iterable[Diagnostic]) -> list[list[Diagnostic]]:
+    """One list for each fault, with its repeats and its other symptoms. Errors come first."""
+
+    def evidence(label: Label) -> Hashable:
         return _unnumbered(str(label.abstract)), _stem(label.chain[-1].value) if label.chain else None
 
     def likeness(each: Diagnostic) -> Hashable:
-        causes = tuple(map(cause, each.labels))
-        return each.code, each.severity, each.op, _unnumbered(each.message), each.location, causes
+        if each.cause is not None:
+            return each.severity, each.cause
+        labels = tuple(map(evidence, each.labels))
+        return each.code, each.severity, each.op, _unnumbered(each.message), each.location, labels
 
     return sorted(grouped(diagnostics, likeness), key=lambda group: list(Severity).index(group[0].severity))

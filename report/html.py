@@ -168,9 +168,11 @@ def _finding(group: Sequence[Diagnostic], report: Result, formulas: Formulas) ->
     first = group[0]
     where = [prose(wording.place(first)), " ", tag("code", "", wording.source_line(first.location))]
     drawing = draw(first, report, formulas)
+    culprits = [tag("li", "", prose(each)) for each in wording.culprits(group)]
     details = [
         *map(_label, first.labels),
         tag("p", "", prose(wording.repeats(group))) if len(group) > 1 else None,
+        tag("ul", "", *culprits) if culprits else None,
         tag("p", "help", tag("b", "", "Help: "), prose(advice)) if (advice := wording.advice(first)) else None,
     ]
     return tag(

@@ -122,6 +122,8 @@ def _diagnostic(diagnostic: Diagnostic) -> Json:
         "origins": list(diagnostic.origins),
         "location": _location(diagnostic.location),
         "help": diagnostic.help,
+        "cause": diagnostic.cause,
+        "culprit": diagnostic.culprit,
         "labels": [_label(each) for each in diagnostic.labels],
     }
 

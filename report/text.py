@@ -29,7 +29,6 @@ _STYLES = {
 }
 _ARROW = Styled("  --> ", "frame")
 _BAR = Styled("   | ", "frame")
-_IN_JSON = "(in full with --format json)"
 _MAX_CONDITIONS, _MAX_UNCHECKED = 8, 3
 _COMFORTABLE_WIDTH = 120  # in a pipe nothing is wrapped, but a longer chain still goes a step a line
 
@@ -157,12 +156,12 @@ def _write_requirements(page: Page, conditions: Sequence[Condition], indent: str
     for group in shown:
         others = f", and {len(group) - 1} more like it" if len(group) > 1 else ""
         statement = wording.shortened(group[0].main_case)
-        others += "" if statement == group[0].main_case else f" {_IN_JSON}"
+        others += "" if statement == group[0].main_case else f" {wording.IN_JSON}"
         page.line(needs, Styled(statement, "strong"), wording.when_text(group[0]), others, hang=hang)
         for reason, location in wording.reasons(group[0]):
             _write_located(page, [indent + " " * 6, reason], location, hang)
     if left_out:
-        page.line(needs, f"{left_out:,} more conditions {_IN_JSON}")
+        page.line(needs, f"{left_out:,} more conditions {wording.IN_JSON}")
 
 
 def _write_unchecked(page: Page, report: Result) -> None:
@@ -173,7 +172,7 @@ def _write_unchecked(page: Page, report: Result) -> None:
     for group in shown:
         page.line(" " * 8, wording.unchecked_text(group), hang=" " * 10)
     if left_out:
-        page.line(" " * 8, f"and {left_out:,} more {_IN_JSON}")
+        page.line(" " * 8, f"and {left_out:,} more {wording.IN_JSON}")
 
 
 def _first_of(groups: Sequence[Sequence[T]], most: int) -> tuple[Sequence[Sequence[T]], int]:
@@ -193,9 +192,15 @@ def write_findings(page: Page, groups: Iterable[Sequence[Diagnostic]], path: str
         elif first.location:
             page.line(_ARROW, wording.source_line(first.location), hang=" " * 6)
         _write_labels(page, first.labels)
-        for title, text in (("note", wording.repeats(group)), ("help", wording.advice(first))):
-            if text:
-                page.line(Styled("   = ", "frame"), Styled(title, "strong"), f": {text}", hang=" " * 11)
+        _write_remark(page, "note", wording.repeats(group))
+        for culprit in wording.culprits(group):
+            page.line(" " * 7, Styled("- ", "frame"), culprit, hang=" " * 11)
+        _write_remark(page, "help", wording.advice(first))
+
+
+def _write_remark(page: Page, title: str, text: str) -> None:
+    if text:
+        page.line(Styled("   = ", "frame"), Styled(title, "strong"), f": {text}", hang=" " * 11)
 
 
 def _write_labels(page: Page, labels: Sequence[Label]) -> None:

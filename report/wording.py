@@ -15,12 +15,14 @@ from ..formats.io.files import display_name
 from ..graph.verdict.conclusion import Condition, Unchecked, Verdict
 from ..graph.verdict.contract import ContractResult
 from ..graph.verdict.result import Result
-from .grouping import grouped
+from .grouping import culprit_groups, grouped
 from .layout import printable
 from .places import portable
 
 _LONGEST_FORMULA = 240
 _LONGEST_AXIS, _MOST_ELEMENTS = 10**6, 1 << 26  # of an input that is taken for a real one
+_MAX_CULPRITS = 12
+IN_JSON = "(in full with --format json)"
 UNCHECKED = "unchecked, since the data decides"
 
 
@@ -131,9 +133,30 @@ def repeats(group: Sequence[Diagnostic]) -> str:
     """Where else a fault occurs; empty if nowhere."""
     if len(group) == 1:
         return ""
+    if has_several_culprits(group):
+        is_said = group[0].message.startswith(str(group[0].cause))
+        return f"{len(group):,} findings have " + ("this cause:" if is_said else f"one cause, that {group[0].cause}:")
     names = [name for each in group[1:] if (name := node_name(each.node, None, each.value))]
     times = "twice" if len(group) == 2 else f"{len(group):,} times"
     return f"this occurs {times}" + (f"; also at {listed(names)}" if names else "")
+
+
+def has_several_culprits(group: Sequence[Diagnostic]) -> bool:
+    return any(each.culprit != group[0].culprit for each in group)
+
+
+def culprits(group: Sequence[Diagnostic]) -> list[str]:
+    """What there is to mend, each with the nodes at which it shows; empty if the first finding says it all."""
+    kinds = culprit_groups(group) if has_several_culprits(group) else []
+    lines = []
+    for kind in kinds[:_MAX_CULPRITS]:
+        others = len({each.culprit for each in kind}) - 1
+        like = f" (and {others:,} more like it)" if others else ""
+        names = list(dict.fromkeys(node_name(each.node, None, each.value) for each in kind))
+        lines.append(located(f"{kind[0].culprit}{like}, at {listed(names, 2)}", kind[0].location))
+    if left_out := sum(map(len, kinds[_MAX_CULPRITS:])):
+        lines.append(f"and {counted(left_out, 'more finding')} {IN_JSON}")
+    return lines
 
 
 def step(origin: Origin) -> str:
@@ -233,6 +256,6 @@ def in_full(group: Sequence[Diagnostic]) -> str:
     for label in first.labels:
         about = " ".join(filter(None, (f"input {label.input}", label_name(label), str(label.abstract or ""))))
         lines.append(f"{about}: {' <- '.join(map(step, label.chain))}" if label.chain else about)
-    lines += [repeats(group)] if len(group) > 1 else []
+    lines += [repeats(group), *culprits(group)] if len(group) > 1 else []
     lines += [f"help: {advice(first)}"] if advice(first) else []
     return "\n".join(map(printable, lines))

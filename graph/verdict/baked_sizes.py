@@ -18,12 +18,10 @@ from ..inference.scope import Finding, Site
 from .conditions import SimplifiedCondition
 from .folded_batches import batch_symbols, folded_batches
 from .learned_sizes import is_layer, is_learned, is_made_by_a_layer
-from .origins import OriginFinder, Place, origin_of
+from .origins import MAX_TRACED, OriginFinder, Place, origin_of, source_text
 from .placing import placed
-from .symptoms import Symptom
 from .thawing import Bake, Frozen, bakes_of, dim_at, find_bakes
 
-_ADVICE = "compute this size from the input's shape before export, or declare the axis as fixed"
 _ORDINARY_SIZE = 7  # for a size that is free: at 1, shapes that differ would look alike
 
 
@@ -107,13 +105,16 @@ class _Search:
         listed = mendable or (traced[:1] if held.symbol in self._batches else [])
         distinct = {(site.node, _culprit(bake, trail)): (site, bake, trail) for site, bake, trail in listed}
         for index, ((_, culprit), (site, bake, trail)) in enumerate(distinct.items()):
-            diagnostic = Diagnostic("baked-size", f"{cause}: {culprit}", bake.labels, held.severity, help=_ADVICE)
-            diagnostic = placed(Finding(diagnostic, site), None)
-            labels = tuple(self._with_chain(site, label, bake, trail) for label in diagnostic.labels)
+            found = Diagnostic("baked-size", f"{cause}: {culprit}", bake.labels, held.severity, help=_advice(trail))
+            found = placed(Finding(found, site), None)
+            labels = found.labels
+            if index < MAX_TRACED:
+                labels = tuple(self._with_chain(site, label, bake, trail) for label in labels)
             origins = [step.value for step in reversed(self._finder.chain_along(trail))] if trail else []
-            origins += self._finder.origins(site, labels) if index == 0 else ()
-            diagnostic = attrs.evolve(diagnostic, labels=labels, origins=tuple(dict.fromkeys(origins)))
-            yield Symptom.of(diagnostic, cause, culprit)
+            if index == 0:
+                origins += self._finder.origins(site, labels)
+            origins = list(dict.fromkeys(origins))
+            yield attrs.evolve(found, labels=labels, origins=tuple(origins), cause=cause, culprit=culprit)
 
     def _trail(self, site: Site, bake: Bake) -> list[Place]:
         """Back to the constant. In `10 * batch` that is the 10, though the batch says more of the size."""
@@ -153,15 +154,18 @@ def _is_of_weights(site: Site, trail: Sequence[Place]) -> bool:
     return bool(trail) and (is_learned(site, trail[0]) or is_made_by_a_layer(trail))
 
 
+def _advice(trail: Sequence[Place]) -> str:
+    if trail and (origin := origin_of(trail[-1])).kind == "input":
+        return f"declare that axis of `{origin.value}` as dynamic too, or both as fixed"
+    return "compute this size from the input's shape before export, or declare the axis as fixed"
+
+
 def _culprit(bake: Bake, trail: Sequence[Place]) -> str:
-    """`entry 0 of [10, 4 * batch, 4], from constant `c`, stands for seq`."""
+    """`entry 0 of [10, 4 * batch, 4], from constant `c`, seems to stand for seq`."""
     if not trail:
         return bake.needs
     end = trail[-1]
-    origin = origin_of(end)
-    source = (
-        f"{origin.op} `{origin.node or origin.value}`" if origin.kind == "node" else f"{origin.kind} `{origin.value}`"
-    )
+    source = source_text(end)
     # A scalar says little without the shape that it is put into.
     shown = next((place for place in reversed(trail) if place.entry), end) if end.aspect == "element" else end
     if shown.aspect == "size" and isinstance(shown.abstract, AbstractTensor):
@@ -171,5 +175,5 @@ def _culprit(bake: Bake, trail: Sequence[Place]) -> str:
     if bake.meant is None:
         return f"{part}, from {source}, is fixed"
     if shown.content == trail[0].content:
-        return f"{part}, from {source}, stands for {bake.meant}"
+        return f"{part}, from {source}, seems to stand for {bake.meant}"
     return f"{part}, from {source}, gives {trail[0].content} in place of {bake.meant}"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import attrs
 
-from ...abstract import AbstractTensor, Cond, Dim, Predicate, all_of, maximum, minimum
+from ...abstract import AbstractTensor, Cond, Dim, Predicate, all_of, dims_in, maximum, minimum
 from ...abstract.symbolic.dims import input_sizes_in, term_order
 from ...abstract.symbolic.predicates import Compare
 from ...checks import LARGE_SIZE, Diagnostic, Facts, Location
@@ -21,13 +21,14 @@ from .conditions import SimplifiedCondition, main_cases, simplify_conditions, si
 from .conflicts import first_conflict, with_other_side
 from .declarations import check_declarations
 from .divisors import guarded
-from .origins import OriginFinder
+from .mixed_precision import with_precision_causes
+from .origins import MAX_TRACED, OriginFinder
 from .placing import node_name, placed
 from .sorting import OnData, OnElements, sort_requirements
 
 FAILS_ON_DATA = "fails-on-some-data"
 _MAX_NOTES = 5  # on why the verdict is undecided
-_MAX_TRACED = 100  # findings; a model with more has one fault in many places
+_MAX_OPTIONS = 4  # in the advice of such a note
 
 
 class Verdict(enum.StrEnum):
@@ -130,8 +131,8 @@ def conclude(analysis: Analysis) -> Conclusion:
     draft = _Draft(analysis)
     draft.find_conflicts()
     draft.find_untrue_declarations()
-    draft.find_worst_cases()
     draft.find_baked_sizes()
+    draft.find_worst_cases()
     return draft.finish()
 
 
@@ -208,7 +209,8 @@ class _Draft:
         diagnostics = self._diagnostics(finder)
         verdict = self._verdict(diagnostics)
         if verdict is Verdict.UNDECIDED:
-            diagnostics += [_presented(note, self.analysis) for note in _undecided_notes(self.undecided, diagnostics)]
+            notes = _undecided_notes(self.undecided, diagnostics, _way_to_a_decision(self.analysis))
+            diagnostics += [_presented(note, self.analysis) for note in notes]
         conditions = []
         for condition, main_case in zip(self.conditions, self.main_cases, strict=True):
             printable = attrs.evolve(condition, cond=guarded(condition.cond, self.under_assumptions))
@@ -226,8 +228,9 @@ class _Draft:
 
     def _diagnostics(self, finder: OriginFinder) -> list[Diagnostic]:
         structural = [finding for graph in self.analysis.graph.walk() for finding in graph.findings]
-        traced = [placed(finding, finder) for finding in self.findings[:_MAX_TRACED]]
-        untraced = [placed(finding, None) for finding in self.findings[_MAX_TRACED:]]
+        findings = with_precision_causes(self.findings, self.analysis, finder)
+        traced = [placed(finding, finder) for finding in findings[:MAX_TRACED]]
+        untraced = [placed(finding, None) for finding in findings[MAX_TRACED:]]
         return [_presented(each, self.analysis) for each in (*structural, *dict.fromkeys(traced + untraced))]
 
     def _verdict(self, diagnostics: list[Diagnostic]) -> Verdict:
@@ -274,7 +277,25 @@ def _listed(unchecked: list[OnData], analysis: Analysis) -> tuple[Unchecked, ...
     return tuple(dict.fromkeys(listed))
 
 
-def _undecided_notes(undecided: list[tuple[Site, str]], diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+def _way_to_a_decision(analysis: Analysis) -> str | None:
+    """What the caller has left open, and could give."""
+    graph = analysis.graph
+    if any(weight.is_lost for weight in graph.weights.values()):
+        return "put the model's data file where the model says that it is"
+    inputs = {name: x for name in graph.inputs if isinstance(x := analysis.scope.values[name], AbstractTensor)}
+    if shapeless := next((name for name, x in inputs.items() if x.rank is None), None):
+        return f"give the shape of `{shapeless}` with `--input`"
+    sizes = dict.fromkeys(each.name for x in inputs.values() for dim in dims_in(x) for each in dim.symbols)
+    if free := [name for name in sizes if name in graph.symbols]:
+        options = " ".join(f"--dim {name}=N" for name in free[:_MAX_OPTIONS])
+        more = ", and so on" if len(free) > _MAX_OPTIONS else ""
+        return f"check the sizes that you need, with `{options}`{more}"
+    return None
+
+
+def _undecided_notes(
+    undecided: list[tuple[Site, str]], diagnostics: list[Diagnostic], advice: str | None
+) -> list[Diagnostic]:
     """Why the verdict is undecided, unless a warning says so already. Later reasons mostly follow from the first."""
     if any(each.code in ("unknown-operator", "internal-error", "undecided-branch") for each in diagnostics):
         return []
@@ -282,7 +303,7 @@ def _undecided_notes(undecided: list[tuple[Site, str]], diagnostics: list[Diagno
     notes = []
     for site, reason in list(one_for_each_node.values())[:_MAX_NOTES]:
         message = f"cannot tell whether {site.node.operation.name} works: {reason}"
-        notes.append(placed(Finding(Diagnostic("undecided", message), site), None))
+        notes.append(placed(Finding(Diagnostic("undecided", message, help=advice), site), None))
     return notes
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ...abstract import AbstractTensor
 from ...primitives import Primitive
@@ -40,7 +41,7 @@ def is_learned(reader: Site, place: Place) -> bool:
 
 def is_made_by_a_layer(trail: Sequence[Place]) -> bool:
     """Whether the size comes from a layer's weights, as the channels that a convolution makes do."""
-    steps = zip(trail, trail[1:], strict=False)
+    steps = pairwise(trail)
     return any(place.node and is_learned(Site(place.scope, place.node), source) for place, source in steps)
 
 

@@ -15,6 +15,7 @@ from ..inference.scope import Scope, Site
 from ..ir import Call, Control, Loop, Node, Weight
 from .probing import Part, Probe
 
+MAX_TRACED = 100  # findings; a model with more has one fault in many places
 _MAX_VISITS = 600
 _MAX_ORIGINS = 12
 _MAX_CHAIN = 4
@@ -273,6 +274,14 @@ def origin_of(place: Place) -> Origin:
     return Origin(
         place.name, "constant" if is_constant else "node", text, node.name or None, node.operation.name, node.location
     )
+
+
+def source_text(place: Place) -> str:
+    """What makes the value: "Cast `/norm/Cast`", or "weight `w`"."""
+    origin = origin_of(place)
+    if origin.kind == "node":
+        return f"{origin.op} `{origin.node or origin.value}`"
+    return f"{origin.kind} `{origin.value}`"
 
 
 def _content_text(place: Place) -> str:

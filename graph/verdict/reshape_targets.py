@@ -34,10 +34,12 @@ def baked_entry(old: Shape, new: Shape, target: Sequence[Element], symbol: Symbo
     wanted = [(axis, factor) for axis in before for factor in _factors(axis.dim, symbol)]
     for axis, factor in wanted if len(wanted) > len(given) else ():
         entries = _entries_for(axis, before, after)
-        if rest is not None and rest.dim == axis.dim:
+        if rest is not None and rest.dim == axis.dim and (axis.size == 1 or rest in entries):
             continue
         if any(entry is not rest and symbol in symbols_of(entry.dim) for entry in entries):
             continue
+        if at(factor) == 1 < axis.size and sum(entry.size == 1 for entry in entries) > 1:
+            continue  # in `9 * batch`, nothing says whether the batch comes before the 9 or after it
         if found := _holder(factor, at(factor), entries, rest):
             return found
     return None

@@ -83,7 +83,8 @@ class _ThawingScope(Scope):
         return _ThawingScope(graph, facts, log, caller, frozen=self._frozen, bakes=self._bakes)
 
     def results_of(self, node: Node, check: CheckAndConvert) -> Sequence[Abstract]:
-        operation, inputs = node.operation, self.inputs_of(node)
+        operation = node.operation
+        inputs = given = self.inputs_of(node)
         present = {symbol for x in inputs if x is not None for dim in dims_in(x) for symbol in dim.symbols}
         if (
             present.isdisjoint(self._frozen.symbols)
@@ -102,9 +103,9 @@ class _ThawingScope(Scope):
                 return apply(operation, check, inputs)
             bake = next((each for each in bakes if each.meant is not None), None)
             if bake is None:
-                found += bakes
+                found += [_as_given(each, given) for each in bakes]
                 break
-            found.append(bake)
+            found.append(_as_given(bake, given))
             inputs = _mended(inputs, bake)
         return results  # the trial's, so that what it needs of the size does not become a fact
 
@@ -176,6 +177,11 @@ def dim_at(label: Label) -> Dim | None:
     items = x.shape.dims if label.aspect == "size" else x.elements if label.aspect == "element" else None
     item = items[label.index] if items and -len(items) <= label.index < len(items) else None
     return item if isinstance(item, int | Expr) else None
+
+
+def _as_given(bake: Bake, inputs: Inputs) -> Bake:
+    """With the node's own inputs in its labels, in place of those that are partly mended."""
+    return bake._replace(labels=tuple(attrs.evolve(each, abstract=inputs[each.input]) for each in bake.labels))
 
 
 def _mended(inputs: Inputs, bake: Bake) -> list[Abstract | None]:

@@ -105,7 +105,7 @@ class Resize(Primitive):
                     self.aspect == "stretch" and not check.prove_or_assume(length >= 1) and eq(length + size, 0)
                 )
                 possible = any_of(all_of(length >= 1, size >= 1), stays_empty)
-                needs = "axis {} to have elements both before and after", axis
+                needs = "a size of at least 1 on axis {} of its input and of its result", axis
                 check.require(possible, "invalid-value", *needs, got=(length, size), at=at)
         if self.aspect == "stretch" or len(axes) == 1:
             return wanted

@@ -1,0 +1,62 @@
+"""The errors of a half-finished conversion to float16."""
+
+import pytest
+from onnx_text import model_of
+
+import primcheck as pc
+from primcheck.report.html import to_html
+from primcheck.report.wording import in_full
+
+CONVERTED = """g (float16[n,4] x, int64[n,4] mask, int32[n,4] ids) => (float16[] a, float16[] b, float16[] c, int64[] d)
+    <float16[4] w = {0, 0, 0, 0}, float half = {0.5}, float16[n,4] kept> {
+    kept = Cast <to = 1> (mask)  root = Sqrt (kept)
+    a = Mul (x, root)  b = Add (kept, w)  c = Div (x, half)  d = Add (mask, ids) }"""
+
+
+@pytest.fixture(scope="module")
+def report():
+    return pc.check(model_of(CONVERTED))
+
+
+def test_each_error_names_what_was_left_behind(report):
+    found = {each["value"]: (each["cause"], each["culprit"]) for each in report.to_json()["diagnostics"]}
+    cause = "the model mixes float32 with float16"
+    assert found == {
+        "a": (cause, "float32, from Cast `kept`"),
+        "b": (cause, "float32, from Cast `kept`"),
+        "kept": (cause, "float32, from Cast `kept`"),
+        "c": (cause, "float32, from weight `half`"),
+        "d": (None, None),
+    }
+
+
+def test_the_text_has_one_error_for_the_conversion_and_keeps_other_faults_apart(report):
+    text = str(report)
+    assert "(2 errors)" in text and text.count("error[") == 2
+    assert "- float32, from Cast `kept`, at `a`, `b` and `kept`" in text
+    assert "- float32, from weight `half`, at `c`" in text
+
+
+def test_the_other_forms_list_the_culprits_too(report):
+    assert "float32, from weight `half`, at `c`" in in_full([each for each in report.diagnostics if each.cause])
+    assert "<li>float32, from weight" in to_html([report])
+
+
+def test_the_stray_dtype_is_the_one_that_the_weights_lack():
+    (error,) = pc.check(model_of("g (float16[2] x) => (float[] y) <float[2] w = {1, 2}> { y = Add (x, w) }")).errors
+    assert error.culprit == "float16, from input `x`"
+
+
+def test_a_declaration_that_was_left_behind_is_the_culprit():
+    (error,) = pc.check(model_of("g (float16[2] x) => (float[2] y) <float16[2] w = {0, 0}> { y = Add (x, w) }")).errors
+    assert (error.code, error.culprit) == ("declared-dtype", "float32, from a declaration")
+
+
+def test_a_long_list_of_culprits_is_cut_short_with_a_count():
+    names = [f"w{letter}" for letter in "abcdefghijklmno"]
+    weights = ", ".join(f"float {name} = {{1}}" for name in names)
+    weights += f", float16[16] large = {{{', '.join('0' * 16)}}}"
+    nodes = " ".join(f"{name}_sum = Add (x, {name})" for name in names)
+    report = pc.check(model_of(f"g (float16[2] x) => (float16[2] y) <{weights}> {{ {nodes} y = Relu (x) }}"))
+    assert len(report.errors) == 15 and "(1 error)" in str(report)
+    assert "and 3 more findings" in str(report)
