@@ -43,11 +43,17 @@ def _lacks(analysis: Analysis, name: str, batch: Symbol) -> bool:
 
 
 def _last_fold(analysis: Analysis, batch: Symbol, outputs: set[str]) -> int | None:
+    """The search goes back from the outputs, as far as the values that have an axis for the batch."""
     scope, wanted = analysis.scope, set(outputs)
+
+    def has_batch(name: str) -> bool:
+        x = scope.values[name]
+        return isinstance(x, AbstractTensor) and x.rank is not None and batch.dim in x.shape.dims
+
     for node in reversed(analysis.graph.nodes):
         if wanted.isdisjoint(node.outputs):
             continue
-        wanted.update(node.reads)
+        wanted.update(name for name in node.reads if not has_batch(name))
         if isinstance(node.operation.action, Reshape | Control) and (size := _fold_in(Site(scope, node), batch)):
             return size
     return None

@@ -135,6 +135,7 @@ def test_a_batch_that_is_folded_into_another_axis_is_a_note():
         "y = Reshape (x, rows)",
         "y = ReduceSum <keepdims = 0> (x, first)",
         "shape = Shape (x)  folded = Reshape (x, boxes)  active = Relu (folded)  y = Reshape (active, shape)",
+        "shape = Shape (x)  folded = Reshape (x, boxes)  back = Reshape (folded, shape)  y = ReduceSum (back, first)",
     ],
 )
 def test_a_batch_that_is_stacked_reduced_or_unfolded_again_is_no_fault(body):
