@@ -136,7 +136,9 @@ def repeats(group: Sequence[Diagnostic]) -> str:
     if has_several_culprits(group):
         is_said = group[0].message.startswith(str(group[0].cause))
         return f"{len(group):,} findings have " + ("this cause:" if is_said else f"one cause, that {group[0].cause}:")
-    names = [name for each in group[1:] if (name := node_name(each.node, None, each.value))]
+    # At the same node, only the value tells a repeat from the first.
+    others = (node_name(None if each.node == group[0].node else each.node, None, each.value) for each in group[1:])
+    names = list(filter(None, dict.fromkeys(others)))
     times = "twice" if len(group) == 2 else f"{len(group):,} times"
     return f"this occurs {times}" + (f"; also at {listed(names)}" if names else "")
 

@@ -46,6 +46,7 @@ class Finding:
     diagnostic: Diagnostic
     site: Site | None
     clash: Predicate | None = None  # the requirement, if it was the facts that refuted it
+    scope: Scope | None = None  # that of the value, if it is about a declaration
 
 
 @attrs.frozen(eq=False)

@@ -28,7 +28,9 @@ from ..ir import Declared, Graph
 def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
     """Findings for one run of a graph. `facts` are those of a run that succeeds."""
     graph = scope.graph
-    yield from _untrue_inputs(scope)
+    untrue_inputs = list(_untrue_inputs(scope))
+    yield from untrue_inputs
+    said = {each.diagnostic.message for each in untrue_inputs}
     is_exact, outputs = scope.caller is None and not scope.follows_fault, set(graph.outputs)
     stale: dict[str, str] = {}  # each value with a stale shape, and the first of those that lead to it
     clashes: dict[tuple[int, Declared], bool] = {}
@@ -38,7 +40,8 @@ def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
             continue
         if declared.dtype not in (None, value.dtype) and value.dtype is not unknown_dtype:
             message = f"`{name}` is declared {declared.dtype}, but is {value.dtype}"
-            yield _finding(scope, name, Diagnostic("declared-dtype", message, value=name))
+            if message not in said:  # a body may declare an input twice
+                yield _finding(scope, name, Diagnostic("declared-dtype", message, value=name))
         if (key := (id(value), declared)) not in clashes:
             clashes[key] = _clashes(value, declared, facts, is_exact=is_exact)
         if clashes[key]:
@@ -64,12 +67,12 @@ def _untrue_inputs(scope: Scope) -> Iterator[Finding]:
         stated, given = dtype_in(declared), dtype_in(scope.values[name])
         if stated is not given and unknown_dtype not in (stated, given):
             message = f"`{name}` is declared {stated}, but is {given}"
-            yield Finding(Diagnostic("declared-dtype", message, value=name), scope.caller)
+            yield Finding(Diagnostic("declared-dtype", message, value=name), scope.caller, scope=scope)
 
 
 def _finding(scope: Scope, name: str, diagnostic: Diagnostic) -> Finding:
     node = scope.graph.producers.get(name)
-    return Finding(diagnostic, Site(scope, node) if node else None)
+    return Finding(diagnostic, Site(scope, node) if node else None, scope=scope)
 
 
 def _clashes(value: AbstractTensor, declared: Declared, facts: Facts, *, is_exact: bool) -> bool:

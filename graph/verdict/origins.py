@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...abstract import Abstract, AbstractTensor, DType, Expr, Ratio, Span, dim_text
 from ...abstract.dtypes import bool_
 from ...checks import Aspect, Label, Origin
-from ..inference.data_dependence import deciding_inputs
+from ..inference.data_dependence import deciding_inputs, operand_names
 from ..inference.scope import Scope, Site
 from ..ir import Call, Control, Loop, Node, Weight
 from .probing import Part, Probe
@@ -256,12 +256,12 @@ def resolved(place: Place) -> Place:
         node, inputs = scope.caller.node, list(scope.graph.inputs)
         if name in inputs:
             index = inputs.index(name)
-            is_passed = isinstance(node.operation.action, Call) or (
-                isinstance(node.operation.action, Loop) and index > 1
-            )
-            if not is_passed or index >= len(node.inputs):
+            action, operands = node.operation.action, operand_names(scope.caller)
+            # Any other node gives its body parts of its operands, which share only their dtype.
+            is_passed = index > 1 if isinstance(action, Loop) else isinstance(action, Call) or place.aspect == "dtype"
+            if not is_passed or index >= len(operands):
                 break
-            name = node.inputs[index]
+            name = operands[index]
         scope = scope.caller.scope
     return place._replace(scope=scope, name=name)
 

@@ -60,3 +60,49 @@ def test_a_long_list_of_culprits_is_cut_short_with_a_count():
     report = pc.check(model_of(f"g (float16[2] x) => (float16[2] y) <{weights}> {{ {nodes} y = Relu (x) }}"))
     assert len(report.errors) == 15 and "(1 error)" in str(report)
     assert "and 3 more findings" in str(report)
+
+
+def test_branches_that_differ_in_precision_share_the_cause():
+    report = pc.check(
+        model_of("""g (float16[2] x, float16[2] test) => (float16[] y, float16[] z) <float16[2] w = {0, 0}> {
+        most = ReduceMax <keepdims = 0> (test)  on = Cast <to = 9> (most)  wide = Cast <to = 1> (x)  z = Add (wide, w)
+        y = If <then_branch = a () => (float16[] p) { p = Relu (x) },
+                else_branch = b () => (float[] q) { q = Relu (wide) }> (on) }""")
+    )
+    assert {each.value: each.culprit for each in report.errors} == dict.fromkeys("yz", "float32, from Cast `wide`")
+    assert "(1 error)" in str(report)
+
+
+def test_a_loop_body_that_was_not_converted_is_one_fault():
+    report = pc.check(
+        model_of("""g (float16[2] x, int64 n) => (float16[] y) <float16[2] w = {0, 0}> {
+        y = Loop <body = b (int64 i, bool on, float[2] old) => (bool more, float[2] new) <float[2] old> {
+            more = Identity (on)  new = Cast <to = 1> (old) }> (n, "", x) }""")
+    )
+    assert [(each.code, each.value, each.culprit) for each in report.errors] == [
+        ("dtype-mismatch", "y", "float32, from Cast `new`"),
+        ("declared-dtype", "old", "float32, from a declaration"),
+    ]
+    assert "(1 error)" in str(report)
+
+
+def test_a_dtype_is_traced_out_of_a_scan():
+    (error,) = pc.check(
+        model_of("""g (float16[t,2] x) => (float16[] y) <float16[2] w = {0, 0}> {
+        wide = Cast <to = 1> (x)
+        y = Scan <num_scan_inputs = 1, body = b (float[2] row) => (float16[2] sum) { sum = Add (w, row) }> (wide) }""")
+    ).errors
+    assert error.culprit == "float32, from Cast `wide`"
+
+
+def test_operands_that_should_not_have_been_converted_are_one_fault():
+    report = pc.check(
+        model_of("""g (float16[1,1,4] x) => (float16[] y, float16[] z, int64[] other)
+        <float16[3] scales = {15360, 15360, 16384}, int64[1] n = {1}> {
+        half = Cast <to = 10> (n)  y = Resize (x, "", scales)  z = Gather (x, half)  other = Sqrt (n) }""")
+    )
+    assert {each.value: each.culprit for each in report.errors if each.cause} == {
+        "y": "float16, from weight `scales`",
+        "z": "float16, from Cast `half`",
+    }
+    assert "(2 errors)" in str(report)
