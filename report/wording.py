@@ -22,6 +22,7 @@ from .places import portable
 _LONGEST_FORMULA = 240
 _LONGEST_AXIS, _MOST_ELEMENTS = 10**6, 1 << 26  # of an input that is taken for a real one
 _MAX_CULPRITS = 12
+_LONGEST_LIST = 160  # in characters, of the nodes at which one culprit shows
 IN_JSON = "(in full with --format json)"
 UNCHECKED = "unchecked, since the data decides"
 
@@ -133,7 +134,7 @@ def repeats(group: Sequence[Diagnostic]) -> str:
     """Where else a fault occurs; empty if nowhere."""
     if len(group) == 1:
         return ""
-    if has_several_culprits(group):
+    if _are_symptoms(group):
         is_said = group[0].message.startswith(str(group[0].cause))
         return f"{len(group):,} findings have " + ("this cause:" if is_said else f"one cause, that {group[0].cause}:")
     # At the same node, only the value tells a repeat from the first.
@@ -143,22 +144,27 @@ def repeats(group: Sequence[Diagnostic]) -> str:
     return f"this occurs {times}" + (f"; also at {listed(names)}" if names else "")
 
 
-def has_several_culprits(group: Sequence[Diagnostic]) -> bool:
-    return any(each.culprit != group[0].culprit for each in group)
+def _are_symptoms(group: Sequence[Diagnostic]) -> bool:
+    """Whether they are different findings with one cause, rather than one that recurs."""
+    return group[0].cause is not None and len({(each.code, each.op, each.culprit) for each in group}) > 1
 
 
 def culprits(group: Sequence[Diagnostic]) -> list[str]:
     """What there is to mend, each with the nodes at which it shows; empty if the first finding says it all."""
-    kinds = culprit_groups(group) if has_several_culprits(group) else []
+    kinds = culprit_groups(group) if _are_symptoms(group) else []
     lines = []
     for kind in kinds[:_MAX_CULPRITS]:
         others = len({each.culprit for each in kind}) - 1
         like = f" (and {others:,} more like it)" if others else ""
         names = list(dict.fromkeys(node_name(each.node, None, each.value) for each in kind))
-        lines.append(located(f"{kind[0].culprit}{like}, at {listed(names, 2)}", kind[0].location))
+        lines.append(located(f"{kind[0].culprit}{like}, at {listed(names, _how_many_fit(names))}", kind[0].location))
     if left_out := sum(map(len, kinds[_MAX_CULPRITS:])):
         lines.append(f"and {counted(left_out, 'more finding')} {IN_JSON}")
     return lines
+
+
+def _how_many_fit(names: Sequence[str]) -> int:
+    return max(2, sum(length <= _LONGEST_LIST for length in itertools.accumulate(len(name) + 2 for name in names)))
 
 
 def step(origin: Origin) -> str:

@@ -6,7 +6,7 @@ whatever its size or dtype.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from ...abstract import UNKNOWN, Abstract, AbstractSequence, AbstractTensor, Symbol, SymbolKind, dims_in
@@ -51,7 +51,7 @@ class DataDependence:
                 while step is not None:
                     self._answers[step], step = True, readers[step]
                 return True
-            for source in self._sources(subject):
+            for source in sources_of(subject, self._causes):
                 if source not in readers:
                     readers[source] = subject
                     pending.append(source)
@@ -72,21 +72,23 @@ class DataDependence:
             return not action.is_lost
         return node is not None and draws(Site(scope, node))
 
-    def _sources(self, subject: Subject) -> Iterator[Subject]:
-        if isinstance(subject, Symbol):
-            cause = self._causes.get(subject, frozenset()) if subject.kind is SymbolKind.DATA else frozenset()
-            yield from _deciders(cause) if isinstance(cause, Site) else cause
-            return
-        yield from _sizes_in(subject.abstract)
-        if _is_known(subject.abstract):
-            return
-        scope, name = subject
-        if (node := scope.graph.producers.get(name)) is not None:
-            yield from _sources_of_output(Site(scope, node), name)
-        elif scope.caller is not None and name in scope.graph.inputs:
-            yield from _sources_of_input(scope, scope.caller, list(scope.graph.inputs).index(name))
-        elif scope.caller is not None and name in scope.graph.captures:
-            yield Elements(scope.caller.scope, name)
+
+def sources_of(subject: Subject, causes: Mapping[Symbol, Site | frozenset[Symbol]]) -> Iterator[Subject]:
+    """What it follows from, one step back."""
+    if isinstance(subject, Symbol):
+        cause = causes.get(subject, frozenset()) if subject.kind is SymbolKind.DATA else frozenset()
+        yield from _deciders(cause) if isinstance(cause, Site) else cause
+        return
+    yield from _sizes_in(subject.abstract)
+    if _is_known(subject.abstract):
+        return
+    scope, name = subject
+    if (node := scope.graph.producers.get(name)) is not None:
+        yield from _sources_of_output(Site(scope, node), name)
+    elif scope.caller is not None and name in scope.graph.inputs:
+        yield from _sources_of_input(scope, scope.caller, list(scope.graph.inputs).index(name))
+    elif scope.caller is not None and name in scope.graph.captures:
+        yield Elements(scope.caller.scope, name)
 
 
 def draws(site: Site) -> bool:

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 import attrs
 
-from ...abstract import AbstractTensor, Cond, Dim, Predicate, all_of, dims_in, maximum, minimum
+from ...abstract import AbstractTensor, Cond, Dim, Predicate, all_of, maximum, minimum
 from ...abstract.symbolic.dims import input_sizes_in, term_order
 from ...abstract.symbolic.predicates import Compare
 from ...checks import LARGE_SIZE, Diagnostic, Facts, Location
 from ...checks.prover.bounds import as_range
 from ...checks.prover.search import find_sizes
 from ..inference.analysis import Analysis
-from ..inference.scope import Finding, Site
+from ..inference.scope import Finding
 from ..inference.setting import Setting
 from .baked_sizes import baked_sizes
 from .conditions import SimplifiedCondition, main_cases, simplify_conditions, simplify_limits
@@ -25,10 +25,10 @@ from .mixed_precision import with_precision_causes
 from .origins import MAX_TRACED, OriginFinder
 from .placing import node_name, placed
 from .sorting import OnData, OnElements, sort_requirements
+from .undecided import undecided_notes
 
 FAILS_ON_DATA = "fails-on-some-data"
-_MAX_NOTES = 5  # on why the verdict is undecided
-_MAX_OPTIONS = 4  # in the advice of such a note
+_EXPLAIN_UNDECIDED = ("unknown-operator", "internal-error", "undecided-branch")  # and so need no note beside them
 
 
 class Verdict(enum.StrEnum):
@@ -208,8 +208,8 @@ class _Draft:
         finder = OriginFinder()
         diagnostics = self._diagnostics(finder)
         verdict = self._verdict(diagnostics)
-        if verdict is Verdict.UNDECIDED:
-            notes = _undecided_notes(self.undecided, diagnostics, _way_to_a_decision(self.analysis))
+        if verdict is Verdict.UNDECIDED and not any(each.code in _EXPLAIN_UNDECIDED for each in diagnostics):
+            notes = undecided_notes(self.analysis, self.undecided, self.ends.lost)
             diagnostics += [_presented(note, self.analysis) for note in notes]
         conditions = []
         for condition, main_case in zip(self.conditions, self.main_cases, strict=True):
@@ -275,36 +275,6 @@ def _listed(unchecked: list[OnData], analysis: Analysis) -> tuple[Unchecked, ...
             text = analysis.present_text(needs)
             listed.append(Unchecked(node.value, text, node_name(site), node.operation.name, node.location))
     return tuple(dict.fromkeys(listed))
-
-
-def _way_to_a_decision(analysis: Analysis) -> str | None:
-    """What the caller has left open, and could give."""
-    graph = analysis.graph
-    if any(weight.is_lost for weight in graph.weights.values()):
-        return "put the model's data file where the model says that it is"
-    inputs = {name: x for name in graph.inputs if isinstance(x := analysis.scope.values[name], AbstractTensor)}
-    if shapeless := next((name for name, x in inputs.items() if x.rank is None), None):
-        return f"give the shape of `{shapeless}` with `--input`"
-    sizes = dict.fromkeys(each.name for x in inputs.values() for dim in dims_in(x) for each in dim.symbols)
-    if free := [name for name in sizes if name in graph.symbols]:
-        options = " ".join(f"--dim {name}=N" for name in free[:_MAX_OPTIONS])
-        more = ", and so on" if len(free) > _MAX_OPTIONS else ""
-        return f"check the sizes that you need, with `{options}`{more}"
-    return None
-
-
-def _undecided_notes(
-    undecided: list[tuple[Site, str]], diagnostics: list[Diagnostic], advice: str | None
-) -> list[Diagnostic]:
-    """Why the verdict is undecided, unless a warning says so already. Later reasons mostly follow from the first."""
-    if any(each.code in ("unknown-operator", "internal-error", "undecided-branch") for each in diagnostics):
-        return []
-    one_for_each_node = {site.node: (site, reason) for site, reason in undecided}
-    notes = []
-    for site, reason in list(one_for_each_node.values())[:_MAX_NOTES]:
-        message = f"cannot tell whether {site.node.operation.name} works: {reason}"
-        notes.append(placed(Finding(Diagnostic("undecided", message, help=advice), site), None))
-    return notes
 
 
 def _reported(condition: SimplifiedCondition, main_case: Cond, finder: OriginFinder) -> Condition:

@@ -24,7 +24,7 @@ from ...abstract.symbolic.monotony import for_all
 from ...abstract.symbolic.predicates import Compare, Junction, conjuncts
 from ...checks import Facts, Requirement
 from ..inference import Analysis
-from ..inference.data_dependence import Elements
+from ..inference.data_dependence import Elements, Subject
 from ..inference.refinement import recheck
 from ..inference.scope import Finding, RecordedLimit, RecordedRequirement, RecordedSkip, Site
 from ..inference.upstream import Upstream
@@ -67,6 +67,7 @@ class Sorted:
     data_sites: set[Site] = attrs.Factory(set)  # the nodes of those three, which a run must check
     unchecked: list[OnData] = attrs.Factory(list)
     undecided: list[tuple[Site, str]] = attrs.Factory(list)
+    lost: dict[Site, list[Subject]] = attrs.Factory(dict)  # what such a node needs to know
     assumptions: list[Predicate] = attrs.Factory(list)  # that input sizes are at least 1
     limits: list[Predicate] = attrs.Factory(list)  # that they are small
 
@@ -108,10 +109,11 @@ class _Sorter:
     def add_skipped(self, skip: RecordedSkip) -> None:
         skipped, site, _ = skip
         values = [Elements(site.scope, site.node.inputs[position]) for position in skipped.operands]
-        if self._analysis.data.reaches([*values, *skipped.sizes]):
+        subjects: list[Subject] = [*values, *skipped.sizes]
+        if self._analysis.data.reaches(subjects):
             self._add_on_data(skip)
         elif not self._is_proved_on_a_closer_look(skip):
-            self._add_lost(site, skipped.needs, "a size" if skipped.sizes else "a value")
+            self._add_lost(site, skipped.needs, "a size" if skipped.sizes else "a value", subjects)
 
     def add_ranges(self) -> None:
         """A range is an element condition only if some node that needs it runs in every case."""
@@ -170,13 +172,14 @@ class _Sorter:
             if is_on_data:
                 self.result.unchecked.append(OnData(site, f"{needs} ({cond})", is_on_sizes=True))
             else:
-                self._add_lost(site, needs, "a size")
+                self._add_lost(site, needs, "a size", cond.symbols)
 
-    def _add_lost(self, site: Site, needs: str, what: str) -> None:
+    def _add_lost(self, site: Site, needs: str, what: str, subjects: Iterable[Subject]) -> None:
         reason = f"it needs {needs}, and {what} there could not be worked out"
         if any(weight.is_lost for weight in self._analysis.graph.weights.values()):
             reason += "; some small constants are in a data file that could not be read"
         self.result.undecided.append((site, reason))
+        self.result.lost.setdefault(site, list(subjects))
 
     def _is_proved_on_a_closer_look(self, skip: RecordedSkip) -> bool:
         if skip.skipped.sizes or isinstance(skip.site.node.operation.action, Control):

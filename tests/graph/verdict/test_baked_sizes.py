@@ -153,3 +153,9 @@ def test_a_batch_that_is_stacked_reduced_or_unfolded_again_is_no_fault(body):
 def test_a_healthy_model_is_not_inferred_again(text, monkeypatch):
     monkeypatch.setattr("primcheck.graph.verdict.baked_sizes.find_bakes", None)
     assert not baked(text)
+
+
+def test_the_text_names_each_node_that_shares_a_constant():
+    nodes = " ".join(f"{name} = Reshape (x, row)" for name in "abcdef")
+    text = str(pc.check(model_of(TWICE.replace("split = ", f"{nodes} split = "))))
+    assert "at `a`, `b`, `c`, `d`, `e`, `f` and `y`" in text

@@ -153,16 +153,3 @@ def test_known_sizes_are_not_put_down_to_the_data_beside_them():
         to = Concat <axis = 0> (less, marks)  y = ConstantOfShape(to)"""
     report = check("float[n] x, bool[1] mask", nodes)
     assert (conditions(report), str(report.outputs["y"])) == (["n >= 2"], "float32[n - 2, n0]")
-
-
-@pytest.mark.parametrize(
-    ("declared", "advice"), [("float[] x", "shape of `x` with `--input`"), ("float[n,m] x", "`--dim n=N --dim m=N`")]
-)
-def test_an_undecided_note_asks_for_what_was_left_open(declared, advice):
-    report = pc.check(
-        model_of(f"""g ({declared}) => (float[] y) {{
-        shape = Shape (x)  real = Cast <to = 1> (shape)  wave = Sin (real)  to = Cast <to = 7> (wave)
-        y = Reshape (x, to) }}""")
-    )
-    assert report.verdict == "undecided"
-    assert report.diagnostics and all(advice in each.help for each in report.diagnostics)
