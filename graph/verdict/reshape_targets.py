@@ -71,7 +71,11 @@ def _entries_for(axis: _Axis, before: Sequence[_Axis], after: Sequence[_Axis]) -
     is_next_kept = (
         any(other.start == axis.end and other[2:] == touching[-1][2:] for other in before) if touching else False
     )
-    return sorted(touching, key=lambda entry: (entry.size > 1, (entry.start < axis.start) != is_next_kept))
+    entries = sorted(touching, key=lambda entry: (entry.size > 1, (entry.start < axis.start) != is_next_kept))
+    # In a row of ones, each axis has the entry at its own place in the row.
+    earlier = sum(other.start == axis.start for other in before[: axis.position])
+    ones = sum(entry.size == 1 for entry in entries)
+    return entries[min(earlier, max(ones - 1, 0)) :]
 
 
 def _holder(factor: Expr, size: int, entries: Sequence[_Axis], rest: _Axis | None) -> tuple[int, Dim] | None:

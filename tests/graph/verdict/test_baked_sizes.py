@@ -60,6 +60,11 @@ def test_the_entry_is_the_one_that_covers_the_axis(dims, target, position, meant
     assert found.culprit == f"entry {position} of {list(target)}, from weight `to`, seems to stand for {meant}"
 
 
+def test_a_size_of_one_keeps_its_place_among_other_ones():
+    (found,) = baked("g (float[1,c,4] x) => (float[] y) <int64[4] to = {1, 1, 2, 2}> { y = Reshape (x, to) }")
+    assert found.culprit == "entry 1 of [1, 1, 2, 2], from weight `to`, seems to stand for c"
+
+
 def test_no_entry_is_named_where_several_would_do():
     (found,) = baked("""g (float[9,n,4] x) => (float[] y) <int64[2] rows = {-1, 4}, int64[4] to = {1, 9, 1, 4}> {
         flat = Reshape (x, rows)  y = Reshape (flat, to) }""")
