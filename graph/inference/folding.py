@@ -22,8 +22,8 @@ def fold(primitive: Primitive, operands: Sequence[Abstract | None], result: Resu
     if isinstance(result, AbstractTensor) and not _is_foldable(result):
         return result
     results = result if isinstance(result, tuple) else (result,)
-    outputs = [each for each in results if isinstance(each, AbstractTensor) and _is_foldable(each)]
-    if primitive.is_random or len(outputs) < len(results):
+    outputs = [each for each in results if isinstance(each, AbstractTensor) and _is_small(each)]
+    if primitive.is_random or len(outputs) < len(results) or not any(map(_is_foldable, outputs)):
         return result
     pool: list[Element] = []
     arrays = _arrays(primitive, operands, pool)
@@ -35,16 +35,23 @@ def fold(primitive: Primitive, operands: Sequence[Abstract | None], result: Resu
     except CheckError:  # no kernel, or a fault in the data that is the rules' to report
         return result
     folded = tuple(
-        output.holding(pool[i] for i in array.ravel().tolist()) if pool else AbstractTensor.of(array)
+        _filled(output, array, pool) if _is_foldable(output) else output
         for output, array in zip(outputs, computed if isinstance(computed, tuple) else (computed,), strict=True)
     )
     return folded if isinstance(result, tuple) else folded[0]
 
 
+def _filled(output: AbstractTensor, array: np.ndarray, pool: Sequence[Element]) -> AbstractTensor:
+    return output.holding(pool[i] for i in array.ravel().tolist()) if pool else AbstractTensor.of(array)
+
+
 def _is_foldable(x: AbstractTensor) -> bool:
-    if x.elements is not None or (dims := x.shape.static) is None:
-        return False
-    return 0 < prod(dims) <= element_limit(x.dtype)
+    """Whether folding could tell more of it. One result that is so is enough: the others may be empty."""
+    return x.elements is None and _is_small(x) and 0 not in x.shape.dims
+
+
+def _is_small(x: AbstractTensor) -> bool:
+    return (dims := x.shape.static) is not None and prod(dims) <= element_limit(x.dtype)
 
 
 def _arrays(primitive: Primitive, operands: Sequence[Abstract | None], pool: list[Element]) -> list[Any] | None:
@@ -58,12 +65,16 @@ def _arrays(primitive: Primitive, operands: Sequence[Abstract | None], pool: lis
         if not isinstance(x, AbstractTensor) or dims is None or (count := prod(dims)) > element_limit(x.dtype):
             return None
         if parameter_of(primitive.signature, index).moved:
-            if x.spans is not None:  # the rule has kept those bounds, which say more than unknown elements would
+            if (
+                count and x.spans is not None
+            ):  # the rule has kept those bounds, which say more than unknown elements would
                 return None
             arrays.append(np.arange(len(pool), len(pool) + count).reshape(dims))
             pool += x.elements or [None] * count
         elif (value := x.value) is not None:
             arrays.append(value)
+        elif not count and element_limit(x.dtype):
+            arrays.append(np.empty(dims, x.dtype.numpy))
         else:
             return None
     return arrays if not pool or any(item is not None for item in pool) else None

@@ -85,12 +85,14 @@ def joined_spans(
     check: CheckAndConvert, result: AbstractTensor, parts: Sequence[AbstractTensor], *, as_columns: bool
 ) -> AbstractTensor:
     """`result` holds all of `parts`; `as_columns` if each is one position on its last axis."""
+    if not as_columns:
+        parts = [x for x in parts if x.rank is None or 0 not in x.shape.dims] or parts
     if is_small(result) and all(x.elements is not None for x in parts):  # folding knows more
         return result
     spans = [Span(*span[:3]) for x in parts if (span := span_of(x)) is not None]
     if len(spans) < len(parts):
         return result
-    if as_columns:
+    if as_columns or len(spans) == 1:
         return result.within(*spans)
     whole = hull(spans)
     whole = whole._replace(attained=whole.attained and all(check.proves(x.shape.size >= 1) for x in parts))

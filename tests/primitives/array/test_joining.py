@@ -56,3 +56,20 @@ def test_computed_lengths_must_not_be_negative():
 )
 def test_refusals(nodes, code):
     assert codes(check("float[2, 3] x", nodes))[0] == code
+
+
+@pytest.mark.parametrize("sizes", [[1, 1, 0], [0, 1, 1], [2, 0, 0], [1, 0, 1]], ids=str)
+def test_an_empty_part_does_not_lose_the_elements_of_the_others(sizes):
+    nodes = f"s = Shape(x)  p, q, r = Split(s, {sizes})  t = Concat <axis = 0> (p, q, r)  y = Reshape(x, t)"
+    report = check("float[b, n] x", nodes)
+    assert (report.verdict, shape(report)) == ("valid", "b, n")
+
+
+def test_an_empty_part_does_not_lose_the_bounds_of_the_others():
+    nodes = "n = Size(x)  r = Range(0, n, 1)  i = Concat <axis = 0> (r, none)  y = Gather(table, i)"
+    assert conditions(check("float[n] x, int64[0] none, float[8] table", nodes)) == ["n <= 8"]
+
+
+def test_an_empty_operand_does_not_stop_folding():
+    nodes = "total = ReduceProd(none)  y = ConstantOfShape(total)"
+    assert shape(check("int64[0] none", nodes)) == "1"
