@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, TypeAlias
 
+from .dtypes import DType
 from .symbolic.dims import Dim
 from .symbolic.predicates import Cond
 
@@ -13,15 +14,42 @@ MAX_ELEMENTS = 128
 MAX_FLOAT_ELEMENTS = 16
 
 
+class Rounding(NamedTuple):
+    """How far a float is from its ideal value: by `low` to `high` times `magnitude / denominator`."""
+
+    magnitude: Dim  # the absolute value of the numerator, or more where terms have cancelled
+    low: float
+    high: float
+    # Whether the float may be below, or above, an ideal value that is whole.
+    may_fall_short: bool
+    may_exceed: bool
+    covers_halves: bool = False  # whether those two also speak of halves, quarters and the other binary fractions
+
+    @property
+    def worst(self) -> float:
+        return max(abs(self.low), abs(self.high))
+
+
 class Ratio(NamedTuple):
-    """A float computed from sizes, whose ideal value is `numerator / denominator`."""
+    """A float computed from sizes. It is less than `1 / denominator` from its ideal value `numerator / denominator`."""
 
     numerator: Dim
     denominator: Dim  # positive
-    # If not, it has been rounded: it still lies between the same whole numbers as the ideal
-    # value and equals it where that is whole, but a multiple of it might not.
-    exact: bool
-    provided: Cond  # the sizes are small enough for all that; assumed once a size depends on it
+    provided: Cond = True  # the sizes are small enough for all this; assumed once a size depends on it
+    error: Rounding | None = None
+    narrowest: DType | None = None  # the 16-bit dtype that it has been through, if any
+
+    @property
+    def exact(self) -> bool:
+        return self.error is None
+
+    @property
+    def may_fall_short(self) -> bool:
+        return self.error is not None and self.error.may_fall_short
+
+    @property
+    def may_exceed(self) -> bool:
+        return self.error is not None and self.error.may_exceed
 
 
 # A bool is 0 or 1, and None is an element that is not known.

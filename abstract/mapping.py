@@ -54,7 +54,8 @@ def _element(item: Element, change: Callable[[Expr], Dim]) -> Element:
     if type(item) is not Ratio:
         return item
     numerator, denominator = _dims(item[:2], change)
-    return Ratio(numerator, denominator, item.exact, item.provided)
+    error = item.error and item.error._replace(magnitude=_dims([item.error.magnitude], change)[0])
+    return item._replace(numerator=numerator, denominator=denominator, error=error)
 
 
 def dims_in(value: Abstract) -> Iterator[Expr]:

@@ -261,6 +261,13 @@ CODES: dict[str, Code] = {
         "A Reshape target that is both an initializer and an input.",
         "Remove the initializer from the inputs if it is meant to be constant.",
     ),
+    "size-rounds": Code(
+        _NOTE,
+        "A size is computed in a 16-bit float, so the report holds only for the small sizes that it assumes. "
+        "It is a warning if a contract takes in larger ones, and is not proved.",
+        "After a conversion to float16, `ceil(n / 2)` is wrong at n = 2049.",
+        "Leave the nodes that compute sizes out of the conversion, or bound the size with `--dim`.",
+    ),
     "attribute-ignored": Code(
         _NOTE,
         "The same thing is given as an attribute and as an input. The input wins.",

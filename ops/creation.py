@@ -163,9 +163,11 @@ class Range(Arange):
 
     def _check_direction(self, check: CheckAndConvert, scalars: Sequence[AbstractTensor], items: list[Any]) -> None:
         """For floats that follow from sizes, and for what is not known."""
-        start, limit, delta = map(ratios.as_ratio, items)
-        gap = start and limit and ratios.combine(check, "-", limit, start)
-        if gap and delta and check.assume_small(all_of(gap.provided, delta.provided)):
+        dtype = scalars[0].dtype if scalars[0].dtype.is_float else dtypes.float32
+        start, limit, delta = (ratios.as_ratio(item, dtype) for item in items)
+        gap = start and limit and ratios.combine(check, "-", limit, start, dtype)
+        signed = [ratio for ratio in (gap, delta) if ratio and not (ratio.may_fall_short or ratio.may_exceed)]
+        if gap and delta and len(signed) == 2 and all(ratios.rely_on(check, ratio) for ratio in signed):
             check.require(gap.numerator * delta.numerator >= 0, "invalid-value", _TOWARDS_LIMIT)
         else:
             check.skip(_TOWARDS_LIMIT, on=scalars)

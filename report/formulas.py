@@ -10,6 +10,7 @@ from ..abstract.symbolic.division import FloorDiv
 from ..abstract.symbolic.evaluation import operands_of
 from ..abstract.symbolic.piecewise import Extremum
 from ..abstract.symbolic.predicates import Compare, Junction
+from ..abstract.symbolic.roots import FloorSqrt
 
 
 class Formulas:
@@ -63,4 +64,6 @@ def _kind(term: Term) -> str:
         return "and" if term.is_all else "or"
     if isinstance(term, Extremum):
         return "max" if term.is_max else "min"
+    if isinstance(term, FloorSqrt):
+        return "sqrt"
     return "//" if isinstance(term, FloorDiv) else "if"

@@ -11,10 +11,18 @@ function floorDivide(a, b) {
   return a % b !== 0n && a < 0n !== b < 0n ? quotient - 1n : quotient;
 }
 
+function floorSqrt(a) {
+  if (a <= 0n) return 0n;
+  let root = a;
+  while (root * root > a) root = (root + a / root) / 2n;
+  return root;
+}
+
 const OPERATIONS = {
   "+": (xs) => xs.reduce((a, b) => a + b),
   "*": (xs) => xs.reduce((a, b) => a * b),
   "//": ([a, b]) => floorDivide(a, b),
+  sqrt: ([a]) => floorSqrt(a),
   min: (xs) => xs.reduce((a, b) => (b < a ? b : a)),
   max: (xs) => xs.reduce((a, b) => (b > a ? b : a)),
   ">= 0": ([x]) => x >= 0n,

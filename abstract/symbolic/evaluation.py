@@ -12,6 +12,7 @@ from .dims import Atom, Dim, Expr, Symbol, Term, from_terms, product, total
 from .division import FloorDiv, floordiv
 from .piecewise import Extremum, Select, extremum, select
 from .predicates import Compare, Cond, Junction, Predicate, compare, join
+from .roots import FloorSqrt, floor_sqrt, root_of_number
 
 
 class Point:
@@ -48,6 +49,8 @@ class Point:
         if isinstance(term, FloorDiv):
             divisor = self(term.denominator)
             return self(term.numerator) // divisor if divisor else 0
+        if isinstance(term, FloorSqrt):
+            return root_of_number(self(term.radicand))
         if isinstance(term, Extremum):
             return (max if term.is_max else min)(map(self, term.parts))
         if isinstance(term, Junction):
@@ -65,12 +68,20 @@ class Grid(Point):
                 return self(term.numerator) // term.denominator
             divisor = self(term.denominator)
             return np.where(divisor == 0, 0, self(term.numerator) // np.where(divisor == 0, 1, divisor))
+        if isinstance(term, FloorSqrt):
+            return _roots(np.asarray(self(term.radicand)))
         if isinstance(term, Extremum):
             return reduce(np.maximum if term.is_max else np.minimum, map(self, term.parts))
         if isinstance(term, Junction):
             return reduce(np.logical_and if term.is_all else np.logical_or, map(self, term.parts))
         assert isinstance(term, Select)
         return np.where(self(term.test), self(term.then), self(term.otherwise))
+
+
+def _roots(numbers: np.ndarray) -> np.ndarray:
+    if numbers.dtype == object or numbers.max(initial=0) >= 1 << 52:  # beyond what float64 gets right
+        return np.asarray(np.frompyfunc(root_of_number, 1, 1)(numbers), numbers.dtype)
+    return np.asarray(np.sqrt(np.maximum(numbers, 0)), numbers.dtype)
 
 
 def evaluate(term: Term | int, sizes: Mapping[str, int]) -> int:
@@ -129,6 +140,8 @@ class Rewriter:
         """A compound atom over its rewritten operands."""
         if isinstance(atom, FloorDiv):
             return floordiv(self(atom.numerator), self(atom.denominator))
+        if isinstance(atom, FloorSqrt):
+            return floor_sqrt(self(atom.radicand))
         if isinstance(atom, Extremum):
             parts = tuple(map(self, atom.parts))
             return atom.dim if parts == atom.parts else extremum(atom.is_max, parts)
@@ -145,6 +158,8 @@ def operands_of(term: Term) -> tuple[Term | int, ...]:
         return term.parts
     if isinstance(term, FloorDiv):
         return term.numerator, term.denominator
+    if isinstance(term, FloorSqrt):
+        return (term.radicand,)
     return (term.test, term.then, term.otherwise) if isinstance(term, Select) else ()
 
 

@@ -7,6 +7,7 @@ from .division import FloorDiv
 from .evaluation import Rewriter
 from .piecewise import Extremum
 from .predicates import Compare, Cond, Junction, all_of, any_of
+from .roots import FloorSqrt
 
 _RISES, _FALLS = 1, -1
 
@@ -56,6 +57,8 @@ def _direction_of_atom(atom: Atom, symbol: Symbol) -> int | None:
         return _RISES
     if isinstance(atom, FloorDiv) and isinstance(atom.denominator, int):
         return _direction(atom.numerator, symbol)
+    if isinstance(atom, FloorSqrt):
+        return _direction(atom.radicand, symbol)
     if isinstance(atom, Extremum):
         return _common([_direction(part, symbol) for part in atom.parts])
     return None

@@ -10,6 +10,7 @@ from .dims import Dim, complexity_of, product, symbol
 from .division import ceildiv, exact_quotient, floordiv
 from .piecewise import extremum, select
 from .predicates import Cond, eq, join, ne, negate
+from .roots import floor_sqrt
 
 MAX_TEXT_LENGTH = 2000
 MAX_COMPLEXITY = 400  # of a dim anywhere; inference gives a larger one a name of its own
@@ -56,6 +57,15 @@ def _syntax(text: str) -> ast.expr:
     raise ValueError(f"cannot read {text!r} as an expression over sizes")
 
 
+def _radicand(node: ast.expr) -> ast.expr | None:
+    match node:
+        case ast.BinOp(left=radicand, op=ast.Pow(), right=ast.Constant(value=0.5)):
+            return radicand
+        case ast.Call(func=ast.Name(id="sqrt"), args=[radicand], keywords=[]):
+            return radicand
+    return None
+
+
 class _Reader:
     def __init__(self, text: str, resolve: Callable[[str], Dim]) -> None:
         self.text, self.resolve = text, resolve
@@ -71,6 +81,13 @@ class _Reader:
                 return join(isinstance(node.op, ast.And), [self.condition(part) for part in node.values])
             case ast.UnaryOp(op=ast.Not()):
                 return negate(self.condition(node.operand))
+            case ast.Compare(
+                left=ast.BinOp(left=root, op=ast.Mod(), right=ast.Constant(value=1)),
+                ops=[ast.Eq() | ast.NotEq() as relation],
+                comparators=[ast.Constant(value=0)],
+            ) if radicand := _radicand(root):
+                number = self.dim(radicand)
+                return _RELATIONS[type(relation)](floor_sqrt(number) * floor_sqrt(number), number)
             case ast.Compare() if all(type(op) in _RELATIONS for op in node.ops):
                 dims = [self.dim(part) for part in (node.left, *node.comparators)]
                 return join(True, [_RELATIONS[type(op)](*dims[i : i + 2]) for i, op in enumerate(node.ops)])
@@ -141,6 +158,8 @@ class _Reader:
         match function, arguments:
             case "min" | "max", _:
                 return _Fraction(extremum(function == "max", [self.dim(each) for each in arguments]))
+            case "int" | "floor", [value] if radicand := _radicand(value):
+                return _Fraction(floor_sqrt(self.dim(radicand)))
             case "floor", [value]:
                 return _Fraction(floordiv(*self.fraction(value)))
             case "ceil" | "ceiling", [value]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from .dims import Atom, Dim, Expr, Symbol, Term, complexity_of, from_terms, terms_of
+from .dims import Atom, Dim, Expr, Symbol, Term, complexity_of, from_terms, range_of, terms_of
 from .division import FloorDiv, exact_quotient
 from .piecewise import Extremum, Select
-from .predicates import Compare, Junction
+from .predicates import Compare, Junction, eq, ne
+from .roots import FloorSqrt
 
 # How tightly a piece of text binds.
 _CONDITIONAL, _OR, _AND, _COMPARISON, _SUM, _QUOTIENT, _PRODUCT, _PRIMARY = range(8)
@@ -51,12 +52,21 @@ def _atom(atom: Atom) -> _Text:
         return _Text(f"?{atom.serial}" if atom.serial else atom.name, _PRIMARY)
     if isinstance(atom, FloorDiv):
         return _divided(atom.numerator, "//", atom.denominator)
+    if isinstance(atom, FloorSqrt):
+        return _Text(f"int({_root(atom)})", _PRIMARY)
     if isinstance(atom, Extremum):
         parts = sorted(atom.parts, key=lambda part: isinstance(part, int))
         return _Text(f"{'max' if atom.is_max else 'min'}({', '.join(_print(p).text for p in parts)})", _PRIMARY)
     assert isinstance(atom, Select)
     then, test, otherwise = (_print(part).within(_OR) for part in (atom.then, atom.test, atom.otherwise))
     return _Text(f"{then} if {test} else {otherwise}", _CONDITIONAL)
+
+
+def _root(atom: FloorSqrt) -> str:
+    radicand = _print(atom.radicand)
+    return (
+        f"max({radicand.text}, 0) ** 0.5" if range_of(atom.radicand)[0] < 0 else f"{radicand.within(_PRIMARY)} ** 0.5"
+    )
 
 
 def _divided(numerator: Dim, operator: str, denominator: Dim) -> _Text:
@@ -96,6 +106,11 @@ def _sum(summands: list[_Summand]) -> _Text:
 
 
 def _comparison(comparison: Compare) -> _Text:
+    for atom in comparison.expr.atoms():
+        if isinstance(atom, FloorSqrt) and range_of(atom.radicand)[0] >= 0:
+            for relation, test in (("==", eq), ("!=", ne)):
+                if comparison is test(atom.dim * atom.dim, atom.radicand):  # whether it is a square
+                    return _Text(f"{_root(atom)} % 1 {relation} 0", _COMPARISON)
     summands = _summands(comparison.expr)
     constant = sum(s.coefficient for s in summands if not s.factors)
     left = [s for s in summands if s.factors and s.coefficient > 0]

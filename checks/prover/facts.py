@@ -13,6 +13,7 @@ from ...abstract.symbolic.evaluation import Rewriter
 from ...abstract.symbolic.intervals import Interval
 from ...abstract.symbolic.piecewise import Extremum, Select, extremum, maximum, select
 from ...abstract.symbolic.predicates import Cond, Junction, Predicate, all_of, conjuncts, eq, join, negate
+from ...abstract.symbolic.roots import FloorSqrt
 from .bounds import Bounds, as_range, narrowed
 from .congruences import as_congruence
 from .counterexamples import Counterexamples
@@ -383,6 +384,8 @@ class _Simplifier(Rewriter):
             whole = select(test, then, otherwise)
             plainer = (then, otherwise, maximum(then, otherwise))
             return next((each for each in plainer if facts.proves(eq(whole, each))), whole)
+        if isinstance(atom, FloorSqrt):
+            return super().rebuild(atom)
         assert isinstance(atom, FloorDiv)
         quotient = floordiv(self._without_exact_divisions(self(atom.numerator)), self(atom.denominator))
         low, high = facts.bounds(quotient)

@@ -10,6 +10,7 @@ from ...abstract.symbolic.dims import Atom, Dim, Expr, Monomial, Terms, from_ter
 from ...abstract.symbolic.division import FloorDiv
 from ...abstract.symbolic.intervals import Interval
 from ...abstract.symbolic.piecewise import Extremum
+from ...abstract.symbolic.roots import FloorSqrt
 
 _MAX_ROWS = 200
 
@@ -56,6 +57,9 @@ def _axioms(atom: Atom, bounds: Callable[[Dim], Interval]) -> Iterator[Dim]:
     if isinstance(atom, FloorDiv) and bounds(atom.denominator)[0] >= 1:
         remainder = atom.numerator - atom.denominator * dim
         yield from (remainder, atom.denominator - 1 - remainder)
+    elif isinstance(atom, FloorSqrt) and bounds(atom.radicand)[0] >= 0:
+        excess = atom.radicand - dim * dim
+        yield from (excess, 2 * dim - excess, atom.radicand - dim)
     elif isinstance(atom, Extremum):
         yield from (dim - part if atom.is_max else part - dim for part in atom.parts)
 

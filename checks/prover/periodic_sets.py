@@ -22,6 +22,7 @@ from ...abstract.symbolic.evaluation import Grid, Point
 from ...abstract.symbolic.intervals import Interval
 from ...abstract.symbolic.piecewise import Extremum, Select
 from ...abstract.symbolic.predicates import Compare, Cond, Junction, all_of, any_of, conjuncts, eq, ne
+from ...abstract.symbolic.roots import FloorSqrt
 from .congruences import Congruence, as_congruence
 
 MAX_POINTS = 1 << 19
@@ -63,7 +64,7 @@ def _trend(term: Term | int) -> _Trend | None:
         if (gap := _trend(term.expr)) is None or not gap.slope:
             return gap
         return _Trend(Fraction(0), 1, max(gap.start, int(gap.spread / abs(gap.slope)) + 2), 1)
-    return _piecewise_trend(term)
+    return None if isinstance(term, FloorSqrt) else _piecewise_trend(term)
 
 
 def _sum_trend(expr: Expr) -> _Trend | None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import random
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from math import prod
 from typing import NamedTuple
@@ -21,6 +22,7 @@ _MAX_EXCEPTIONS = 8  # sizes outside the assumptions, such as 0, that are each c
 # Where no formula is known, every size is checked on its own if that takes no more than so many nodes in all.
 _MAX_TRIED_NODES = 200_000
 _COST_OF_A_CHECK = 40  # in nodes
+_MAX_SAMPLES = 16  # where there are more, so many are still tried for a failure
 
 
 class Checked(NamedTuple):
@@ -123,12 +125,36 @@ class ContractCheck:
         contract = self.contract
         cost = _COST_OF_A_CHECK + sum(len(graph.nodes) for graph in contract.setting.graph.walk())
         count = prod((each[-1] - each[0]) // each.step + 1 for each in contract.ranges.values())
-        if not contract.ranges or count * cost > _MAX_TRIED_NODES:
+        if not contract.ranges:
             return _Outcome()
+        if count * cost > _MAX_TRIED_NODES:
+            return self._try_some_sizes(min(_MAX_SAMPLES, _MAX_TRIED_NODES // cost))
         for sizes in contract.points():
             if not (outcome := self._search_anew(contract.at(sizes), 0)).holds:
                 return outcome
         return _Outcome(holds=True)
+
+    def _try_some_sizes(self, count: int) -> _Outcome:
+        contract, chance = self.contract, random.Random(0)
+        for _ in range(count):
+            sizes = {
+                symbol: chance.randrange(each[0], each[-1] + 1, each.step) for symbol, each in contract.ranges.items()
+            }
+            if (outcome := self._failure_at(contract.fixed | sizes)).failing is not None:
+                return outcome
+        return _Outcome()
+
+    def _with_rounding_warned_of(
+        self, diagnostics: Iterable[Diagnostic], sizes: Mapping[Symbol, int]
+    ) -> tuple[Diagnostic, ...]:
+        """Rounding in a 16-bit float is a warning where `sizes` are above a limit that the formulas assume."""
+        general, at_sizes = self.symbolic.conclusion, Rewriter(sizes)
+        at_least_sizes = Rewriter(dict.fromkeys(sizes, 1))
+        if not any(at_sizes(each) is False and at_least_sizes(each) is not False for each in general.assumptions):
+            return tuple(diagnostics)
+        notes = (each for each in general.diagnostics if each.code == "size-rounds")
+        others = (each for each in diagnostics if each.code != "size-rounds")
+        return (*others, *(attrs.evolve(note, severity=Severity.WARNING) for note in notes))
 
     def _within_ranges(self, conclusion: Conclusion) -> Conclusion:
         """What is known once every size has been tried. It says nothing of other sizes, so it assumes the ranges."""
@@ -165,7 +191,9 @@ class ContractCheck:
         note = Diagnostic(
             "undecided", f"whether the model works for all of {', '.join(contract.terms)} could not be proved"
         )
-        conclusion = attrs.evolve(conclusion, verdict=Verdict.UNDECIDED, diagnostics=(*conclusion.diagnostics, note))
+        largest = contract.fixed | {symbol: each[-1] for symbol, each in contract.ranges.items()}
+        diagnostics = self._with_rounding_warned_of(conclusion.diagnostics, largest)
+        conclusion = attrs.evolve(conclusion, verdict=Verdict.UNDECIDED, diagnostics=(*diagnostics, note))
         return Checked(analysis, conclusion, ContractResult("undecided", contract.terms, fixed=_named(contract.fixed)))
 
     def _violated(self, sizes: Mapping[Symbol, int], error: Diagnostic | None) -> Checked:
@@ -185,7 +213,8 @@ class ContractCheck:
         result = ContractResult(
             "violated", contract.terms, _named(sizes) or None, nearest, fixed=_named(contract.fixed)
         )
-        return Checked(analysis, attrs.evolve(conclusion, diagnostics=tuple(helped)), result)
+        diagnostics = self._with_rounding_warned_of(helped, sizes)
+        return Checked(analysis, attrs.evolve(conclusion, diagnostics=diagnostics), result)
 
     def _needs(self, sizes: Mapping[Symbol, int]) -> str:
         """The conditions that `sizes` break."""

@@ -80,8 +80,13 @@ class Range(Primitive):
 
     def infer_shape(self, check: CheckAndConvert, *scalars: AbstractTensor) -> Shape:
         start, limit, delta = map(check.scalar, scalars)
-        stride = delta.numerator if isinstance(delta, Ratio) else delta
-        is_moving = ne(stride, 0) if isinstance(stride, Expr) else stride != 0
+        if isinstance(delta, Ratio):
+            is_moving = ratios.compare(check, "!=", delta, Ratio(0, 1))
+        else:
+            is_moving = ne(delta, 0) if isinstance(delta, Expr) else delta != 0
+        if is_moving is None:
+            check.skip("a `delta` other than 0", on=[scalars[2]])
+            return Shape([check.unknown_size()])
         is_valid = check.require(
             is_moving, "invalid-value", "a `delta` other than 0", at=[At(scalars[2], 0, "element")]
         )
@@ -96,7 +101,7 @@ class Range(Primitive):
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, *scalars: AbstractTensor) -> AbstractTensor:
         start, _, delta = ((x.elements or (None,))[0] for x in scalars)
         if is_tracked(result):
-            return result.between(_extent(check, start, delta, result.shape[0]))
+            return result.between(_extent(check, result.dtype, start, delta, result.shape[0]))
         if not isinstance(start, int | Expr) or not isinstance(delta, int):
             return result
         (length,) = result.shape
@@ -106,13 +111,13 @@ class Range(Primitive):
         return result.within(Span(*((start, last) if delta > 0 else (last, start)), True, delta))
 
 
-def _extent(check: CheckAndConvert, start: Element, delta: Element, length: Dim) -> Extent | None:
+def _extent(check: CheckAndConvert, dtype: DType, start: Element, delta: Element, length: Dim) -> Extent | None:
     """Of a range of floats. Runtimes add up the steps, so each must be exact."""
-    first, step, count = map(ratios.as_ratio, (start, delta, length - 1))
+    first, step, count = (ratios.as_ratio(item, dtype) for item in (start, delta, length - 1))
     if not (first and step and count and first.exact and step.exact and isinstance(step.numerator, int)):
         return None
-    distance = ratios.combine(check, "*", step, count)
-    last = distance and ratios.combine(check, "+", first, distance)
+    distance = ratios.combine(check, "*", step, count, dtype)
+    last = distance and ratios.combine(check, "+", first, distance, dtype)
     if last is None or not last.exact:
         return None
     return Extent(first, last, True) if step.numerator > 0 else Extent(last, first, True)
@@ -124,10 +129,10 @@ def _steps(check: CheckAndConvert, dtype: DType, start: Element, limit: Element,
         return ceildiv(limit - start, delta)
     if isinstance(start, float) and isinstance(limit, float) and isinstance(delta, float):
         return float_steps(dtype, start, limit, delta)
-    first, last, step = map(ratios.as_ratio, (start, limit, delta))
-    gap = first and last and ratios.combine(check, "-", last, first)
-    ratio = gap and step and ratios.combine(check, "/", gap, step)
-    return ceildiv(ratio.numerator, ratio.denominator) if ratio and check.assume_small(ratio.provided) else None
+    first, last, step = (ratios.as_ratio(item, dtype) for item in (start, limit, delta))
+    gap = first and last and ratios.combine(check, "-", last, first, dtype)
+    # Runtimes divide in float64, whose rounding takes no error of the operands away.
+    return ratios.ceil(check, gap and step and ratios.combine(check, "/", gap, step, dtypes.float64))
 
 
 def float_steps(dtype: DType, start: float, limit: float, delta: float) -> int | None:

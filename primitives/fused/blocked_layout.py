@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import attrs
 
-from ...abstract import AbstractTensor, Shape, eq
+from ...abstract import AbstractTensor, Shape, SymbolKind, all_of, any_of, eq, symbols_of
 from ...checks import At, CheckAndConvert, at_least, is_int
 from ..core.primitive import Primitive
 from ..core.signature import Operand
+from ..nn.convolution import Conv
 
-_WIDEST_BLOCK = 16
+_BLOCKS = (4, 8, 16)  # the widths that processors have
 
 
 @attrs.frozen
@@ -23,9 +24,27 @@ class BlockChannels(Primitive):
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
         axis = -1 if self.channels_last else 1
         channels = check.min_rank(x, 2)[axis]
-        if not check.proves(eq(channels % _WIDEST_BLOCK, 0)):
-            channels += check.unknown_size()
+        check.divide("the number of channels", channels, min(_BLOCKS), at=[At(x, axis % x.ndim)])
+        if not check.proves(eq(channels % max(_BLOCKS), 0)):
+            padding = check.unknown_size()
+            is_padding = any_of(*(eq(padding, -channels % block) for block in _BLOCKS))
+            check.facts = check.facts.given(all_of(padding < max(_BLOCKS), is_padding))
+            channels += padding
         return x.shape.remove(axis).insert(1, channels)
+
+
+class BlockedConv(Conv):
+    """Its weight is laid out for one size of block, so it tells how far the channels of `x` were padded."""
+
+    def infer_shape(
+        self, check: CheckAndConvert, x: AbstractTensor, weight: AbstractTensor, bias: AbstractTensor | None
+    ) -> Shape:
+        stored, taken = check.rank(x, 4)[1], check.rank(weight, 4)[1] * self.group
+        fewest, most = check.facts.bounds(stored)
+        is_padded = most - fewest < max(_BLOCKS) and all(each.kind is SymbolKind.UNKNOWN for each in symbols_of(stored))
+        if is_padded and isinstance(taken, int) and check.decide(eq(stored, taken)) is None:
+            check.facts = check.facts.given(eq(stored, taken))
+        return super().infer_shape(check, x, weight, bias)
 
 
 @attrs.frozen

@@ -121,7 +121,7 @@ class Trunc(Unary):
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
         if not x.dtype.is_float:
             return x
-        ratios = map(as_ratio, x.elements or ())
+        ratios = (as_ratio(item, x.dtype) for item in x.elements or ())
         is_floor = all(ratio is None or check.proves(ratio.numerator >= 0) for ratio in ratios)
         return unary_value(check, "floor", result, x) if is_floor else result
 
@@ -130,6 +130,7 @@ class Reciprocal(Unary):
     """1 / x."""
 
     signature = one(INEXACT, others_to=dtypes.float32)
+    operator = "reciprocal"
 
 
 class Sqrt(Unary):

@@ -13,6 +13,7 @@ from ...checks import AbortRule, At, CheckAndConvert, is_bool, is_number, one_of
 from ..core.operands import at_rank
 from ..core.primitive import Primitive
 from ..core.signature import Operand
+from ..propagation import ratios
 from ..propagation.elementwise import scaled_size
 
 COORDINATES = (
@@ -84,10 +85,15 @@ class Resize(Primitive):
     def _scaled(self, check: CheckAndConvert, length: Dim, scale: Element, place: At) -> Dim:
         if scale is None:
             return check.data_size()
+        relation, least, wanted = (">=", 1, "of at least 1") if self.enlarges_only else (">", 0, "above 0")
         top = scale.numerator if isinstance(scale, Ratio) else scale
-        excess = scale.numerator - scale.denominator if isinstance(scale, Ratio) else scale - 1
-        allowed, wanted = (excess >= 0, "of at least 1") if self.enlarges_only else (top > 0, "above 0")
-        if not check.require(allowed, "invalid-value", "scales {}", wanted, got=top, at=[place]):
+        if isinstance(scale, Ratio):
+            allowed = ratios.compare(check, relation, scale, Ratio(least, 1))
+        else:
+            allowed = scale >= least if self.enlarges_only else scale > least
+        if allowed is None:
+            check.skip("scales {}", wanted, on=[place.operand])
+        elif not check.require(allowed, "invalid-value", "scales {}", wanted, got=top, at=[place]):
             return check.unknown_size()
         if not check.require(scale != np.inf, "invalid-value", "finite scales", got=top, at=[place]):
             return check.unknown_size()
@@ -118,8 +124,8 @@ class Resize(Primitive):
 
     def keeping_aspect(self, lengths: Sequence[int], bounds: Sequence[int]) -> tuple[float, list[int]]:
         """The common scale, and the sizes that it gives."""
-        ratios = np.array(bounds, np.float32) / np.array(lengths, np.float32)
-        scale = ratios.min() if self.aspect == "not_larger" else ratios.max()
+        scales = np.array(bounds, np.float32) / np.array(lengths, np.float32)
+        scale = scales.min() if self.aspect == "not_larger" else scales.max()
         return float(scale), [int(float(scale * np.float32(length)) + 0.5) for length in lengths]
 
 

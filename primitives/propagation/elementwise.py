@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import operator as python
 from collections.abc import Callable, Sequence
-from math import prod
+from math import isfinite, prod
 
 import numpy as np
 
@@ -55,6 +55,7 @@ _PLAIN: dict[str, Callable[[Dim, Dim], Dim]] = {
     "min": minimum,
     "max": maximum,
 }
+_ON_FLOATS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 _DIVISIONS = ("/", "//", "%", "fmod")
 _HUGE = 1 << 62  # adding a size to this may overflow int64
 
@@ -87,7 +88,7 @@ def _float_binary_value(
     if (left := extents.extent_of(a)) is None or (right := extents.extent_of(b)) is None:
         return result
     independent = span_arithmetic.are_independent(a, b)
-    return result.between(extents.combine(check, operator, left, right, independent=independent))
+    return result.between(extents.combine(check, operator, left, right, result.dtype, independent=independent))
 
 
 def _compared_extents(
@@ -96,7 +97,7 @@ def _compared_extents(
     """Where whole bounds settle it, as when tf2onnx compares integers as floats."""
     left, right = extents.extent_of(a), extents.extent_of(b)
     ends = [*left[:2], *right[:2]] if left and right else []
-    if not ends or any(end.denominator != 1 for end in ends):
+    if not ends or any(end.denominator != 1 or not end.exact for end in ends):
         return result
     spans = (Span(low.numerator, high.numerator) for low, high in (ends[:2], ends[2:]))
     outcome = span_arithmetic.combine(check, operator, *spans, independent=False)
@@ -106,7 +107,7 @@ def _compared_extents(
 
 def unary_value(check: CheckAndConvert, operator: str, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
     if (rows := _symbolic_rows(result, x)) is not None:
-        return _holding(check, result, [_unary(operator, item, x.dtype) for (item,) in rows])
+        return _holding(check, result, [_unary(check, operator, item, x.dtype) for (item,) in rows])
     if x.extent is not None:
         return result.between(extents.transform(check, operator, x.extent))
     span = None if _will_fold(result, x) else span_of(x)
@@ -129,7 +130,7 @@ def select_value(
         return result
     if extents.is_tracked(result):
         then, otherwise = extents.extent_of(a), extents.extent_of(b)
-        return result.between(then and otherwise and extents.hull(check, then, otherwise))
+        return result.between(then and otherwise and extents.hull(check, then, otherwise, result.dtype))
     flags = span_of(test)
     if flags is not None and flags.low == flags.high and flags.low in (0, 1):
         chosen = a if flags.low else b
@@ -146,14 +147,15 @@ def cast_value(
     if x.dtype is result.dtype:
         return x
     if fold and x.elements is not None and is_small(result):
-        return _holding(check, result, [_cast(check, item, result.dtype) for item in x.elements])
+        return _holding(check, result, [_cast(check, item, x.dtype, result.dtype) for item in x.elements])
     if (rows := _symbolic_rows(result, x)) is not None:
-        return _holding(check, result, [_cast(check, item, result.dtype) for (item,) in rows])
+        return _holding(check, result, [_cast(check, item, x.dtype, result.dtype) for (item,) in rows])
     if _will_fold(result, x):
         return result
     if extents.is_tracked(result):
-        span = span_of(x)
-        return result.between(x.extent if span is None else extents.of_span(span))
+        if (span := span_of(x)) is not None:
+            return result.between(extents.of_span(span, result.dtype))
+        return result.between(x.extent and extents.converted(check, x.extent, x.dtype, result.dtype))
     spans = _spans_as_integers(check, x) if result.dtype.is_integer else ()
     kept = all(fits(check, end, result.dtype) for span in spans for end in span[:2])
     return result.within(*spans) if kept else result
@@ -161,7 +163,7 @@ def cast_value(
 
 def _spans_as_integers(check: CheckAndConvert, x: AbstractTensor) -> tuple[Span, ...]:
     if x.extent is not None:
-        low, high = (_cast(check, end, dtypes.int64) for end in x.extent[:2])
+        low, high = (_cast(check, end, x.dtype, dtypes.int64) for end in x.extent[:2])
         if isinstance(low, int | Expr) and isinstance(high, int | Expr):
             return (Span(low, high, x.extent.attained),)
         return ()
@@ -178,9 +180,8 @@ def scaled_size(check: CheckAndConvert, size: Dim, scale: Element) -> Dim | None
         return int(scaled // 1) if abs(scaled) < _HUGE else None
     if scale == 1:
         return size
-    factors = ratios.as_ratio(size), ratios.as_ratio(scale)
-    ratio = ratios.combine(check, "*", factors[0], factors[1]) if factors[0] and factors[1] else None
-    return ratio.numerator // ratio.denominator if ratio and check.assume_small(ratio.provided) else None
+    length, factor = (ratios.as_ratio(item, dtypes.float32) for item in (size, scale))
+    return ratios.floor(check, length and factor and ratios.combine(check, "*", length, factor, dtypes.float32))
 
 
 def _is_constant(x: AbstractTensor) -> bool:
@@ -231,7 +232,7 @@ def require_divisors(check: CheckAndConvert, result: Shape, divisors: AbstractTe
 
 def _binary(check: CheckAndConvert, operator: str, a: Element, b: Element, dtype: DType) -> Element:
     if dtype.is_float:
-        return _float_binary(check, operator, a, b) if dtype.bits >= 32 else None
+        return _float_binary(check, operator, a, b, dtype)
     if not isinstance(a, int | Expr) or not isinstance(b, int | Expr):
         return None
     if operator in _COMPARISONS:
@@ -244,21 +245,35 @@ def _binary(check: CheckAndConvert, operator: str, a: Element, b: Element, dtype
     return product([a] * b) if operator == "**" and isinstance(b, int) and 0 <= b <= 4 else None
 
 
-def _float_binary(check: CheckAndConvert, operator: str, a: Element, b: Element) -> Element:
-    left, right = ratios.as_ratio(a), ratios.as_ratio(b)
+def _float_binary(check: CheckAndConvert, operator: str, a: Element, b: Element, dtype: DType) -> Element:
+    if isinstance(a, float) and isinstance(b, float) and operator in _ON_FLOATS:
+        with np.errstate(all="ignore"):
+            return _float_element(_ON_FLOATS[operator](*np.array([a, b], dtype.numpy)), dtype)
+    left, right = ratios.as_ratio(a, dtype), ratios.as_ratio(b, dtype)
     if left is None or right is None:
         return None
+    if operator == "**" and b == 0.5:
+        return ratios.square_root(check, left, dtype)
     if operator not in _COMPARISONS:
-        return ratios.combine(check, operator, left, right)
-    gap = ratios.combine(check, "-", left, right)
-    is_known = gap is not None and check.assume_small(gap.provided)
-    return select(_COMPARISONS[operator](gap.numerator, 0), 1, 0) if gap and is_known else None
+        return ratios.combine(check, operator, left, right, dtype)
+    holds = ratios.compare(check, operator, left, right)
+    return None if holds is None else select(holds, 1, 0)
 
 
-def _unary(operator: str, item: Element, dtype: DType) -> Element:
+def _float_element(number: float, dtype: DType) -> Element:
+    with np.errstate(all="ignore"):
+        (element,) = AbstractTensor.of(np.array([number]).astype(dtype.numpy)).elements or (None,)
+    return element
+
+
+def _unary(check: CheckAndConvert, operator: str, item: Element, dtype: DType) -> Element:
     if dtype.is_float:
-        ratio = ratios.as_ratio(item)
-        return ratio and ratios.transform(operator, ratio)
+        ratio = ratios.as_ratio(item, dtype)
+        if operator == "reciprocal":
+            return ratio and ratios.combine(check, "/", Ratio(1, 1), ratio, dtype)
+        if operator == "sqrt":
+            return ratio and ratios.square_root(check, ratio, dtype)
+        return ratio and ratios.transform(check, operator, ratio)
     if not isinstance(item, int | Expr):
         return None
     match operator:
@@ -273,17 +288,19 @@ def _unary(operator: str, item: Element, dtype: DType) -> Element:
     return item if operator in ("floor", "ceil", "round") else None
 
 
-def _cast(check: CheckAndConvert, item: Element, dtype: DType) -> Element:
+def _cast(check: CheckAndConvert, item: Element, source: DType, dtype: DType) -> Element:
     if dtype.is_float:
         if isinstance(item, int | float):
-            return AbstractTensor.of(np.array([item]).astype(dtype.numpy)).elements[0]  # type: ignore[index]
-        return ratios.as_ratio(item) if dtype.bits >= 32 else None
-    if isinstance(item, float | Ratio):
-        ratio = ratios.as_ratio(item)
-        if ratio is None or not check.assume_small(ratio.provided):
-            return None
-        item = ratio.numerator if dtype is dtypes.bool_ else truncated_quotient(check, *ratio[:2])
-    return select(ne(item, 0), 1, 0) if dtype is dtypes.bool_ and item is not None else item
+            return _float_element(item, dtype)
+        return ratios.converted(check, item, source, dtype) if isinstance(item, Ratio) else ratios.as_ratio(item, dtype)
+    if isinstance(item, float) and isfinite(item):
+        return int(item != 0 if dtype is dtypes.bool_ else item)
+    if isinstance(item, float) or item is None:
+        return None
+    if dtype is dtypes.bool_:
+        is_set = ratios.compare(check, "!=", item, Ratio(0, 1)) if isinstance(item, Ratio) else ne(item, 0)
+        return None if is_set is None else select(is_set, 1, 0)
+    return ratios.truncate(check, item) if isinstance(item, Ratio) else item
 
 
 def fits(check: CheckAndConvert, value: Dim, dtype: DType) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from ...abstract import AbstractTensor, Extent, Ratio, Span, all_of
+from ...abstract import AbstractTensor, DType, Extent, Ratio, Span, all_of
 from ...checks import CheckAndConvert
 from . import ratios
 
@@ -40,9 +40,14 @@ def is_tracked(x: AbstractTensor) -> bool:
     return x.dtype.is_float and x.dtype.bits >= 32
 
 
-def of_span(span: Span) -> Extent | None:
+def of_span(span: Span, dtype: DType) -> Extent | None:
     """The bounds of integers once they are floats."""
-    return _extent(ratios.as_ratio(span.low), ratios.as_ratio(span.high), span.attained)
+    return _extent(ratios.as_ratio(span.low, dtype), ratios.as_ratio(span.high, dtype), span.attained)
+
+
+def converted(check: CheckAndConvert, extent: Extent, source: DType, dtype: DType) -> Extent | None:
+    low, high = (ratios.converted(check, end, source, dtype) for end in extent[:2])
+    return _extent(low, high, extent.attained)
 
 
 def extent_of(x: AbstractTensor) -> Extent | None:
@@ -51,10 +56,13 @@ def extent_of(x: AbstractTensor) -> Extent | None:
         return x.extent
     numbers = [item for item in x.elements if isinstance(item, float)]
     if len(numbers) < len(x.elements):
-        only = ratios.as_ratio(x.elements[0]) if len(set(x.elements)) == 1 else None
+        only = ratios.as_ratio(x.elements[0], x.dtype) if len(set(x.elements)) == 1 else None
         return _extent(only, only, True)
     low, high = min(numbers), max(numbers)
-    return _extent(ratios.as_ratio(low), ratios.as_ratio(high), True) or _around(low, high, ())
+    least, greatest = (ratios.as_ratio(number, x.dtype) for number in (low, high))
+    if least and greatest and least.exact and greatest.exact:
+        return Extent(least, greatest, True)
+    return _around(low, high, ())
 
 
 def loosened(extent: Extent | None) -> Extent | None:
@@ -62,17 +70,20 @@ def loosened(extent: Extent | None) -> Extent | None:
     return extent and extent._replace(attained=extent.attained and extent.low == extent.high)
 
 
-def hull(check: CheckAndConvert, a: Extent, b: Extent) -> Extent | None:
-    return _extent(ratios.combine(check, "min", a.low, b.low), ratios.combine(check, "max", a.high, b.high), False)
+def hull(check: CheckAndConvert, a: Extent, b: Extent, dtype: DType) -> Extent | None:
+    low, high = ratios.combine(check, "min", a.low, b.low, dtype), ratios.combine(check, "max", a.high, b.high, dtype)
+    return _extent(low, high, False)
 
 
-def combine(check: CheckAndConvert, operator: str, a: Extent, b: Extent, *, independent: bool) -> Extent | None:
+def combine(
+    check: CheckAndConvert, operator: str, a: Extent, b: Extent, dtype: DType, *, independent: bool
+) -> Extent | None:
     if operator not in _ON_CORNERS:
         return None
     pairs = _deciding_ends(check, operator, a, b)
     if pairs is not None:
         is_attained = a.attained and b.attained and (independent or a.low == a.high or b.low == b.high)
-        low, high = (ratios.combine(check, operator, *pair) for pair in pairs)
+        low, high = (ratios.combine(check, operator, *pair, dtype) for pair in pairs)
         if (exact := _extent(low, high, is_attained)) is not None:
             return exact
     left, right = _numbers(check, a), _numbers(check, b)
@@ -101,14 +112,16 @@ def _deciding_ends(
 
 def transform(check: CheckAndConvert, operator: str, a: Extent) -> Extent | None:
     if operator == "neg":
-        return _extent(ratios.transform("neg", a.high), ratios.transform("neg", a.low), a.attained)
+        return _extent(ratios.negated(a.high), ratios.negated(a.low), a.attained)
     if operator == "abs":
         if check.proves(a.low.numerator >= 0):
             return a
         return _around(0, max(map(abs, _numbers(check, a))), (a,))
     if operator not in _RISING:
         return None
-    if exact := _extent(ratios.transform(operator, a.low), ratios.transform(operator, a.high), a.attained):
+    if exact := _extent(
+        ratios.transform(check, operator, a.low), ratios.transform(check, operator, a.high), a.attained
+    ):
         return exact
     try:
         low, high = map(_RISING[operator], _numbers(check, a))
@@ -118,7 +131,8 @@ def transform(check: CheckAndConvert, operator: str, a: Extent) -> Extent | None
 
 
 def _extent(low: Ratio | None, high: Ratio | None, attained: bool) -> Extent | None:
-    if low is None or high is None or low.provided is False or high.provided is False:
+    """Each bound must equal its ideal value where that is whole, and owe nothing to a 16-bit dtype."""
+    if low is None or high is None or any(end.may_fall_short or end.may_exceed or end.narrowest for end in (low, high)):
         return None
     return Extent(low, high, attained)
 
@@ -146,6 +160,6 @@ def _around(low: float, high: float, sources: Sequence[Extent]) -> Extent | None
 
     def rounded(number: float, outwards: Callable[[float], int]) -> Ratio:
         steps = _STEPS if abs(number) < _LARGEST else 1
-        return Ratio(outwards(number * steps), steps, True, provided)
+        return Ratio(outwards(number * steps), steps, provided)
 
     return Extent(rounded(low, math.floor), rounded(high, math.ceil))

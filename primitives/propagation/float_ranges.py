@@ -6,8 +6,9 @@ from collections.abc import Callable
 from math import isfinite
 from typing import Any, TypeAlias
 
-from ...abstract import AbstractTensor, Cond, Element, Ratio, all_of
+from ...abstract import AbstractTensor, Cond, Element, Ratio, all_of, implies
 from ...checks import At, CheckAndConvert
+from .ratios import rely_on
 
 # Whether `top / bottom` is allowed, for a positive `bottom`. The allowed numbers must form one interval, with ends
 # that are whole or infinite: only then do bounds settle it, and rounding cannot.
@@ -44,7 +45,13 @@ def _require_extent(check: CheckAndConvert, x: AbstractTensor, allows: Allows, n
 
 def _outcome(check: CheckAndConvert, item: Element, allows: Allows) -> Cond | None:
     if isinstance(item, Ratio):
-        return allows(item.numerator, item.denominator) if check.assume_small(item.provided) else None
+        top, bottom = item.numerator, item.denominator
+        holds = allows(top, bottom)
+        # A float that may miss a whole ideal value is judged only where a step to that side changes nothing.
+        steps = [step for step, may in ((-1, item.may_fall_short), (1, item.may_exceed)) if may]
+        beside = [allows(2 * top + step, 2 * bottom) for step in steps]
+        is_settled = all(check.proves(all_of(implies(holds, other), implies(other, holds))) for other in beside)
+        return holds if is_settled and rely_on(check, item) else None
     return None if item is None else allows(item, 1)
 
 

@@ -80,8 +80,10 @@ class Sizes:
             return True
         if not math.isfinite(ideal) or not math.isfinite(actual):
             return False
-        is_between = (math.floor(ideal), math.ceil(ideal)) == (math.floor(actual), math.ceil(actual))
-        return ideal == actual if element.exact else is_between
+        floor_agrees = element.may_fall_short or math.floor(ideal) == math.floor(actual)
+        ceil_agrees = element.may_exceed or math.ceil(ideal) == math.ceil(actual)
+        is_near = abs(ideal - Fraction(float(actual))) * self.of(element.denominator) < 1
+        return ideal == actual if element.exact else is_near and floor_agrees and ceil_agrees
 
     def _extent_agrees(self, extent, array):
         low, high = self._ideal(extent.low), self._ideal(extent.high)

@@ -87,10 +87,10 @@ def views(x):
         if exact.elements:
             yield exact.holding(item + offset for item in exact.elements)
     elif x.dtype.kind == "f" and x.dtype.itemsize >= 4 and np.isfinite(x).all():
-        low, high = (Ratio(end, 1, True, True) for end in (math.floor(x.min()), math.ceil(x.max())))
+        low, high = (Ratio(end, 1) for end in (math.floor(x.min()), math.ceil(x.max())))
         yield exact.between(Extent(low, high))
         if exact.elements and (x == x.round()).all():
-            yield exact.holding(Ratio(int(item) + offset, 1, True, True) for item in exact.elements)
+            yield exact.holding(Ratio(int(item) + offset, 1) for item in exact.elements)
 
 
 class Call:

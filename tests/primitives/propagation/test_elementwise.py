@@ -36,13 +36,12 @@ def test_a_computed_size_is_exact(nodes, formula):
 @pytest.mark.parametrize(
     "nodes",
     [
-        FLOAT + "g = Mul(f, 0.7)" + BACK,
+        FLOAT + "g = Mul(f, 1.3)" + BACK,
         FLOAT + "h = Div(f, 7.0)  g = Mul(h, 7.0)" + BACK,
         "g = Cast <to = 3> (s)" + BACK,
-        "g = Cast <to = 10> (s)" + BACK,
         f"y = Add(s, {2**63 - 1})",
     ],
-    ids=["rounded scale", "rounded twice", "int8", "float16", "overflow"],
+    ids=["rounded scale", "rounded twice", "int8", "overflow"],
 )
 def test_what_rounding_or_wrapping_could_change_is_unknown(nodes):
     assert computed(nodes).outputs["y"].elements is None

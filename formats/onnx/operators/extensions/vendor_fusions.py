@@ -149,7 +149,7 @@ def fused_gemm(node: OnnxNode) -> Lowering:
 @contrib("Conv", "X W B? Sum?", domain=_BLOCKED)
 @contrib("FusedConv NhwcFusedConv", "X W B? Z?", T=dtypes.FLOATS)
 def fused_conv(node: OnnxNode) -> Lowering:
-    conv = Conv(**conv_attributes(node))
+    conv = (blocked_layout.BlockedConv if node.op_type == "Conv" else Conv)(**conv_attributes(node))
     inner = ChannelsLast(conv) if node.op_type == "NhwcFusedConv" else conv
     return lower(_activated(node, inner, node.get("activation_params", ())), 3, 0, 1, 2)
 
