@@ -98,7 +98,7 @@ def max_unpool(op: MaxUnpool, x: np.ndarray, indices: np.ndarray, output_shape: 
 
 @kernel(GlobalPool)
 def global_pool(op: GlobalPool, x: np.ndarray) -> np.ndarray:
-    rows = x.reshape(*x.shape[:2], prod(x.shape[2:]))
+    rows = x.reshape(*x.shape[:2], max(prod(x.shape[2:]), 1))  # a row may be empty only if there are none
     if op.reduction == "max":
         result = rows.max(axis=2)
     elif op.reduction == "mean":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
@@ -74,6 +74,7 @@ class Range(Primitive):
         *(Operand(name, promote=True, decides_shape=True, any_value=True) for name in ("start", "limit")),
         Operand("delta", promote=True, decides_shape=True, needs="a `delta` other than 0"),
     )
+    may_accumulate: ClassVar[bool] = True  # whether each float may be the last plus `delta`
 
     def infer_type(self, check: CheckAndConvert, *scalars: AbstractTensor) -> DType:
         return check.same_dtype(scalars)
@@ -100,6 +101,8 @@ class Range(Primitive):
 
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, *scalars: AbstractTensor) -> AbstractTensor:
         start, _, delta = ((x.elements or (None,))[0] for x in scalars)
+        if self.may_accumulate and (agreed := _agreed_floats(result, start, delta)):
+            return result.holding(agreed)
         if is_tracked(result):
             return result.between(_extent(check, result.dtype, start, delta, result.shape[0]))
         if not isinstance(start, int | Expr) or not isinstance(delta, int):
@@ -109,6 +112,19 @@ class Range(Primitive):
             return result.holding(start + delta * index for index in range(length))
         last = start + delta * (length - 1)
         return result.within(Span(*((start, last) if delta > 0 else (last, start)), True, delta))
+
+
+def _agreed_floats(result: AbstractTensor, start: Element, delta: Element) -> list[Element]:
+    """The elements of a short range of floats, but for those where adding up the steps and multiplying round apart."""
+    (length,) = result.shape
+    if not (isinstance(start, float) and isinstance(delta, float) and isinstance(length, int)):
+        return []
+    if not 0 < length <= element_limit(result.dtype):
+        return []
+    with np.errstate(all="ignore"):
+        added = np.add.accumulate(np.array([start, *[delta] * (length - 1)], result.dtype.numpy))
+        multiplied = (start + delta * np.arange(length)).astype(result.dtype.numpy)
+    return [one if one == other else None for one, other in zip(added.tolist(), multiplied.tolist(), strict=True)]
 
 
 def _extent(check: CheckAndConvert, dtype: DType, start: Element, delta: Element, length: Dim) -> Extent | None:
@@ -164,6 +180,8 @@ class EyeLike(Primitive):
 
 class Arange(Range):
     """Counts its steps in its own dtype, so that 0 to 0.3 by 0.1 stops short of 0.3."""
+
+    may_accumulate = False
 
     def infer_shape(self, check: CheckAndConvert, *scalars: AbstractTensor) -> Shape:
         (length,) = super().infer_shape(check, *scalars)

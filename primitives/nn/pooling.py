@@ -120,7 +120,11 @@ class GlobalPool(Primitive):
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
         count = len(check.min_rank(x, 3)) - 2
-        _require_elements(check, x, count)
+        for axis, size in enumerate(x.shape[2:], start=2):
+            if not check.prove_or_assume(size >= 1):
+                needs = "the size on axis {} to be at least 1"
+                filled = check.unless_empty(x.shape[:2], size >= 1)
+                check.require(filled, "window-too-large", needs, axis, got=size, at=[At(x, axis)])
         return x.shape[:2] + (1,) * count
 
 

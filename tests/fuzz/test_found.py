@@ -171,3 +171,18 @@ def test_a_run_names_a_missing_kernel_at_sizes_where_the_model_works():
     only_when_empty.opset_import.add(domain="com.microsoft", version=1)
     with pytest.raises(pc.CheckError, match="no kernel"):
         pc.run(only_when_empty, [np.zeros((0, 2), np.float32)])
+
+
+@pytest.mark.parametrize("op", ["GlobalAveragePool", "GlobalMaxPool", "GlobalLpPool"])
+def test_an_empty_batch_has_no_axis_to_pool(op):
+    pooled = model("float[n, 2, m] x", f"y = {op}(x)")
+    assert pc.check(pooled, dims={"n": 0, "m": 0}).contract.status == "holds"
+    assert pc.check(pooled, dims={"n": 1, "m": 0}).contract.status == "violated"
+    assert pc.run(pooled, [np.zeros((0, 2, 0), np.float32)])["y"].shape == (0, 2, 1)
+
+
+def test_a_float_of_a_range_is_unknown_if_the_way_of_rounding_decides_it():
+    """Ten steps of 0.7 add up to just under 7, and ten times 0.7 rounds to 7."""
+    nodes = "r = Range(0.0, 7.5, 0.7)  last = Gather(r, [%d])  s = Cast <to = 7> (last)  y = Expand(x, s)"
+    assert check("float[1] x", nodes % 2).outputs["y"].shape.static == (1,)
+    assert check("float[1] x", nodes % 10).outputs["y"].shape.static is None
