@@ -8,8 +8,9 @@ import re
 import numpy as np
 
 from .inlining import original
+from .models import copy_of
 
-AT_NODES = {}  # name: (aspects, operators, rule)
+AT_NODES = {}  # name: (aspects, operators or none for all, rule)
 IN_MESSAGES = {  # name: what the runtime's message says
     "int32-axes": ("ParseData type mismatch",),
     "pads-as-a-row": ("'pads' input must be a 1D",),
@@ -37,24 +38,28 @@ def departure(aspects, operators):
 
 def departure_at(d):
     """The name of the departure that explains a Step, if one does."""
-    fitting = (
-        name for name, (aspects, ops, rule) in AT_NODES.items() if d.aspect in aspects and d.op in ops and rule(d)
-    )
-    return next(fitting, None)
+    for name, (aspects, operators, rule) in AT_NODES.items():
+        if d.aspect in aspects and (not operators or d.op in operators) and rule(d):
+            return name
+    return None
 
 
 def departure_in_message(message):
     return next((name for name, signs in IN_MESSAGES.items() if all(sign in message for sign in signs)), None)
 
 
-BRANCH_NOT_TAKEN = "branch-not-taken"
+BRANCH_NOT_TAKEN, MISTAKEN_OPERAND, ROUNDING = OF_GRAPHS = "branch-not-taken", "mistaken-operand", "rounding"
 
 
-def is_refused_for_a_branch(message, nodes, steps):
-    """Whether loading found a clash of shapes at one of these inner nodes, which no step has run."""
-    stepped = {original(step.node.output[0]) for step in steps}
+def departure_on_loading(message, inner_values, steps):
+    """Why loading found a clash of shapes at a node: it does not run, or the clash is not in its real operands."""
     named = re.findall(r"(v\d+)\w*\)(?: Op \(\w+\)|:) \[ShapeInferenceError\] (?!Inference error)", message)
-    return bool(named) and named[0] in nodes and named[0] not in stepped
+    if not named:
+        return None
+    own = [step for step in steps if original(step.node.output[0]) == named[0]]
+    if not own:
+        return BRANCH_NOT_TAKEN if named[0] in inner_values else None
+    return MISTAKEN_OPERAND if all(step.aspect == "agreed" and step.runs_as(step.node) for step in own) else None
 
 
 def _has_empty(values):
@@ -98,7 +103,7 @@ def first_of_many(d):
     return d.ours.code == "rank-mismatch" and any(x is not None and x.size != 1 for x in scalars)
 
 
-@departure("refused", "NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss")
+@departure("refused erratic", "NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss")
 def fewer_labels(d):
     scores, labels, *weight = d.inputs
     has_other_weights = any(x is not None and x.shape != scores.shape[1:2] for x in weight)
@@ -132,6 +137,11 @@ def state_changes_once(d):
 @departure("refused", "Loop")
 def slices_of_one_count(d):
     return "slices" in d.ours.message
+
+
+@departure("refused", "SplitToSequence")
+def empty_split(d):
+    return d.ours.code == "rank-mismatch" and not d.inputs[1].size
 
 
 # The runtime fails on what the specification allows.
@@ -177,9 +187,12 @@ def loss_of_nothing(d):
     return 0 in d.inputs[0].shape[:2]
 
 
-@departure("failed", "Squeeze")
-def axes_left_out_by_name(d):
-    return list(d.node.input[1:]) == [""]
+@departure("failed", "")
+def left_out_by_name(d):
+    shorter = copy_of(d.node)
+    while shorter.input and not shorter.input[-1]:
+        shorter.input.pop()
+    return shorter != d.node and d.runs_as(shorter)
 
 
 @departure("failed", "LRN")
@@ -187,21 +200,11 @@ def images_only(d):
     return d.inputs[0].ndim != 4
 
 
-# The runtime refuses on loading what its kernels accept.
-
-
-@departure("agreed", "MaxPool AveragePool LpPool")
-def window_after_the_end(d):
-    options, lengths = d.attributes, np.array(d.inputs[0].shape[2:])
-    extents = (np.array(options["kernel_shape"]) - 1) * options.get("dilations", 1) + 1
-    padding = np.reshape(options.get("pads", [0, 0]), (2, -1)).sum(axis=0)
-    counts = np.ceil((lengths + padding - extents) / options.get("strides", 1)) + 1
-    return options.get("ceil_mode") and (counts > d.theirs[0].shape[2:]).any()
-
-
-@departure("agreed", "PRelu")
-def slope_larger_than_x(d):
-    return d.theirs[0].shape != d.inputs[0].shape
+@departure("failed", "Attention")
+def mask_of_other_sizes(d):
+    query, key, _, mask, past = [*d.inputs, None, None][:5]
+    keys = key.shape[-2] + (0 if past is None else past.shape[-2])
+    return mask is not None and mask.shape[-2:] != (query.shape[-2], keys)
 
 
 # The two give different shapes.
@@ -250,3 +253,8 @@ def mean_of_nothing(d):
 @departure("values", "RNN GRU LSTM")
 def state_after_no_steps(d):
     return not len(d.inputs[0])
+
+
+@departure("values", "HannWindow HammingWindow BlackmanWindow")
+def window_of_one_point(d):
+    return d.inputs[0].item() == 1 and not d.attributes.get("periodic", 1)

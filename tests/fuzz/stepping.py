@@ -1,5 +1,7 @@
 """Runs a case a node at a time in both the runtime and primcheck, to find the nodes on which they differ."""
 
+import functools
+
 import attrs
 import numpy as np
 
@@ -19,6 +21,12 @@ class Step:
     inputs: list  # None for one that is left out
     ours: object  # the outputs, or the diagnostic
     theirs: object  # the outputs, or the message
+    runs_as: object  # given another form of the node, whether the runtime loads and runs it on these very operands
+
+    @property
+    def is_rounded(self):
+        """Whether the two agree, but not to the last bit."""
+        return self.aspect == "agreed" and self.op not in RANDOM and not same(self.ours, self.theirs)
 
     @property
     def op(self):
@@ -53,8 +61,17 @@ class Stepper:
         aspect = _aspect(ours, theirs)
         if aspect == "values" and node.op_type in RANDOM:
             aspect = "agreed"
-        self.steps.append(Step(aspect, node, [values.get(name) for name in node.input], ours, theirs))
+        runs_as = functools.partial(self._runs_on_constants, feeds)
+        self.steps.append(Step(aspect, node, [values.get(name) for name in node.input], ours, theirs, runs_as))
         return status == "ran"
+
+    def _runs_on_constants(self, feeds, node):
+        """So loading knows all that it ever could of the operands."""
+        arrays = {name: x for name, x in feeds.items() if isinstance(x, np.ndarray)}
+        others = {name: x for name, x in feeds.items() if name not in arrays}
+        inputs = [declared_as(name, x) for name, x in others.items()]
+        model = model_of([node], inputs, self.case.constants | arrays, self.case.opset, {})
+        return self.runtime.run(model, [others])[0].status == "ran"
 
     def _enter(self, node, values):
         """Step through the graphs that the node runs."""
@@ -90,10 +107,19 @@ def steps_of(case, sizes, runtime):
     return stepper.steps
 
 
+def after_rounding(steps):
+    """The values that are computed from a result which the two round differently."""
+    found = set()
+    for step in steps:
+        if step.is_rounded or not found.isdisjoint(reads(step.node)):
+            found.update(filter(None, step.node.output))
+    return found
+
+
 def _our_outcome(model, feeds, theirs):
     """The outputs, or the diagnostic. For an operator without a kernel, the rules stand in."""
     try:
-        return [_plain(each) for each in pc.run(model, feeds).values()]
+        return [plain(each) for each in pc.run(model, feeds).values()]
     except pc.CheckError as error:
         if error.diagnostics[0].code != "no-kernel":
             return error.diagnostics[0]
@@ -106,8 +132,8 @@ def _our_outcome(model, feeds, theirs):
     return [np.zeros(x.shape.static or ()) if isinstance(x, pc.AbstractTensor) else [] for x in inferred]
 
 
-def _plain(value):
-    return [_plain(item) for item in value] if isinstance(value, list) else np.asarray(value)
+def plain(value):
+    return [plain(item) for item in value] if isinstance(value, list) else np.asarray(value)
 
 
 def _shapes(value):

@@ -193,9 +193,9 @@ class Trial:
             return True
 
 
-def answer_of_run(outcome):
+def answer_of_run(outcome, open_nodes=()):
     if outcome is None:
         return Answer()
     if isinstance(outcome, dict):
-        return Answer(True)
+        return Answer(True, open_nodes)
     return Answer(False, (original(outcome.value or ""),), outcome.message)

@@ -116,7 +116,9 @@ def _faults_if_held(trial, terms, report, points):
     if not covered.isdisjoint(report.contract.uncovered):
         yield trial.fault("covered size is left out", None, f"{terms}: {report.contract.uncovered}")
     granted = [each for each in report.assumptions if not _names_in(each) <= determined]
-    granted += [each.predicate for each in report.conditions if covered.isdisjoint(_names_in(each.predicate))]
+    for condition in report.conditions:  # one on other sizes stays a condition, even if it mentions a flag
+        if (sizes := _names_in(condition.predicate) - flags) and sizes.issubset(report.contract.uncovered):
+            granted.append(condition.predicate)
     claim = Answer(True, left_to_the_data(report) + let_off(report))
     for answer, sizes in _answers(trial, [each for each in points if all_hold(granted, each)], suspected=False):
         if claim.is_refuted_by(answer) or answer.fails_on_some_data:

@@ -6,10 +6,10 @@ import attrs
 import numpy as np
 
 from ..agreement import TOLERANCE, Sizes, all_hold, is_met, same
-from ..departures import BRANCH_NOT_TAKEN, departure_at, departure_in_message, is_refused_for_a_branch
+from ..departures import ROUNDING, departure_at, departure_in_message, departure_on_loading
 from ..inlining import original
 from ..models import reads
-from ..stepping import steps_of
+from ..stepping import after_rounding, plain, steps_of
 from ..trial import Fault, answer_of, shown
 
 _AT_UNCHECKED = "failed at a node that the report leaves to the data"
@@ -100,24 +100,34 @@ class _Run:
         if excuse := departure_in_message(fault.detail) if self.status != "ran" else None:
             return self._excused(f"departure {excuse}")
         steps = steps_of(self.trial.case, self.sizes, self.runtime)
-        if self.status == "rejected" and is_refused_for_a_branch(self.result, self.trial.inner_values, steps):
-            return self._excused(f"departure {BRANCH_NOT_TAKEN}")
+        if self.status == "rejected" and (excuse := departure_on_loading(self.result, self.trial.inner_values, steps)):
+            return self._excused(f"departure {excuse}")
         passed = ("agreed",) if fault.aspect in ("result", "element", "bounds") else ("agreed", "values")
         first = next((step for step in steps if step.aspect not in passed), None)
-        # Loading may refuse a graph for a step on which the kernels agree.
-        suspects = [first] if first else steps if self.status == "rejected" else []
+        suspects = [first] if first else []
+        if first and first.aspect == "both failed" and self.status == "ran":  # as when it reads past an operand
+            suspects = [attrs.evolve(first, aspect="erratic")]
         if first is None and fault.aspect == "shape":  # inference may know a shape that neither run could
             suspects = [attrs.evolve(step, aspect="shape") for step in steps if fault.value in step.node.output]
         if excuse := next(filter(None, map(departure_at, suspects)), None):
             return self._excused(f"departure {excuse}")
         if first is None:
-            return fault
+            return self._excused(f"departure {ROUNDING}") if self._is_from_rounding(fault, report, steps) else fault
         if first.aspect == "both failed":  # the runtime may name a later node, since it runs them in its own order
             claim = answer_of(report, self.sizes, self.feeds)
             is_listed = self.status != "ran" and original(first.node.output[0]) in claim.values
             return self._excused(_AT_UNCHECKED) if is_listed else fault
         detail = f"on {shown(first.inputs)}\nours: {shown(first.ours)}\ntheirs: {shown(first.theirs)}"
         return Fault(f"{first.aspect} alone", first.op, f"{detail}\nso {fault.kind}: {fault.detail}")
+
+    def _is_from_rounding(self, fault, report, steps):
+        """Only elements are excused so, and only if they are true of `pc.run`. A shape or a verdict never is."""
+        if fault.aspect not in ("result", "element") or fault.value not in after_rounding(steps):
+            return False
+        ours = self.trial.own_run(self.sizes)
+        return isinstance(ours, dict) and not Sizes(self.sizes).disagreement(
+            report.values[fault.value], plain(ours[fault.value])
+        )
 
     def _excused(self, why):
         self.trial.tally[why] += 1

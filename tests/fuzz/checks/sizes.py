@@ -36,7 +36,7 @@ def _disagreements(trial, sizes):
     answers = {
         "the symbolic report": answer_of(trial.report, sizes),
         "dims": answer_of(fixed, sizes),
-        "pc.run": answer_of_run(trial.own_run(sizes)),
+        "pc.run": answer_of_run(trial.own_run(sizes), let_off(fixed)),
     }
     # `accepts` speaks for the symbolic report, or for a check at these sizes where that is silent.
     said = (answers[way].on_the_worst_data for way in ("the symbolic report", "dims"))
