@@ -87,7 +87,7 @@ def combine(
         if (exact := _extent(low, high, is_attained)) is not None:
             return exact
     left, right = _numbers(check, a), _numbers(check, b)
-    if operator == "/" and right[0] <= 0 <= right[1]:
+    if operator == "/" and min(right) <= 0 <= max(right):  # the ends of an empty tensor may cross
         return None
     corners = [_ON_CORNERS[operator](x, y) for x in left for y in right]
     return _around(min(corners), max(corners), (a, b))

@@ -7,7 +7,7 @@ import attrs
 
 from .checks import CHECKS
 from .generator import generate
-from .models import VENDOR, called, walk
+from .models import LOCAL, called, walk
 from .oracle import judge
 from .runtime import Runtime
 from .shrinking import shrink
@@ -44,7 +44,7 @@ def fuzz(seeds, checks=tuple(CHECKS)):
             functions = called(case.nodes, case.functions)
             nodes = list(walk([*case.nodes, *(node for function in functions.values() for node in function.node)]))
             findings.tally.update(tally, graphs=1, nodes=len(nodes), functions=len(functions))
-            findings.operators.update((node.domain, node.op_type) for node in nodes if node.domain in ("", VENDOR))
+            findings.operators.update((node.domain, node.op_type) for node in nodes if node.domain != LOCAL)
     return findings
 
 

@@ -40,7 +40,7 @@ _BOUNDED = _table("""
     0: OptionalGetElement ms.Inverse
     0 1 8: ms.EmbedLayerNormalization
     1: Gather GatherND GatherElements Scatter ScatterND ScatterElements Div Mod CumSum MaxUnpool MaxRoiPool
-    1: NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss ReverseSequence
+    1: NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss ReverseSequence ArrayFeatureExtractor
     1: ms.GatherND ms.RotaryEmbedding ms.GatherBlockQuantized
     2: RoiAlign TensorScatter
     2 3 4: MelWeightMatrix

@@ -24,6 +24,7 @@ IN_MESSAGES = {  # name: what the runtime's message says
     "propagated-matrix": ("[ShapeInferenceError] Invalid rank for", "broadcasting"),
     "scan-of-unknown-rank": ("Subgraph must have the shape set for all outputs",),
     "length-as-a-vector": ("Op (DFT)", "input must be a scalar"),
+    "nested-expansions": ("_inlfunc_", "must be topologically sorted"),
     "old-if-shapes": ("Op (If)", "Can't merge shape info"),
 }
 

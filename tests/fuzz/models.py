@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-VENDOR, LOCAL = "com.microsoft", "local"  # domains
+VENDOR, ML, LOCAL = "com.microsoft", "ai.onnx.ml", "local"  # domains
 RANDOM = ("RandomUniform", "RandomUniformLike", "RandomNormal", "RandomNormalLike", "Bernoulli", "Multinomial")
 _LONGEST_SHOWN = 12  # elements of a constant
 
@@ -39,7 +39,7 @@ def graph_of(nodes, name, inputs, outputs):
 
 
 def opsets(version):
-    return [helper.make_opsetid("", version), helper.make_opsetid(VENDOR, 1), helper.make_opsetid(LOCAL, 1)]
+    return [helper.make_opsetid("", version), *(helper.make_opsetid(domain, 1) for domain in (VENDOR, ML, LOCAL))]
 
 
 def called(nodes, functions):

@@ -9,7 +9,7 @@ import primcheck as pc
 
 from .agreement import TOLERANCE, Sizes, same
 from .inlining import inlined
-from .models import RANDOM, attributes_of, declared_as, model_of, reads
+from .models import RANDOM, attributes_of, copy_of, declared_as, model_of, reads
 
 
 @attrs.frozen
@@ -54,6 +54,8 @@ class Stepper:
         inputs = [declared_as(name, value, fixed=node.op_type == "Resize") for name, value in feeds.items()]
         model = model_of([node], inputs, self.case.constants, self.case.opset, {})
         ((status, theirs),) = self.runtime.run(model, [feeds])
+        if status == "rejected":  # in the graph, loading may not know the ranks, and then the kernel decides
+            ((status, theirs),) = self.runtime.run(_without_ranks(model), [feeds])
         if status == "ran":
             values |= theirs
             theirs = list(theirs.values())
@@ -114,6 +116,14 @@ def after_rounding(steps):
         if step.is_rounded or not found.isdisjoint(reads(step.node)):
             found.update(filter(None, step.node.output))
     return found
+
+
+def _without_ranks(model):
+    copy = copy_of(model)
+    for each in copy.graph.input:
+        if each.type.HasField("tensor_type"):
+            each.type.tensor_type.ClearField("shape")
+    return copy
 
 
 def _our_outcome(model, feeds, theirs):

@@ -186,3 +186,8 @@ def test_a_float_of_a_range_is_unknown_if_the_way_of_rounding_decides_it():
     nodes = "r = Range(0.0, 7.5, 0.7)  last = Gather(r, [%d])  s = Cast <to = 7> (last)  y = Expand(x, s)"
     assert check("float[1] x", nodes % 2).outputs["y"].shape.static == (1,)
     assert check("float[1] x", nodes % 10).outputs["y"].shape.static is None
+
+
+def test_an_empty_range_of_floats_can_be_a_divisor():
+    report = check("float[1] x", "r = Range(1.0, 1.0, 1.0)  y = Div(1.0, r)")
+    assert (report.verdict, codes(report)) == ("valid", [])

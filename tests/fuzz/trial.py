@@ -76,7 +76,8 @@ def answer_of(report, sizes, feeds=None):
         )
     if needed := [each for each in broken if each.when is None]:
         return Answer(False, nodes, f"it needs {needed[0]}")
-    is_fragile = bool(broken) or any(each.code == "fails-on-some-data" for each in report.diagnostics)
+    nodes += tuple(original(each.value) for each in report.diagnostics if each.code == "fails-on-some-data")
+    is_fragile = bool(nodes or broken)
     if report.verdict == "undecided":
         return Answer(fails_on_some_data=is_fragile)
     open_nodes = (*left_to_the_data(report, sizes, feeds), *nodes, *(let_off(report) if feeds is None else ()))

@@ -3,6 +3,7 @@
 from . import (  # noqa: F401 - importing them registers their moves
     attention,
     boundaries,
+    classical,
     control,
     detection,
     functions,

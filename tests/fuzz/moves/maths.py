@@ -112,3 +112,17 @@ def recur(b):
     weights = b.weight(count, 2 * gates, x.shape[2]), b.weight(count, 2 * gates, 2)
     state = b.shaped([count, b.size_like(x, 1), 2]) if b.maybe() else None
     b.node(op, x, *weights, initial_h=state, hidden_size=2, direction=direction, outputs=2)
+
+
+@move(0.4, nestable=True, since=21)
+def normalize_groups(b):
+    x = b.floats(3)
+    groups = b.one_of(*(count for count in (1, 2, 3) if x.shape[1] % count == 0))
+    b.node("GroupNormalization", x, b.shaped([b.size_like(x, 1)]), b.shaped([b.size_like(x, 1)]), num_groups=groups)
+
+
+@move(0.3, since=11)
+def integer_product(b):
+    x = b.floats(2, 4)
+    weight = b.shaped([b.size_like(x, -1), b.size(b.between(1, 3))], "uint8")
+    b.node("MatMulInteger", b.node("QuantizeLinear", x, 0.5), weight)
