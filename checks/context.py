@@ -31,6 +31,7 @@ from .diagnostics import Aspect, Diagnostic, Label
 from .prover.facts import Facts
 
 LARGE_SIZE = 10**9  # a limit from here on is no real one, as when an exporter writes it for "to the end"
+_MAX_MAYBE_EMPTY = 64  # sizes in one requirement. Each takes a proof, so with more the requirement stays a condition
 
 
 class At(NamedTuple):
@@ -92,6 +93,7 @@ class CheckContext:
         self.skipped: list[Skipped] = []
         self.accounted: list[Abstract] = []  # the operands whose elements a rule has checked, or skipped
         self.undecided: str | None = None  # why some requirement could not even be stated
+        self._indexed: tuple[object, dict[int, int]] | None = None
 
     @property
     def failed(self) -> bool:
@@ -150,6 +152,8 @@ class CheckContext:
         if isinstance(cond, bool) or self.facts.proves(cond):
             return cond is not False
         sizes = self._maybe_empty(cond)
+        if not self.facts.given(all_of(*(size >= 1 for size in sizes))).proves(cond):
+            return False
         needed = [size >= 1 for size in sizes if self.facts.proves(implies(cond, size >= 1))]
         is_enough = bool(needed) and self.facts.given(all_of(*needed)).proves(cond)
         if not is_enough and len(sizes) - len(needed) > 1 and isinstance(cond, Compare):
@@ -187,7 +191,8 @@ class CheckContext:
         facts = self.facts
         symbols = cond.symbols | facts.related(cond.symbols | symbols_of(facts.normalise(cond)))[1]
         inputs = sorted((each for each in symbols if each.kind is SymbolKind.INPUT), key=lambda each: each.name)
-        return [each.dim for each in inputs if facts.bounds(each.dim)[0] < 1 and facts.decide(each.dim >= 1) is None]
+        sizes = [each.dim for each in inputs if facts.bounds(each.dim)[0] < 1]
+        return [size for size in sizes if facts.decide(size >= 1) is None] if len(sizes) <= _MAX_MAYBE_EMPTY else []
 
     def assume_positive(self, cond: Cond) -> None:
         """Take an assumption that follows from the input sizes being at least 1."""
@@ -263,10 +268,16 @@ class CheckContext:
     def name_of(self, operand: Abstract) -> str:
         return next((f"`{name}`" for name, each in self.operands if each is operand), "an input")
 
+    def _positions(self) -> dict[int, int]:
+        """Of the operands, by their identity. They are kept, since a node may have thousands that each need a label."""
+        if self._indexed is None or self._indexed[0] is not self.operands:
+            given = ((index, operand) for index, (_, operand) in enumerate(self.operands) if operand is not None)
+            self._indexed = self.operands, {id(operand): index for index, operand in given}
+        return self._indexed[1]
+
     def _labels(self, places: Iterable[At]) -> tuple[Label, ...]:
         """Labels for `places`; for all the operands if there are none, or if a composite made one."""
-        positions = {id(operand): index for index, (_, operand) in enumerate(self.operands) if operand is not None}
-        places = list(places)
+        positions, places = self._positions(), list(places)
         labels = [
             Label(index, place.aspect if place.position is not None or place.aspect != "size" else "whole",
                   place.position, place.operand, self.operands[index][0])

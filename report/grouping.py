@@ -23,6 +23,7 @@ class SignatureRow(NamedTuple):
     name: str  # such as "past.{0..31}.key"
     value: Abstract  # the first one's
     note: str = ""
+    members: int = 1
 
 
 def _stem(name: str) -> str:
@@ -59,7 +60,7 @@ def signature_rows(values: Mapping[str, Abstract]) -> list[SignatureRow]:
         else:
             same = all(str(values[name]) == str(first) for name in names)
             note = f"{len(names)} of them" if same else f"the first of {len(names)}, each with sizes of its own"
-            rows.append(SignatureRow(_pattern(names), first, note))
+            rows.append(SignatureRow(_pattern(names), first, note, len(names)))
     return rows
 
 

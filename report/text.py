@@ -30,6 +30,9 @@ _STYLES = {
 _ARROW = Styled("  --> ", "frame")
 _BAR = Styled("   | ", "frame")
 _MAX_CONDITIONS, _MAX_UNCHECKED = 8, 3
+# A list that is longer than the first number shows only as many items as the second.
+_MAX_ROWS, _ROWS_OF_MANY = 24, 6  # inputs, or outputs
+_MAX_FINDINGS, _FINDINGS_OF_MANY = 10, 2  # with one code
 _COMFORTABLE_WIDTH = 120  # in a pipe nothing is wrapped, but a longer chain still goes a step a line
 
 
@@ -90,16 +93,16 @@ def _write_signature(page: Page, report: Result) -> None:
 
 
 def _write_rows(page: Page, values_by_role: Mapping[str, Mapping[str, Abstract]], indent: str) -> None:
-    rows: list[list[Piece]] = [
-        [
-            Styled(indent + role, "quiet"),
-            row.name,
-            Styled(wording.shortened(str(row.value)), "type"),
-            Styled(row.note, "quiet"),
-        ]
-        for role, values in values_by_role.items()
-        for row in signature_rows(values)
-    ]
+    rows: list[list[Piece]] = []
+    for role, values in values_by_role.items():
+        heading, every = Styled(indent + role, "quiet"), signature_rows(values)
+        shown = every if len(every) <= _MAX_ROWS else every[:_ROWS_OF_MANY]
+        for row in shown:
+            rows.append(
+                [heading, row.name, Styled(wording.shortened(str(row.value)), "type"), Styled(row.note, "quiet")]
+            )
+        if left_out := sum(row.members for row in every[len(shown) :]):
+            rows.append([heading, "...", Styled(f"{left_out:,} more {wording.IN_JSON}", "quiet"), ""])
     for row in columns(rows, widest=64):
         page.line(*row, hang=indent + " " * 8)
 
@@ -181,21 +184,37 @@ def _first_of(groups: Sequence[Sequence[T]], most: int) -> tuple[Sequence[Sequen
     return groups[:count], sum(map(len, groups[count:]))
 
 
-def write_findings(page: Page, groups: Iterable[Sequence[Diagnostic]], path: str | None) -> None:
+def write_findings(page: Page, groups: Sequence[Sequence[Diagnostic]], path: str | None) -> None:
+    """Each fault, or of very many with one code, the first few and a count."""
+    totals, seen = Counter(_heading(group[0]) for group in groups), Counter[Styled]()
     for group in groups:
-        first = group[0]
-        page.gap()
-        page.line(Styled(f"{first.severity}[{first.code}]", first.severity), Styled(f": {first.message}", "strong"))
-        if wording.place(first):
-            where = ", ".join(filter(None, (path, wording.place(first))))
-            _write_located(page, [_ARROW, where], first.location, " " * 6)
-        elif first.location:
-            page.line(_ARROW, wording.source_line(first.location), hang=" " * 6)
-        _write_labels(page, first.labels)
-        _write_remark(page, "note", wording.repeats(group))
-        for culprit in wording.culprits(group):
-            page.line(" " * 7, Styled("- ", "frame"), culprit, hang=" " * 11)
-        _write_remark(page, "help", wording.advice(first))
+        heading = _heading(group[0])
+        seen[heading] += 1
+        if totals[heading] <= _MAX_FINDINGS or seen[heading] <= _FINDINGS_OF_MANY:
+            _write_finding(page, group, path)
+        elif seen[heading] == _FINDINGS_OF_MANY + 1:
+            page.gap()
+            page.line(heading, f": {totals[heading] - _FINDINGS_OF_MANY:,} more with this code {wording.IN_JSON}")
+
+
+def _heading(finding: Diagnostic) -> Styled:
+    return Styled(f"{finding.severity}[{finding.code}]", finding.severity)
+
+
+def _write_finding(page: Page, group: Sequence[Diagnostic], path: str | None) -> None:
+    first = group[0]
+    page.gap()
+    page.line(_heading(first), Styled(f": {first.message}", "strong"))
+    if wording.place(first):
+        where = ", ".join(filter(None, (path, wording.place(first))))
+        _write_located(page, [_ARROW, where], first.location, " " * 6)
+    elif first.location:
+        page.line(_ARROW, wording.source_line(first.location), hang=" " * 6)
+    _write_labels(page, first.labels)
+    _write_remark(page, "note", wording.repeats(group))
+    for culprit in wording.culprits(group):
+        page.line(" " * 7, Styled("- ", "frame"), culprit, hang=" " * 11)
+    _write_remark(page, "help", wording.advice(first))
 
 
 def _write_remark(page: Page, title: str, text: str) -> None:

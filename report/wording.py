@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import attrs
 
@@ -13,7 +13,7 @@ from ..abstract.symbolic.evaluation import Point
 from ..checks import CODES, Diagnostic, Label, Location, Origin, Severity
 from ..formats.io.files import display_name
 from ..graph.verdict.conclusion import Condition, Unchecked, Verdict
-from ..graph.verdict.contract import ContractResult
+from ..graph.verdict.contract import ContractResult, sizes_text
 from ..graph.verdict.result import Result
 from .grouping import culprit_groups, grouped
 from .layout import printable
@@ -86,10 +86,6 @@ def tally(groups: Iterable[Sequence[Diagnostic]]) -> str:
     """`2 errors, 1 warning`, counting a repeated fault once."""
     counts = Counter(group[0].severity for group in groups)
     return ", ".join(counted(counts[severity], severity) for severity in Severity if counts[severity])
-
-
-def sizes_text(sizes: Mapping[str, int]) -> str:
-    return ", ".join(f"{name}={size}" for name, size in sizes.items())
 
 
 def contract_text(contract: ContractResult) -> str:

@@ -163,6 +163,16 @@ class Facts:
         """Whether the known remainders make `dim` a multiple of `divisor`. This is quicker than a proof."""
         return self._follows_from_remainders(eq(dim % divisor, 0))
 
+    def without_exact_divisions(self, dim: Dim) -> Dim:
+        """With `4 * (n // 4)` as `n` where 4 divides `n`, so that a chain of reshapes does not nest ever deeper."""
+        for monomial, coefficient in terms_of(dim).items():
+            atom = monomial[0] if len(monomial) == 1 else None
+            if not isinstance(atom, FloorDiv) or not isinstance(divisor := atom.denominator, int):
+                continue
+            if coefficient % divisor == 0 and self.divides(divisor, atom.numerator):
+                dim += coefficient // divisor * atom.numerator - coefficient * atom.dim
+        return dim
+
     def _known(self, symbol: Symbol) -> _Known:
         return self._symbols.get(symbol) or _NOTHING
 
@@ -387,7 +397,7 @@ class _Simplifier(Rewriter):
         if isinstance(atom, FloorSqrt):
             return super().rebuild(atom)
         assert isinstance(atom, FloorDiv)
-        quotient = floordiv(self._without_exact_divisions(self(atom.numerator)), self(atom.denominator))
+        quotient = floordiv(facts.without_exact_divisions(self(atom.numerator)), self(atom.denominator))
         low, high = facts.bounds(quotient)
         if low == high and not facts.is_contradictory:
             return int(low)
@@ -396,16 +406,6 @@ class _Simplifier(Rewriter):
         ):
             return plain
         return quotient
-
-    def _without_exact_divisions(self, dim: Dim) -> Dim:
-        """With `4 * (n // 4)` as `n` where 4 divides `n`, so that a chain of reshapes does not nest ever deeper."""
-        for monomial, coefficient in terms_of(dim).items():
-            atom = monomial[0] if len(monomial) == 1 else None
-            if not isinstance(atom, FloorDiv) or not isinstance(divisor := atom.denominator, int):
-                continue
-            if coefficient % divisor == 0 and self._facts.divides(divisor, atom.numerator):
-                dim += coefficient // divisor * atom.numerator - coefficient * atom.dim
-        return dim
 
     def _decided(self, cond: Cond) -> Cond:
         if (answer := self._facts.decide(cond)) is not None:

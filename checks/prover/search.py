@@ -5,10 +5,11 @@ from __future__ import annotations
 import heapq
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import prod
 
 import numpy as np
 
-from ...abstract import Cond, Predicate, Symbol, all_of, eq, symbols_of
+from ...abstract import Cond, Predicate, Symbol, all_of, complexity_of, eq, symbols_of
 from ...abstract.symbolic.evaluation import Grid, Point
 from ...abstract.symbolic.predicates import conjuncts
 from .effort import MAX_NARROW, is_wide
@@ -18,6 +19,8 @@ from .periodic_sets import solve
 _ATTEMPTS, _FEWEST_ATTEMPTS = 60, 2
 _MAX_WORK = 30_000  # attempts times the complexity of the condition
 _MAX_SCANNED, _MAX_AXES = 1 << 19, 8
+_MAX_CELLS = 1 << 22  # points that are evaluated at once, times the terms that keep an array for them
+_MIN_SLAB = 1 << 13  # points; with fewer, the time would go into walking the terms
 _REACH = 4096  # how far from the wanted size a member is looked for, where the facts cannot be solved
 
 
@@ -112,15 +115,29 @@ def _scanned(facts: Facts, cond: Cond) -> Cond:
     side = int(_MAX_SCANNED ** (1 / max(len(symbols), 1)))
     if not 0 < len(symbols) <= _MAX_AXES or any(facts.own_range(each)[0] > 1 << 40 for each in symbols):
         return True
-    axes = [int(facts.own_range(each)[0]) + facts.stride(each) * np.arange(side) for each in symbols]
     try:  # an overflow that goes unnoticed does no harm, since the caller confirms the point
-        hits = Grid(dict(zip(symbols, np.ix_(*axes), strict=True)).__getitem__)(cond)
+        axes = {each: int(facts.own_range(each)[0]) + facts.stride(each) * np.arange(side) for each in symbols}
+        sizes = point_in_box(cond, axes)
     except OverflowError:
         return True
-    hits = np.broadcast_to(hits, [side] * len(symbols))
-    point = np.unravel_index(hits.argmax(), hits.shape)
-    sizes = (int(axis[index]) for axis, index in zip(axes, point, strict=True))
-    return not hits[point] or all_of(*(eq(each.dim, size) for each, size in zip(symbols, sizes, strict=True)))
+    return sizes is None or all_of(*(eq(each.dim, size) for each, size in sizes.items()))
+
+
+def point_in_box(cond: Cond, axes: Mapping[Symbol, np.ndarray]) -> dict[Symbol, int] | None:
+    """A size from each axis such that `cond` holds; None if there is none. The box is tried a slab at a time."""
+    if not axes:
+        return {} if cond is True else None
+    longest = max(axes, key=lambda symbol: len(axes[symbol]))
+    across = prod(map(len, axes.values())) // len(axes[longest])
+    thickness = max(max(_MAX_CELLS // (complexity_of(cond) + 1), _MIN_SLAB) // across, 1)
+    for start in range(0, len(axes[longest]), thickness):
+        slab = {**axes, longest: axes[longest][start : start + thickness]}
+        grid = Grid(dict(zip(slab, np.ix_(*slab.values()), strict=True)).__getitem__)
+        hits = np.broadcast_to(grid(cond), [len(axis) for axis in slab.values()])
+        if hits.any():
+            point = np.unravel_index(hits.argmax(), hits.shape)
+            return {symbol: int(slab[symbol][index]) for symbol, index in zip(slab, point, strict=True)}
+    return None
 
 
 def sizes_around(facts: Facts, symbol: Symbol, wanted: int) -> Iterator[int]:

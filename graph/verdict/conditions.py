@@ -29,6 +29,7 @@ from ...abstract.symbolic.predicates import Compare, Junction, conjuncts, disjun
 from ...checks import Facts
 from ...checks.prover.congruences import Congruence, as_congruence
 from ...checks.prover.cores import needed_for
+from ...checks.prover.effort import is_wide
 from ...checks.prover.periodic_sets import growth_ratio
 from ..inference.scope import RecordedRequirement
 
@@ -227,7 +228,9 @@ def main_cases(conditions: Sequence[SimplifiedCondition], assumptions: Facts) ->
     mains: list[Cond] = []
     facts = assumptions
     for each in conditions:
-        main = _main_case(each, assumptions)
+        # The earlier cases mostly make the many sizes of a wide one equal, which leaves it short.
+        narrow = facts.normalise(each.cond) if is_wide(each.cond) else None
+        main = _main_case(attrs.evolve(each, cond=narrow) if isinstance(narrow, Predicate) else each, assumptions)
         forms = (main, facts.simplify(main), facts.normalise(main))
         mains.append(min((form for form in forms if isinstance(form, Predicate)), key=complexity_of, default=main))
         facts = facts.given(main)
@@ -237,6 +240,8 @@ def main_cases(conditions: Sequence[SimplifiedCondition], assumptions: Facts) ->
 def _main_case(condition: SimplifiedCondition, assumptions: Facts) -> Cond:
     """The condition without the cases that need a size to be 0 or 1, or nearly."""
     cond = condition.cond
+    if isinstance(cond, Compare) and not cond.expr.depth:
+        return cond
     is_broadcast = any(source.requirement.code == "broadcast-mismatch" for source in condition.sources)
     for least in _ORDINARY_SIZES if is_broadcast else (1,):
         ordinary = assumptions.given(all_of(*(size >= least for size in input_sizes_in(cond))))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import itertools
 import operator
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from math import prod
@@ -14,10 +15,9 @@ import attrs
 import numpy as np
 
 from ...abstract import Cond, Predicate, Rewriter, Symbol, SymbolKind, all_of, eq, negate, parse_condition, symbols_of
-from ...abstract.symbolic.evaluation import Grid
 from ...abstract.symbolic.predicates import Compare, conjuncts
 from ...checks import Facts
-from ...checks.prover.search import find_sizes
+from ...checks.prover.search import find_sizes, point_in_box
 from ..inference.setting import Setting
 from ..input_sizes import InputSizes
 from .conclusion import Conclusion
@@ -25,6 +25,9 @@ from .conclusion import Conclusion
 Dims: TypeAlias = Mapping[str, int | range | tuple[int, ...]]
 
 _MAX_TRIED = 1 << 23  # sizes tried one by one where a proof fails
+_MAX_VAIN_SEARCHES = 16  # for sizes that break a condition. After one, the contract can no longer be proved
+_MAX_CHANGED_ALONE = 16  # sizes for which another value is looked for
+_MAX_LISTED = 8
 
 
 @attrs.frozen
@@ -35,6 +38,17 @@ class ContractResult:
     nearest: tuple[Mapping[str, int], ...] = ()  # sizes close to the counterexample that work
     fixed: Mapping[str, int] = attrs.field(factory=dict, kw_only=True)  # the sizes that the report is for
     uncovered: tuple[str, ...] = attrs.field(default=(), kw_only=True)  # the other sizes that have conditions
+
+
+def sizes_text(sizes: Mapping[str, int]) -> str:
+    """`h=30, w=32`. Of many sizes, it names a few that differ from the commonest value."""
+    if len(sizes) <= _MAX_LISTED:
+        return ", ".join(f"{name}={size}" for name, size in sizes.items())
+    ((usual, count),) = Counter(sizes.values()).most_common(1)
+    unusual = [f"{name}={size}" for name, size in sizes.items() if size != usual]
+    if len(unusual) > _MAX_LISTED:
+        return f"{', '.join(unusual[:_MAX_LISTED])} and {len(sizes) - _MAX_LISTED:,} more sizes"
+    return f"{', '.join(unusual)} with {count:,} other sizes of {usual}" if unusual else f"{count:,} sizes of {usual}"
 
 
 def _as_range(name: str, sizes: int | range | tuple[int, ...]) -> range:
@@ -188,7 +202,7 @@ class Contract:
     def counterexample(self, conclusion: Conclusion, granted: Cond) -> tuple[dict[Symbol, int] | None, bool]:
         """Sizes in the contract that break a condition or an assumption, or else whether it is proved that none do."""
         domain = all_of(self.domain, granted)
-        facts, is_proved = Facts().given(domain), True
+        facts, vain_searches = Facts().given(domain), 0
         for cond in (*(each.predicate for each in conclusion.conditions), *conclusion.assumptions):
             if not facts.proves(cond):
                 failing = all_of(domain, negate(cond))
@@ -196,19 +210,19 @@ class Contract:
                 sizes, was_exhaustive = (sizes, False) if sizes else self._try_all(failing)
                 if sizes:
                     return sizes, False
-                is_proved &= was_exhaustive
-        return None, is_proved
+                vain_searches += not was_exhaustive
+                if vain_searches >= _MAX_VAIN_SEARCHES:
+                    break
+        return None, not vain_searches
 
     def _try_all(self, failing: Cond) -> tuple[dict[Symbol, int] | None, bool]:
         """Tries every size in the ranges, if they are few enough, on the parts of `failing` that they decide."""
         decided = all_of(*(part for part in conjuncts(failing) if symbols_of(part) <= self.ranges.keys()))
         if prod(max(each[-1], 1) for each in self.ranges.values()) > _MAX_TRIED:
             return None, False
-        axes = dict(zip(self.ranges, np.ix_(*(np.array(each) for each in self.ranges.values())), strict=True))
-        found = np.argwhere(np.broadcast_to(Grid(axes.__getitem__)(decided), [len(r) for r in self.ranges.values()]))
-        if not len(found):
+        sizes = point_in_box(decided, {symbol: np.array(each) for symbol, each in self.ranges.items()})
+        if sizes is None:
             return None, True
-        sizes = {symbol: each[index] for (symbol, each), index in zip(self.ranges.items(), found[0], strict=True)}
         return find_sizes(all_of(failing, *(eq(s.dim, n) for s, n in sizes.items()))), False
 
 
@@ -216,7 +230,10 @@ def nearest_sizes(conclusion: Conclusion, premise: Cond, sizes: Mapping[Symbol, 
     """Changes to `sizes` that meet the conditions: of one size, down and up, if that will do, or else of several."""
     whole = all_of(premise, *(each.predicate for each in conclusion.conditions), *conclusion.assumptions)
     changes: list[dict[Symbol, int]] = []
-    for symbol, size in sorted(sizes.items(), key=lambda item: item[0].kind is SymbolKind.FLAG):
+    at_sizes = Rewriter(sizes)
+    broken = [symbols_of(part) for part in conjuncts(whole) if at_sizes(part) is False]
+    in_all_broken = [(symbol, size) for symbol, size in sizes.items() if all(symbol in each for each in broken)]
+    for symbol, size in sorted(in_all_broken, key=lambda item: item[0].kind is SymbolKind.FLAG)[:_MAX_CHANGED_ALONE]:
         rest = Rewriter({other: n for other, n in sizes.items() if other is not symbol})(whole)
         for side in (symbol.dim < size, symbol.dim > size):
             found = find_sizes(all_of(rest, side, symbol.kind is SymbolKind.FLAG or symbol.dim >= 1), {symbol: size})

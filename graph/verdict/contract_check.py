@@ -16,13 +16,14 @@ from ...checks import Diagnostic, Facts, Severity
 from ...checks.prover.search import find_sizes
 from ..inference.analysis import Analysis, analyse_in
 from .conclusion import Conclusion, Unchecked, Verdict, conclude
-from .contract import Contract, ContractResult, nearest_sizes
+from .contract import Contract, ContractResult, nearest_sizes, sizes_text
 
 _MAX_EXCEPTIONS = 8  # sizes outside the assumptions, such as 0, that are each checked on their own
 # Where no formula is known, every size is checked on its own if that takes no more than so many nodes in all.
 _MAX_TRIED_NODES = 200_000
 _COST_OF_A_CHECK = 40  # in nodes
 _MAX_SAMPLES = 16  # where there are more, so many are still tried for a failure
+_MAX_NAMED = 4  # broken conditions, in the advice
 
 
 class Checked(NamedTuple):
@@ -222,6 +223,8 @@ class ContractCheck:
         if general.verdict is Verdict.INVALID:
             return ""
         broken = [each.statement for each in general.conditions if at_sizes(each.predicate) is False]
+        if len(broken) > _MAX_NAMED + 1:
+            broken[_MAX_NAMED:] = [f"{len(broken) - _MAX_NAMED:,} more conditions"]
         return f"this model needs {' and '.join(broken)}" if broken else ""
 
     def _nearest(self, sizes: Mapping[Symbol, int]) -> list[dict[Symbol, int]]:
@@ -243,7 +246,7 @@ def _named(sizes: Mapping[Symbol, int]) -> dict[str, int]:
 
 
 def _listed(sizes: Mapping[Symbol, int]) -> str:
-    return ", ".join(f"{symbol.name}={size}" for symbol, size in sizes.items())
+    return sizes_text(_named(sizes))
 
 
 def _offer(changes: list[dict[Symbol, int]]) -> str:

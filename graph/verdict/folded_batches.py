@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...abstract import AbstractTensor, Expr, Symbol, SymbolKind, symbols_of
+from ...abstract import AbstractTensor, Expr, Symbol, SymbolKind, dims_in, symbols_of
 from ...primitives.array.layout import Reshape
 from ..inference.analysis import Analysis
 from ..inference.scope import Site
@@ -26,10 +26,21 @@ def batch_symbols(analysis: Analysis) -> set[Symbol]:
 def folded_batches(analysis: Analysis) -> dict[Symbol, int]:
     """Each such batch, and the constant. A fold that is undone before the outputs is a trick, and no fault."""
     found = {}
-    for batch in sorted(batch_symbols(analysis), key=lambda each: each.name):
+    for batch in sorted(batch_symbols(analysis) & _reshaped_sizes(analysis), key=lambda each: each.name):
         lacking = {name for name in analysis.graph.outputs if _lacks(analysis, name, batch)}
         if lacking and (size := _last_fold(analysis, batch, lacking)) is not None:
             found[batch] = size
+    return found
+
+
+def _reshaped_sizes(analysis: Analysis) -> set[Symbol]:
+    """Those in the input of any Reshape. No other can be folded, and a search for each would be slow."""
+    found: set[Symbol] = set()
+    for scope in analysis.scopes():
+        for node in scope.graph.nodes:
+            if isinstance(node.operation.action, Reshape):
+                values = filter(None, map(scope.values.get, node.reads))
+                found.update(*(dim.symbols for x in values for dim in dims_in(x)))
     return found
 
 

@@ -181,6 +181,7 @@ def _leftover(
     ):
         return check.unknown_size()
     count, rest, _ = _cancelled(check, x.shape, sizes)
+    count = check.facts.without_exact_divisions(count)
     quotient = exact_quotient(count, rest)
     if quotient is None:
         quotient = exact_quotient(check.facts.normalise(count), check.facts.normalise(rest))
