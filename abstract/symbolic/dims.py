@@ -28,6 +28,8 @@ Monomial: TypeAlias = "tuple[Atom, ...]"
 Terms: TypeAlias = "dict[Monomial, int]"
 T = TypeVar("T")
 
+ENDLESS = 1 << 62  # no axis is this long, so a bound beyond it means "to the end"
+
 _INTERNED: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDictionary()
 _INTERNING = threading.RLock()
 _COMPLEXITY_OF_A_HUGE_NUMBER = 1000  # over every limit, so that inference drops what no tensor could have

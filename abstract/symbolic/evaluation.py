@@ -170,3 +170,11 @@ def atoms_in(term: Term | int) -> Iterator[Atom]:
             yield from atoms_in(operand)
         if isinstance(term, Atom):
             yield term
+
+
+def numbers_in(term: Term | int) -> list[int]:
+    """The magnitudes of its constants, coefficients and divisors, in order."""
+    if isinstance(term, int):
+        return [abs(term)]
+    own = map(abs, term.terms.values()) if isinstance(term, Expr) else ()
+    return sorted({*own, *(number for operand in operands_of(term) for number in numbers_in(operand))})

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
+from math import prod
 from typing import NamedTuple
 
-from .dims import Atom, Dim, Expr, Symbol, Term, complexity_of, from_terms, range_of, terms_of
+from .dims import Atom, Dim, Expr, Symbol, Term, complexity_of, from_terms, range_of, symbols_of, terms_of
 from .division import FloorDiv, exact_quotient
+from .factoring import factors_of
 from .piecewise import Extremum, Select
 from .predicates import Compare, Junction, eq, ne
 from .roots import FloorSqrt
 
 # How tightly a piece of text binds.
 _CONDITIONAL, _OR, _AND, _COMPARISON, _SUM, _QUOTIENT, _PRODUCT, _PRIMARY = range(8)
+_TOKEN = re.compile(r"\w+|[^\w\s(),]+")
+_CASE_WORDS = ("min", "max", "if")
+_COST_OF_A_CASE = 3  # a formula with cases inside it is harder to read than its length shows
 
 
 class _Text(NamedTuple):
@@ -30,6 +36,12 @@ class _Summand(NamedTuple):
 
 def to_text(term: Term | int) -> str:
     return _print(term).text if isinstance(term, Term) else str(term)
+
+
+@lru_cache(maxsize=1 << 12, typed=True)
+def reading_cost(term: Term | int) -> int:
+    """How hard it is to read: its operands and operators as printed, however long the names are."""
+    return sum(1 + _COST_OF_A_CASE * (token in _CASE_WORDS) for token in _TOKEN.findall(to_text(term)))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -82,8 +94,28 @@ def _summands(dim: Dim) -> list[_Summand]:
             rest = dim if count is None else dim - holding - count * atom.numerator
             if isinstance(count, int) and (rest == 0 or complexity_of(rest) < complexity_of(dim - holding)):
                 return [_Summand(count, (_divided(atom.numerator, "%", atom.denominator),)), *_summands(rest)]
+    # A class token adds 1 to an area.
+    for constant in dict.fromkeys((0, 1, terms_of(dim).get((), 0)) if len(symbols_of(dim)) > 1 else (0,)):
+        if factored := _factored(dim - constant):
+            return [factored, *_summands(constant)]
     ordered = sorted(terms_of(dim).items(), key=lambda term: (-len(term[0]), [atom.order for atom in term[0]]))
     return [_Summand(coefficient, tuple(map(_print, monomial))) for monomial, coefficient in ordered]
+
+
+def _factored(dim: Dim) -> _Summand | None:
+    """`(h + 1) * (w + 1)`, if `dim` is a product of which some factor would otherwise be printed twice."""
+    factors = factors_of(dim)
+    symbolic = [factor for factor in factors if isinstance(factor, Expr)]
+    if len(symbolic) < 2:
+        return None
+    symbolic.sort(key=lambda factor: (len(factor.terms) > 1, min(symbol.name for symbol in factor.symbols)))
+    parts = [_summands(factor)[0].factors if _is_monic(factor) else (_print(factor),) for factor in symbolic]
+    return _Summand(prod(factor for factor in factors if isinstance(factor, int)), sum(parts, ()))
+
+
+def _is_monic(expr: Expr) -> bool:
+    """Whether it is a bare product of atoms."""
+    return list(expr.terms.values()) == [1]
 
 
 def _magnitude(summand: _Summand) -> _Text:

@@ -7,9 +7,9 @@ from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
-from ...abstract.symbolic.dims import Atom, Dim, Expr, Symbol, SymbolKind, complexity_of, symbols_of, terms_of
+from ...abstract.symbolic.dims import ENDLESS, Atom, Dim, Expr, Symbol, SymbolKind, complexity_of, symbols_of, terms_of
 from ...abstract.symbolic.division import FloorDiv, floordiv
-from ...abstract.symbolic.evaluation import Rewriter
+from ...abstract.symbolic.evaluation import Rewriter, numbers_in
 from ...abstract.symbolic.intervals import Interval
 from ...abstract.symbolic.piecewise import Extremum, Select, extremum, maximum, select
 from ...abstract.symbolic.predicates import Cond, Junction, Predicate, all_of, conjuncts, eq, join, negate
@@ -27,6 +27,7 @@ from .refutation import refute, solve_for_symbol
 _MAX_OWN_FACTS, _MAX_FOREIGN_FACTS = 12, 4
 _MAX_CONSIDERED = 48  # the newest of a symbol's facts, from which those are chosen
 _MAX_COMPARED = 5  # operands of a min or max that are compared pair by pair
+_MAX_ORDINARY = 1 << 16  # a greater factor might carry a real size as far as ENDLESS
 _MAX_EXTENSIONS = 64  # results of `given` that are kept for the same question to come again
 
 
@@ -386,9 +387,10 @@ class _Simplifier(Rewriter):
     def rebuild(self, atom: Atom) -> Dim:
         facts = self._facts
         if isinstance(atom, Extremum):
-            if len(atom.parts) > _MAX_COMPARED:
-                return super().rebuild(atom)
-            return extremum(atom.is_max, [self(part) for part in atom.parts], lambda a, b: facts.proves(a >= b))
+            parts = _without_endless(atom.is_max, [self(part) for part in atom.parts])
+            if len(parts) > _MAX_COMPARED:
+                return atom.dim if tuple(parts) == atom.parts else extremum(atom.is_max, parts)
+            return extremum(atom.is_max, parts, lambda a, b: facts.proves(a >= b))
         if isinstance(atom, Select):
             test, then, otherwise = self._decided(self(atom.test)), self(atom.then), self(atom.otherwise)
             whole = select(test, then, otherwise)
@@ -411,6 +413,15 @@ class _Simplifier(Rewriter):
         if (answer := self._facts.decide(cond)) is not None:
             return answer
         return join(cond.is_all, map(self._decided, cond.parts)) if isinstance(cond, Junction) else cond
+
+
+def _without_endless(is_max: bool, parts: list[Dim]) -> list[Dim]:
+    """The operands of a min or a max, without a constant that stands for no limit and that no size comes near."""
+    endless = [part for part in parts if isinstance(part, int) and (-part if is_max else part) >= ENDLESS]
+    rest = [part for part in parts if part not in endless]
+    if not endless or not rest or any(numbers_in(part)[-1] >= _MAX_ORDINARY for part in rest):
+        return parts
+    return parts if any(each.kind is SymbolKind.FLAG for part in rest for each in symbols_of(part)) else rest
 
 
 def _is_plain(dim: Expr) -> bool:

@@ -26,6 +26,7 @@ from ...abstract import (
 )
 from ...abstract.symbolic.dims import named_symbol
 from ...checks import Diagnostic, Facts
+from ...checks.shortening import Shortener
 from ..collector import collector_paused
 from ..ir import Graph
 from .cases import TwoCases, resolved
@@ -45,6 +46,7 @@ class Analysis:
         self.data = DataDependence(scope.shared)
         self._presented: dict[int, tuple[Abstract, Abstract]] = {}
         self._dims: dict[Expr, Dim] = {}
+        self._shorten = Shortener(scope.facts)
         self._renamed: dict[Symbol, Dim] = {}
         self._names = (name for n in itertools.count() if (name := f"n{n}") not in self.graph.symbols)
 
@@ -60,7 +62,7 @@ class Analysis:
     def present_dim(self, dim: Expr) -> Dim:
         if dim not in self._dims:
             facts = self.scope.facts
-            simple = facts.simplify(dim)
+            simple = self._shorten(facts.simplify(dim))
             if isinstance(simple, Expr) and simple.depth and len(simple.symbols) == 1:
                 (only,) = simple.symbols  # `2 * (h // 2)` is `h`, once `h` is known to be even
                 simple = only.dim if facts.stride(only) > 1 and facts.proves(eq(simple, only.dim)) else simple

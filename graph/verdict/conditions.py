@@ -23,14 +23,16 @@ from ...abstract import (
 )
 from ...abstract.symbolic.dims import input_sizes_in, term_order
 from ...abstract.symbolic.division import FloorDiv
-from ...abstract.symbolic.evaluation import atoms_in
+from ...abstract.symbolic.evaluation import atoms_in, numbers_in
 from ...abstract.symbolic.piecewise import Extremum, Select
 from ...abstract.symbolic.predicates import Compare, Junction, conjuncts, disjuncts, join
-from ...checks import Facts
+from ...checks import LARGE_SIZE, Facts
+from ...checks.prover.bounds import as_range
 from ...checks.prover.congruences import Congruence, as_congruence
 from ...checks.prover.cores import needed_for
 from ...checks.prover.effort import is_wide
 from ...checks.prover.periodic_sets import growth_ratio
+from ...checks.shortening import Shortener
 from ..inference.scope import RecordedRequirement
 
 _MAX_CROSS_CHECKED = 40  # each condition is held against all the others only if there are no more than this
@@ -65,7 +67,10 @@ def simplify_conditions(
             merged.setdefault(cond, SimplifiedCondition(cond, [])).sources.append(source)
     conditions = list(merged.values())
     assumed: list[Predicate] = []
-    for _ in range(2):  # pruning one against the others may leave it on a single size, and the reverse
+    for is_last in (False, True):  # pruning one against the others may leave it on a single size, and the reverse
+        if is_last:
+            conditions = _shortened(conditions, assumptions, assumed)
+            assumptions = assumptions.given(all_of(*assumed))
         conditions = _with_each_symbol_solved(conditions, assumptions, assumed)
         assumptions = assumptions.given(all_of(*assumed))
         if len(conditions) > _MAX_CROSS_CHECKED:
@@ -124,9 +129,42 @@ def _by_cases(cond: Cond, facts: Facts) -> Cond:
     atoms = [atom for atom in atoms_in(cond) if isinstance(atom, Extremum | Select)]
     if len(set(atoms)) != 1 or len(atoms[0].cases()) > 2 or complexity_of(cond) > _MAX_REDUCED_COMPLEXITY // 2:
         return cond
+    if any(isinstance(atom, FloorDiv) and atoms[0] in atoms_in(atom.denominator) for atom in atoms_in(cond)):
+        return cond  # the `max` in `a % max(b, 1)` is what makes it safe to evaluate
     cases = [all_of(guard, Rewriter({atoms[0]: value})(cond)) for guard, value in atoms[0].cases()]
     spelled = reduced(any_of(*cases), facts)
     return spelled if complexity_of(spelled) <= complexity_of(cond) + _COMPLEXITY_OF_A_CASE else cond
+
+
+def _shortened(
+    conditions: list[SimplifiedCondition], assumptions: Facts, assumed: list[Predicate]
+) -> list[SimplifiedCondition]:
+    """Each in its shortest form. Cases that only a huge size reaches give way to the assumption that it is small."""
+    shorten = Shortener(assumptions)
+    merged: dict[Predicate, SimplifiedCondition] = {}
+    for condition in conditions:
+        short = shorten(condition.cond)
+        for part in _parts(condition.cond if short is False else short):
+            plain, limits = _for_small_sizes(part, assumptions)
+            assumed += limits
+            for cond in _parts(plain):
+                sources = merged.setdefault(cond, SimplifiedCondition(cond, [])).sources
+                sources += condition.sources
+    return list(merged.values())
+
+
+def _for_small_sizes(cond: Predicate, assumptions: Facts) -> tuple[Cond, list[Predicate]]:
+    """`cond` without its huge numbers, and the limits on sizes under which that is the same."""
+    if not _has_huge_number(cond) or as_range(cond):
+        return cond, []
+    limits = _parts(all_of(*(size <= LARGE_SIZE for size in input_sizes_in(cond))))
+    small = assumptions.given(all_of(*limits))
+    plain = reduced(Shortener(small)(cond), small)
+    return (cond, []) if plain is False or _has_huge_number(plain) else (plain, limits)
+
+
+def _has_huge_number(cond: Cond) -> bool:
+    return numbers_in(cond)[-1] >= LARGE_SIZE
 
 
 def _with_each_symbol_solved(
@@ -255,12 +293,19 @@ def _main_case(condition: SimplifiedCondition, assumptions: Facts) -> Cond:
 def simplify_limits(limits: Iterable[Predicate], facts: Facts) -> list[Predicate]:
     """The assumptions that sizes are small, without those that the conditions or the others imply."""
     kept: list[Predicate] = []
-    simple = {part for limit in dict.fromkeys(limits) for part in _parts(facts.simplify(limit)) if on_inputs_only(part)}
+    plain = (_plain_limit(limit, facts) for limit in dict.fromkeys(limits))
+    simple = {part for limit in plain for part in _parts(limit) if on_inputs_only(part)}
     for limit in sorted(simple, key=_tightness):
         if not facts.proves(limit):
             kept.append(limit)
             facts = facts.given(limit) if len(kept) <= _MAX_CROSS_CHECKED // 4 else facts
     return kept
+
+
+def _plain_limit(limit: Predicate, facts: Facts) -> Cond:
+    """A limit from a loop or a branch comes with the case that it is not entered, which often adds nothing."""
+    plain = reduced(limit, facts) if isinstance(limit, Junction) else False
+    return facts.simplify(limit) if plain is False else plain
 
 
 def _tightness(limit: Predicate) -> tuple[int, int, tuple[int, int, str, int]]:

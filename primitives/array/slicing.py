@@ -8,13 +8,15 @@ from typing import NamedTuple
 import attrs
 
 from ...abstract import AbstractTensor, Dim, Expr, Shape, Span, ceildiv, dtypes, maximum, minimum, ne, select
+from ...abstract.symbolic.dims import ENDLESS as ENDLESS
+from ...abstract.symbolic.evaluation import numbers_in
+from ...abstract.symbolic.piecewise import Select
 from ...checks import LARGE_SIZE, AbortRule, At, CheckAndConvert
+from ...checks.shortening import Shortener
 from ..core.operands import DISTINCT_AXES
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..propagation.ranges import is_small, reshaped, span_of, subset_of
-
-ENDLESS = 1 << 62  # no axis is this long, so a bound beyond it means "to the end"
 
 
 class Cut(NamedTuple):
@@ -124,6 +126,12 @@ def _within_reach(step: Dim, size: Dim) -> Dim:
 
 def _position(check: CheckAndConvert, size: Dim, index: Dim, low: Dim | None, high: Dim | None) -> Dim:
     """`index` counted from the front. Only the limits that can change the slice's length are applied."""
+    if isinstance(index, Expr) and numbers_in(index)[-1] >= LARGE_SIZE:
+        # An exporter may choose at run time between an index and "to the end".
+        index = Shortener(check.facts)(index)
+        if isinstance(index, Expr) and isinstance(choice := index.atom, Select):
+            arms = (_position(check, size, arm, low, high) for arm in (choice.then, choice.otherwise))
+            return check.simplify(select(choice.test, *arms))
     is_far = isinstance(index, int) and abs(index) >= LARGE_SIZE and isinstance(size, Expr)
     if (
         is_far

@@ -1,0 +1,5 @@
+"""Finds the short way to write a dim or a condition."""
+
+from .shortener import Shortener
+
+__all__ = ["Shortener"]
