@@ -16,6 +16,7 @@ from ..checks import CheckError
 from ..formats.io.files import display_name
 from ..graph import Graph
 from ..graph.input_sizes import InputSizes
+from ..graph.verdict.contract import sizes_text
 from ..kernels import use_backend
 from ..report import wording
 from ..report.grouping import finding_groups
@@ -100,7 +101,7 @@ def _inputs(graph: Graph, options: argparse.Namespace) -> dict[str, Any]:
     if given and not (options.random or options.dim):
         raise UsageError(f"there is no array for {names}; give more with --input, or make them up with --random")
     made = random_inputs(graph, sizes, options.seed)
-    at = wording.sizes_text(_sizes_in(made, graph))
+    at = sizes_text(_sizes_in(made, graph))
     complain(f"random values for {names}{at and f', at {at}'}", "note")
     return made | given
 

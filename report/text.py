@@ -103,8 +103,8 @@ def _write_rows(page: Page, values_by_role: Mapping[str, Mapping[str, Abstract]]
             )
         if left_out := sum(row.members for row in every[len(shown) :]):
             rows.append([heading, "...", Styled(f"{left_out:,} more {wording.IN_JSON}", "quiet"), ""])
-    for row in columns(rows, widest=64):
-        page.line(*row, hang=indent + " " * 8)
+    for cells in columns(rows, widest=64):
+        page.line(*cells, hang=indent + " " * 8)
 
 
 def _outputs_by_case(report: Result) -> list[str]:

@@ -140,9 +140,9 @@ def _sum(summands: list[_Summand]) -> _Text:
 def _comparison(comparison: Compare) -> _Text:
     for atom in comparison.expr.atoms():
         if isinstance(atom, FloorSqrt) and range_of(atom.radicand)[0] >= 0:
-            for relation, test in (("==", eq), ("!=", ne)):
+            for sign, test in (("==", eq), ("!=", ne)):
                 if comparison is test(atom.dim * atom.dim, atom.radicand):  # whether it is a square
-                    return _Text(f"{_root(atom)} % 1 {relation} 0", _COMPARISON)
+                    return _Text(f"{_root(atom)} % 1 {sign} 0", _COMPARISON)
     summands = _summands(comparison.expr)
     constant = sum(s.coefficient for s in summands if not s.factors)
     left = [s for s in summands if s.factors and s.coefficient > 0]

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...abstract.symbolic.dims import Dim, Expr, Symbol, Term, symbols_of
+from ...abstract.symbolic.dims import Expr, Symbol, Term, symbols_of
 from ...abstract.symbolic.evaluation import Grid, numbers_in
 from ...abstract.symbolic.predicates import Cond, all_of
 from ..prover.facts import Facts
@@ -36,14 +36,14 @@ class Samples:
         reaches = self._chance.choices(spreads, k=_SCATTERED)
         self._keep({symbol: self._scattered(symbol, reaches) for symbol in self._free})
 
-    def values(self, dim: Dim) -> np.ndarray:
-        return np.broadcast_to(self._grid(dim), self._count)
+    def values(self, term: Term | int) -> np.ndarray:
+        return np.broadcast_to(self._grid(term), self._count)
 
     def where(self, cond: Cond | np.ndarray) -> Mask:
         truths = cond if isinstance(cond, np.ndarray) else np.broadcast_to(self._grid(cond), self._count)
         return int.from_bytes(np.packbits(truths, bitorder="little").tobytes(), "little")
 
-    def where_equal(self, a: Dim, b: Dim) -> Mask:
+    def where_equal(self, a: Term | int, b: Term | int) -> Mask:
         return self.where(self.values(a) == self.values(b))
 
     def add_boundaries(self, dims: Iterable[Expr]) -> None:
@@ -58,7 +58,7 @@ class Samples:
         low, high = self._facts.own_range(symbol)
         stride = self._facts.stride(symbol)
         room = int(min(high - low, _FARTHEST)) // stride + 1
-        return low + stride * np.array([int(self._chance.random() * min(reach, room)) for reach in reaches])
+        return np.array([low + stride * int(self._chance.random() * min(reach, room)) for reach in reaches])
 
     def _moved_to_zero(self, dim: Expr, symbol: Symbol, count: int) -> dict[Symbol, np.ndarray]:
         """Some of the points, after one step of Newton's method along `symbol`."""

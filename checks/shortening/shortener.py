@@ -1,6 +1,6 @@
 """Rewrites a term with cases in it as the shortest equal term that can be found.
 
-Exporters spell `max(n, 10)` as a loop, and a choice as a product with 0 or 1. No list of rewrites would undo them all, so:
+Exporters spell `max(n, 10)` as a loop, and a choice as a product with 0 or 1. No list of rewrites undoes them all, so:
 
 1. the term is evaluated at sample sizes that meet the facts;
 2. its cases are taken apart, and put together again in every short way that gives the same values;
