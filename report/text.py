@@ -120,6 +120,8 @@ def _write_cases(page: Page, report: Result) -> None:
     names, cases = _outputs_by_case(report), report.cases.values()
     shared = set.intersection(*({each.statement for each in case.conditions} for case in cases))
     _write_requirements(page, [each for each in next(iter(cases)).conditions if each.statement in shared])
+    if not names and all(case.verdict != Verdict.INVALID and len(case.conditions) == len(shared) for case in cases):
+        return
     for text, case in report.cases.items():
         page.gap()
         page.line("  when ", Styled(text, "strong"), ":")

@@ -54,7 +54,8 @@ def _print(term: Term | int) -> _Text:
         return _comparison(term)
     if isinstance(term, Junction):
         word, binding = (" and ", _AND) if term.is_all else (" or ", _OR)
-        return _Text(word.join(_print(part).within(_COMPARISON) for part in term.parts), binding)
+        parts = sorted((part.complexity, _print(part).within(_COMPARISON)) for part in term.parts)
+        return _Text(word.join(text for _, text in parts), binding)
     assert isinstance(term, Atom)
     return _atom(term)
 

@@ -7,12 +7,23 @@ from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
-from ...abstract.symbolic.dims import ENDLESS, Atom, Dim, Expr, Symbol, SymbolKind, complexity_of, symbols_of, terms_of
+from ...abstract.symbolic.dims import (
+    ENDLESS,
+    Atom,
+    Dim,
+    Expr,
+    Symbol,
+    SymbolKind,
+    Term,
+    complexity_of,
+    symbols_of,
+    terms_of,
+)
 from ...abstract.symbolic.division import FloorDiv, floordiv
-from ...abstract.symbolic.evaluation import Rewriter, numbers_in
+from ...abstract.symbolic.evaluation import Rewriter, atoms_in, numbers_in
 from ...abstract.symbolic.intervals import Interval
 from ...abstract.symbolic.piecewise import Extremum, Select, extremum, maximum, select
-from ...abstract.symbolic.predicates import Cond, Junction, Predicate, all_of, conjuncts, eq, join, negate
+from ...abstract.symbolic.predicates import Cond, Junction, Predicate, all_of, conjuncts, eq, join, ne, negate
 from ...abstract.symbolic.roots import FloorSqrt
 from .bounds import Bounds, as_range, narrowed
 from .congruences import as_congruence
@@ -163,6 +174,10 @@ class Facts:
     def divides(self, divisor: int, dim: Dim) -> bool:
         """Whether the known remainders make `dim` a multiple of `divisor`. This is quicker than a proof."""
         return self._follows_from_remainders(eq(dim % divisor, 0))
+
+    def can_evaluate(self, term: Term | int) -> bool:
+        """Whether no divisor in it is 0. A proof lets such a quotient have any value, but a reader gets an error."""
+        return all(self.proves(ne(atom.denominator, 0)) for atom in atoms_in(term) if isinstance(atom, FloorDiv))
 
     def without_exact_divisions(self, dim: Dim) -> Dim:
         """With `4 * (n // 4)` as `n` where 4 divides `n`, so that a chain of reshapes does not nest ever deeper."""

@@ -15,11 +15,10 @@ from itertools import islice
 from typing import Any
 
 from ...abstract.symbolic.dims import Atom, Dim, Expr, Term, product
-from ...abstract.symbolic.division import FloorDiv
 from ...abstract.symbolic.evaluation import Rewriter, atoms_in
 from ...abstract.symbolic.factoring import factors_of
 from ...abstract.symbolic.piecewise import Extremum, Select
-from ...abstract.symbolic.predicates import Cond, Junction, Predicate, all_of, eq, implies, ne
+from ...abstract.symbolic.predicates import Cond, Junction, Predicate, all_of, eq, implies
 from ...abstract.symbolic.printing import reading_cost
 from ..prover.facts import Facts
 from .candidates import candidate_conditions, candidate_dims
@@ -59,7 +58,7 @@ class Shortener(Rewriter):
             candidates = _agreeing(term, facts)
         except OverflowError:
             return term
-        safe = (each for each in candidates if _divisors_are_safe(each, facts))
+        safe = (each for each in candidates if facts.can_evaluate(each))
         return next((each for each in islice(safe, _MAX_PROOFS) if _proves_same(term, each, facts)), term)
 
 
@@ -85,11 +84,6 @@ def _agreeing(term: Expr | Predicate, facts: Facts) -> list[Any]:
     proposed = candidate_dims(term, samples, facts) if isinstance(term, Expr) else candidate_conditions(term, samples)
     agreeing = (each for each in dict.fromkeys(proposed) if samples.where_equal(each, term) == samples.all)
     return sorted((each for each in agreeing if reading_cost(each) < reading_cost(term)), key=reading_cost)
-
-
-def _divisors_are_safe(term: Term | int, facts: Facts) -> bool:
-    """The prover lets a division by 0 have any value, but whoever evaluates the printed term gets an error."""
-    return all(facts.proves(ne(atom.denominator, 0)) for atom in atoms_in(term) if isinstance(atom, FloorDiv))
 
 
 def _proves_same(term: Expr | Predicate, candidate: Any, facts: Facts) -> bool:

@@ -10,6 +10,7 @@ import attrs
 from ...abstract import (
     Cond,
     Dim,
+    Expr,
     Predicate,
     Rewriter,
     Symbol,
@@ -26,6 +27,7 @@ from ...abstract.symbolic.division import FloorDiv
 from ...abstract.symbolic.evaluation import atoms_in, numbers_in
 from ...abstract.symbolic.piecewise import Extremum, Select
 from ...abstract.symbolic.predicates import Compare, Junction, conjuncts, disjuncts, join
+from ...abstract.symbolic.printing import reading_cost
 from ...checks import LARGE_SIZE, Facts
 from ...checks.prover.bounds import as_range
 from ...checks.prover.congruences import Congruence, as_congruence
@@ -143,7 +145,7 @@ def _shortened(
     shorten = Shortener(assumptions)
     merged: dict[Predicate, SimplifiedCondition] = {}
     for condition in conditions:
-        short = shorten(condition.cond)
+        short = _without_needless_division(shorten(condition.cond), assumptions)
         for part in _parts(condition.cond if short is False else short):
             plain, limits = _for_small_sizes(part, assumptions)
             assumed += limits
@@ -151,6 +153,23 @@ def _shortened(
                 sources = merged.setdefault(cond, SimplifiedCondition(cond, [])).sources
                 sources += condition.sources
     return list(merged.values())
+
+
+def _without_needless_division(cond: Cond, facts: Facts) -> Cond:
+    """`a // b >= 1` as `a >= b`, and `(a + 1) % 2 == 1` as `a % 2 == 0`."""
+    if isinstance(cond, Junction):
+        return join(cond.is_all, (_without_needless_division(part, facts) for part in cond.parts))
+    if congruence := as_congruence(cond):
+        return min(cond, eq(congruence.dim % congruence.modulus, congruence.remainder), key=reading_cost)
+    if not isinstance(cond, Compare) or cond.relation != ">=":
+        return cond
+    for atom in cond.expr.atoms():
+        if isinstance(atom, FloorDiv) and isinstance(atom.denominator, Expr) and facts.proves(atom.denominator >= 1):
+            if isinstance(least := atom.dim - cond.expr, int):
+                return atom.numerator >= least * atom.denominator
+            if isinstance(most := atom.dim + cond.expr, int):
+                return atom.numerator < (most + 1) * atom.denominator
+    return cond
 
 
 def _for_small_sizes(cond: Predicate, assumptions: Facts) -> tuple[Cond, list[Predicate]]:
@@ -286,7 +305,9 @@ def _main_case(condition: SimplifiedCondition, assumptions: Facts) -> Cond:
         cases = [case for case in disjuncts(cond) if ordinary.decide(case) is None]
         if cases and not ordinary.is_contradictory and (least <= 2 or len(cases) < len(disjuncts(cond))):
             main = any_of(*(ordinary.simplify(case) if least <= 2 else case for case in cases))
-            return main if isinstance(main, Predicate) and main.complexity <= cond.complexity else cond
+            is_plainer = isinstance(main, Predicate) and main.complexity <= cond.complexity
+            drops_a_guard = assumptions.can_evaluate(cond) and not assumptions.can_evaluate(main)
+            return main if is_plainer and not drops_a_guard else cond
     return cond
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import attrs
 
-from ...abstract import AbstractTensor, Shape, SymbolKind, all_of, any_of, eq, symbols_of
+from ...abstract import AbstractTensor, DType, Shape, SymbolKind, all_of, any_of, eq, symbols_of
 from ...checks import At, CheckAndConvert, at_least, is_int
 from ..core.primitive import Primitive
 from ..core.signature import Operand
@@ -33,18 +33,28 @@ class BlockChannels(Primitive):
         return x.shape.remove(axis).insert(1, channels)
 
 
-class BlockedConv(Conv):
+@attrs.frozen
+class BlockedConv(Primitive):
     """Its weight is laid out for one size of block, so it tells how far the channels of `x` were padded."""
+
+    plain: Conv
+
+    signature = Conv.signature
+
+    def infer_type(
+        self, check: CheckAndConvert, x: AbstractTensor, weight: AbstractTensor, bias: AbstractTensor | None
+    ) -> DType:
+        return self.plain.infer_type(check, x, weight, bias)
 
     def infer_shape(
         self, check: CheckAndConvert, x: AbstractTensor, weight: AbstractTensor, bias: AbstractTensor | None
     ) -> Shape:
-        stored, taken = check.rank(x, 4)[1], check.rank(weight, 4)[1] * self.group
+        stored, taken = check.rank(x, 4)[1], check.rank(weight, 4)[1] * self.plain.group
         fewest, most = check.facts.bounds(stored)
         is_padded = most - fewest < max(_BLOCKS) and all(each.kind is SymbolKind.UNKNOWN for each in symbols_of(stored))
         if is_padded and isinstance(taken, int) and check.decide(eq(stored, taken)) is None:
             check.facts = check.facts.given(eq(stored, taken))
-        return super().infer_shape(check, x, weight, bias)
+        return self.plain.infer_shape(check, x, weight, bias)
 
 
 @attrs.frozen

@@ -72,4 +72,4 @@ def test_dtypes_have_numpys_names(dtype):
 
 def test_small_constants_keep_their_elements_and_large_ones_their_bounds():
     assert AbstractTensor.of(np.array([[1, 2]])).elements == (1, 2)
-    assert AbstractTensor.of(np.arange(2, 1002, 2)).spans == ((2, 1000, True, 2),)
+    assert AbstractTensor.of(np.arange(2, 1002, 2)).spans == ((2, 1000, True, 2, None),)

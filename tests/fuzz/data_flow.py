@@ -37,7 +37,7 @@ _SIZING = _table("""
 """)
 # Those whose elements only have to be in range.
 _BOUNDED = _table("""
-    0: OptionalGetElement ms.Inverse
+    0: OptionalGetElement Binarizer ms.Inverse
     0 1 8: ms.EmbedLayerNormalization
     1: Gather GatherND GatherElements Scatter ScatterND ScatterElements Div Mod CumSum MaxUnpool MaxRoiPool
     1: NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss ReverseSequence ArrayFeatureExtractor

@@ -53,7 +53,7 @@ def test_an_unknown_operator_leaves_the_verdict_undecided_and_the_check_goes_on(
 
 def test_a_size_that_inference_lost_is_not_put_down_to_the_data():
     text = """g (float[n] x, int64[1] given) => (float[] y) {
-        dims = Shape (x)  real = Cast <to = 1> (dims)  root = Sqrt (real)  lost = Cast <to = 7> (root)
+        dims = Shape (x)  real = Cast <to = 1> (dims)  log = Log (real)  lost = Cast <to = 7> (log)
         y = Reshape (x, %s) }"""
     assert check(text % "lost").verdict == "undecided"
     assert check(text % "given").verdict == "valid"

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import symbolic
 from onnx_text import model_of
 
 import primcheck as pc
@@ -86,3 +87,19 @@ def test_many_unnamed_sizes_that_broadcast_stay_exact_and_flat():
 def test_small_sizes_that_break_a_pattern_are_listed_beside_it():
     (condition,) = pc.check(lambda x: x[::2] + x[1::2], pc.AbstractTensor(("n",), "float32")).conditions
     assert (condition.expr, condition.main_case) == ("n <= 3 or n % 2 == 0", "n % 2 == 0")
+
+
+def test_the_printed_case_keeps_the_guard_of_a_divisor():
+    nodes = "s = Size(x)  d = Max(s, 1)  rest = Sub(12, s)  index = Mod(rest, d)  y = Gather(table, index)"
+    (condition,) = symbolic.check("float[n] x, float[13] table", nodes).conditions
+    assert eval(condition.main_case, {"n": 0})
+
+
+def test_a_limit_on_a_quotient_is_stated_without_the_division():
+    nodes = "a = Size(x)  b = Size(z)  q = Div(a, b)  y = Gather(table, q)"
+    assert conditions(symbolic.check("float[n] x, float[m] z, float[13] table", nodes)) == ["13 * m > n"]
+
+
+def test_a_slice_to_the_largest_integer_leaves_no_trace_of_it():
+    nodes = "s = Shape(x)  end = Min(s, [9223372036854775807])  y = ConstantOfShape(end)"
+    assert symbolic.check("float[n] x", nodes).outputs["y"].shape == ("n",)

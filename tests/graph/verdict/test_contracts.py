@@ -104,9 +104,10 @@ def test_a_contract_that_holds_names_the_sizes_that_it_leaves_to_the_conditions(
     assert report.contract.uncovered == ("b",) and f"{TIE}, where b meets the conditions" in str(report)
 
 
+# Elu leaves the root as it is, but no formula is known after that.
 SQUARE = model(
     "float[h, w] x",
-    """n = Size(x)  f = Cast <to = 1> (n)  root = Sqrt(f)  side = Cast <to = 7> (root)
+    """n = Size(x)  f = Cast <to = 1> (n)  root = Sqrt(f)  lost = Elu(root)  side = Cast <to = 7> (lost)
     shape = Expand(side, [2])  y = Reshape(x, shape)""",
 )
 

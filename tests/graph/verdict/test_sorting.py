@@ -6,8 +6,8 @@ from symbolic import check, conditions, model, shape_at
 
 import primcheck as pc
 
-# The square root of `n`, for which no formula is known.
-ROOT = "s = Shape(x)  f = Cast <to = 1> (s)  r = Sqrt(f)  side = Cast <to = 7> (r)  "
+# The square root of `n`. Elu leaves it as it is, but no formula is known after that.
+ROOT = "s = Shape(x)  f = Cast <to = 1> (s)  q = Sqrt(f)  r = Elu(q)  side = Cast <to = 7> (r)  "
 SQUARE = ROOT + "to = Concat <axis = 0> (side, side)  "
 
 

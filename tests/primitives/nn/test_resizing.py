@@ -14,7 +14,7 @@ def test_exact_scales_give_formulas():
 
 
 def test_a_scale_that_rounding_could_tip_gives_an_unknown_size():
-    height = Resize(axes=2).infer(IMAGE, None, (0.7,)).shape[2]
+    height = Resize(axes=2).infer(IMAGE, None, (1.3,)).shape[2]
     assert not pc.abstract.on_inputs_only(height)
 
 

@@ -149,8 +149,12 @@ def fused_gemm(node: OnnxNode) -> Lowering:
 @contrib("Conv", "X W B? Sum?", domain=_BLOCKED)
 @contrib("FusedConv NhwcFusedConv", "X W B? Z?", T=dtypes.FLOATS)
 def fused_conv(node: OnnxNode) -> Lowering:
-    conv = (blocked_layout.BlockedConv if node.op_type == "Conv" else Conv)(**conv_attributes(node))
-    inner = ChannelsLast(conv) if node.op_type == "NhwcFusedConv" else conv
+    conv = Conv(**conv_attributes(node))
+    inner: Primitive = conv
+    if node.op_type == "Conv":
+        inner = blocked_layout.BlockedConv(conv)
+    elif node.op_type == "NhwcFusedConv":
+        inner = ChannelsLast(conv)
     return lower(_activated(node, inner, node.get("activation_params", ())), 3, 0, 1, 2)
 
 
