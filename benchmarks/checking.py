@@ -13,7 +13,7 @@ from pathlib import Path
 
 import onnx
 from measuring import Row, best_of, cold_best_of, command, compared, duration
-from models import heavy, long_chain
+from models import distinct_divisors, heavy, long_chain, unnamed_batches
 
 import primcheck as pc
 
@@ -80,6 +80,26 @@ def scaling() -> Iterator[Row]:
         f"onnx.shape_inference: {duration(peer[0].seconds)}, then {duration(peer[1].seconds)}",
         f"{large.seconds / small.seconds:.1f}x the time, {large.megabytes / small.megabytes:.1f}x the memory",
     )
+
+
+def many_conditions() -> Iterator[Row]:
+    warmed_up()
+    for work, make, count in (
+        ("Reshapes with different divisors", distinct_divisors, 400),
+        ("inputs of one Concat, with unnamed batch axes", partial(unnamed_batches, "Concat", axis=1), 3200),
+        ("inputs of one Sum, with unnamed batch axes", partial(unnamed_batches, "Sum"), 300),
+    ):
+        whole, half = cold_best_of(2, *(partial(report_text, make(each)) for each in (count, count // 2)))
+        yield Row(
+            f"check {count:,} {work}",
+            f"{duration(whole.seconds)}, {whole.megabytes:,.0f} MB",
+            f"half as many: {duration(half.seconds)}",
+            f"{whole.seconds / half.seconds:.1f}x the time",
+        )
+
+
+def report_text(model: onnx.ModelProto) -> str:
+    return str(pc.check(model))
 
 
 def heavy_file() -> Iterator[Row]:

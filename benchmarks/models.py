@@ -72,3 +72,20 @@ def resnet18() -> onnx.ModelProto:
     features = build.node("Flatten", build.node("GlobalAveragePool", x))
     logits = build.node("Gemm", features, build.weight(1000, 512), build.weight(1000), transB=1)
     return build.model(["batch", 3, 224, 224], logits)
+
+
+def distinct_divisors(count: int) -> onnx.ModelProto:
+    """A chain of Reshapes, each of which needs the size to be a multiple of another number."""
+    build, x = Builder(), "x"
+    for divisor in range(2, count + 2):
+        x = build.node("Reshape", x, build.constant([-1, divisor]))
+    return build.model(["n"], x)
+
+
+def unnamed_batches(op: str, count: int, **attributes: int) -> onnx.ModelProto:
+    """One node with many inputs, each of which has a first axis of its own."""
+    build, names = Builder(), [f"x{index}" for index in range(count)]
+    model = build.model([], build.node(op, *names, **attributes))
+    model.graph.ClearField("input")
+    model.graph.input.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, 4]) for name in names)
+    return model
