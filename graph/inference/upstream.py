@@ -9,6 +9,7 @@ import attrs
 from ...abstract import Abstract, AbstractTensor, Cond, Span, all_of, dtypes
 from ...checks import CheckAndConvert, Facts
 from ...primitives import Primitive
+from ...primitives.math.reduction import Accumulate, Reduce
 from ..ir import Call
 from .data_dependence import DataDependence, Elements, draws, operand_names, read_inputs
 from .refinement import ELEMENTWISE
@@ -50,6 +51,11 @@ class Upstream:
         """That neither the input nor the operands are empty. Nothing is needed of the elements otherwise."""
         tensors = (x for each in (self.source, *self.operands) if isinstance(x := each.abstract, AbstractTensor))
         return all_of(*(dim >= 1 for x in tensors if x.rank is not None for dim in x.shape))
+
+    @property
+    def combines_elements(self) -> bool:
+        """Whether a node on the way makes one element of many, as a count or a maximum does."""
+        return any(isinstance(site.node.operation.action, Accumulate | Reduce) for site in self.sites)
 
     @property
     def sites(self) -> list[Site]:

@@ -43,6 +43,8 @@ class ElementRange(NamedTuple):
 
 def element_range(way: Upstream, facts: Facts) -> ElementRange | None:
     """None if the allowed elements are not one range, or if not every element of the input reaches the node."""
+    if way.combines_elements:
+        return None
     facts = facts.given(way.holds_elements)
     if facts.is_contradictory:
         return None

@@ -20,6 +20,7 @@ from typing import NamedTuple
 import attrs
 
 from ...abstract import Cond, Dim, Predicate, all_of, any_of, implies, negate, on_inputs_only, symbols_of
+from ...abstract.symbolic.dims import input_sizes_in
 from ...abstract.symbolic.monotony import for_all
 from ...abstract.symbolic.predicates import Compare, Junction, conjuncts
 from ...checks import Facts, Requirement
@@ -89,6 +90,7 @@ class _Sorter:
         self._analysis = analysis
         # The nodes that need the same range of an input, each with what is said if the range cannot be stated.
         self._ranges: dict[tuple[str, Dim, Dim], list[OnData]] = {}
+        self._gets_elements: dict[OnData, Cond] = {}  # when such a node's operand is not empty
         self.result = Sorted(undecided=list(analysis.log.undecided), assumptions=list(analysis.log.assumptions))
 
     def add_requirement(self, recorded: RecordedRequirement) -> None:
@@ -116,11 +118,14 @@ class _Sorter:
             self._add_lost(site, skipped.needs, "a size" if skipped.sizes else "a value", subjects)
 
     def add_ranges(self) -> None:
-        """A range is an element condition only if some node that needs it runs in every case."""
-        facts = self._analysis.scope.facts
+        """A range is an element condition only if, in every case, some node that needs it runs on the elements."""
         for (name, low, high), entries in self._ranges.items():
-            guards = [guard for entry in entries if (guard := entry.site.scope.runs) is not None]
-            if facts.proves(any_of(*guards)):
+            guards = [
+                (runs, self._gets_elements[entry]) for entry in entries if (runs := entry.site.scope.runs) is not None
+            ]
+            sizes = (size for _, gets_elements in guards for size in input_sizes_in(gets_elements))
+            facts = self._analysis.scope.facts.given(all_of(*(size >= 1 for size in sizes)))
+            if facts.proves(any_of(*(all_of(*guard) for guard in guards))):
                 self.result.on_elements += [OnElements(entry.site, name, low, high) for entry in entries]
             else:
                 self.result.unchecked += entries
@@ -139,6 +144,7 @@ class _Sorter:
             self.result.limits += found.limits
             if (found.low, found.high) != way.input.dtype.limits:
                 self._ranges.setdefault((way.source.name, found.low, found.high), []).append(entry)
+                self._gets_elements[entry] = way.holds_elements
             return
         enough = facts.given(all_of(way.holds_elements, *worst))
         if not worst or not self._is_proved_on_a_closer_look(skip._replace(facts=enough)):

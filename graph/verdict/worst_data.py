@@ -13,7 +13,6 @@ from ...abstract import AbstractTensor, Dim, Span, SymbolKind, dtypes, on_inputs
 from ...abstract.symbolic.dims import named_symbol
 from ...checks import CheckAndConvert, Facts
 from ...primitives.math.logic import Comparison
-from ...primitives.math.reduction import Accumulate, Reduce
 from ...primitives.propagation.ranges import span_of
 from ..inference.upstream import Upstream
 
@@ -45,7 +44,7 @@ def _kinds_of_data(way: Upstream) -> Iterator[tuple[str, list[Dim]]]:
     if promised is not None and promised.attained:  # the elements are given
         return
     values: list[Dim] = [] if promised is None else [promised.high, promised.low]
-    if any(isinstance(site.node.operation.action, Accumulate | Reduce) for site in way.sites):
+    if way.combines_elements:
         paddings = list(_compared_values(way))
         for padding in paddings:
             yield f"no element of {name} is {padding}", [padding + 1 + _DISTANCE.dim, padding - 1 - _DISTANCE.dim]

@@ -169,3 +169,18 @@ def test_positions_counted_from_a_mask_and_cut_to_the_new_tokens():
     assert [each.when for each in report.conditions] == ["every element of mask is 1"]
     assert report.accepts(past=7, seq=3) and not report.accepts(past=7, seq=4)
     assert report.unchecked and not pc.check(made, values={"mask": (0, 1)}).unchecked
+
+
+@pytest.mark.parametrize(
+    ("nodes", "ids"),
+    [
+        ("at = ReduceMax(ids)", [0, -50]),
+        ("at = ReduceMin(ids)", [0, 50]),
+        ("n = Shape(ids)  pairs = Div(n, 2)  at = Tile(ids, pairs)", [50]),
+    ],
+)
+def test_elements_that_may_not_reach_the_node_get_no_range(nodes, ids):
+    made = model(f"int64[n] ids, {TABLE}", f"{nodes}  y = Gather(table, at)")
+    report = pc.check(made)
+    assert runs(made, np.array(ids))
+    assert (ranges(report), [entry.value for entry in report.unchecked]) == ([], ["y"])
