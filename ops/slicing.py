@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol, cast
 import attrs
 import numpy as np
 
-from ..abstract import AbstractTensor, Dim, Shape, all_of, ne
+from ..abstract import AbstractTensor, Dim, Expr, Shape, all_of, ne, select
 from ..checks import AbortRule, At, CheckAndConvert, at_least, is_int, make_error, to_ints
 from ..eager import Tensor
 from ..primitives.array import slicing as general
@@ -55,9 +55,13 @@ def _length(check: CheckAndConvert, place: At, available: Dim, first: Dim | None
     what, code = f"on axis {place.position}", "index-out-of-range"
     if first is not None:
         first = check.in_range(f"`begin` {what}", first, 0, available, code=code, at=[place])
-    if length is None or (length == -1 and first is None):
+    is_open = isinstance(length, Expr) and not check.prove_or_assume(ne(length, -1))  # it is -1 at some sizes
+    if length is None or ((length == -1 or is_open) and first is None):
         return check.data_size(at_most=available)
     room = available - (first or 0)
+    if is_open:
+        length = check.in_range(f"`size` {what}", length, -1, room, code=code, at=[place])
+        return select(length >= 0, length, room)
     return room if length == -1 else check.in_range(f"`size` {what}", length, 0, room, code=code, at=[place])
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ...abstract import AbstractTensor, Dim, DType, Expr, Shape, dtypes, eq
+from ...abstract import AbstractTensor, Dim, DType, Expr, Shape, dtypes, eq, ne, select
 from ...checks import AbortRule, At, CheckAndConvert, is_int, make_error, to_ints
 from ..core.literals import plain
 from ..core.operands import DISTINCT_AXES
@@ -120,6 +120,10 @@ class BroadcastTo(Adapter):
     def _size(self, check: CheckAndConvert, x: AbstractTensor, back: int, size: Dim | None) -> Dim:
         if size is None:
             return check.data_size()
+        has_axis = x.rank is None or -back <= x.rank
+        if isinstance(size, Expr) and has_axis and not check.prove_or_assume(ne(size, -1)):
+            size = check.at_least("each size", size, -1)
+            return check.unknown_size() if x.rank is None else select(size >= 0, size, x.shape[back])
         if size != -1:
             return check.at_least("each size other than -1", size, 0)
         if x.rank is None:
