@@ -150,14 +150,14 @@ class TensorMethods(Operators):
         return shared(joining.Split, axis, len(sizes))(self, sizes)
 
     def chunk(self, chunks: int, axis: int = 0) -> tuple[Self, ...]:
-        """A tuple of at most `chunks` parts, all of one size but the last. A symbolic size must divide evenly."""
+        """A tuple of at most `chunks` parts, all of one size but the last. It branches on whether they are equal."""
         chunks = plain_number(chunks)
         if not isinstance(chunks, int) or chunks < 1:
             raise make_error("invalid-value", f"chunk needs at least 1 part, but got {chunks!r}")
         length = self.shape[_axis(axis, self.ndim)]
-        if not isinstance(length, int) or length % chunks == 0:
+        if length % chunks == 0:
             return shared(joining.Split, axis, chunks)(self)
-        return self.split(-(-length // chunks), axis)
+        return self.split(-(-plain_number(length) // chunks), axis)
 
     def unbind(self, dim: int = 0) -> tuple[Self, ...]:
         return cast("tuple[Self, ...]", shared(joining_adapters.Unstack, dim)(self))

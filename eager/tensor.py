@@ -12,6 +12,7 @@ import numpy as np
 from ..abstract import AbstractTensor, DType, as_dtype, dtypes
 from ..abstract.dtypes import DTypeLike
 from ..checks import CheckError, make_error
+from ..checks.validators import plain_number
 from .methods import Index, TensorMethods
 
 _DEFAULT_DTYPES = {"f": np.float32, "c": np.complex64}  # of Python numbers, as in MindSpore
@@ -32,6 +33,8 @@ class Tensor(TensorMethods):
         try:
             array = _array_from(data, None if dtype is None else as_dtype(dtype))
             self._type = type_key(as_dtype(array.dtype), array.shape)
+        except CheckError:  # the data is traced, and its value undecided
+            raise
         except (TypeError, ValueError, OverflowError) as error:
             code = "argument-kind" if isinstance(error, TypeError) else "invalid-value"
             raise make_error(code, f"cannot make a tensor of {reprlib.repr(data)}: {error}") from None
@@ -158,6 +161,8 @@ def _array_from(data: Any, dtype: DType | None) -> np.ndarray:
         return data
     is_array = hasattr(data, "__array__") or hasattr(data, "__dlpack__")
     array = np.from_dlpack(data) if is_array and not hasattr(data, "__array__") else np.asarray(data)
+    if array.dtype.hasobject and any(plain_number(item) is not item for item in array.flat):
+        return _array_from(np.frompyfunc(plain_number, 1, 1)(array[None]).tolist()[0], dtype)
     if array.dtype.hasobject and not all(isinstance(item, str | bytes) for item in array.flat):
         raise TypeError("the elements must be numbers that fit in 64 bits, or strings")
     if dtype is dtypes.string and array.dtype.kind not in "OUST":

@@ -24,7 +24,7 @@ from ..abstract import (
 )
 from ..checks import CheckError, Diagnostic, Facts, error_from, make_error
 from ..eager import Tensor
-from ..graph.inference.analysis import Analysis
+from ..graph.inference.analysis import Analysis, analyse_in
 from ..graph.inference.setting import Setting
 from ..graph.input_sizes import InputSizes
 from ..graph.inputs import none_negative
@@ -37,7 +37,7 @@ from ..primitives.core.literals import is_number, natural_dtype, plain
 from .recorder import Recorder
 from .signatures import as_texts, bind_arguments, declaration_of, name_of
 from .sizes import Number, UndecidedError
-from .source import location_of
+from .source import location_of, was_caught_by_the_user
 from .tensor import TracedTensor
 
 
@@ -92,9 +92,21 @@ def _trace(function: Callable[..., Any], args: Sequence[Any], assume: str | Iter
     except CheckError as error:
         graph.findings += _reasons(recorder, error)
     except Exception:
-        if not recorder.has_errors:  # after a fault, the code may well stumble over an unknown value
+        # After a fault, the code may well stumble over an unknown value.
+        if not recorder.has_errors and _first_caught(recorder) is None:
             raise
+    if (caught := _first_caught(recorder)) is not None:
+        # No run need take the way that the code went from there.
+        stop, count = caught
+        del graph.nodes[count:], graph.outputs[:], graph.findings[:]
+        graph.findings += _reasons(recorder, stop)
+        return analyse_in(Setting(graph)), False
     return Analysis(recorder.scope, Setting(graph)), is_complete
+
+
+def _first_caught(recorder: Recorder) -> tuple[UndecidedError, int] | None:
+    """The error that should have stopped the trace, if the function has handled it as one of its own."""
+    return next(((error, count) for error, count in recorder.undecided if was_caught_by_the_user(error)), None)
 
 
 def _is_keywords(bound: inspect.BoundArguments, name: str) -> bool:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ..abstract import Dim, Expr, dtypes
+from ..abstract import Dim, DType, Expr, all_of, dtypes, ne
 from ..checks import make_error
+from ..primitives.array.assertion import Assert
 from ..primitives.array.indexing import Gather
 from ..primitives.array.layout import ShapeOf
+from ..primitives.math import logic
 from .sizes import Number, Size
 
 if TYPE_CHECKING:
@@ -37,6 +39,25 @@ class Numbers:
         if dim not in self._sizes:
             raise make_error("argument-kind", f"no tensor so far has the size `{dim}`", "compute it from `x.shape`")
         return self._sizes[dim]
+
+    def require_divisor(self, divisor: object) -> None:
+        """Python refuses to divide a number by 0, whether or not an operator takes the result."""
+        if isinstance(divisor, Size) and self._recorder.scope.facts.proves(ne(divisor.dim, 0)):
+            return
+        if isinstance(divisor, Number):
+            Assert("ZeroDivisionError")(logic.NotEqual()(self.computed(divisor), 0))
+
+    def require_fit(self, number: Number, dtype: DType) -> None:
+        """An eager call refuses a Python int that its dtype cannot hold, where a cast would wrap it around."""
+        low, high = dtype.limits
+        if isinstance(number, Size) and self._recorder.scope.facts.proves(
+            all_of(number.dim >= low, number.dim <= high)
+        ):
+            return
+        x, fits = self.computed(number), Assert(f"an error for a number that {dtype} cannot hold")
+        fits(x >= low)
+        if dtype.bits < 64:
+            fits(x <= high)
 
     def computed(self, number: Number) -> TracedTensor:
         """The number as a tensor. Recipes are followed with a stack, since a loop can chain thousands of them."""

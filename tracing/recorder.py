@@ -10,7 +10,8 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ..abstract import Abstract, AbstractTensor, Expr, as_dtype
+from ..abstract import Abstract, AbstractTensor, DType, Expr, as_dtype
+from ..abstract.dtypes import INDICES
 from ..abstract.values import element_limit
 from ..checks import CheckAndConvert, CheckError, Diagnostic, Facts, make_error
 from ..eager import Tensor
@@ -24,7 +25,7 @@ from ..primitives.core.signature import bind
 from ..primitives.math.casting import Convert
 from .growing import GrowingScope
 from .numbers import Numbers
-from .sizes import Number
+from .sizes import Number, UndecidedError
 from .source import TracedNode
 from .tensor import TensorType, TracedTensor
 
@@ -48,6 +49,7 @@ class Recorder(GraphBuilder[TracedTensor]):
         self.scope = GrowingScope(graph)
         self.numbers = Numbers(self)
         self.node_name = ""
+        self.undecided: list[tuple[UndecidedError, int]] = []  # each with the number of nodes before it
         self._calls: dict[tuple[Hashable, ...], _Call] = {}
         self._types: dict[int, TensorType] = {}  # by the identity of the scope's interned abstract value
         self._captured: dict[int, tuple[object, TracedTensor]] = {}  # the object is kept, so that its id stays its own
@@ -56,6 +58,9 @@ class Recorder(GraphBuilder[TracedTensor]):
     @property
     def has_errors(self) -> bool:
         return any(finding.diagnostic.is_error for finding in self.scope.log.findings)
+
+    def note_undecided(self, error: UndecidedError) -> None:
+        self.undecided.append((error, len(self.nodes)))
 
     def define(self, name: str, abstract: Abstract) -> TracedTensor:
         self.scope.define(name, abstract)
@@ -73,6 +78,13 @@ class Recorder(GraphBuilder[TracedTensor]):
         if isinstance(argument, Tensor):
             return self.capture(argument)
         return argument if isinstance(argument, TracedTensor) else None
+
+    def tensor(self, argument: object, dtype: DType | None = None) -> TracedTensor:
+        # A size is assumed to fit int32, by the cast's own rule.
+        is_narrow = dtype is not None and dtype.is_integer and dtype not in INDICES
+        if dtype is not None and is_narrow and isinstance(argument, Number) and argument.abstract.dtype.is_integer:
+            self.numbers.require_fit(argument, dtype)
+        return super().tensor(argument, dtype)
 
     def _captured_weight(self, array: np.ndarray) -> Weight:
         dtype = as_dtype(array.dtype)
@@ -118,6 +130,8 @@ class Recorder(GraphBuilder[TracedTensor]):
         if call is None:
             try:
                 call = self._calls[tuple(key)] = self._convert(primitive, spread, tensors)
+            except UndecidedError:  # an argument's value is needed, which is no fault of the call
+                raise
             except CheckError as error:
                 return self._refused(primitive, error.diagnostics)
         return self._add_node(call, tensors)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn
+from numbers import Real
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -26,6 +28,7 @@ from ..abstract import (
 )
 from ..checks import CheckError, CheckValueError, Diagnostic
 from ..primitives import Primitive
+from ..primitives.core.primitive import current_interpreter
 from ..primitives.math import elementwise
 
 if TYPE_CHECKING:
@@ -42,7 +45,62 @@ class UndecidedError(CheckValueError):
 def undecided(message: str, remedy: str, about: Expr | Predicate | None = None, *, is_lost: bool = False) -> CheckError:
     error = UndecidedError([Diagnostic("undecided-branch", message, help=remedy)])
     error.is_lost = is_lost or (about is not None and any(each.kind is SymbolKind.UNKNOWN for each in about.symbols))
+    if (note := getattr(current_interpreter.get(), "note_undecided", None)) is not None:
+        note(error)
     return error
+
+
+def _on_value(function: Callable[..., Any]) -> Any:
+    """A method that has no symbolic form. It works on the plain number, if the facts leave only one."""
+
+    def method(self: Traced, *others: Any) -> Any:
+        if any(hasattr(other, "abstract") and hasattr(other, "shape") for other in others):
+            return NotImplemented  # a tensor's own operator takes over
+        return function(self.value(), *others)
+
+    return method
+
+
+def _on_values(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
+    """Such an operator and its reflection."""
+    return _on_value(function), _on_value(lambda right, left: function(left, right))
+
+
+class Traced:
+    """Stands for a Python number or bool. Python's defaults would compare and hash it by identity, and so wrongly."""
+
+    __slots__ = ("cache_key", "recorder")
+    __array_ufunc__ = None  # so that a NumPy scalar on the left hands over to the reflected operator
+
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder, self.cache_key = recorder, object()
+
+    def value(self) -> Any:
+        """What it stands for. If that can vary, the trace ends as undecided."""
+        raise NotImplementedError
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    __add__, __radd__ = _on_values(operator.add)
+    __sub__, __rsub__ = _on_values(operator.sub)
+    __mul__, __rmul__ = _on_values(operator.mul)
+    __truediv__, __rtruediv__ = _on_values(operator.truediv)
+    __floordiv__, __rfloordiv__ = _on_values(operator.floordiv)
+    __mod__, __rmod__ = _on_values(operator.mod)
+    __pow__, __rpow__ = _on_values(pow)
+    __lshift__, __rlshift__ = _on_values(operator.lshift)
+    __rshift__, __rrshift__ = _on_values(operator.rshift)
+    __and__, __rand__ = _on_values(operator.and_)
+    __or__, __ror__ = _on_values(operator.or_)
+    __xor__, __rxor__ = _on_values(operator.xor)
+    __lt__, __gt__ = _on_values(operator.lt)
+    __le__, __ge__ = _on_values(operator.le)
+    __eq__, __ne__, __hash__ = _on_value(operator.eq), _on_value(operator.ne), _on_value(hash)
+    __int__ = __index__ = _on_value(int)
+    __bool__, __float__ = _on_value(bool), _on_value(float)
+    __neg__, __abs__ = _on_value(operator.neg), _on_value(abs)
+    __round__, __trunc__ = _on_value(round), _on_value(math.trunc)
 
 
 def _arithmetic(primitive: Primitive, on_dims: Callable[[Any, Any], Any] | None = None) -> tuple[Any, Any]:
@@ -53,9 +111,15 @@ def _arithmetic(primitive: Primitive, on_dims: Callable[[Any, Any], Any] | None 
         if not isinstance(left, _OPERANDS) or not isinstance(right, _OPERANDS):
             return NotImplemented
         recorder = number.recorder
+        if isinstance(primitive, _DIVISIONS):
+            recorder.numbers.require_divisor(right)
         if on_dims is not None and isinstance(left, _INTEGERS) and isinstance(right, _INTEGERS):
             return recorder.numbers.size(on_dims(dim_of(left), dim_of(right)), primitive, left, right)
-        is_integer = on_dims is not None and all(map(_is_integer, (left, right)))
+        is_integer = all(map(_is_integer, (left, right))) and not isinstance(primitive, elementwise.Div)
+        if isinstance(primitive, elementwise.Pow):
+            is_integer = is_integer and bool(right >= 0)  # only then does Python give an int
+            if not isinstance(right, Number) and right < 0:
+                recorder.numbers.require_divisor(left)
         dtype = dtypes.int64 if is_integer else dtypes.float64
         return Number(recorder, primitive(*(recorder.tensor(each, dtype) for each in (left, right))))
 
@@ -63,21 +127,23 @@ def _arithmetic(primitive: Primitive, on_dims: Callable[[Any, Any], Any] | None 
 
 
 def _is_integer(number: Any) -> bool:
-    return isinstance(number, int) or (isinstance(number, Number) and number.abstract.dtype.is_integer)
+    return isinstance(number, int) or (isinstance(number, Number) and not number.abstract.dtype.is_float)
 
 
-class Number:
+class Number(Traced):
     """A number that is known only when the graph runs. It can be computed with and passed to operators."""
 
-    __slots__ = ("recorder", "tensor")
-    __array_ufunc__ = None  # so that a NumPy scalar on the left hands over to the reflected operator
+    __slots__ = ("tensor",)
 
     def __init__(self, recorder: Recorder, tensor: TracedTensor | None) -> None:
-        self.recorder, self.tensor = recorder, tensor  # the tensor has rank 0
+        super().__init__(recorder)
+        self.tensor = tensor  # the tensor has rank 0
 
     @property
     def abstract(self) -> AbstractScalar:
         assert self.tensor is not None
+        if self.tensor.dtype is dtypes.bool_:
+            return AbstractScalar(None, dtypes.bool_)
         return AbstractScalar(None, dtypes.float32 if self.tensor.dtype.is_float else dtypes.int64)
 
     __add__, __radd__ = _arithmetic(elementwise.Add(), operator.add)
@@ -89,7 +155,7 @@ class Number:
     _power, __rpow__ = _arithmetic(elementwise.Pow())
 
     def __pow__(self, exponent: Any) -> Any:
-        if type(exponent) is not int or exponent < 0:
+        if type(exponent) is not int or exponent < 0 or (exponent == 0 and not _is_integer(self)):
             return self._power(exponent)
         result: Any = 1
         for _ in range(exponent):
@@ -105,24 +171,34 @@ class Number:
     def __divmod__(self, other: Any) -> tuple[Any, Any]:
         return self // other, self % other
 
-    def _unknown(self, *unused: object) -> NoReturn:
+    def __rdivmod__(self, other: Any) -> tuple[Any, Any]:
+        return other // self, other % self
+
+    def __invert__(self) -> Any:
+        return -1 - self
+
+    def value(self) -> Any:
         remedy = "compute sizes with `//` and integers, and use `ops.where` to choose by a value"
         raise undecided("the code needs the value of a number that is known only when it runs", remedy)
-
-    __bool__ = __int__ = __index__ = __float__ = __lt__ = __le__ = __gt__ = __ge__ = __eq__ = _unknown
-    __hash__ = object.__hash__
 
     def __repr__(self) -> str:
         return f"<a traced {'int' if _is_integer(self) else 'float'}>"
 
 
-def _comparison(on_dims: Callable[[Any, Any], Cond]) -> Any:
+def _comparison(on_numbers: Callable[[Any, Any], Any], on_dims: Callable[[Any, Any], Cond] | None = None) -> Any:
+    relation = on_dims or on_numbers
+
     def compare(size: Size, other: Any) -> Any:
-        if isinstance(other, np.integer) or (isinstance(other, float) and other.is_integer()):
-            other = int(other)
-        if not isinstance(other, _INTEGERS):
+        if isinstance(other, np.ndarray | np.generic):
+            return on_numbers(size.value(), other) if other.ndim else compare(size, other.item())
+        if isinstance(other, _INTEGERS):
+            return SizeTest.of(size.recorder, relation(size.dim, dim_of(other)))
+        if not isinstance(other, Real):
             return NotImplemented
-        return SizeTest.of(size.recorder, on_dims(size.dim, dim_of(other)))
+        if not math.isfinite(other):
+            return on_numbers(0, other)
+        # To a whole number, all that lies between two others is the same as halfway.
+        return SizeTest.of(size.recorder, relation(2 * size.dim, math.floor(float(other)) + math.ceil(float(other))))
 
     return compare
 
@@ -144,13 +220,13 @@ class Size(Number):
 
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
-    __eq__, __ne__ = _comparison(eq), _comparison(ne)
-    __hash__ = object.__hash__
+    __eq__, __ne__ = _comparison(operator.eq, eq), _comparison(operator.ne, ne)
+    __hash__ = Traced.__hash__
 
-    def __bool__(self) -> bool:  # type: ignore[override]
+    def __bool__(self) -> bool:
         return bool(self != 0)
 
-    def __index__(self) -> int:  # type: ignore[override]
+    def value(self) -> int:
         value = self.recorder.scope.facts.constant(self.dim)
         if value is None:
             remedy = (
@@ -160,11 +236,6 @@ class Size(Number):
             raise undecided(f"the code needs the size `{self}` as a plain number, but it can vary", remedy, self.dim)
         return value
 
-    __int__ = __index__  # type: ignore[assignment]
-
-    def __float__(self) -> float:  # type: ignore[override]
-        return float(self.__index__())
-
     def __abs__(self) -> Any:
         return self if self >= 0 else -self
 
@@ -172,13 +243,18 @@ class Size(Number):
         return dim_text(self.dim)
 
 
-class SizeTest:
+class SizeTest(Traced):
     """A comparison of sizes that could go either way. It can be combined with `&`, `|` and `~`, but not branched on."""
 
-    __slots__ = ("cond", "recorder")
+    __slots__ = ("cond",)
 
     def __init__(self, recorder: Recorder, cond: Predicate) -> None:
-        self.recorder, self.cond = recorder, cond
+        super().__init__(recorder)
+        self.cond = cond
+
+    @property
+    def abstract(self) -> AbstractScalar:
+        return AbstractScalar(self.value(), dtypes.bool_)
 
     @staticmethod
     def of(recorder: Recorder, cond: Cond) -> bool | SizeTest:
@@ -198,7 +274,7 @@ class SizeTest:
     def __invert__(self) -> bool | SizeTest:
         return SizeTest.of(self.recorder, negate(self.cond))
 
-    def __bool__(self) -> bool:
+    def value(self) -> bool:
         answer = self.recorder.scope.facts.decide(self.cond)
         if answer is not None:
             return answer
@@ -217,6 +293,7 @@ class SizeTest:
 
 _INTEGERS = (int, Size)
 _OPERANDS = (int, float, Number)
+_DIVISIONS = (elementwise.Div, elementwise.FloorDiv, elementwise.FloorMod)
 
 
 def _cond_of(test: bool | SizeTest) -> Cond:

@@ -53,6 +53,12 @@ def location_of(error: BaseException) -> Location | None:
     return None
 
 
+def was_caught_by_the_user(error: BaseException) -> bool:
+    """A traceback starts at the frame in which its error stopped."""
+    start = error.__traceback__
+    return start is not None and not _is_library(start.tb_frame.f_globals.get("__name__"))
+
+
 def _location(code: CodeType, line: int) -> Location:
     return Location(code.co_filename, line, linecache.getline(code.co_filename, line).strip())
 

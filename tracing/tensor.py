@@ -64,6 +64,9 @@ class TracedTensor(TensorMethods):
     def copy(self) -> TracedTensor:
         return self
 
+    def __deepcopy__(self, memo: object) -> TracedTensor:
+        return self
+
     def item(self) -> Any:
         """The only element: a Python value if it is known, and otherwise a number to compute with."""
         tensor, recorder = self._tensor, self.type.recorder
@@ -72,6 +75,8 @@ class TracedTensor(TensorMethods):
         element = tensor.elements[0] if tensor.elements and len(tensor.elements) == 1 else None
         if tensor.dtype is dtypes.bool_ and isinstance(element, Expr):
             return SizeTest.of(recorder, element >= 1)
+        if tensor.dtype is dtypes.bool_:
+            return Number(recorder, Reshape()(self, ()))
         scalar = Convert(dtypes.float64 if tensor.dtype.is_float else dtypes.int64)(Reshape()(self, ()))
         if tensor.dtype.is_integer and isinstance(element, Expr):
             return recorder.numbers.size(element, TracedTensor.copy, scalar)

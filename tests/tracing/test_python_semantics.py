@@ -1,0 +1,99 @@
+"""Traced sizes act as Python's numbers do. Each report is held against eager calls of the same function."""
+
+import copy
+import itertools
+import math
+
+import numpy as np
+import pytest
+
+import primcheck as pc
+from primcheck import ops
+from primcheck.abstract import evaluate
+
+SIZES = [{"n": n, "m": m} for n, m in itertools.product(range(1, 6), repeat=2)]
+
+
+def check(function, dtype="float32", **options):
+    return pc.check(lambda x: function(x, *x.shape), pc.AbstractTensor(("n", "m"), dtype), **options)
+
+
+def assert_agrees_with_eager(report, function, sizes, dtype="float32"):
+    try:
+        result = function(ops.ones(tuple(sizes.values()), getattr(pc, dtype)), *sizes.values())
+    except (pc.CheckError, ZeroDivisionError):
+        assert not report.accepts(**sizes)
+        return
+    output = report.outputs["output"]
+    assert report.accepts(**sizes)
+    assert (tuple(evaluate(dim, sizes) for dim in output.shape), output.dtype) == (result.shape, result.dtype)
+
+
+def with_a_fallback(x, n, m):
+    try:
+        rows = int(n)
+    except ValueError:
+        return x @ ops.ones((7, 7))
+    return x[:rows]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, n, m: x[0] if m in {3, 4} else x,
+        lambda x, n, m: x[:, : {3: 1}.get(m, 2)],
+        lambda x, n, m: x[0] if len({n, m}) == 1 else x,
+        lambda x, n, m: x[0] if (n > 3) == (m > 3) else x,
+        lambda x, n, m: x[0] if (n > 3) ^ (m > 3) else x,
+        lambda x, n, m: x[0] if n == np.float32(4) else x,
+        lambda x, n, m: x[0] if n == np.array(4) else x,
+        lambda x, n, m: x[0] if n < 3.5 else x,
+        lambda x, n, m: ops.zeros((n // 4 + (n % 4 != 0), int(m > 3))),
+        lambda x, n, m: ops.zeros((n >> 1, 1 << m, n & 1)),
+        lambda x, n, m: ops.zeros((round(n), math.trunc(m))),
+        lambda x, n, m: x * (n > 3),
+        lambda x, n, m: x[[0, n - 1]],
+        lambda x, n, m: pc.Tensor([n, m]),
+        lambda x, n, m: x.chunk(2)[-1],
+        with_a_fallback,
+    ],
+)
+def test_what_needs_a_size_is_undecided_until_that_is_fixed(function):
+    report = check(function)
+    assert (report.verdict, [error.code for error in report.errors]) == ("undecided", ["undecided-branch"])
+    assert not report.conditions
+    for sizes in {"n": 3, "m": 3}, {"n": 4, "m": 3}, {"n": 1, "m": 5}:
+        assert_agrees_with_eager(check(function, dims=sizes), function, sizes)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "function"),
+    [
+        ("float32", lambda x, n, m: x[0] if n < math.inf and n > -0.5 and n != 2.5 else x),
+        ("float32", lambda x, n, m: ops.zeros(divmod(10, n))),
+        ("float32", lambda x, n, m: x[~n + 1]),
+        ("float32", lambda x, n, m: copy.deepcopy(x).reshape(copy.deepcopy(x.shape))),
+        ("float32", lambda x, n, m: ops.zeros((n * (m - 3) // (m - 3),))),
+        ("float32", lambda x, n, m: x * (n / (m - 3))),
+        ("float32", lambda x, n, m: x * (n - 3) ** -1),
+        ("float32", lambda x, n, m: x.broadcast_to((m - 3, m))),
+        ("float32", lambda x, n, m: ops.slice(x, (1, 0), (m - 3, 1))),
+        ("int32", lambda x, n, m: x * 2**n),
+        ("int32", lambda x, n, m: x * (n / 2) ** 0),
+        ("int8", lambda x, n, m: x + 50 * n),
+        ("uint8", lambda x, n, m: x + (n - 3)),
+        ("bool_", lambda x, n, m: x * x.any().item()),
+    ],
+)
+def test_arithmetic_on_sizes_gives_and_needs_what_it_does_eagerly(dtype, function):
+    report = check(function, getattr(pc, dtype))
+    for sizes in SIZES:
+        assert_agrees_with_eager(report, function, sizes, dtype)
+
+
+def test_a_whole_power_of_a_number_can_be_a_size():
+    assert check(lambda x, n, m: ops.zeros((2**n,)), dims={"n": 3}).outputs["output"].shape == (8,)
+
+
+def test_a_traced_tensor_given_to_the_constructor_is_no_fault():
+    assert check(lambda x, n, m: pc.Tensor(x)).verdict == "undecided"
