@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -18,6 +19,7 @@ from ...graph.input_sizes import InputSizes
 from ..io.weights import unreadable_weight
 from .operators import find_entry, known_operators
 from .schemas import Schema, find_schema, newest_opset
+from .source import OnnxGraph, OnnxOperation
 from .source_lines import source_location
 from .table import Lowering, OnnxNode
 from .tensors import ExternalData, no_external_data, read_sparse_weight, read_weight
@@ -104,7 +106,8 @@ class ModelReader:
         return graph
 
     def _graph(self, proto: GraphProto, context: _Context, *, is_main: bool = False) -> Graph:
-        graph = Graph(_text(proto.name), outputs=[_name(output.name) for output in proto.output])
+        outputs = [_name(output.name) for output in proto.output]
+        graph = OnnxGraph(_text(proto.name), outputs=outputs, proto=proto, model=self.model)
         self._read_weights(proto, graph)
         # Before IR version 4 every initializer had to be listed as an input, and none could be overridden.
         inputs = [each for each in proto.input if self.model.ir_version >= 4 or each.name not in graph.weights]
@@ -203,8 +206,9 @@ class ModelReader:
             raise make_error("malformed", f"{name} is a standard operator, but the model imports no standard opset")
         opset = (newest_opset(domain) or 1) if opset is None else opset
         entry, schema = find_entry(domain, name), find_schema(domain, name, opset)
+        operation = partial(OnnxOperation, name, domain=domain, opset=opset, proto=proto, attributes=attributes)
         if entry is None or (not domain and opset < OLDEST_OPSET and not _is_unchanged_since(name, schema)):
-            return Operation(name, None, findings=(_unknown_operator(domain, name, opset, entry is not None),))
+            return operation(None, findings=(_unknown_operator(domain, name, opset, entry is not None),))
         is_strict = opset <= (newest_opset(domain) or opset)
         if schema is None and (later := find_schema(domain, name, 1 << 20)):
             if name not in _EARLY_IN_RUNTIMES:
@@ -223,16 +227,16 @@ class ModelReader:
             raise
         except Exception as error:
             message = f"the rule for {name} crashed: {type(error).__name__}: {error}"
-            return Operation(name, None, findings=(Diagnostic("internal-error", message),))
+            return operation(None, findings=(Diagnostic("internal-error", message),))
         lowered = lowered if isinstance(lowered, Lowering) else Lowering(lowered)
-        return Operation(
-            name,
+        return operation(
             lowered.action,
             lowered.operands,
             lowered.results,
             schema.parameters(len(inputs)) if schema else lowered.parameters,
             schema.check_dtypes if schema and inputs else lowered.constraints,
             tuple(node.findings),
+            node=node,
         )
 
     def _attribute(self, attribute: AttributeProto, context: _Context) -> Any:

@@ -1,0 +1,30 @@
+"""Graphs and operations that remember the ONNX that they were read from, which a target runtime judges."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import attrs
+from onnx import AttributeProto, GraphProto, ModelProto, NodeProto
+
+from ...graph import Graph, Operation
+from .table import OnnxNode
+
+
+@attrs.define(eq=False, slots=False, repr=False)
+class OnnxGraph(Graph):
+    """The main graph, or that of a branch or a loop. A function's body is a plain `Graph`."""
+
+    proto: GraphProto = attrs.field(kw_only=True)
+    model: ModelProto = attrs.field(kw_only=True)
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class OnnxOperation(Operation):
+    """An operator of some domain. A call of one of the model's functions is a plain `Operation`."""
+
+    domain: str
+    opset: int  # of that domain, where the node is
+    proto: NodeProto  # the first node that does this
+    attributes: Mapping[str, AttributeProto]  # with a function's arguments filled in
+    node: OnnxNode | None = None  # as the table's entry saw it; None if there is no entry

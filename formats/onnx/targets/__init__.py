@@ -1,0 +1,1 @@
+"""Runtimes as targets: what each loads and runs, beyond what the specification says."""
