@@ -33,6 +33,7 @@ def check(
     inputs: Mapping[str, object] | None = None,
     values: Mapping[str, object] | None = None,
     read_values: bool = True,
+    target: str | None = None,
 ) -> Report:
     """Check a graph, a path, an `onnx.ModelProto`, or a function on abstract `args`. Faults are reported, not raised.
 
@@ -40,6 +41,7 @@ def check(
     relations between sizes. `inputs` gives abstract or concrete values in place of declared inputs,
     whose elements inference reads unless `read_values` is off. `values` fixes the elements of inputs,
     each with a number or an array, or promises a `range` or an inclusive `(low, high)` of them.
+    `target` names the runtime that must load and run an ONNX model: "onnxruntime" or "onnxruntime==1.22".
     """
     assume = [assume] if isinstance(assume, str) else list(assume)
     path = os.fspath(subject) if isinstance(subject, str | os.PathLike) else None
@@ -49,7 +51,7 @@ def check(
         if inputs:  # the function's Python may act on their shapes, so they cannot be exchanged after tracing
             raise TypeError("give a function its inputs as arguments; `inputs=` is for a model")
         traced = analyse_function(subject, *args, assume=assume, dims=dims)
-        if not dims and not values and read_values:
+        if not dims and not values and read_values and target is None:
             return _report(Checked(traced, conclude(traced)), None)
         graph = traced.graph
     elif args:
@@ -65,8 +67,16 @@ def check(
             raise ValueError("`values` are given, but `read_values` is off")
         told = GivenValues.of(setting, values)
         setting, dims, terms = told.setting, told.with_dims(dims), told.terms
-    contract = Contract(with_flags(setting), dims, assume, terms)
-    return _report(check_contract(contract), path)
+    if target is not None:
+        from .targeting import for_target
+
+        setting = for_target(setting, target)
+    checked = check_contract(Contract(with_flags(setting), dims, assume, terms))
+    if target is None and graph.format == "onnx":
+        from .targeting import with_remarks
+
+        checked = with_remarks(checked)
+    return _report(checked, path)
 
 
 def _report(checked: Checked, path: str | None) -> Report:

@@ -169,6 +169,37 @@ CODES: dict[str, Code] = {
         "`--dim seq=1..1024` for a model with 512 positions.",
         "Narrow the range, or change the node that the message names.",
     ),
+    "target-version": Code(
+        _ERROR,
+        "The model's IR version, or one of its opsets, is newer than the target runtime loads.",
+        "A model of IR version 10 with `--target onnxruntime==1.17`.",
+        "Export with the version that the message names, or use the release that the help names.",
+    ),
+    "target-kernel": Code(
+        _ERROR,
+        "The target runtime has no kernel for the operator in this opset and these dtypes, so it will not load the "
+        "model. It is a warning where the runtime may remove the node first.",
+        "Conv on float64.",
+        "Cast to a dtype that the help lists, or use the opset or the release that it names.",
+    ),
+    "target-load": Code(
+        _ERROR,
+        "The specification allows this, but the target runtime will not load it.",
+        "Two nodes of one name; an LSTM with `layout = 1`.",
+        "Write the form that the help gives.",
+    ),
+    "target-run": Code(
+        _ERROR,
+        "The specification allows this, and the target runtime loads it, but fails when it runs the node.",
+        "A dilated Conv with `auto_pad = SAME_UPPER`.",
+        "Write the form that the help gives.",
+    ),
+    "target-input": Code(
+        _ERROR,
+        "An input that was given does not fit the model's declaration, so the target runtime would refuse it.",
+        "`--input x=[8,3]` for an input that is declared [1, 3].",
+        "Give the input as it is declared, or export the model with that axis dynamic.",
+    ),
     "undecided-branch": Code(
         _ERROR,
         "Traced Python code branches on a size that could go either way.",
@@ -254,6 +285,12 @@ CODES: dict[str, Code] = {
         "At every size, a node fails on some data that an input may hold. That violates a contract.",
         "Positions are counted over 600 tokens, and the table has 514 rows, so some tokens must be padding.",
         "Use smaller sizes, or keep such data out with `--value`.",
+    ),
+    "target-refuses": Code(
+        _NOTE,
+        "The model meets the specification, but the newest known ONNX Runtime would not load or run it on the CPU.",
+        "Conv on float64.",
+        "Check with `--target onnxruntime`, which gives every reason. For another runtime, ignore this code.",
     ),
     "default-used": Code(
         _NOTE,

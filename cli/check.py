@@ -22,11 +22,11 @@ from .destinations import check_report_destination
 from .forms import assemble, render
 from .options import UsageError
 from .settings import Settings
-from .subjects import check_target, expand, file_of, use_plugins
+from .subjects import check_subject, expand, file_of, use_plugins
 
 
 class Task(NamedTuple):
-    target: str
+    subject: str
     settings: Settings
     form: str
     look: Look
@@ -48,16 +48,16 @@ def execute(options: argparse.Namespace) -> Status:
         if not options.files:
             raise UsageError(stray)
         complain(stray, "warning")
-    targets = expand(options.files or config.targets())
-    if not targets:
+    subjects = expand(options.files or config.subjects())
+    if not subjects:
         raise UsageError("name a model or a folder to check, or list models under [tool.primcheck.models]")
     output = None if options.output == "-" else options.output
     if output is not None:
-        check_report_destination(output, [*map(file_of, targets), *filter(None, [config.path]), *options.plugin])
+        check_report_destination(output, [*map(file_of, subjects), *filter(None, [config.path]), *options.plugin])
     use_plugins(options.plugin)
 
     look = look_of(sys.stdout if output is None else None, options.color)
-    tasks = [Task(target, config.settings_for(target).then(given), options.format, look) for target in targets]
+    tasks = [Task(subject, config.settings_for(subject).then(given), options.format, look) for subject in subjects]
     streaming = options.format == "text" and output is None
     outcomes: list[Outcome] = []
     with ProgressBar("Checking") as progress, closing(_outcomes(tasks, options.jobs, options.plugin)) as pending:
@@ -85,7 +85,7 @@ def execute(options: argparse.Namespace) -> Status:
 
 def _outcomes(tasks: Sequence[Task], jobs: int, plugins: Sequence[str]) -> Generator[Outcome, None, None]:
     """In the order of the tasks."""
-    if min(jobs, len(tasks)) == 1 or any(task.target == STANDARD_INPUT for task in tasks):
+    if min(jobs, len(tasks)) == 1 or any(task.subject == STANDARD_INPUT for task in tasks):
         yield from map(perform, tasks)
     else:
         from .workers import in_parallel
@@ -97,7 +97,7 @@ def _outcomes(tasks: Sequence[Task], jobs: int, plugins: Sequence[str]) -> Gener
 def perform(task: Task) -> Outcome:
     """Whatever goes wrong with one model, the others are still checked."""
     try:
-        report = check_target(task.target, task.settings)
+        report = check_subject(task.subject, task.settings)
         shown = tuple(each for each in report.diagnostics if task.settings.shows(each.code))
         hidden = len(report.diagnostics) - len(shown)
         report = attrs.evolve(report, diagnostics=shown)
@@ -107,12 +107,12 @@ def perform(task: Task) -> Outcome:
         return _unchecked(task, "unreadable", str(error))
     except UsageError as error:
         outcome = _unchecked(task, "unreadable", str(error))
-        return outcome._replace(complaint=complaint(f"{display_name(task.target)}: {error}"))
+        return outcome._replace(complaint=complaint(f"{display_name(task.subject)}: {error}"))
     except Exception as error:
         return _unchecked(task, "internal-error", crash_text(error))
 
 
 def _unchecked(task: Task, code: str, message: str) -> Outcome:
-    report = Report(Verdict.UNREADABLE, (Diagnostic(code, message, severity=Severity.ERROR),), path=task.target)
+    report = Report(Verdict.UNREADABLE, (Diagnostic(code, message, severity=Severity.ERROR),), path=task.subject)
     said = to_text(report, colour=task.look["colour"] and sys.stderr.isatty())
     return Outcome(report.verdict, Status.BAD_INPUT, render(task.form, report, task.look), said)

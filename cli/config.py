@@ -11,19 +11,19 @@ from typing import Any, NamedTuple
 
 from ..formats.io.text import decode
 from ..report.places import split_function
-from .options import UsageError, pick, read_codes, read_sizes, read_spec
+from .options import UsageError, pick, read_codes, read_sizes, read_spec, read_target
 from .settings import Settings
 from .values import read_value
 
-_GENERAL_KEYS = ("select", "ignore", "strict", "models")
-_MODEL_KEYS = ("dims", "assume", "inputs", "values", "select", "ignore", "strict")
+_GENERAL_KEYS = ("target", "select", "ignore", "strict", "models")
+_MODEL_KEYS = ("dims", "assume", "inputs", "values", "target", "select", "ignore", "strict")
 _CONTRACT_KEYS = set(_MODEL_KEYS) - set(_GENERAL_KEYS)
 _LOOKALIKES = {"\u00a0": "no-break spaces", "\u201c": "curly quotes"}  # text that was pasted brings them
 
 
 class ModelTable(NamedTuple):
     pattern: str
-    targets: tuple[str, ...]  # the files and folders that the pattern matches
+    subjects: tuple[str, ...]  # the files and folders that the pattern matches
     settings: Settings
 
 
@@ -32,24 +32,24 @@ class Config(NamedTuple):
     general: Settings = Settings()
     models: tuple[ModelTable, ...] = ()
 
-    def settings_for(self, target: str) -> Settings:
+    def settings_for(self, subject: str) -> Settings:
         """The general settings, then those of each table that matches, in the file's order."""
         settings = self.general
         for table in self.models:
-            if any(_covers(each, target) for each in table.targets):
+            if any(_covers(each, subject) for each in table.subjects):
                 settings = settings.then(table.settings)
         return settings
 
-    def targets(self) -> list[str]:
-        return [target for table in self.models for target in table.targets]
+    def subjects(self) -> list[str]:
+        return [subject for table in self.models for subject in table.subjects]
 
     def strays(self) -> list[str]:
         """A message for each table that matches nothing, and whose contract would so go unchecked."""
-        return [f"{self.path}: no file matches the model `{each.pattern}`" for each in self.models if not each.targets]
+        return [f"{self.path}: no file matches the model `{each.pattern}`" for each in self.models if not each.subjects]
 
 
-def _covers(configured: str, target: str) -> bool:
-    (outer, wanted), (inner, function) = split_function(configured), split_function(target)
+def _covers(configured: str, subject: str) -> bool:
+    (outer, wanted), (inner, function) = split_function(configured), split_function(subject)
     return wanted in (None, function) and Path(inner).resolve().is_relative_to(Path(outer).resolve())
 
 
@@ -120,6 +120,7 @@ def _config(path: str, table: Any) -> Config:
             )
         entries = _entries(table, _GENERAL_KEYS)
         general = _settings(entries)
+        general = general._replace(target=None, general_target=general.target)
         with _within("models"):
             tables = _table(entries.get("models", {}))
     models = []
@@ -165,6 +166,8 @@ def _settings(entries: dict[str, Any], folder: str = "") -> Settings:
                     settings = settings._replace(values=values)
                 case "assume":
                     settings = settings._replace(assume=_texts(value))
+                case "target":
+                    settings = settings._replace(target=read_target(str(value)))
                 case "select":
                     settings = settings._replace(select=read_codes(_texts(value)) or None)
                 case "ignore":

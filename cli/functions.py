@@ -20,14 +20,14 @@ from .options import InputSpec, UsageError, pick
 
 
 @contextlib.contextmanager
-def opened_function(target: str, specs: Iterable[tuple[str, InputSpec]] = ()) -> Iterator[Callable[..., Any]]:
+def opened_function(subject: str, specs: Iterable[tuple[str, InputSpec]] = ()) -> Iterator[Callable[..., Any]]:
     """The function, to be traced within the block.
 
     What the user's code prints stays out of the report, and what it raises is put down to its line.
     """
-    file, _ = split_function(target)
+    file, _ = split_function(subject)
     with contextlib.redirect_stdout(sys.stderr):
-        function = _declared(load_function(target), specs)
+        function = _declared(load_function(subject), specs)
         try:
             bind_arguments(function, ())
         except CheckError as error:
@@ -41,7 +41,7 @@ def opened_function(target: str, specs: Iterable[tuple[str, InputSpec]] = ()) ->
             frames = [each for each in traceback.extract_tb(error.__traceback__) if is_same_file(each.filename, file)]
             if not frames:
                 raise
-            raise LoadError(f"{target} raised {type(error).__name__} at line {frames[-1].lineno}: {error}") from error
+            raise LoadError(f"{subject} raised {type(error).__name__} at line {frames[-1].lineno}: {error}") from error
 
 
 def _declared(function: Callable[..., Any], specs: Iterable[tuple[str, InputSpec]]) -> Callable[..., Any]:

@@ -24,7 +24,7 @@ from .console import Status, complain, look_of
 from .destinations import check_destination
 from .options import UsageError
 from .settings import Settings
-from .subjects import check_options, check_target, is_function, use_plugins
+from .subjects import check_options, check_subject, is_function, use_plugins
 
 if TYPE_CHECKING:
     from ..graph.executor import MemoryEstimate
@@ -37,7 +37,7 @@ def execute(options: argparse.Namespace) -> Status:
     use_plugins(options.plugin)
     page = Page(**look_of(sys.stdout, options.color))
     annotating = options.in_place or options.output is not None
-    report = _annotate(page, options, settings) if annotating else check_target(options.file, settings)
+    report = _annotate(page, options, settings) if annotating else check_subject(options.file, settings)
     memory = _memory(report) if settings.dims or not annotating else None
     if options.format == "json":
         entry = to_json(report) | {"tensors": table_json(report), "memory": memory and attrs.asdict(memory)}

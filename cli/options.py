@@ -64,6 +64,17 @@ def read_codes(texts: Iterable[str]) -> frozenset[str]:
     return frozenset(pick(word, CODES, "code", "`primcheck explain` lists them") for word in words)
 
 
+def read_target(text: str) -> str:
+    """The text as it is, once it is known to name a runtime."""
+    from ..formats.onnx.targets.runtime import find_runtime
+
+    try:
+        find_runtime(text)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    return text
+
+
 def read_sizes(text: str) -> int | range:
     """`SIZE`, `LO..HI` or `LO..HI:STEP`. Both ends are included."""
     match = _SIZES.fullmatch(text)

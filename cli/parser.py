@@ -86,6 +86,7 @@ def _check(parser: _Parser) -> None:
     parser.choice(["--format"], ["text", "json", "sarif", "github", "html"], "the report's form (default: text)")
     parser.add_argument("-o", "--output", metavar="FILE", help="write the report to a file")
     _sizes(parser, "sizes that must work: batch=8, seq=1..512 or height=32..1024:32")
+    parser.add_argument("--target", metavar="RUNTIME", help="it must load and run in onnxruntime, or onnxruntime==1.22")
     parser.add_argument("--strict", action="store_true", help="fail on warnings and on an undecided verdict too")
     parser.repeatable("--select", "CODES", "report only these codes, joined by commas")
     parser.repeatable("--ignore", "CODES", "do not report these codes")

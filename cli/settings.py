@@ -9,7 +9,7 @@ from ..checks import Severity
 from ..graph.verdict.conclusion import Verdict
 from ..report import Report
 from .console import Status
-from .options import InputSpec, UsageError, read_codes, read_dims, read_inputs
+from .options import InputSpec, UsageError, read_codes, read_dims, read_inputs, read_target
 from .values import Value, read_values
 
 
@@ -21,6 +21,8 @@ class Settings(NamedTuple):
     ignore: frozenset[str] = frozenset()
     strict: bool | None = None
     values: tuple[tuple[str, Value], ...] = ()
+    target: str | None = None
+    general_target: str | None = None  # the configuration's, which leaves models of other formats alone
 
     @staticmethod
     def of_sizes(options: argparse.Namespace) -> Settings:
@@ -36,7 +38,10 @@ class Settings(NamedTuple):
         if options.select and not select:
             raise UsageError("--select names no code, and would hide every finding")
         return Settings.of_sizes(options)._replace(
-            select=select or None, ignore=read_codes(options.ignore), strict=options.strict or None
+            select=select or None,
+            ignore=read_codes(options.ignore),
+            strict=options.strict or None,
+            target=None if options.target is None else read_target(options.target),
         )
 
     def then(self, later: Settings) -> Settings:
@@ -49,6 +54,8 @@ class Settings(NamedTuple):
             (self.ignore - (later.select or frozenset())) | later.ignore,
             self.strict if later.strict is None else later.strict,
             self.values + later.values,
+            later.target or self.target,
+            self.general_target,
         )
 
     def shows(self, code: str) -> bool:

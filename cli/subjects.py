@@ -29,13 +29,13 @@ _SKIPPED_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__"})
 
 def expand(arguments: Iterable[str]) -> list[str]:
     """Each model once, with folders searched. Patterns are expanded too, since not every shell does that."""
-    targets: list[str] = []
+    subjects: list[str] = []
     for argument in arguments:
         is_pattern = not os.path.lexists(argument) and any(mark in argument for mark in "*?")
         for path in (is_pattern and sorted(glob.glob(argument, recursive=True))) or [argument]:
             # An empty folder stays, to be reported in its turn.
-            targets += (path != STANDARD_INPUT and os.path.isdir(path) and list(_models_in(path))) or [path]
-    return list(dict.fromkeys(targets))
+            subjects += (path != STANDARD_INPUT and os.path.isdir(path) and list(_models_in(path))) or [path]
+    return list(dict.fromkeys(subjects))
 
 
 def _models_in(folder: str) -> Iterator[str]:
@@ -46,8 +46,8 @@ def _models_in(folder: str) -> Iterator[str]:
                 yield os.path.join(parent, name).removeprefix(f".{os.sep}")
 
 
-def file_of(target: str) -> str:
-    return split_function(target)[0]
+def file_of(subject: str) -> str:
+    return split_function(subject)[0]
 
 
 def use_plugins(specs: Iterable[str]) -> None:
@@ -57,10 +57,10 @@ def use_plugins(specs: Iterable[str]) -> None:
         load_plugins([spec.strip() for spec in specs])
 
 
-def is_function(target: str) -> bool:
-    if target.lower().endswith(".py"):
-        raise LoadError(f"{target} is Python source; name a function in it, as in {target}:forward")
-    return split_function(target)[1] is not None and not os.path.exists(target)
+def is_function(subject: str) -> bool:
+    if subject.lower().endswith(".py"):
+        raise LoadError(f"{subject} is Python source; name a function in it, as in {subject}:forward")
+    return split_function(subject)[1] is not None and not os.path.exists(subject)
 
 
 def _resolve_inputs(graph: Graph | None, settings: Settings) -> dict[str, AbstractTensor]:
@@ -76,25 +76,26 @@ def _resolve_inputs(graph: Graph | None, settings: Settings) -> dict[str, Abstra
 def check_options(graph: Graph | None, settings: Settings) -> Iterator[dict[str, Any]]:
     """The keywords for `check`, with inputs as `graph` spells them. Its refusal of them becomes a usage error."""
     dims, inputs = dict(settings.dims), _resolve_inputs(graph, settings)
+    target = settings.target or (settings.general_target if graph and graph.format == "onnx" else None)
     values = {name: loaded(name, value) for name, value in settings.values}
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            yield {"dims": dims, "assume": settings.assume, "inputs": inputs, "values": values}
+            yield {"dims": dims, "assume": settings.assume, "inputs": inputs, "values": values, "target": target}
     except ValueError as error:
-        if not (dims or inputs or values or settings.assume):
+        if not (dims or inputs or values or settings.assume or target):
             raise
         raise UsageError(str(error)) from None
 
 
-def check_target(target: str, settings: Settings) -> Report:
-    if is_function(target):
+def check_subject(subject: str, settings: Settings) -> Report:
+    if is_function(subject):
         from .functions import opened_function
 
         traced = settings._replace(inputs=())
-        with check_options(None, traced) as options, opened_function(target, settings.inputs) as function:
+        with check_options(None, traced) as options, opened_function(subject, settings.inputs) as function:
             report = check(function, **options)
     else:
-        graph = load(target)
+        graph = load(subject)
         with check_options(graph, settings) as options:
             report = check(graph, **options)
-    return attrs.evolve(report, path=target)
+    return attrs.evolve(report, path=subject)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import ClassVar, NamedTuple, TypeAlias, TypeVar
 
 import attrs
 import numpy as np
 
-from ..abstract import Abstract, AbstractTensor, Cond, DType
+from ..abstract import UNKNOWN, Abstract, AbstractTensor, Cond, DType
 from ..checks import CheckAndConvert, Diagnostic, Location
 from ..primitives import Operand, Primitive
 from ..primitives.core.signature import parameter_of
@@ -57,6 +57,8 @@ class Operation:
     # The source format's own demands on the inputs, such as the dtypes of its opset.
     constraints: Callable[[CheckAndConvert, Sequence[Abstract | None]], None] | None = None
     findings: tuple[Diagnostic, ...] = ()  # known without looking at the inputs
+    # What a target runtime demands besides, of the inputs and the outputs.
+    runtime_checks: Callable[[CheckAndConvert, Sequence[Abstract | None], Sequence[Abstract]], None] | None = None
 
     def operands_from(self, inputs: Sequence[T]) -> Sequence[T | Weight | None]:
         """The action's operands, given something for each input of a node. One that is left out is None."""
@@ -64,6 +66,10 @@ class Operation:
             return inputs
         given = dict(enumerate(inputs))
         return [given.get(source) if isinstance(source, int) else source for source in self.operands]
+
+    def outputs_from(self, results: Sequence[Abstract], count: int) -> list[Abstract]:
+        """The `count` outputs of a node, given the action's results."""
+        return [results[i] if i < len(results) else UNKNOWN for i in self.results or range(count)]
 
     def parameters_of(self, inputs: Sequence[T]) -> list[tuple[T, Operand]]:
         """Each of the inputs that a primitive takes, with the parameter that it is passed for."""
@@ -129,6 +135,8 @@ class Declared(NamedTuple):
 class Graph:
     """Inputs, weights and nodes. Each node comes after those that it reads from."""
 
+    format: ClassVar[str | None] = None  # of its file, if a runtime can be asked about that
+
     name: str = ""
     inputs: dict[str, Abstract] = attrs.Factory(dict)
     outputs: list[str] = attrs.Factory(list)
@@ -138,6 +146,7 @@ class Graph:
     symbols: dict[str, str] = attrs.Factory(dict)  # each input size's identifier, and its declared name
     premise: Cond = True  # what the inputs' sizes are known to meet
     findings: list[Diagnostic] = attrs.Factory(list)  # about the graph's structure or its file
+    target: str | None = None  # the runtime whose rules its nodes follow, if not the specification's
 
     @cached_property
     def producers(self) -> dict[str, Node]:

@@ -38,6 +38,7 @@ def to_json(report: Result) -> Json:
     return {
         "path": report.path,
         "verdict": str(report.verdict),
+        "target": report.target,
         "symbols": dict(report.symbols),
         "inputs": {name: value_json(value) for name, value in report.inputs.items()},
         "outputs": {name: value_json(value) for name, value in report.outputs.items()},

@@ -56,7 +56,11 @@ def title(report: Result) -> str:
 
 
 def meaning(report: Result) -> str:
-    """What the verdict says of this model."""
+    """What the verdict says of this model, and in which runtime."""
+    return f"{_meaning(report)} in {report.target}" if report.target else _meaning(report)
+
+
+def _meaning(report: Result) -> str:
     match report.verdict:
         case verdict if verdict is not Verdict.INVALID and report.contract and report.contract.status == "violated":
             return "fails at some of the given sizes" if report.contract.counterexample else "fails on some data"

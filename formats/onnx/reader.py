@@ -107,7 +107,7 @@ class ModelReader:
 
     def _graph(self, proto: GraphProto, context: _Context, *, is_main: bool = False) -> Graph:
         outputs = [_name(output.name) for output in proto.output]
-        graph = OnnxGraph(_text(proto.name), outputs=outputs, proto=proto, model=self.model)
+        graph = OnnxGraph(_text(proto.name), outputs=outputs, proto=proto, model=self.model, external=self.external)
         self._read_weights(proto, graph)
         # Before IR version 4 every initializer had to be listed as an input, and none could be overridden.
         inputs = [each for each in proto.input if self.model.ir_version >= 4 or each.name not in graph.weights]

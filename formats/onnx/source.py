@@ -9,14 +9,18 @@ from onnx import AttributeProto, GraphProto, ModelProto, NodeProto
 
 from ...graph import Graph, Operation
 from .table import OnnxNode
+from .tensors import ExternalData
 
 
 @attrs.define(eq=False, slots=False, repr=False)
 class OnnxGraph(Graph):
     """The main graph, or that of a branch or a loop. A function's body is a plain `Graph`."""
 
+    format = "onnx"
+
     proto: GraphProto = attrs.field(kw_only=True)
     model: ModelProto = attrs.field(kw_only=True)
+    external: ExternalData = attrs.field(kw_only=True)
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -28,3 +32,7 @@ class OnnxOperation(Operation):
     proto: NodeProto  # the first node that does this
     attributes: Mapping[str, AttributeProto]  # with a function's arguments filled in
     node: OnnxNode | None = None  # as the table's entry saw it; None if there is no entry
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.domain}.{self.name}" if self.domain else self.name

@@ -105,3 +105,8 @@ def operator(*names: str, domain: str = "") -> Callable[[E], E]:
         return entry
 
     return register
+
+
+def is_users(domain: str, name: str) -> bool:
+    """Whether the entry for this operator comes from a plugin or a program."""
+    return (domain, name) in _OVERRIDES

@@ -30,6 +30,8 @@ _COST_OF_A_SCOPE = 25  # in nodes
 _STATIC_CODES = frozenset(
     {"dtype-mismatch", "unsupported-dtype", "attribute-type", "argument-kind", "malformed", "recursive-function"}
 )
+# So are these, but only once the runtime has pruned the branches that it can tell are never taken.
+_AFTER_PRUNING = frozenset({"target-kernel", "target-load"})
 
 
 def run_region(
@@ -69,12 +71,17 @@ def size_errors(scope: Scope) -> list[Finding]:
 
 
 def _is_static(finding: Finding) -> bool:
-    return finding.diagnostic.code in _STATIC_CODES
+    return finding.diagnostic.code in _STATIC_CODES or finding.diagnostic.code in _AFTER_PRUNING
 
 
 def adopt_dead(scope: Scope, site: Site) -> None:
     """Take what counts from a region that never runs."""
-    site.scope.log.findings += filter(_is_static, scope.log.findings)
+    log = site.scope.log
+    for finding in filter(_is_static, scope.log.findings):
+        if finding.diagnostic.code in _AFTER_PRUNING:
+            finding = attrs.evolve(finding, diagnostic=attrs.evolve(finding.diagnostic, severity=Severity.WARNING))
+            log.undecided.append((site, "the runtime refuses a graph of it, unless it sees that this never runs"))
+        log.findings.append(finding)
 
 
 class Restated(NamedTuple):

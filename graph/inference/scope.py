@@ -196,8 +196,7 @@ class Scope:
             check.requirements.clear()
         else:
             self.facts = check.facts
-        chosen = [results[i] if i < len(results) else UNKNOWN for i in operation.results or range(len(node.outputs))]
-        outputs = self._settled(chosen, check)
+        outputs = self._settled(operation.outputs_from(results, len(node.outputs)), check)
         conditions = [RecordedRequirement(requirement, []) for requirement in check.requirements]
         self.log.conditions += conditions
         self.log.assumptions += check.assumptions
@@ -252,6 +251,16 @@ def apply(
     operation: Operation, check: CheckAndConvert, inputs: Sequence[Abstract | None], site: Site | None = None
 ) -> Sequence[Abstract]:
     """The results of one operation, in a tuple only if its rule gave one. Faults become findings in `check`."""
+    results = _apply_action(operation, check, inputs, site)
+    if operation.runtime_checks is not None:
+        labelled = [value for _, value in check.operands] or inputs
+        operation.runtime_checks(check, labelled, operation.outputs_from(results, len(results)))
+    return results
+
+
+def _apply_action(
+    operation: Operation, check: CheckAndConvert, inputs: Sequence[Abstract | None], site: Site | None
+) -> Sequence[Abstract]:
     action = operation.action
     check.diagnostics += operation.findings
     if isinstance(action, Weight):

@@ -51,6 +51,11 @@ class Result:
         return self.analysis.graph if self.analysis else None
 
     @property
+    def target(self) -> str | None:
+        """The runtime that the verdict is about, as in `onnxruntime 1.32`. None for the specification."""
+        return self.analysis.graph.target if self.analysis else None
+
+    @property
     def symbols(self) -> Mapping[str, str]:
         """Each input size's identifier, and the name that the model declares for it."""
         return self.analysis.graph.symbols if self.analysis else {}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import attrs
 
 from ...abstract import AbstractTensor, Dim, DType, Shape, dtypes
@@ -10,19 +12,23 @@ from ..core.operands import SIZES, at_rank
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..propagation.ranges import require_between
-from .windows import Sliding
+from .windows import Sliding, Window
 
 
 @attrs.frozen(kw_only=True)
 class Pooling(Sliding):
-    """The attributes of pooling over windows of `kernel_shape`."""
+    """The attributes of pooling over windows of `kernel_shape`.
+
+    With `overhang`, a window may be longer than the padded axis by less than two strides. It is then "dropped",
+    which leaves the axis empty, or "kept" if it is longer by less than one.
+    """
 
     kernel_shape: tuple[int, ...] = attrs.field(converter=to_ints, validator=at_least(1))
     ceil_mode: bool = attrs.field(default=False, validator=is_bool)
+    overhang: str | None = attrs.field(default=None, validator=one_of(None, "kept", "dropped"))
 
-    @property
-    def rounds_up(self) -> bool:
-        return self.ceil_mode
+    def windows(self, sizes: Sequence[Dim]) -> list[Window]:
+        return [each._replace(ceil_mode=self.ceil_mode, overhang=self.overhang) for each in super().windows(sizes)]
 
 
 @attrs.frozen(kw_only=True)

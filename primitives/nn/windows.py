@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import attrs
 
-from ...abstract import AbstractTensor, Dim, Shape, ceildiv, maximum
+from ...abstract import AbstractTensor, Dim, Shape, ceildiv, maximum, minimum
 from ...checks import At, CheckAndConvert, at_least, one_of, to_ints
 from ..core.primitive import Primitive
 
@@ -21,6 +21,7 @@ class Window(NamedTuple):
     before: Dim = 0
     after: Dim = 0
     ceil_mode: bool = False  # whether a last window that hangs over the end counts
+    overhang: str | None = None  # as `Pooling` has it
 
     @property
     def extent(self) -> Dim:
@@ -35,17 +36,28 @@ class Window(NamedTuple):
             beyond = maximum(beyond - (self.stride - 1), 1)
         return beyond - self.before
 
+    @property
+    def least_allowed(self) -> Dim:
+        """The length of the shortest axis that is no fault, though it may hold no window."""
+        if self.overhang is None:
+            return self.least_length
+        return self.least_length - (self.stride if self.ceil_mode else 2 * self.stride - 1)
+
     def steps(self, length: Dim) -> Dim:
-        return (length - self.least_length) // self.stride + 1
+        whole = (length - self.least_length) // self.stride + 1
+        if self.overhang == "kept" and not self.ceil_mode:
+            return maximum(whole, minimum(ceildiv(length - self.least_length, self.stride) + 1, 1))
+        return whole if self.overhang is None else maximum(whole, 0)
 
 
 def slide(check: CheckAndConvert, window: Window, x: AbstractTensor, axis: int, *others: At, least: int = 0) -> Dim:
     """Require the axis to hold a window, and `least` elements. Returns the number of windows."""
     length = x.shape[axis]
-    needed = maximum(window.least_length, least)
+    needed = maximum(window.least_allowed, least)
     needs = "a size of at least {} on axis {} for its window of {}", needed, axis, window.extent
     if check.require(length >= needed, "window-too-large", *needs, got=length, at=[At(x, axis), *others]):
-        return window.steps(length)
+        holds_a_window = window.overhang is None or check.proves(length >= window.least_length)
+        return (window._replace(overhang=None) if holds_a_window else window).steps(length)
     return check.unknown_size()
 
 
@@ -62,19 +74,12 @@ class Sliding(Primitive):
     pads: tuple[int, ...] = attrs.field(default=(), converter=to_ints, validator=at_least(0))
     same: str | None = attrs.field(default=None, validator=one_of(None, "upper", "lower"))
 
-    @property
-    def rounds_up(self) -> bool:
-        return False
-
     def windows(self, sizes: Sequence[Dim]) -> list[Window]:
         """A window of each size, with the explicit padding."""
         count = len(sizes)
         strides, dilations = self.strides or (1,) * count, self.dilations or (1,) * count
         pads = self.pads or (0,) * (2 * count)
-        return [
-            Window(size, strides[i], dilations[i], pads[i], pads[count + i], self.rounds_up)
-            for i, size in enumerate(sizes)
-        ]
+        return [Window(size, strides[i], dilations[i], pads[i], pads[count + i]) for i, size in enumerate(sizes)]
 
     def check_lengths(self, check: CheckAndConvert, count: int, x: AbstractTensor) -> None:
         """Require the attributes to be for `count` spatial axes."""

@@ -53,9 +53,9 @@ def test_a_folder_without_models_is_not_a_success(primcheck):
 
 
 def test_a_crash_on_one_model_does_not_stop_the_rest(primcheck, monkeypatch):
-    checked = check.check_target
+    checked = check.check_subject
     monkeypatch.setattr(
-        check, "check_target", lambda name, *rest: checked(name, *rest) if name == "valid.onnx" else 1 / 0
+        check, "check_subject", lambda name, *rest: checked(name, *rest) if name == "valid.onnx" else 1 / 0
     )
     result = primcheck("check stale.onnx --format json valid.onnx")
     assert result.refuses("internal-error", "stale.onnx")
@@ -71,9 +71,9 @@ def test_jobs_change_nothing_in_the_output(primcheck, form):
 
 @pytest.mark.skipif(multiprocessing.get_start_method() != "fork", reason="only a forked process inherits the patch")
 def test_a_model_that_kills_its_process_does_not_stop_the_rest(primcheck, monkeypatch):
-    checked = check.check_target
+    checked = check.check_subject
     monkeypatch.setattr(
-        check, "check_target", lambda name, *rest: os._exit(9) if "stale" in name else checked(name, *rest)
+        check, "check_subject", lambda name, *rest: os._exit(9) if "stale" in name else checked(name, *rest)
     )
     result = primcheck("check invalid.onnx stale.onnx valid.onnx undecided.onnx --format json -j 2")
     assert [each["verdict"] for each in result.files] == ["invalid", "unreadable", "valid", "undecided"]

@@ -134,7 +134,9 @@ def operators(found: Json, type_sets: dict[frozenset[str], int]) -> dict[tuple[s
     schemas = sorted(found["schemas"], key=lambda each: (each["domain"], each["name"], each["since"]))
     return {
         (f"{each['domain']}.{each['name']}".lstrip("."), each["since"]): (
-            {"removed": True} if each["deprecated"] else describe(each, kernels[each["domain"], each["name"]], type_sets)
+            {"removed": True}
+            if each["deprecated"]
+            else describe(each, kernels[each["domain"], each["name"]], type_sets)
         )
         for each in schemas
         if each["domain"] != INTERNAL

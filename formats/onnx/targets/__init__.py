@@ -1,1 +1,1 @@
-"""Runtimes as targets: what each loads and runs, beyond what the specification says."""
+"""What a runtime loads and runs, where that is not what the specification says."""

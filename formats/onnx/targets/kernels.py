@@ -1,0 +1,76 @@
+"""Whether a runtime has a kernel for a node, or can make do without one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ....abstract import Abstract, dtypes
+from ..source import OnnxOperation
+from ..table import OnnxNode
+from .expansion import expanded
+from .runtime import Operator, Place, Runtime
+from .type_names import type_name
+
+
+class Use(NamedTuple):
+    """An operation, and the values that one node gives it and gets from it. One that is left out is None."""
+
+    operation: OnnxOperation
+    inputs: Sequence[Abstract | None]
+    outputs: Sequence[Abstract | None]
+
+    @property
+    def node(self) -> OnnxNode:
+        """Its attributes. Only an operation that has a rule has them."""
+        assert self.operation.node is not None
+        return self.operation.node
+
+    def at(self, place: Place) -> Abstract | None:
+        values = self.outputs if place.is_output else self.inputs
+        return values[place.position] if place.position < len(values) else None
+
+    def operator_in(self, runtime: Runtime) -> Operator | None:
+        return runtime.operator(self.operation.domain, self.operation.name, self.operation.opset)
+
+    def deciding_places(self, operator: Operator) -> list[Place | None]:
+        """For each slot, the input or output that the runtime looks at: the first that is there."""
+        return [next((place for place in slot if self.at(place) is not None), None) for slot in operator.slots]
+
+    def types_for(self, operator: Operator) -> list[str | None]:
+        """The type in each slot. None if there is none, or it is not known."""
+        values = (place and self.at(place) for place in self.deciding_places(operator))
+        return [None if value is None else type_name(value) for value in values]
+
+
+def without_kernel(runtime: Runtime, use: Use) -> Use | None:
+    """The node, or a node of the function that the runtime would put in its place, for which there is no kernel."""
+    operator = use.operator_in(runtime)
+    if operator is None:
+        return use
+    if _is_constant(use.operation) or any(has_kernel(operator, types) for types in _attempts(use, operator)):
+        return None
+    steps = expanded(use.operation, use.inputs)
+    if steps is None:
+        return use
+    return next(filter(None, (without_kernel(runtime, Use(*step)) for step in steps)), None)
+
+
+def has_kernel(operator: Operator, types: Sequence[str | None]) -> bool:
+    return any(
+        all(name is None or taken is None or name in taken for name, taken in zip(types, kernel, strict=True))
+        for kernel in operator.kernels
+    )
+
+
+def _is_constant(operation: OnnxOperation) -> bool:
+    """Loading turns it into a weight."""
+    return operation.name == "Constant" and not operation.domain
+
+
+def _attempts(use: Use, operator: Operator) -> Iterator[list[str | None]]:
+    """A node with a float16 input may be computed in float32, between casts that the runtime adds."""
+    types = use.types_for(operator)
+    yield types
+    if any(getattr(value, "dtype", None) is dtypes.float16 for value in use.inputs):
+        yield ["float" if name == "float16" else name for name in types]

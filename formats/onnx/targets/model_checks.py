@@ -1,0 +1,60 @@
+"""What a runtime asks of a model as a whole, before it looks at any node."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from onnx import ModelProto
+
+from ....checks import Diagnostic
+from ..source import OnnxGraph
+from .runtime import Runtime
+
+
+def check_model(runtime: Runtime, graph: OnnxGraph) -> Iterator[Diagnostic]:
+    yield from check_versions(runtime, graph.model)
+    for each in graph.walk():
+        if isinstance(each, OnnxGraph) and runtime.departs("repeated-node-name"):
+            yield from _repeated_names(runtime, each)
+
+
+def check_versions(runtime: Runtime, model: ModelProto) -> Iterator[Diagnostic]:
+    for message, remedy in _too_new(runtime, model):
+        release = runtime.other_releases(lambda other: not any(_too_new(other, model)), "loads these versions")
+        yield Diagnostic("target-version", message, help="; ".join(filter(None, [remedy, release])))
+
+
+def _too_new(runtime: Runtime, model: ModelProto) -> Iterator[tuple[str, str]]:
+    """What is newer than the runtime takes, and what to do about it."""
+    if model.ir_version > (newest := runtime.newest_ir_version):
+        yield (
+            f"{runtime} loads IR versions up to {newest}, but the model has {model.ir_version}",
+            f"save it with `ir_version = {newest}`",
+        )
+    for each in model.opset_import:
+        domain = "" if each.domain == "ai.onnx" else each.domain
+        if each.version > (newest := runtime.newest_opsets.get(domain, each.version)):
+            yield (
+                f"{runtime} loads opsets of {domain or 'ai.onnx'} up to {newest}, but the model has {each.version}",
+                f"export it with opset {newest} or an older one",
+            )
+
+
+def _repeated_names(runtime: Runtime, graph: OnnxGraph) -> Iterator[Diagnostic]:
+    protos = graph.proto.node
+    counts = Counter(each.name for each in protos)
+    if len(counts) + counts[""] - bool(counts[""]) == len(protos):
+        return
+    # Loading turns a Constant into a weight, so its name does not count.
+    counts -= Counter(each.name for each in protos if each.op_type == "Constant")
+    repeated = [name for name, count in counts.items() if name and count > 1]
+    if repeated:
+        last = next(each for each in reversed(protos) if each.name == repeated[0])
+        message = (
+            f"{runtime} needs each node to have a name of its own, but {counts[last.name]} are called `{last.name}`"
+        )
+        message += f", and {len(repeated) - 1} more names repeat" if len(repeated) > 2 else ""
+        message += f", and `{repeated[1]}` repeats too" if len(repeated) == 2 else ""
+        value, advice = next(filter(None, last.output), None), "rename the nodes, or clear their names"
+        yield Diagnostic("target-load", message, node=last.name, op=last.op_type, value=value, help=advice)

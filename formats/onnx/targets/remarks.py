@@ -1,0 +1,77 @@
+"""What a check without a target says of the newest runtime: that it refuses the model, or tolerates an error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import attrs
+from onnx import ModelProto
+
+from ....abstract import UNKNOWN
+from ....checks import CheckAndConvert, Diagnostic
+from ....graph.inference.analysis import Analysis, analyse_in
+from ....graph.inference.scope import Finding, Site
+from ....graph.inference.setting import Setting
+from ....graph.verdict.placing import placed
+from ..source import OnnxGraph, OnnxOperation
+from .departures import TOLERANCES
+from .model_checks import check_model, check_versions
+from .node_checks import NodeChecks
+from .retargeting import may_be_removed, retargeted
+from .runtime import NAME, Runtime, known_runtimes
+
+
+def refusal_note(analysis: Analysis) -> Diagnostic | None:
+    """The first sure reason why it would not load or run the model."""
+    runtime, graph = known_runtimes()[-1], analysis.graph
+    assert isinstance(graph, OnnxGraph)
+    reason = next(check_model(runtime, graph), None) or next(_refused_nodes(runtime, analysis), None)
+    if reason is None:
+        return None
+    advice = f"`--target {NAME}` gives every reason, and what to do"
+    note = Diagnostic("target-refuses", reason.message, help=advice)
+    return attrs.evolve(note, node=reason.node, op=reason.op, value=reason.value, location=reason.location)
+
+
+def _refused_nodes(runtime: Runtime, analysis: Analysis) -> Iterator[Diagnostic]:
+    """Goes by the values that inference has found, which costs far less than a second check."""
+    checks: dict[OnnxOperation, NodeChecks] = {}
+    for scope in analysis.scopes():
+        values, seen = scope.values, set()
+        for node in scope.graph.nodes:
+            operation = node.operation
+            key = (operation, *[id(values[name]) for name in node.inputs])
+            if key in seen or not isinstance(operation, OnnxOperation) or operation.action is None:
+                continue
+            seen.add(key)
+            check = CheckAndConvert(scope.facts, operation.name)
+            own = checks.get(operation) or checks.setdefault(operation, NodeChecks(runtime, operation))
+            own(check, scope.inputs_of(node), [values[name] or UNKNOWN for name in node.outputs])
+            for error in check.diagnostics:
+                is_sure = scope.runs is True if error.code == "target-run" else not may_be_removed(node, scope.graph)
+                if error.is_error and is_sure:
+                    yield placed(Finding(error, Site(scope, node)), None)
+
+
+def with_tolerated(diagnostics: Sequence[Diagnostic], setting: Setting) -> tuple[Diagnostic, ...]:
+    """Each error says so if the runtime has no fault to find with its node. `setting` has the sizes that fail."""
+    runtime = known_runtimes()[-1]
+    suspects = [each for each in diagnostics if each.is_error and each.op in TOLERANCES]
+    if not suspects or any(check_versions(runtime, _model_of(setting))):
+        return tuple(diagnostics)
+    log = analyse_in(retargeted(setting, runtime)).log
+    doubted = [each.site for each in log.findings if each.diagnostic.is_error] + [site for site, _ in log.undecided]
+    doubted += [site for each in log.conditions for site in each.sites]
+    failing = {site.node.value for site in doubted if site is not None}
+    remark = f"{runtime} tolerates this; `--target {NAME}` checks by its rules"
+    return tuple(
+        attrs.evolve(each, help="; ".join(filter(None, [each.help, remark])))
+        if each in suspects and each.value not in failing
+        else each
+        for each in diagnostics
+    )
+
+
+def _model_of(setting: Setting) -> ModelProto:
+    assert isinstance(setting.graph, OnnxGraph)
+    return setting.graph.model
