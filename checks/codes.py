@@ -221,9 +221,11 @@ CODES: dict[str, Code] = {
     ),
     "unknown-operator": Code(
         _WARNING,
-        "primcheck has no rule for the operator, so its outputs are unknown and the verdict is undecided.",
+        "primcheck has no rule for the operator, so its outputs are unknown and the verdict is undecided. "
+        "It is an error if the domain is a standard one, which has no such operator.",
         "`SoftMax` for `Softmax`; an operator of your own domain.",
         "Correct the spelling, or load a rule for it with `--plugin`.",
+        NotImplementedError,
     ),
     "newer-opset": Code(
         _WARNING,

@@ -78,9 +78,10 @@ def check_options(graph: Graph | None, settings: Settings) -> Iterator[dict[str,
     dims, inputs = dict(settings.dims), _resolve_inputs(graph, settings)
     target = settings.target or (settings.general_target if graph and graph.format == "onnx" else None)
     values = {name: loaded(name, value) for name, value in settings.values}
+    keywords: dict[str, Any] = {"dims": dims, "assume": settings.assume, "inputs": inputs, "values": values}
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            yield {"dims": dims, "assume": settings.assume, "inputs": inputs, "values": values, "target": target}
+            yield keywords | ({"target": target} if target else {})
     except ValueError as error:
         if not (dims or inputs or values or settings.assume or target):
             raise

@@ -143,6 +143,7 @@ class Graph:
     nodes: list[Node] = attrs.Factory(list)
     weights: dict[str, Weight] = attrs.Factory(dict)  # one that is also an input is that input's default
     declared: dict[str, Declared] = attrs.Factory(dict)
+    declared_containers: dict[str, Abstract] = attrs.field(factory=dict, kw_only=True)  # sequences, optionals and maps
     symbols: dict[str, str] = attrs.Factory(dict)  # each input size's identifier, and its declared name
     premise: Cond = True  # what the inputs' sizes are known to meet
     findings: list[Diagnostic] = attrs.Factory(list)  # about the graph's structure or its file

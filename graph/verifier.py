@@ -43,13 +43,13 @@ def report_undefined(graph: Graph) -> None:
         nodes = (node for inner in graph.walk() if name in inner.captures for node in inner.nodes)
         if user := next((node for node in nodes if name in node.inputs), None):
             graph.findings.append(
-                _at(user, "undefined-value", f"{user.operation.name} reads `{name}`, which nothing defines")
+                finding_at(user, "undefined-value", f"{user.operation.name} reads `{name}`, which nothing defines")
             )
         else:
             graph.findings.append(Diagnostic("undefined-value", f"nothing defines the output `{name}`", value=name))
 
 
-def _at(node: Node, code: str, message: str) -> Diagnostic:
+def finding_at(node: Node, code: str, message: str) -> Diagnostic:
     return Diagnostic(
         code, message, node=node.name or None, op=node.operation.name, value=node.value, location=node.location
     )
@@ -60,7 +60,7 @@ def _repeated_names(graph: Graph) -> Iterator[Diagnostic]:
     for node in graph.nodes:
         for name in filter(None, node.outputs):
             if name in seen:
-                yield _at(
+                yield finding_at(
                     node, "duplicate-value", f"{node.operation.name} defines `{name}`, which is {seen[name]} already"
                 )
             seen.setdefault(name, f"the output of {node.name or node.operation.name}")
@@ -89,7 +89,7 @@ def _sorted(graph: Graph) -> list[Node]:
             listed = " -> ".join(
                 names if len(names) <= _MAX_LISTED else [*names[:_MAX_LISTED], f"... ({len(cycle)} in all)"]
             )
-            graph.findings.append(_at(nodes[cycle[0]], "cycle", f"these values depend on each other: {listed}"))
+            graph.findings.append(finding_at(nodes[cycle[0]], "cycle", f"these values depend on each other: {listed}"))
             waiting[cycle[0]].clear()
             ready.append(cycle[0])
         index = heapq.heappop(ready)

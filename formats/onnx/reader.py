@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import zip_longest
@@ -17,18 +16,19 @@ from ...graph import Call, Declared, Graph, Node, Operation, Weight, arrange, re
 from ...graph.collector import collector_paused
 from ...graph.input_sizes import InputSizes
 from ..io.weights import unreadable_weight
-from .operators import find_entry, known_operators
-from .schemas import Schema, find_schema, newest_opset
+from . import structure
+from .operators import find_entry
+from .schemas import Form, Schema, find_schema, newest_opset, versions_of
 from .source import OnnxGraph, OnnxOperation
 from .source_lines import source_location
 from .table import Lowering, OnnxNode
 from .tensors import ExternalData, no_external_data, read_sparse_weight, read_weight
 from .types import read_declared, read_type
+from .unknown_operators import OLDEST_OPSET, too_old, unknown_operator
 
 MAX_NESTING = 48  # of graphs and function calls together
 MAX_FUNCTION_NODES = 500_000  # read from function bodies, each once for every distinct set of attributes and inputs
 _COST_OF_A_CALL = 100  # in nodes
-OLDEST_OPSET = 7
 # ONNX Runtime had these before the standard did, and its optimiser writes them into older opsets.
 _EARLY_IN_RUNTIMES = frozenset({"LayerNormalization", "MeanVarianceNormalization", "ThresholdedRelu"})
 
@@ -87,6 +87,7 @@ class ModelReader:
         self.model, self.external = model, external
         self.protos: dict[Graph, GraphProto] = {}  # where each graph outside the functions came from
         self._functions = {(_domain(each.domain), each.name, each.overload): each for each in model.functions}
+        self._opsets = _opsets(model.opset_import) or {"": 1}
         self._function_nodes = 0
         self._calls: dict[tuple[Any, ...], Call] = {}
         self._declared: dict[bytes, Declared] = {}
@@ -96,10 +97,10 @@ class ModelReader:
         model = self.model
         if not model.HasField("graph"):
             raise LoadError("the model has no graph; export it again")
-        opsets = _opsets(model.opset_import) or {"": 1}
-        graph = self._graph(model.graph, _Context(opsets), is_main=True)
+        graph = self._graph(model.graph, _Context(self._opsets), is_main=True)
         report_undefined(graph)
-        for domain, version in opsets.items():
+        graph.findings += structure.check_model(model, graph)
+        for domain, version in self._opsets.items():
             if version > (newest := newest_opset(domain) or version):
                 message = f"opset {version} of {domain or 'ai.onnx'} is newer than {newest}, the newest that is known"
                 graph.findings.append(Diagnostic("newer-opset", message))
@@ -119,20 +120,24 @@ class ModelReader:
             names = [each.name for each in inputs]
             twice = next(name for index, name in enumerate(names) if name in names[:index])
             graph.findings.append(Diagnostic("duplicate-value", f"two inputs are called `{twice}`", value=twice))
-        for infos in (proto.value_info, proto.output):
-            for info in infos:
-                key = info.type.SerializeToString()
-                graph.declared[info.name] = self._declared.get(key) or self._declared.setdefault(
-                    key, read_declared(info.type)
-                )
+        self._read_declarations([*proto.value_info, *proto.output], graph)
         if context.omitted:  # a name of the graph's own hides the function's input
             own = {*graph.inputs, *graph.weights, *_defined_by(proto.node)}
             context = attrs.evolve(context, omitted=context.omitted - own)
         graph.nodes = self._nodes(proto.node, context)
         _arrange(graph)
+        graph.findings += structure.check_graph(proto, graph, is_main=is_main)
         if not context.callers:
             self.protos[graph] = proto
         return graph
+
+    def _read_declarations(self, infos: Iterable[ValueInfoProto], graph: Graph) -> None:
+        for info in infos:
+            key = info.type.SerializeToString()
+            declared = self._declared.get(key) or self._declared.setdefault(key, read_declared(info.type))
+            graph.declared[info.name] = declared
+            if declared.dtype is None and not info.type.HasField("tensor_type"):
+                graph.declared_containers[info.name] = read_type(info.type, lambda axis, text: fresh_dim())
 
     def _read_weights(self, proto: GraphProto, graph: Graph) -> None:
         named: list[tuple[str, Any]] = [(_name(each.name), each) for each in proto.initializer]
@@ -191,6 +196,7 @@ class ModelReader:
         domain, name = _domain(_text(proto.domain)), _text(proto.op_type)
         attributes = _resolved(proto.attribute, context.arguments)
         try:
+            structure.verify_attributes(name, proto.attribute)
             # A standard operator keeps its meaning even where the model carries a body for it.
             if (key := (domain, name, proto.overload)) in self._functions and not _is_standard(domain, name, context):
                 return Operation(name, self._call(key, attributes, proto, context))
@@ -203,21 +209,27 @@ class ModelReader:
     ) -> Operation:
         opset = context.opsets.get(domain)
         if opset is None and not domain:
-            raise make_error("malformed", f"{name} is a standard operator, but the model imports no standard opset")
+            owner = f"the function {context.callers[-1][1]}" if context.callers else "the model"
+            raise make_error("malformed", f"{name} is a standard operator, but {owner} imports no standard opset")
         opset = (newest_opset(domain) or 1) if opset is None else opset
         entry, schema = find_entry(domain, name), find_schema(domain, name, opset)
         operation = partial(OnnxOperation, name, domain=domain, opset=opset, proto=proto, attributes=attributes)
-        if entry is None or (not domain and opset < OLDEST_OPSET and not _is_unchanged_since(name, schema)):
-            return operation(None, findings=(_unknown_operator(domain, name, opset, entry is not None),))
+        if entry is None:
+            return operation(None, findings=(unknown_operator(domain, name, opset),))
+        if not domain and 0 < opset < OLDEST_OPSET and not _is_unchanged_since(name, schema):
+            return operation(None, findings=(too_old(opset),))
         is_strict = opset <= (newest_opset(domain) or opset)
         if schema is None and (later := find_schema(domain, name, 1 << 20)):
             if name not in _EARLY_IN_RUNTIMES:
-                raise make_error("malformed", f"{name} is not part of opset {opset}", "export with a newer opset")
+                advice = f"it came with opset {versions_of(domain, name)[0].version}; export with that or a newer one"
+                raise make_error("malformed", f"{name} is not part of opset {opset}", advice)
             schema, is_strict = later, False
         inputs, outputs = tuple(map(bool, proto.input)), tuple(map(bool, proto.output))
         if schema is not None:
             if is_strict:
-                schema.verify(((key, each.type) for key, each in attributes.items()), inputs, outputs)
+                form = Form({key: each.type for key, each in attributes.items()}, inputs, outputs)
+                schema.verify(form)
+                self._verify_in_the_models_opset(schema, opset, form)
             attributes = {each.name: each for each in schema.defaults} | attributes
         values = {key: self._attribute(each, context) for key, each in attributes.items()}
         node = OnnxNode(name, schema.version if schema else opset, values, inputs, outputs)
@@ -238,6 +250,17 @@ class ModelReader:
             tuple(node.findings),
             node=node,
         )
+
+    def _verify_in_the_models_opset(self, schema: Schema, opset: int, form: Form) -> None:
+        """A function may import another opset than the model, but its nodes must fit both."""
+        outer = self._opsets.get(schema.domain, opset)
+        if outer != opset and outer <= (newest_opset(schema.domain) or outer):
+            other = find_schema(schema.domain, schema.name, outer)
+            if other is None or other.misfit(form):
+                message = (
+                    f"{schema.name} is written for its function's opset {opset}, and does not fit the model's {outer}"
+                )
+                raise make_error("malformed", message, "convert the function to the model's opset")
 
     def _attribute(self, attribute: AttributeProto, context: _Context) -> Any:
         match attribute.type:
@@ -267,6 +290,11 @@ class ModelReader:
         self, key: tuple[str, str, str], attributes: dict[str, AttributeProto], proto: NodeProto, caller: _Context
     ) -> Call:
         function: FunctionProto = self._functions[key]
+        if key[0] not in caller.opsets:
+            advice = "add it to `opset_import`"
+            raise make_error(
+                "malformed", f"the domain `{key[0]}` of the function {function.name} is not imported", advice
+            )
         if key in caller.callers:
             calls = " -> ".join(name for _, name, _ in (*caller.callers[caller.callers.index(key) :], key))
             raise make_error("recursive-function", f"the function {function.name} calls itself: {calls}")
@@ -275,7 +303,8 @@ class ModelReader:
             raise make_error(
                 "arity", f"{function.name} has {counts}, but got {len(proto.input)} and {len(proto.output)}"
             )
-        opsets = {**caller.opsets, **_opsets(function.opset_import)}
+        inherited = {domain: version for domain, version in caller.opsets.items() if domain}
+        opsets = inherited | _opsets(function.opset_import)
         arguments = {each.name: each for each in function.attribute_proto} | attributes
         omitted = _omitted_inputs(function, proto)
         # An input that is left out cannot be handed back, which matters only to a call that asks for it.
@@ -313,7 +342,9 @@ class ModelReader:
             # Operands are bound by position, so an input that nothing can read still keeps its place.
             is_readable = name and not is_hidden and name not in context.omitted
             body.inputs[name if is_readable else f"{name} (unread input {position})"] = UNKNOWN
+        nodes_as_written = body.nodes
         _arrange(body)
+        body.findings += structure.check_function(function, body, nodes_as_written)
         report_undefined(body)
         body.captures = ()  # a function sees nothing of its caller
         return body
@@ -370,20 +401,6 @@ def _resolved(
         for each in attributes
         if not each.ref_attr_name or each.ref_attr_name in arguments
     }
-
-
-def _unknown_operator(domain: str, name: str, opset: int, is_too_old: bool) -> Diagnostic:
-    if is_too_old:
-        advice = "convert the model with `onnx.version_converter`"
-        return Diagnostic(
-            "unknown-operator", f"opset {opset} is older than {OLDEST_OPSET}, the oldest with rules", help=advice
-        )
-    spellings = {
-        other.lower(): f"{place}.{other}".lstrip(".") for place, other in sorted(known_operators(), reverse=True)
-    }
-    near = difflib.get_close_matches(name.lower(), spellings, 1, 0.85)
-    advice = f"did you mean {spellings[near[0]]}?" if near else "a plugin can give it a rule; see `--plugin`"
-    return Diagnostic("unknown-operator", f"there is no rule for {f'{domain}.{name}'.lstrip('.')}", help=advice)
 
 
 def _opsets(imports: Iterable[OperatorSetIdProto]) -> dict[str, int]:

@@ -10,7 +10,7 @@ from onnx import ModelProto, TensorProto
 from ...checks import LoadError
 from ..io.external import DataFolder
 from ..io.wire import BYTES, LARGE_FIELD, VARINT, Field, Layout, read_varint
-from .tensors import SKIMMED, byte_count, skimmed_span
+from .tensors import SKIMMED, byte_count, location_of, skimmed_span
 
 # Fields of TensorProto. Packed floats and doubles are laid out as raw data is.
 _DATA_TYPE, _FLOATS, _RAW, _DOUBLES, _DATA_LOCATION = 2, 4, 9, 10, 14
@@ -59,18 +59,13 @@ class Storage:
             length = int(entries.get("length") or 0) or byte_count(tensor)
         except ValueError:
             raise LoadError(f"the offset or length of `{tensor.name}` is not a number; export it again") from None
-        return self.folder.read(_location(tensor), offset, length)
-
-
-def _location(tensor: TensorProto) -> str:
-    location: str | bytes = {entry.key: entry.value for entry in tensor.external_data}.get("location", "")
-    return location if isinstance(location, str) else location.decode(errors="surrogateescape")
+        return self.folder.read(location_of(tensor), offset, length)
 
 
 def data_files(model: ModelProto) -> list[str]:
     """The data files that a model names."""
     tensors = (each for each in _tensors(model) if each.data_location == TensorProto.EXTERNAL)
-    return list(dict.fromkeys(map(_location, tensors)))
+    return list(dict.fromkeys(map(location_of, tensors)))
 
 
 def _tensors(model: ModelProto) -> Iterator[TensorProto]:

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from math import prod
+from pathlib import PureWindowsPath
 from typing import TypeAlias
 
 import numpy as np
 import onnx
-from onnx import TensorProto, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
 from ...abstract import AbstractTensor, DType, as_dtype, dtypes, unknown_dtype
 from ...abstract.values import element_limit
 from ...checks import LoadError, make_error
 from ...graph import Weight
-from ..io.files import LARGE_FILE
+from ..io.files import LARGE_FILE, display_name
 from ..io.weights import array_from, described, is_worth_reading, misfit
 
 # Gives the bytes of a tensor whose data is not in its proto, or raises LoadError.
@@ -64,8 +66,10 @@ def read_weight(tensor: TensorProto, external: ExternalData) -> Weight:
     dims, dtype = tensor.dims[:], DTYPES.get(tensor.data_type, unknown_dtype)
     load = partial(to_array, tensor, external)
     abstract = described(tensor.name, dims, dtype)
+    if not tensor.data_type:
+        raise make_error("malformed", f"the constant `{tensor.name}` has no element type")
     is_read = is_worth_reading(dims, dtype)
-    if not is_read or tensor.data_location == TensorProto.EXTERNAL:
+    if dtype is not unknown_dtype and (not is_read or tensor.data_location == TensorProto.EXTERNAL):
         _check_length(tensor, dtype)
     try:
         return Weight(AbstractTensor.of(load()) if is_read else abstract, load)
@@ -76,13 +80,39 @@ def read_weight(tensor: TensorProto, external: ExternalData) -> Weight:
 
 
 def _check_length(tensor: TensorProto, dtype: DType) -> None:
+    """Whether it holds as much data as its type needs, without reading the data."""
     if tensor.data_location == TensorProto.EXTERNAL:
         span = skimmed_span(tensor)
-        length = None if span is None else span.stop - span.start
-    else:  # protobuf tells the length only by copying the data
-        length = len(tensor.raw_data) if tensor.HasField("raw_data") and byte_count(tensor) < LARGE_FILE else None
-    if length and dtype.bits >= 8 and length != byte_count(tensor):
+        fits = (_stated_length(tensor) if span is None else len(span)) in (0, byte_count(tensor))
+    elif tensor.HasField("raw_data"):  # protobuf tells the length only by copying the data
+        fits = byte_count(tensor) >= LARGE_FILE or len(tensor.raw_data) == byte_count(tensor)
+    else:
+        count = (
+            byte_count(tensor) if dtype.bits in (2, 4) else prod(tensor.dims) * (2 if dtype.numpy.kind == "c" else 1)
+        )
+        fits = len(getattr(tensor, helper.tensor_dtype_to_field(tensor.data_type))) == count
+    if not fits:
         raise make_error("malformed", misfit(tensor.name, tensor.dims[:], dtype))
+
+
+def _stated_length(tensor: TensorProto) -> int:
+    """Of external data; 0 if it is left out. CheckError unless the entries name a place in the model's folder."""
+    entries, what = {entry.key: entry.value for entry in tensor.external_data}, f"the data of `{tensor.name}`"
+    location = location_of(tensor)
+    if not location:
+        raise make_error("malformed", f"{what} is marked as external, but has no location")
+    if PureWindowsPath(location).anchor or posixpath.normpath(location).split("/")[0] == "..":
+        advice = "move the file into that folder, and give its location relative to the model"
+        raise make_error("malformed", f"{what} is at {display_name(location)}, outside the model's folder", advice)
+    numbers = [entries.get(key) or "0" for key in ("offset", "length")]
+    if not all(isinstance(each, str) and each.isdecimal() for each in numbers):
+        raise make_error("malformed", f"the offset or length of {what} is not a number of bytes")
+    return int(numbers[1])
+
+
+def location_of(tensor: TensorProto) -> str:
+    location: str | bytes = {entry.key: entry.value for entry in tensor.external_data}.get("location", "")
+    return location if isinstance(location, str) else location.decode(errors="surrogateescape")
 
 
 def read_sparse_weight(sparse: onnx.SparseTensorProto, external: ExternalData) -> Weight:
@@ -92,14 +122,26 @@ def read_sparse_weight(sparse: onnx.SparseTensorProto, external: ExternalData) -
             dense = np.full(dims, "", object) if values.dtype.hasobject else np.zeros(dims, values.dtype)
             dense.flat[indices if indices.ndim == 1 else np.ravel_multi_index(tuple(indices.T), dense.shape)] = values
         except (ValueError, IndexError, TypeError):
-            raise LoadError(f"the indices of the sparse constant `{sparse.values.name}` do not fit its shape") from None
+            raise LoadError(misplaced) from None
         return dense
 
     dims, dtype = sparse.dims[:], DTYPES.get(sparse.values.data_type, unknown_dtype)
     abstract = described(sparse.values.name, dims, dtype)
-    with suppress(LoadError):  # running the graph will report it
+    misplaced = f"the indices of the sparse constant `{sparse.values.name}` do not fit its shape"
+    with suppress(LoadError):  # a data file may be absent
+        if not _indices_fit(to_array(sparse.indices, external), sparse.values.dims[:], dims):
+            raise make_error("malformed", misplaced)
         abstract = AbstractTensor.of(load()) if is_worth_reading(dims, dtype) else abstract
     return Weight(abstract, load)
+
+
+def _indices_fit(indices: np.ndarray, values_shape: list[int], dims: list[int]) -> bool:
+    """They are a position in the flattened tensor for each value, or a row of coordinates for each."""
+    if not indices.size:
+        return not prod(values_shape)
+    if indices.dtype.kind not in "iu" or indices.shape not in ((*values_shape,), (*values_shape, len(dims))):
+        return False
+    return bool(((indices >= 0) & (indices < (prod(dims) if indices.ndim == 1 else dims))).all())
 
 
 def to_array(tensor: TensorProto, external: ExternalData) -> np.ndarray:

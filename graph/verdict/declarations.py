@@ -6,6 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...abstract import (
+    Abstract,
+    AbstractMap,
+    AbstractOptional,
+    AbstractSequence,
     AbstractTensor,
     Dim,
     all_of,
@@ -18,7 +22,6 @@ from ...abstract import (
     symbols_of,
     unknown_dtype,
 )
-from ...abstract.lattice import dtype_in
 from ...checks import Diagnostic, Facts
 from ...checks.prover.search import find_sizes
 from ..inference.scope import Finding, Scope, Site
@@ -36,7 +39,10 @@ def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
     clashes: dict[tuple[int, Declared], bool] = {}
     for name, value in scope.values.items() if graph.declared else ():
         declared = graph.declared.get(name)
-        if declared is None or not isinstance(value, AbstractTensor) or name in graph.captures:
+        if declared is None or value is None or name in graph.captures:
+            continue
+        if name in graph.declared_containers or not isinstance(value, AbstractTensor):
+            yield from _untrue_container(scope, name, value)
             continue
         if declared.dtype not in (None, value.dtype) and value.dtype is not unknown_dtype:
             message = f"`{name}` is declared {declared.dtype}, but is {value.dtype}"
@@ -64,10 +70,39 @@ def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
 def _untrue_inputs(scope: Scope) -> Iterator[Finding]:
     """A body declares its inputs as well, and its node may give it others."""
     for name, declared in scope.graph.inputs.items() if scope.caller else ():
-        stated, given = dtype_in(declared), dtype_in(scope.values[name])
-        if stated is not given and unknown_dtype not in (stated, given):
-            message = f"`{name}` is declared {stated}, but is {given}"
+        # A body may take an optional where its node gives the content, and the reverse.
+        if message := _type_clash(name, _content(declared), _content(scope.values[name])):
             yield Finding(Diagnostic("declared-dtype", message, value=name), scope.caller, scope=scope)
+
+
+def _untrue_container(scope: Scope, name: str, value: Abstract) -> Iterator[Finding]:
+    graph = scope.graph
+    declared = graph.declared_containers.get(name) or AbstractTensor(None, graph.declared[name].dtype or unknown_dtype)
+    if message := _type_clash(name, declared, value):
+        yield _finding(scope, name, Diagnostic("declared-dtype", message, value=name))
+
+
+def _content(value: Abstract | None) -> Abstract | None:
+    return value.content if isinstance(value, AbstractOptional) else value
+
+
+def _type_clash(name: str, declared: Abstract | None, value: Abstract | None) -> str | None:
+    stated, actual = _type_text(declared), _type_text(value)
+    return f"`{name}` is declared {stated}, but is {actual}" if stated and actual and stated != actual else None
+
+
+def _type_text(value: Abstract | None) -> str | None:
+    """Its type without any sizes; None if that is not wholly known."""
+    match value:
+        case AbstractTensor(dtype=dtype) if dtype is not unknown_dtype:
+            return str(dtype)
+        case AbstractSequence(dtype=dtype) if dtype is not unknown_dtype:
+            return f"a sequence of {dtype}"
+        case AbstractOptional(content=content) if text := _type_text(content):
+            return f"optional ({text})"
+        case AbstractMap() if unknown_dtype not in (value.key, value.value):
+            return f"{'a map' if value.count is None else 'a sequence of maps'} from {value.key} to {value.value}"
+    return None
 
 
 def _finding(scope: Scope, name: str, diagnostic: Diagnostic) -> Finding:

@@ -37,9 +37,10 @@ def test_json_meets_its_published_schema(reports):
     schema = json.loads(resources.files("primcheck.report").joinpath("schema.json").read_text())
     printed = json.loads(json.dumps(document(map(to_json, [*reports, traced()]))))
     jsonschema.validate(printed, schema)
-    assert printed["files"][0].keys() == {*schema["$defs"]["file"]["required"], "unchecked", "element_conditions"}
+    added = {"unchecked", "element_conditions", "target"}
+    assert printed["files"][0].keys() == {*schema["$defs"]["file"]["required"], *added}
     for entry in printed["files"]:  # as in a report of the first release
-        del entry["unchecked"], entry["element_conditions"]
+        del entry["unchecked"], entry["element_conditions"], entry["target"]
         for condition in entry["conditions"]:
             del condition["when"]
     jsonschema.validate(printed, schema)

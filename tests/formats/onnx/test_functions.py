@@ -73,7 +73,6 @@ def test_an_input_is_left_out_in_the_graphs_of_the_body_too():
     [
         ("y = local.F (w)", "F (a) => (a) { }"),
         ("y = local.F (w)", "F (a, b) => (a, b) { }"),
-        ("z, y = local.F (w)", "F (a) => (p, p) { p = Abs (a) }"),
         ("y = local.F (x, w)", 'F ("", a) => (p) { p = Clip (a, "", "") }'),
     ],
 )
@@ -87,6 +86,7 @@ def test_inputs_and_outputs_are_bound_by_position(parts):
         ("F (a, b) => (p) { p = Add (a, b) }", "arity"),
         ("F (a, b) => (p) { p, q = Split (a, b) }", "attribute-type"),
         ("F (a, b) => (b) { }", "undefined-value"),
+        ("F (a) => (p, p) { p = Abs (a) }", "duplicate-value"),
         ("F (a, b) => (p) { b = Neg (a)  p = Abs (b) }", "duplicate-value"),
     ],
 )

@@ -53,9 +53,7 @@ def test_a_small_external_tensor_decides_a_shape(tmp_path):
     [
         (None, {}, "is missing"),
         (TARGET.tobytes()[:9], {}, "is truncated"),
-        (TARGET.tobytes(), {"offset": -16}, "is truncated"),
-        (TARGET.tobytes(), {"length": 10**30}, "is truncated"),
-        (TARGET.tobytes(), {"offset": "one"}, "not a number"),
+        (TARGET.tobytes(), {"offset": 10**30}, "is truncated"),
         (b"version https://git-lfs.github.com/spec/v1\n", {}, "LFS pointer"),
     ],
 )
@@ -66,13 +64,33 @@ def test_unusable_data_is_unknown_to_a_check_and_stops_a_run(data, entries, reas
 
 
 @pytest.mark.parametrize(
-    "location", ["../data.bin", "{root}/data.bin", "link.bin", "up/data.bin", "../model2/data.bin"]
+    ("location", "entries", "reason"),
+    [
+        ("../data.bin", {}, "outside the model's folder"),
+        ("sub/../../data.bin", {}, "outside the model's folder"),
+        ("{root}/data.bin", {}, "outside the model's folder"),
+        ("C:\\models\\data.bin", {}, "outside the model's folder"),
+        ("", {}, "has no location"),
+        ("data.bin", {"offset": -16}, "not a number of bytes"),
+        ("data.bin", {"offset": "one"}, "not a number of bytes"),
+        ("data.bin", {"length": 24}, "does not fit its type"),
+    ],
 )
-def test_data_outside_the_folder_is_not_read(location, tmp_path):
-    path = save_model(tmp_path / "model" / "m.onnx", location.format(root=tmp_path))
-    (tmp_path / "model2").mkdir()
-    for folder in tmp_path, tmp_path / "model2":
-        (folder / "data.bin").write_bytes(TARGET.tobytes())
+def test_a_place_that_the_format_forbids_is_an_error_and_is_not_read(location, entries, reason, tmp_path):
+    path = save_model(tmp_path / "model" / "m.onnx", location.format(root=tmp_path), **entries)
+    for folder in tmp_path, path.parent:
+        (folder / "data.bin").write_bytes(TARGET.tobytes() * 2)
+    report = pc.check(path)
+    (error,) = report.diagnostics
+    assert (report.verdict, error.code, report.outputs["y"].rank) == ("invalid", "malformed", None)
+    with pytest.raises(pc.CheckError, match=reason):
+        pc.run(path, [np.ones((1, 2, 3), np.float32)])
+
+
+@pytest.mark.parametrize("location", ["link.bin", "up/data.bin"])
+def test_a_link_out_of_the_folder_is_not_followed(location, tmp_path):
+    path = save_model(tmp_path / "model" / "m.onnx", location)
+    (tmp_path / "data.bin").write_bytes(TARGET.tobytes())
     (path.parent / "link.bin").symlink_to("../data.bin")
     (path.parent / "up").symlink_to("..")
     assert_unread(path, "outside the model's folder")

@@ -44,7 +44,7 @@ def test_a_failed_node_teaches_no_facts():
 
 
 def test_an_unknown_operator_leaves_the_verdict_undecided_and_the_check_goes_on():
-    report = check("g (float[n,2] x) => (float[] y, float[] z) { y = SoftMax (x) z = Transpose (x) }")
+    report = check("g (float[n,2] x) => (float[] y, float[] z) { y = com.example.SoftMax (x) z = Transpose (x) }")
     (warning,) = report.diagnostics
     assert (report.verdict, warning.code) == ("undecided", "unknown-operator")
     assert "Softmax" in warning.help

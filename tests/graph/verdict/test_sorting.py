@@ -20,7 +20,7 @@ def unchecked(report):
     [
         "y = Reshape(x, to)",
         "y = If(flag) <then_branch = a () => (p) { p = Reshape(x, to) }, "
-        "else_branch = b () => (q) { q = Reshape(x, to) }>",
+        "else_branch = b () => (other) { other = Reshape(x, to) }>",
         "y = Loop(1, True, x) <body = b (int64 t, bool c, old) => (d, new) "
         "{ d = Identity(c)  new = Reshape(old, to) }>",
         "both = SequenceConstruct(to, data)  own = SequenceAt(both, 0)  y = Reshape(x, own)",

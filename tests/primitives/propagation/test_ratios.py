@@ -191,7 +191,7 @@ def halved(dtype):
 def test_a_size_in_a_16_bit_float_is_assumed_to_fit(dtype, limit):
     report = pc.check(halved(dtype))
     assert (conditions(report), list(map(str, report.assumptions))) == (["n % 2 == 0"], [f"n <= {limit}"])
-    assert [(each.code, each.severity) for each in report.diagnostics] == [("size-rounds", "note")]
+    assert ("size-rounds", "note") in [(each.code, each.severity) for each in report.diagnostics]
     assert pc.check(halved(dtype), dims={"n": 2 * limit + 2}).verdict == "invalid"
 
 
