@@ -67,16 +67,17 @@ def check(
             raise ValueError("`values` are given, but `read_values` is off")
         told = GivenValues.of(setting, values)
         setting, dims, terms = told.setting, told.with_dims(dims), told.terms
-    if target is not None:
-        from .targeting import for_target
 
-        setting = for_target(setting, target)
-    checked = check_contract(Contract(with_flags(setting), dims, assume, terms))
-    if target is None and graph.format == "onnx":
-        from .targeting import with_remarks
+    def checked(setting: Setting) -> Checked:
+        return check_contract(Contract(with_flags(setting), dims, assume, terms))
 
-        checked = with_remarks(checked)
-    return _report(checked, path)
+    if target is None and graph.format != "onnx":
+        return _report(checked(setting), path)
+    from .targeting import check_for_target, with_remarks
+
+    return _report(
+        with_remarks(checked(setting)) if target is None else check_for_target(setting, target, checked), path
+    )
 
 
 def _report(checked: Checked, path: str | None) -> Report:

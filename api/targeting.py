@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import attrs
 
 from ..formats.onnx.source import OnnxGraph
 from ..formats.onnx.targets.remarks import refusal_note, with_tolerated
-from ..formats.onnx.targets.retargeting import retargeted
+from ..formats.onnx.targets.retargeting import retargeted, with_loading
 from ..formats.onnx.targets.runtime import find_runtime
 from ..graph.inference.setting import Setting
 from ..graph.verdict.conclusion import Verdict
@@ -14,11 +16,16 @@ from ..graph.verdict.contract import parse_sizes
 from ..graph.verdict.contract_check import Checked
 
 
-def for_target(setting: Setting, target: str) -> Setting:
+def check_for_target(setting: Setting, target: str, check: Callable[[Setting], Checked]) -> Checked:
     runtime = find_runtime(target)
     if not isinstance(setting.graph, OnnxGraph):
         raise ValueError(f"the target {runtime} runs only ONNX models; export this one, or check it with no target")
-    return retargeted(setting, runtime)
+    setting = retargeted(setting, runtime)
+    checked = check(setting)
+    if checked.conclusion.verdict is Verdict.INVALID:
+        return checked
+    loaded = with_loading(setting, runtime, checked.analysis.scope)
+    return checked if loaded is None else check(loaded)
 
 
 def with_remarks(checked: Checked) -> Checked:

@@ -42,6 +42,7 @@ class Control:
 
 # None stands for an operator that cannot be understood; the operation's findings say why.
 Action: TypeAlias = "Primitive | Weight | Control | None"
+Rule: TypeAlias = "Callable[[CheckAndConvert, Sequence[Abstract | None]], Sequence[Abstract]]"  # inputs to results
 
 
 @attrs.frozen(eq=False)
@@ -57,8 +58,8 @@ class Operation:
     # The source format's own demands on the inputs, such as the dtypes of its opset.
     constraints: Callable[[CheckAndConvert, Sequence[Abstract | None]], None] | None = None
     findings: tuple[Diagnostic, ...] = ()  # known without looking at the inputs
-    # What a target runtime demands besides, of the inputs and the outputs.
-    runtime_checks: Callable[[CheckAndConvert, Sequence[Abstract | None], Sequence[Abstract]], None] | None = None
+    # The rule that a target runtime follows. It is given the specified one to call.
+    in_runtime: Callable[[CheckAndConvert, Sequence[Abstract | None], Rule], Sequence[Abstract]] | None = None
 
     def operands_from(self, inputs: Sequence[T]) -> Sequence[T | Weight | None]:
         """The action's operands, given something for each input of a node. One that is left out is None."""

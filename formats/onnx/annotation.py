@@ -32,8 +32,8 @@ from ...graph.inference.analysis import Analysis, analyse_in
 from ...graph.inference.scope import Scope
 from ...graph.inference.setting import Setting
 from ..io.wire import encode_field
-from .departures import forget_departures
 from .reader import ModelReader
+from .targets.other_shapes import forget_departures
 from .tensors import ExternalData, no_external_data
 from .types import UNNAMED, declare, dim_names, encode_type, has_element_type
 

@@ -5,9 +5,9 @@ Such a node is inferred once for each case. One usually fails, which makes the o
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 import attrs
 
@@ -28,11 +28,11 @@ from ...abstract import (
 from ...abstract.lattice import join
 from ...checks import CheckAndConvert, Diagnostic, Facts, Requirement, simplest
 from ...primitives.propagation.ranges import span_of
+from ..ir import Rule
 
 _MAX_SPLITS = 3  # of one node, which is so inferred up to eight times
 
 A = TypeVar("A", bound="Abstract | None")
-Rule: TypeAlias = Callable[[CheckAndConvert, Sequence["Abstract | None"]], Sequence[Abstract]]
 
 
 @attrs.frozen(repr=False, cache_hash=True)

@@ -251,11 +251,9 @@ def apply(
     operation: Operation, check: CheckAndConvert, inputs: Sequence[Abstract | None], site: Site | None = None
 ) -> Sequence[Abstract]:
     """The results of one operation, in a tuple only if its rule gave one. Faults become findings in `check`."""
-    results = _apply_action(operation, check, inputs, site)
-    if operation.runtime_checks is not None:
-        labelled = [value for _, value in check.operands] or inputs
-        operation.runtime_checks(check, labelled, operation.outputs_from(results, len(results)))
-    return results
+    if operation.in_runtime is None:
+        return _apply_action(operation, check, inputs, site)
+    return operation.in_runtime(check, inputs, partial(_apply_action, operation, site=site))
 
 
 def _apply_action(

@@ -117,13 +117,13 @@ def _clashes(value: AbstractTensor, declared: Declared, facts: Facts, *, is_exac
         return True
     # Inside a body or after a fault, the facts that would fix a varying size are missing, so only a sure clash counts.
     return any(
-        _differs(facts, dim, stated) if is_exact else facts.proves(ne(dim, stated))
+        surely_differ(facts, dim, stated) if is_exact else facts.proves(ne(dim, stated))
         for dim, stated in zip(value.shape, declared.dims, strict=True)
         if isinstance(stated, int) and dim != stated
     )
 
 
-def _differs(facts: Facts, a: Dim, b: Dim) -> bool:
+def surely_differ(facts: Facts, a: Dim, b: Dim) -> bool:
     """Whether the two surely differ at some sizes that work."""
     if (same := facts.decide(eq(a, b))) is not None:
         return not same
@@ -135,7 +135,7 @@ def _untrue_names(
 ) -> Iterator[Finding]:
     for axis, stated in enumerate(declared.dims or () if value.rank is not None else ()):
         meant = _input_size(scope, stated) if isinstance(stated, str) else None
-        if meant is not None and _differs(facts, value.shape[axis], meant):
+        if meant is not None and surely_differ(facts, value.shape[axis], meant):
             message = f"axis {axis} of the output `{name}` is declared `{stated}`, but is {value.shape[axis]}"
             advice = "give that axis a name of its own in the export, or rewrite it with `primcheck infer -o`"
             yield _finding(scope, name, Diagnostic("declared-dim-name", message, value=name, help=advice))

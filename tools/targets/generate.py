@@ -2,8 +2,7 @@
 
     python tools/targets/generate.py --runtimes build/runtimes --newest 1.32
 
-It asks each runtime for its kernels, finds its limits by loading tiny models, and runs the models in `probes/`.
-A probe is named after a departure from the specification, and its first line says what a runtime that departs does.
+It asks each runtime for its kernels, finds its limits by loading tiny models, and runs the models in `probes.txt`.
 """
 
 from __future__ import annotations
@@ -22,6 +21,7 @@ from typing import Any, TypeAlias
 
 import onnx
 from onnx import helper
+from probes import read_probes
 
 HERE = Path(__file__).parent
 TABLE = HERE.parents[1] / "formats" / "onnx" / "targets" / "onnxruntime.json"
@@ -185,9 +185,9 @@ def main() -> None:
     parser.add_argument("--runtimes", type=Path, required=True, help="where the runtimes are, or will be, installed")
     parser.add_argument("--newest", required=True, metavar="1.N")
     options = parser.parse_args()
-    texts = {path.stem: path.read_text() for path in sorted((HERE / "probes").glob("*.onnxtxt"))}
-    departing = {name: text.splitlines()[0].removeprefix("# ") for name, text in texts.items()}
-    models = limit_probes() | {name: onnx.parser.parse_model(text) for name, text in texts.items()}
+    probes = read_probes()
+    departing = {name: probe.outcome for name, probe in probes.items()}
+    models = limit_probes() | {name: probe.model for name, probe in probes.items()}
     minors = range(OLDEST, int(options.newest.split(".")[1]) + 1)
     surveys = {minor: survey(options.runtimes, minor, models) for minor in minors}
     TABLE.write_text(to_text(table_of(surveys, departing)))

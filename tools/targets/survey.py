@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import base64
 import json
+import os
 import sys
 from typing import Any
 
@@ -31,6 +32,19 @@ def outcome(model: bytes) -> str:
     except Exception:
         return "fails"
     return " ".join(["gives", *(str(list(np.shape(each))) for each in results)])
+
+
+def in_a_fork(model: bytes) -> str:
+    """Some models crash a release, which counts as failing."""
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        os.write(writing, outcome(model).encode())
+        os._exit(0)
+    os.close(writing)
+    with os.fdopen(reading) as pipe:
+        said = pipe.read()
+    os.waitpid(child, 0)
+    return said or "fails"
 
 
 def _shape(dims: list[int | str | None]) -> list[int]:
@@ -69,7 +83,7 @@ def kernels() -> list[dict[str, Any]]:
 
 def main() -> None:
     onnxruntime.set_default_logger_severity(4)
-    outcomes = {name: outcome(base64.b64decode(model)) for name, model in json.load(sys.stdin).items()}
+    outcomes = {name: in_a_fork(base64.b64decode(model)) for name, model in json.load(sys.stdin).items()}
     json.dump({"schemas": schemas(), "kernels": kernels(), "outcomes": outcomes}, sys.stdout)
 
 

@@ -1,20 +1,24 @@
 """The registry of a runtime's departures from the specification.
 
-Each has the name of a probe in `tools/targets/probes`, and the table says which releases have it.
+Each has the name of a probe in `tools/targets/probes.txt`, and the table says which releases have it.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias, TypeVar
 
+from ....abstract import Abstract, Cond
 from ....checks import CheckAndConvert
 from ..source import OnnxOperation
 from .kernels import Use
+from .runtime import Runtime
 
 Requirements: TypeAlias = Callable[[CheckAndConvert, Use], None]
 Change: TypeAlias = Callable[[OnnxOperation], OnnxOperation]
+Reader: TypeAlias = Callable[[Use], "Sequence[Abstract | None] | None"]
+Guard: TypeAlias = Callable[[Use], Cond]
 
 
 class Refusal(NamedTuple):
@@ -28,9 +32,44 @@ class Tolerance(NamedTuple):
     change: Change
 
 
+class Reading(NamedTuple):
+    departure: str
+    read: Reader
+
+
+class Leniency(NamedTuple):
+    departure: str
+    guard: Guard
+    codes: frozenset[str]
+
+
+class Gap(NamedTuple):
+    departure: str
+    guard: Guard
+    needs: str
+
+
+Departure: TypeAlias = Refusal | Tolerance | Reading | Leniency | Gap
+D = TypeVar("D", Refusal, Tolerance, Reading, Leniency, Gap)
+F = TypeVar("F")
+
 # By the operator's name, with its domain in front unless that is the default.
-REFUSALS: dict[str, list[Refusal]] = defaultdict(list)
-TOLERANCES: dict[str, list[Tolerance]] = defaultdict(list)
+DEPARTURES: dict[str, list[Departure]] = defaultdict(list)
+
+
+def departures_of(kind: type[D], operation: OnnxOperation, runtime: Runtime) -> Iterator[D]:
+    for each in DEPARTURES.get(operation.full_name, ()) if operation.node else ():
+        if isinstance(each, kind) and runtime.departs(each.departure):
+            yield each
+
+
+def _registering(operators: str, make: Callable[[F], Departure]) -> Callable[[F], F]:
+    def register(function: F) -> F:
+        for name in operators.split():
+            DEPARTURES[name].append(make(function))
+        return function
+
+    return register
 
 
 def refusal(departure: str, operators: str, advice: str | None = None) -> Callable[[Requirements], Requirements]:
@@ -38,21 +77,30 @@ def refusal(departure: str, operators: str, advice: str | None = None) -> Callab
 
     It uses the code `target-load` or `target-run`. `advice` is the help of a finding that has none of its own.
     """
-
-    def register(state: Requirements) -> Requirements:
-        for name in operators.split():
-            REFUSALS[name].append(Refusal(departure, state, advice))
-        return state
-
-    return register
+    return _registering(operators, lambda state: Refusal(departure, state, advice))
 
 
 def tolerance(departure: str, operators: str) -> Callable[[Change], Change]:
     """The decorated function gives the operation that the runtime does in place of the specified one."""
+    return _registering(operators, lambda change: Tolerance(departure, change))
 
-    def register(change: Change) -> Change:
-        for name in operators.split():
-            TOLERANCES[name].append(Tolerance(departure, change))
-        return change
 
-    return register
+def reading(departure: str, operators: str) -> Callable[[Reader], Reader]:
+    """The decorated function gives the inputs that the runtime takes these for, or None if they are the same."""
+    return _registering(operators, lambda read: Reading(departure, read))
+
+
+def leniency(departure: str, operators: str, codes: str) -> Callable[[Guard], Guard]:
+    """The decorated function says for which inputs the runtime skips the checks with these codes.
+
+    What it then computes is anyone's guess, so such a fault is a warning, and the verdict is undecided.
+    """
+    return _registering(operators, lambda guard: Leniency(departure, guard, frozenset(codes.split())))
+
+
+def gap(departure: str, operators: str, needs: str) -> Callable[[Guard], Guard]:
+    """The decorated function says when the runtime may fail or give another shape, in a way that has no rule.
+
+    `needs` names what would keep the node out of that case.
+    """
+    return _registering(operators, lambda guard: Gap(departure, guard, needs))

@@ -56,11 +56,19 @@ def _body(schema: Any, opset: int, node: NodeProto, types: list[bytes]) -> Funct
         data = schema.get_context_dependent_function_with_opset_version(max(fitting), node.SerializeToString(), types)
     elif fitting := [each for each in schema.function_opset_versions if each <= opset]:
         data = schema.get_function_with_opset_version(max(fitting))
+        if any(_has_changed(step, max(fitting), opset) for step in FunctionProto.FromString(data).node):
+            return None
     else:
         return None
     body = FunctionProto.FromString(data)
     body.attribute_proto.extend(each.default_value for each in schema.attributes.values() if each.default_value.name)
     return body if body.node else None
+
+
+def _has_changed(step: NodeProto, written_for: int, opset: int) -> bool:
+    """A body that is not made for the node is used only if its operators are the same in the model's opset."""
+    then, now = (find_schema(step.domain, step.op_type, each) for each in (written_for, opset))
+    return then is not None and now is not None and then.version != now.version
 
 
 def _calling(body: FunctionProto, node: NodeProto, types: list[bytes], operation: OnnxOperation) -> ModelProto:

@@ -7,33 +7,17 @@ from functools import partial
 
 from ....abstract import Abstract, AbstractTensor, eq
 from ....checks import At, CheckAndConvert
-from ....graph import Node, Operation
-from ....primitives.array.layout import Identity
+from .demands import Demand
 from .runtime import Runtime
 from .type_names import shown, type_name
 
 
-class Feeding(Node):
-    """A node that computes nothing. As a node, what it needs becomes a condition or an error in the usual way."""
-
-    __slots__ = ()
-
-    def __init__(self, runtime: Runtime, name: str, declared: Abstract) -> None:
-        checks = partial(_require_declared, runtime, name, declared)
-        super().__init__(Operation("Input", Identity(), parameters=(name,), runtime_checks=checks), [name], [""])
-
-    @property
-    def value(self) -> str:
-        return self.inputs[0]
+def feeding(runtime: Runtime, name: str, declared: Abstract) -> Demand:
+    return Demand("Input", name, [name], partial(_require_declared, runtime, name, declared))
 
 
 def _require_declared(
-    runtime: Runtime,
-    name: str,
-    declared: Abstract,
-    check: CheckAndConvert,
-    inputs: Sequence[Abstract | None],
-    outputs: Sequence[Abstract],
+    runtime: Runtime, name: str, declared: Abstract, check: CheckAndConvert, inputs: Sequence[Abstract | None]
 ) -> None:
     (given,) = inputs
     assert given is not None

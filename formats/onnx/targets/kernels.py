@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ....abstract import Abstract, dtypes
+from ....abstract import Abstract, AbstractTensor, dtypes
+from ....checks import AbortRule
 from ..source import OnnxOperation
 from ..table import OnnxNode
 from .expansion import expanded
@@ -30,6 +31,14 @@ class Use(NamedTuple):
         values = self.outputs if place.is_output else self.inputs
         return values[place.position] if place.position < len(values) else None
 
+    def tensor(self, position: int) -> AbstractTensor:
+        """An input. The departure ends unless it is a tensor."""
+        return _tensor(self.at(Place(False, position)))
+
+    @property
+    def result(self) -> AbstractTensor:
+        return _tensor(self.at(Place(True, 0)))
+
     def operator_in(self, runtime: Runtime) -> Operator | None:
         return runtime.operator(self.operation.domain, self.operation.name, self.operation.opset)
 
@@ -41,6 +50,12 @@ class Use(NamedTuple):
         """The type in each slot. None if there is none, or it is not known."""
         values = (place and self.at(place) for place in self.deciding_places(operator))
         return [None if value is None else type_name(value) for value in values]
+
+
+def _tensor(value: Abstract | None) -> AbstractTensor:
+    if not isinstance(value, AbstractTensor):
+        raise AbortRule
+    return value
 
 
 def without_kernel(runtime: Runtime, use: Use) -> Use | None:

@@ -9,6 +9,7 @@ from onnx import ModelProto
 
 from ....checks import Diagnostic
 from ..source import OnnxGraph
+from ..structure import lacks_element_type
 from .runtime import Runtime
 
 
@@ -17,6 +18,14 @@ def check_model(runtime: Runtime, graph: OnnxGraph) -> Iterator[Diagnostic]:
     for each in graph.walk():
         if isinstance(each, OnnxGraph) and runtime.departs("repeated-node-name"):
             yield from _repeated_names(runtime, each)
+        if isinstance(each, OnnxGraph) and runtime.departs("value-without-element-type"):
+            yield from _without_element_type(runtime, each)
+    if runtime.departs("function-returns-its-input"):
+        yield from _returned_inputs(runtime, graph.model)
+
+
+def has_newer_opset(runtime: Runtime, model: ModelProto) -> bool:
+    return any(_newer_opsets(runtime, model))
 
 
 def check_versions(runtime: Runtime, model: ModelProto) -> Iterator[Diagnostic]:
@@ -32,6 +41,10 @@ def _too_new(runtime: Runtime, model: ModelProto) -> Iterator[tuple[str, str]]:
             f"{runtime} loads IR versions up to {newest}, but the model has {model.ir_version}",
             f"save it with `ir_version = {newest}`",
         )
+    yield from _newer_opsets(runtime, model)
+
+
+def _newer_opsets(runtime: Runtime, model: ModelProto) -> Iterator[tuple[str, str]]:
     for each in model.opset_import:
         domain = "" if each.domain == "ai.onnx" else each.domain
         if each.version > (newest := runtime.newest_opsets.get(domain, each.version)):
@@ -39,6 +52,22 @@ def _too_new(runtime: Runtime, model: ModelProto) -> Iterator[tuple[str, str]]:
                 f"{runtime} loads opsets of {domain or 'ai.onnx'} up to {newest}, but the model has {each.version}",
                 f"export it with opset {newest} or an older one",
             )
+
+
+def _without_element_type(runtime: Runtime, graph: OnnxGraph) -> Iterator[Diagnostic]:
+    untyped = {name for name, declared in graph.declared.items() if declared.dtype is None}
+    for each in graph.proto.value_info if untyped else ():
+        if each.name in untyped and lacks_element_type(each.type):
+            message = f"{runtime} needs the declaration of `{each.name}` to have an element type"
+            yield Diagnostic("target-load", message, value=each.name, help="`primcheck infer -o` fills it in")
+            return
+
+
+def _returned_inputs(runtime: Runtime, model: ModelProto) -> Iterator[Diagnostic]:
+    for function in model.functions:
+        for name in set(function.input).intersection(function.output) - {""}:
+            message = f"{runtime} cannot load the function {function.name}, which gives its input `{name}` as an output"
+            yield Diagnostic("target-load", message, value=name, help="pass it through an Identity")
 
 
 def _repeated_names(runtime: Runtime, graph: OnnxGraph) -> Iterator[Diagnostic]:

@@ -14,10 +14,11 @@ from ....graph.inference.scope import Finding, Site
 from ....graph.inference.setting import Setting
 from ....graph.verdict.placing import placed
 from ..source import OnnxGraph, OnnxOperation
-from .departures import TOLERANCES
-from .model_checks import check_model, check_versions
-from .node_checks import NodeChecks
-from .retargeting import may_be_removed, retargeted
+from .departures import DEPARTURES, Tolerance
+from .model_checks import check_model, has_newer_opset
+from .node_rules import RuntimeRule
+from .optimiser import may_be_removed
+from .retargeting import retargeted
 from .runtime import NAME, Runtime, known_runtimes
 
 
@@ -35,7 +36,7 @@ def refusal_note(analysis: Analysis) -> Diagnostic | None:
 
 def _refused_nodes(runtime: Runtime, analysis: Analysis) -> Iterator[Diagnostic]:
     """Goes by the values that inference has found, which costs far less than a second check."""
-    checks: dict[OnnxOperation, NodeChecks] = {}
+    checks: dict[OnnxOperation, RuntimeRule] = {}
     for scope in analysis.scopes():
         values, seen = scope.values, set()
         for node in scope.graph.nodes:
@@ -45,8 +46,10 @@ def _refused_nodes(runtime: Runtime, analysis: Analysis) -> Iterator[Diagnostic]
                 continue
             seen.add(key)
             check = CheckAndConvert(scope.facts, operation.name)
-            own = checks.get(operation) or checks.setdefault(operation, NodeChecks(runtime, operation))
-            own(check, scope.inputs_of(node), [values[name] or UNKNOWN for name in node.outputs])
+            own = checks.get(operation) or checks.setdefault(operation, RuntimeRule(runtime, operation))
+            own.check_demands(
+                check, own.use_of(scope.inputs_of(node), [values[name] or UNKNOWN for name in node.outputs])
+            )
             for error in check.diagnostics:
                 is_sure = scope.runs is True if error.code == "target-run" else not may_be_removed(node, scope.graph)
                 if error.is_error and is_sure:
@@ -56,8 +59,8 @@ def _refused_nodes(runtime: Runtime, analysis: Analysis) -> Iterator[Diagnostic]
 def with_tolerated(diagnostics: Sequence[Diagnostic], setting: Setting) -> tuple[Diagnostic, ...]:
     """Each error says so if the runtime has no fault to find with its node. `setting` has the sizes that fail."""
     runtime = known_runtimes()[-1]
-    suspects = [each for each in diagnostics if each.is_error and each.op in TOLERANCES]
-    if not suspects or any(check_versions(runtime, _model_of(setting))):
+    suspects = [each for each in diagnostics if each.is_error and _has_tolerance(each.op)]
+    if not suspects or has_newer_opset(runtime, _model_of(setting)):
         return tuple(diagnostics)
     log = analyse_in(retargeted(setting, runtime)).log
     doubted = [each.site for each in log.findings if each.diagnostic.is_error] + [site for site, _ in log.undecided]
@@ -70,6 +73,10 @@ def with_tolerated(diagnostics: Sequence[Diagnostic], setting: Setting) -> tuple
         else each
         for each in diagnostics
     )
+
+
+def _has_tolerance(op: str | None) -> bool:
+    return any(isinstance(each, Tolerance) for each in DEPARTURES.get(op or "", ()))
 
 
 def _model_of(setting: Setting) -> ModelProto:

@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import attrs
 
-from ....graph import Graph, Node, Operation, Weight
+from ....abstract import Abstract
+from ....checks import CheckAndConvert, Diagnostic, Severity
+from ....graph import Graph, Operation
+from ....graph.inference.scope import Scope
 from ....graph.inference.setting import Setting
 from ..reader import read_model
 from ..source import OnnxGraph, OnnxOperation
-from .departures import TOLERANCES
-from .feeding import Feeding
-from .model_checks import check_model, check_versions
-from .node_checks import NodeChecks
+from .buffers import buffer_demands
+from .demands import Demand
+from .departures import Tolerance, departures_of
+from .feeding import feeding
+from .loader import Objection, objections
+from .model_checks import check_model, has_newer_opset
+from .node_rules import RuntimeRule
+from .optimiser import may_be_removed
 from .runtime import Runtime
 
 
@@ -22,12 +31,40 @@ def retargeted(setting: Setting, runtime: Runtime) -> Setting:
     copy = read_model(graph.model, graph.external)  # its nodes may be changed, which the caller's may not
     assert isinstance(copy, OnnxGraph)
     findings = [*copy.findings, *check_model(runtime, copy)]
-    # What a runtime that refuses the model's versions would do with its nodes is not known.
-    if not any(check_versions(runtime, graph.model)):
+    # What a runtime would do with the nodes of an opset that it refuses is not known.
+    if not has_newer_opset(runtime, graph.model):
         _adapt(copy, runtime)
-    feeding = [Feeding(runtime, name, graph.inputs[name]) for name in setting.inputs]
-    changed = attrs.evolve(graph, nodes=[*feeding, *copy.nodes], findings=findings, target=str(runtime))
+    fed = [feeding(runtime, name, graph.inputs[name]) for name in setting.inputs]
+    changed = attrs.evolve(graph, nodes=[*fed, *copy.nodes], findings=findings, target=str(runtime))
     return attrs.evolve(setting, graph=changed)
+
+
+def with_loading(setting: Setting, runtime: Runtime, scope: Scope) -> Setting | None:
+    """A retargeted setting with what follows from the runtime's own inference, if anything does.
+
+    `scope` is that of its check, which must have found no error: ONNX's inference is not safe on every graph.
+    """
+    graph = setting.graph
+    assert isinstance(graph, OnnxGraph)
+    refused = [_objecting(runtime, each) for each in objections(graph.model)]
+    demands = refused or buffer_demands(runtime, scope)
+    return attrs.evolve(setting, graph=attrs.evolve(graph, nodes=[*graph.nodes, *demands])) if demands else None
+
+
+def _objecting(runtime: Runtime, objection: Objection) -> Demand:
+    node, said, departure, advice = objection
+
+    def state(check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
+        if departure and runtime.departs(departure):
+            check.report(
+                "target-load", f"{runtime} infers shapes on loading, and refuses this node: {said}", help=advice
+            )
+            return
+        message = f"{runtime} infers shapes on loading, and may refuse this node: {said}"
+        check.diagnostics.append(Diagnostic("target-load", message, severity=Severity.WARNING))
+        check.cannot_check("the runtime's own shape inference may refuse it")
+
+    return Demand(node.op_type, next(filter(None, node.output), ""), [], state, node.name)
 
 
 def _adapt(main: Graph, runtime: Runtime) -> None:
@@ -40,24 +77,6 @@ def _adapt(main: Graph, runtime: Runtime) -> None:
 
 
 def _in_runtime(runtime: Runtime, operation: OnnxOperation, is_removable: bool) -> OnnxOperation:
-    for departure, change in TOLERANCES.get(operation.full_name, ()) if operation.node else ():
-        if runtime.departs(departure):
-            operation = change(operation)
-    return attrs.evolve(operation, runtime_checks=NodeChecks(runtime, operation, is_removable))
-
-
-def may_be_removed(node: Node, graph: Graph) -> bool:
-    """Whether the runtime's optimiser may take the node out, as one that changes nothing."""
-    name = node.operation.name
-    if name in ("Dropout", "Expand"):
-        return node.outputs[0] not in graph.outputs if node.outputs else False
-    if name not in ("Add", "Sub", "Mul", "Div") or not set(node.outputs).isdisjoint(graph.outputs):
-        return False
-    neutral = (0,) if name in ("Add", "Sub") else (1,)
-    return any(_elements_of(operand, graph) == neutral for operand in node.inputs)
-
-
-def _elements_of(name: str, graph: Graph) -> object:
-    producer = graph.producers.get(name)
-    constant = graph.weights.get(name) or (producer and producer.operation.action)
-    return constant.abstract.elements if isinstance(constant, Weight) else None
+    for each in departures_of(Tolerance, operation, runtime):
+        operation = each.change(operation)
+    return attrs.evolve(operation, in_runtime=RuntimeRule(runtime, operation, is_removable))

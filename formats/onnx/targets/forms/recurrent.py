@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from .....checks import CheckAndConvert
+from .....abstract import dtypes
+from .....checks import At, CheckAndConvert
 from ..departures import refusal
 from ..kernels import Use
 
@@ -11,3 +12,14 @@ from ..kernels import Use
 def sequence_first(check: CheckAndConvert, use: Use) -> None:
     layout = use.node.get("layout", 0)
     check.require(layout == 0, "target-load", "`layout` to be 0", got=layout)
+
+
+@refusal("no-hidden-size", "RNN GRU LSTM", "set it to the last size of `R`")
+def hidden_size_given(check: CheckAndConvert, use: Use) -> None:
+    check.require("hidden_size" in use.operation.attributes, "target-load", "the attribute `hidden_size`")
+
+
+@refusal("recurrence-in-double", "GRU LSTM", "cast its inputs to float32")
+def single_precision(check: CheckAndConvert, use: Use) -> None:
+    x = use.tensor(0)
+    check.require(x.dtype is not dtypes.float64, "target-run", "another dtype than float64", at=[At(x, None, "dtype")])

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import attrs
 
-from .....abstract import AbstractTensor, Dim, ceildiv, maximum
-from .....checks import CheckAndConvert
+from .....abstract import AbstractTensor, Cond, Dim, any_of, ceildiv, dtypes, eq, maximum, ne
+from .....checks import AbortRule, At, CheckAndConvert
 from .....primitives.nn.pooling import Pooling
-from .....primitives.nn.windows import Sliding
+from .....primitives.nn.windows import Sliding, Window
 from ...source import OnnxOperation
-from ..departures import refusal, tolerance
+from ..departures import gap, refusal, tolerance
 from ..kernels import Use
 
 _POOLING = "MaxPool AveragePool LpPool"
@@ -32,10 +32,88 @@ def _same_pads(conv: Sliding, x: AbstractTensor, weight: AbstractTensor) -> list
         return []
     begins, ends = [], []
     for length, window in zip(x.shape[2:], conv.windows(weight.shape.dims[2:]), strict=True):
-        excess = maximum((ceildiv(length, window.stride) - 1) * window.stride + window.extent - length, 0)
+        excess = maximum(_same_padding(length, window), 0)
         begins.append((excess + (conv.same == "lower")) // 2)
         ends.append(excess - begins[-1])
     return begins + ends
+
+
+def _same_padding(length: Dim, window: Window) -> Dim:
+    """On both sides together. It is negative if the last window ends before the axis does."""
+    return (ceildiv(length, window.stride) - 1) * window.stride + window.extent - length
+
+
+@gap("same-with-a-small-kernel", "ConvTranspose", "explicit `pads`, or a kernel as large as the stride")
+def leaves_out_the_last_stride(use: Use) -> Cond:
+    conv = use.operation.action
+    if not isinstance(conv, Sliding) or not conv.same:
+        return False
+    return any_of(*(each.extent < each.stride for each in conv.windows(use.tensor(1).shape.dims[2:])))
+
+
+@refusal("zero-point-by-channel", "ConvInteger", "quantise the weight as one tensor")
+def one_zero_point(check: CheckAndConvert, use: Use) -> None:
+    if use.node.has_input(3):
+        zero = use.tensor(3)
+        check.require(eq(zero.shape.size, 1), "target-run", "one zero point for the whole weight", at=[At(zero)])
+
+
+@refusal("images-only", "LRN", "reshape the input to rank 4, and the result back")
+def images(check: CheckAndConvert, use: Use) -> None:
+    x = use.tensor(0)
+    check.require(x.ndim == 4, "target-run", "an input of rank 4", got=x.ndim, at=[At(x, None, "rank")])
+
+
+@refusal("even-response-window", "LRN")
+def odd_size(check: CheckAndConvert, use: Use) -> None:
+    check.require(use.node["size"] % 2 == 1, "target-load", "an odd `size`", got=use.node["size"])
+
+
+def _pool_of(use: Use) -> Pooling:
+    pool = use.operation.action
+    if not isinstance(pool, Pooling):  # a plugin has replaced the rule
+        raise AbortRule
+    return pool
+
+
+def _axes_of(use: Use) -> list[tuple[int, Dim, Window]]:
+    pool, x = _pool_of(use), use.tensor(0)
+    return [(axis, x.shape[axis], each) for axis, each in enumerate(pool.windows(pool.kernel_shape), start=2)]
+
+
+@refusal("pooling-of-many-axes", _POOLING, "pool in two nodes, with a Reshape before each")
+def three_axes_at_most(check: CheckAndConvert, use: Use) -> None:
+    count = len(_pool_of(use).kernel_shape)
+    check.require(count <= 3, "target-run", "at most 3 spatial axes", got=count)
+
+
+@refusal("same-with-a-small-window", "MaxPool AveragePool", "drop `auto_pad`, since these windows need no padding")
+def no_negative_padding(check: CheckAndConvert, use: Use) -> None:
+    if _pool_of(use).same and _has_the_plain_kernel(use):
+        for axis, length, window in _axes_of(use):
+            needs = "the last window of SAME pooling to reach the end of axis {}", axis
+            check.require(_same_padding(length, window) >= 0, "target-run", *needs, at=[At(use.tensor(0), axis)])
+
+
+def _has_the_plain_kernel(use: Use) -> bool:
+    """The other kernels shift the windows instead."""
+    if use.operation.name == "AveragePool":
+        return use.node.version < 19
+    is_plain = len(use.outputs) == 1 and not use.node.get("storage_order", 0) and set(_pool_of(use).dilations) <= {1}
+    return is_plain and use.tensor(0).dtype in (dtypes.float32, dtypes.float16)
+
+
+@gap("dilated-same-pooling", _POOLING, "explicit `pads` for a dilated window")
+def pads_as_if_not_dilated(use: Use) -> Cond:
+    return bool(_pool_of(use).same) and any(window.extent != window.size for _, _, window in _axes_of(use))
+
+
+@gap("window-past-the-input", _POOLING, "a last window that starts inside the input")
+def counts_a_window_in_the_padding(use: Use) -> Cond:
+    if not _pool_of(use).ceil_mode or _pool_of(use).same:
+        return False
+    counts = {axis: ceildiv(n + w.before + w.after - w.extent, w.stride) + 1 for axis, n, w in _axes_of(use)}
+    return any_of(*(ne(count, use.result.shape[axis]) for axis, count in counts.items()))
 
 
 @tolerance("overhanging-window", _POOLING)

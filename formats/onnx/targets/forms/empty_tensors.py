@@ -1,0 +1,78 @@
+"""Tensors with no elements, on which a runtime may skip its checks, or fail."""
+
+from __future__ import annotations
+
+from .....abstract import Abstract, AbstractSequence, AbstractTensor, Cond, all_of, any_of, dtypes, eq, negate
+from .....checks import At, CheckAndConvert
+from .....graph import Scan
+from ..departures import gap, leniency, refusal
+from ..kernels import Use
+
+_OF_SHAPES = "dim-mismatch rank-mismatch axis-out-of-range index-out-of-range element-count not-divisible invalid-value"
+_POOLING = "MaxPool AveragePool LpPool GlobalAveragePool GlobalMaxPool GlobalLpPool"
+_ERRATIC = "Attention ConvTranspose GroupNormalization SoftmaxCrossEntropyLoss"
+
+
+def _is_empty(value: Abstract | None) -> Cond:
+    if isinstance(value, AbstractSequence):
+        return any_of(
+            *map(_is_empty, value.items or ()), *(eq(dim, 0) for dim in value.common or () if dim is not None)
+        )
+    return isinstance(value, AbstractTensor) and value.rank is not None and any_of(*(eq(n, 0) for n in value.shape))
+
+
+@leniency("empty-part", "Concat ConcatFromSequence", "dim-mismatch rank-mismatch")
+def has_an_empty_input(use: Use) -> Cond:
+    return any_of(*map(_is_empty, use.inputs))
+
+
+@leniency("nothing-to-compute", "Gather GatherND", _OF_SHAPES)
+def gathers_nothing(use: Use) -> Cond:
+    return has_an_empty_input(use)
+
+
+@leniency(
+    "nothing-to-compute", "Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad DFT GlobalLpPool Resize", _OF_SHAPES
+)
+def works_on_nothing(use: Use) -> Cond:
+    return _is_empty(use.inputs[0])
+
+
+@gap("fails-on-nothing", _ERRATIC, "inputs that are not empty")
+def may_fail_on_nothing(use: Use) -> Cond:
+    return any_of(*map(_is_empty, use.inputs[:2]))
+
+
+@gap("fails-on-nothing", "Pad", "a result that is not empty")
+def copies_into_nothing(use: Use) -> Cond:
+    return use.node.get("mode", "constant") != "constant" and _is_empty(use.result)
+
+
+@refusal("no-channels", _POOLING)
+def some_channels(check: CheckAndConvert, use: Use) -> None:
+    x = use.tensor(0)
+    check.require(check.unless_empty(x.shape[:1], x.shape[1] >= 1), "target-run", "a channel", at=[At(x, 1)])
+
+
+@refusal("extreme-of-no-bools", "ReduceMax ReduceMin", "cast the input to uint8")
+def some_bools(check: CheckAndConvert, use: Use) -> None:
+    if use.tensor(0).dtype is dtypes.bool_:
+        something_to_read(check, use)
+
+
+@refusal("fails-on-nothing", "DFT")
+def something_to_read(check: CheckAndConvert, use: Use) -> None:
+    x = use.tensor(0)
+    has_elements = all_of(*(size >= 1 for size in x.shape))
+    if not check.prove_or_assume(has_elements):
+        needs = "an input that is not empty, unless its result is"
+        check.require(negate(all_of(_is_empty(x), negate(_is_empty(use.result)))), "target-run", needs, at=[At(x)])
+
+
+@refusal("scan-of-nothing", "Scan")
+def some_steps(check: CheckAndConvert, use: Use) -> None:
+    scan = use.operation.action
+    if isinstance(scan, Scan):
+        x = use.tensor(len(use.inputs) - len(scan.input_axes))
+        axis = scan.input_axes[0] % x.ndim
+        check.require(x.shape[axis] >= 1, "target-run", "at least one step", at=[At(x, axis)])

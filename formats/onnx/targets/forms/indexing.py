@@ -1,0 +1,81 @@
+"""Indices, axes and positions that a runtime reads in its own way."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import attrs
+
+from .....abstract import Abstract, AbstractTensor, Cond, Element, ne
+from .....checks import CheckAndConvert
+from ..departures import leniency, reading, refusal
+from ..kernels import Use
+
+_LARGEST_ENDS = (2**31 - 1, 2**63 - 1)
+_LOSSES = "NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss"
+_REDUCTIONS = "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp"
+
+
+@reading("backwards-to-the-largest-end", "Slice")
+def back_to_the_start(use: Use) -> Sequence[Abstract | None] | None:
+    ends, steps = use.tensor(2), use.tensor(4)
+    if ends.elements is None or steps.elements is None:
+        return None
+    read = [_end_as_read(end, step) for end, step in zip(ends.elements, steps.elements, strict=False)]
+    if len(read) != len(ends.elements) or tuple(read) == ends.elements:
+        return None
+    return [*use.inputs[:2], ends.holding(read), *use.inputs[3:]]
+
+
+def _end_as_read(end: Element, step: Element) -> Element:
+    if not isinstance(end, int) or end not in _LARGEST_ENDS or (isinstance(step, int) and step > 0):
+        return end
+    return -end if isinstance(step, int) else None
+
+
+@reading("coordinates-of-a-scalar", "NonZero")
+def scalar_as_a_vector(use: Use) -> Sequence[Abstract | None] | None:
+    x = use.tensor(0)
+    return [attrs.evolve(x, shape=(1,))] if x.rank == 0 else None
+
+
+@refusal("left-out-by-name", "Squeeze MaxUnpool", "remove the empty name from the node's inputs")
+def no_empty_last_name(check: CheckAndConvert, use: Use) -> None:
+    check.require(use.node.inputs[-1], "target-run", "its last input to be given or dropped, and not left empty")
+
+
+@refusal("one-hot-of-a-scalar", "OneHot", "unsqueeze the index, and squeeze the result")
+def indices_with_an_axis(check: CheckAndConvert, use: Use) -> None:
+    check.require(use.tensor(0).ndim > 0, "target-run", "`indices` to have rank 1 or more")
+
+
+@leniency("repeated-batch", "GatherND", "dim-mismatch")
+def has_batch_axes(use: Use) -> Cond:
+    return bool(use.node.get("batch_dims", 0)) and _surely_differ(use, 0, 1)
+
+
+@leniency("first-of-many", "SequenceAt SequenceInsert SequenceErase NonMaxSuppression SplitToSequence", "rank-mismatch")
+def has_several_for_one(use: Use) -> Cond:
+    scalars = use.inputs[2:] if use.operation.name == "NonMaxSuppression" else use.inputs[1:][-1:]
+    return any(isinstance(x, AbstractTensor) and x.rank is not None and ne(x.shape.size, 1) is True for x in scalars)
+
+
+@leniency("fewer-labels", _LOSSES, "dim-mismatch")
+@leniency("label-from-the-end", _LOSSES, "index-out-of-range")
+def is_expanded_into_gathers(use: Use) -> Cond:
+    return all(x.shape.static is not None for x in use.inputs if isinstance(x, AbstractTensor))
+
+
+@leniency("axis-of-a-scalar", _REDUCTIONS, "axis-out-of-range rank-mismatch")
+def reduces_a_scalar(use: Use) -> Cond:
+    return use.tensor(0).rank == 0
+
+
+@leniency("one-size-for-all", "CenterCropPad", "dim-mismatch")
+def has_one_size(use: Use) -> Cond:
+    return use.tensor(1).shape.static == (1,)
+
+
+def _surely_differ(use: Use, first: int, second: int) -> Cond:
+    a, b = use.tensor(first), use.tensor(second)
+    return bool(a.ndim and b.ndim) and ne(a.shape[0], b.shape[0])

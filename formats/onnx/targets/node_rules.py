@@ -1,0 +1,152 @@
+"""The rule that a runtime follows for one node: the specified one, with its departures and its kernels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+import attrs
+
+from ....abstract import UNKNOWN, Abstract, Cond, Predicate, negate
+from ....abstract.shape import UnknownRankError
+from ....checks import AbortRule, CheckAndConvert, Severity
+from ....graph.ir import Rule
+from ..source import OnnxOperation
+from ..table import is_users
+from . import forms
+from .departures import Gap, Guard, Leniency, Reading, Refusal, departures_of
+from .kernels import Use, without_kernel
+from .missing_kernels import report_missing_kernel
+from .runtime import Runtime
+from .type_names import type_name
+
+# After these, the types at a node are not ones that a kernel could be looked for with.
+_FAULTS_OF_TYPE = frozenset({"dtype-mismatch", "unsupported-dtype", "argument-kind", "arity"})
+
+
+@attrs.define(eq=False)
+class RuntimeRule:
+    """The `in_runtime` of one operation."""
+
+    runtime: Runtime
+    operation: OnnxOperation
+    may_be_removed: bool = False  # by the runtime's optimiser, before it looks for kernels
+    _lacking: dict[tuple[str | None, ...], Use | None] = attrs.field(factory=dict, init=False)
+
+    def __call__(
+        self, check: CheckAndConvert, inputs: Sequence[Abstract | None], specified: Rule
+    ) -> Sequence[Abstract]:
+        inputs = as_read(self.runtime, Use(self.operation, inputs, ())) or inputs
+        if any(
+            self._skips(each, check, inputs, specified)
+            for each in departures_of(Leniency, self.operation, self.runtime)
+        ):
+            return ()
+        results = specified(check, inputs)
+        labelled = [value for _, value in check.operands] or inputs
+        use = self.use_of(labelled, self.operation.outputs_from(results, len(results)))
+        self.check_demands(check, use)
+        return () if not check.failed and self._is_in_a_gap(check, use) else results
+
+    def use_of(self, inputs: Sequence[Abstract | None], outputs: Sequence[Abstract]) -> Use:
+        names = self.operation.proto.output
+        padded = [*outputs, *[UNKNOWN] * len(names)]
+        return Use(
+            self.operation, inputs, [value if name else None for name, value in zip(names, padded, strict=False)]
+        )
+
+    def check_demands(self, check: CheckAndConvert, use: Use) -> None:
+        """A kernel, and none of the forms that the runtime refuses."""
+        if not any(each.is_error and each.code in _FAULTS_OF_TYPE for each in check.diagnostics):
+            self._check_kernel(check, use)
+        for each in departures_of(Refusal, self.operation, self.runtime):
+            if not check.failed:
+                self._check_form(check, use, each)
+
+    def _check_kernel(self, check: CheckAndConvert, use: Use) -> None:
+        operation = self.operation
+        if is_users(operation.domain, operation.name) and use.operator_in(self.runtime) is None:
+            return  # whoever wrote its rule has a library of custom operators to run it
+        if operation.action is None and check.failed:
+            return  # no opset has it, which has been said
+        types = tuple(None if value is None else type_name(value) or "" for value in (*use.inputs, *use.outputs))
+        if types not in self._lacking:
+            self._lacking[types] = without_kernel(self.runtime, use)
+        if (lacking := self._lacking[types]) is None:
+            return
+        report_missing_kernel(check, self.runtime, use, use if lacking.operation is operation else lacking)
+        if self.may_be_removed:
+            check.diagnostics[-1] = attrs.evolve(check.diagnostics[-1], severity=Severity.WARNING)
+            check.cannot_check("it has no kernel, but the runtime may find that it can do without the node")
+
+    def _check_form(self, check: CheckAndConvert, use: Use, refusal: Refusal) -> None:
+        subject, known = check.subject, len(check.diagnostics)
+        check.subject = f"{subject} in {self.runtime}"
+        with check.on_the_side():
+            refusal.state(check, use)
+        check.subject = subject
+        for index, found in enumerate(check.diagnostics[known:], start=known):
+            release = self.runtime.other_releases(partial(_accepts, refusal.departure, use), "accepts it")
+            advice = "; ".join(filter(None, [found.help or refusal.advice, release]))
+            check.diagnostics[index] = attrs.evolve(found, help=advice or None)
+
+    def _skips(
+        self, leniency: Leniency, check: CheckAndConvert, inputs: Sequence[Abstract | None], specified: Rule
+    ) -> bool:
+        """Whether the node may break the specification in a way that the runtime does not look at."""
+        guard = _guarded(leniency.guard, Use(self.operation, inputs, ()))
+        if check.proves(negate(guard)):
+            return False
+        trial = check.supposing(True)
+        specified(trial, inputs)
+        errors = [each for each in trial.diagnostics if each.is_error]
+        if any(each.code not in leniency.codes for each in errors):
+            return False
+        is_open = any(each.code in leniency.codes for each in trial.requirements) and check.proves(guard)
+        if not (errors or is_open) or check.prove_or_assume(negate(guard)):
+            return False
+        advice = f"{self.runtime} may skip this check, and compute something that is not specified"
+        check.operands = trial.operands
+        check.diagnostics += [attrs.evolve(each, severity=Severity.WARNING, help=advice) for each in errors]
+        check.cannot_check(f"{self.runtime} skips some of its checks here")
+        return True
+
+    def _is_in_a_gap(self, check: CheckAndConvert, use: Use) -> bool:
+        for each in departures_of(Gap, self.operation, self.runtime):
+            guard = _guarded(each.guard, use)
+            if check.prove_or_assume(negate(guard)):
+                continue
+            if isinstance(guard, Predicate) and not check.proves(guard):
+                check.skip("{} in {}", each.needs, self.runtime, on=[symbol.dim for symbol in guard.symbols])
+                continue
+            check.cannot_check(f"{self.runtime} follows the specification only with {each.needs}")
+            return True
+        return False
+
+
+def as_read(runtime: Runtime, use: Use) -> Sequence[Abstract | None] | None:
+    """The inputs that the runtime takes these for, if they differ."""
+    for each in departures_of(Reading, use.operation, runtime):
+        with suppress(AbortRule, UnknownRankError):
+            if (inputs := each.read(use)) is not None:
+                return inputs
+    return None
+
+
+def gives_other_shapes(runtime: Runtime, use: Use) -> bool:
+    """Whether the runtime may compute results of other shapes than the specified ones."""
+    gaps = (each for each in departures_of(Gap, use.operation, runtime) if each.departure in forms.OF_SHAPES)
+    return as_read(runtime, use) is not None or any(_guarded(each.guard, use) is not False for each in gaps)
+
+
+def _guarded(guard: Guard, use: Use) -> Cond:
+    """Where an operand is not known, the specified rule has said that it could not check the node."""
+    try:
+        return guard(use)
+    except (AbortRule, UnknownRankError):
+        return False
+
+
+def _accepts(departure: str, use: Use, runtime: Runtime) -> bool:
+    return not runtime.departs(departure) and without_kernel(runtime, use) is None

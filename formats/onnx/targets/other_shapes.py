@@ -1,0 +1,30 @@
+"""Nodes to whose results the newest known runtime gives another shape than the specification does.
+
+The runtime would act on a declaration of the specified shape, and so compute something else than it did before.
+"""
+
+from __future__ import annotations
+
+from ....graph import Operation
+from ....graph.inference import Analysis
+from ..source import OnnxOperation
+from .departures import DEPARTURES
+from .kernels import Use
+from .node_rules import gives_other_shapes
+from .runtime import known_runtimes
+
+
+def forget_departures(analysis: Analysis) -> bool:
+    """Make each such node of the analysed graph one that inference knows nothing of. Returns whether there was any."""
+    runtime, found = known_runtimes()[-1], False
+    for scope in analysis.scopes():
+        departs: dict[tuple[object, ...], bool] = {}
+        for node in scope.graph.nodes:
+            operation = node.operation
+            if isinstance(operation, OnnxOperation) and operation.name in DEPARTURES:
+                inputs = scope.inputs_of(node)
+                if (key := (operation, *map(id, inputs))) not in departs:
+                    departs[key] = gives_other_shapes(runtime, Use(operation, inputs, ()))
+                if departs[key]:
+                    node.operation, found = Operation(operation.name, None), True
+    return found
