@@ -70,7 +70,7 @@ def test_a_graph_that_the_optimiser_may_change_gets_a_warning():
     made = declared("a = Neg(x)  b = Concat <axis = 0> (a, a)  c = Erf(b)  y = Neg(c)", "abc")
     report = pc.check(made, target=TARGET)
     assert report.verdict == "undecided"
-    assert [(each.code, each.severity) for each in report.diagnostics][0] == ("target-run", "warning")
+    assert (report.diagnostics[0].code, report.diagnostics[0].severity) == ("target-run", "warning")
 
 
 def test_an_annotated_copy_is_mended():
