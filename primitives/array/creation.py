@@ -80,6 +80,9 @@ class Range(Primitive):
         return check.same_dtype(scalars)
 
     def infer_shape(self, check: CheckAndConvert, *scalars: AbstractTensor) -> Shape:
+        for x in scalars:
+            if x.rank is not None:
+                check.rank(x, 0, 1)
         start, limit, delta = map(check.scalar, scalars)
         if isinstance(delta, Ratio):
             is_moving = ratios.compare(check, "!=", delta, Ratio(0, 1))

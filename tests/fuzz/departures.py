@@ -51,6 +51,12 @@ def departure_in_message(message):
 
 BRANCH_NOT_TAKEN, MISTAKEN_OPERAND, ROUNDING = OF_GRAPHS = "branch-not-taken", "mistaken-operand", "rounding"
 
+# These rest on elements or on the machine, so they are the only excuses under a target.
+UNSEEN = {
+    ROUNDING, "more-than-memory", "window-in-the-padding", "one-causal-query", "mean-of-nothing",
+    "state-after-no-steps", "window-of-one-point",
+}  # fmt: skip
+
 
 def departure_on_loading(message, inner_values, steps):
     """Why loading found a clash of shapes at a node: it does not run, or the clash is not in its real operands."""

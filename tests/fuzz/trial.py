@@ -105,10 +105,10 @@ def _once_for_each_size(method):
 
 
 class Trial:
-    def __init__(self, case):
-        self.case, self.model = case, case.model()
+    def __init__(self, case, target=None):
+        self.case, self.model, self.target = case, case.model(), target
         self.graph = pc.load(self.model)
-        self.report = pc.check(self.graph)
+        self.report = pc.check(self.graph, target=target)
         self.tally, self.memo = Counter(), {}
         bodies = (node for function in called(case.nodes, case.functions).values() for node in function.node)
         self.nodes = {name: node for node in walk([*case.nodes, *bodies]) for name in node.output}
@@ -161,7 +161,7 @@ class Trial:
 
     @_once_for_each_size
     def with_dims(self, sizes):
-        return pc.check(self.graph, dims=sizes)
+        return pc.check(self.graph, dims=sizes, target=self.target)
 
     @_once_for_each_size
     def with_shapes(self, sizes):

@@ -6,18 +6,21 @@ That inference is stricter than the kernels, and looks into branches that never 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from math import prod
 from typing import NamedTuple
 
+import attrs
 import onnx
-from onnx import AttributeProto, GraphProto, ModelProto, NodeProto, TensorProto, helper
+from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper
 
 from ....graph import Declared
 from ..types import read_declared
 
 _MAX_READ = 1024  # elements of a weight; no shape is computed from more
-_ERROR = re.compile(r"\(op_type:(\w+), node name: #(\d+)\): \[ShapeInferenceError\] (?!Inference error)(.*)")
+_ONNX_ERRORS = onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError
+_ERROR = re.compile(r"\(op_type:\w+, node name: #(\d+)\): \[ShapeInferenceError\] (?!Inference error)(.*)")
+_EVEN_IF_DEAD = "mend or remove the node, even if it never runs"
 # Words of a message, the departure that it shows, and what to do. Other messages may be ones that a release lacks.
 _KNOWN = (
     ("existing shape differ in", "scan-body-of-another-shape", "correct the shapes that the body's inputs declare"),
@@ -29,7 +32,8 @@ _KNOWN = (
     ("'Range' op should be scalars", "constant-vector-bounds", "store the bounds as scalars"),
     ("input must be a scalar", "length-as-a-vector", "store it as a scalar"),
     ("Can't merge shape info", "old-if-shapes", "export with opset 11 or a newer one"),
-    ("Incompatible dimensions", "clash-on-loading", "mend or remove the node, even if it never runs"),
+    ("Incompatible dimensions", "clash-on-loading", _EVEN_IF_DEAD),
+    ("must be 1 instead of", "clash-on-loading", _EVEN_IF_DEAD),
 )
 
 
@@ -42,21 +46,55 @@ class Objection(NamedTuple):
 
 def objections(model: ModelProto) -> Iterator[Objection]:
     """Declarations are left out, since the runtime only warns of those that it cannot merge."""
-    copy, nodes = _without_weights(model), []
-    for graph in _graphs(copy.graph):
+    copy, originals = _without_weights(model), _Originals()
+    originals.prepare(copy.graph, {})
+    for function in copy.functions:
+        originals.number(function.node, {})
+    try:
+        inferred = onnx.shape_inference.infer_shapes(copy, strict_mode=True)
+    except _ONNX_ERRORS as error:
+        # What follows the first error may come from the types that it left unknown.
+        if (found := _ERROR.search(str(error))) and "external" not in found[2]:
+            known = (each for each in _KNOWN if each[0] in found[2])
+            yield Objection(originals.nodes[int(found[1])], found[2].strip(), *next(known, ("", None, None))[1:])
+        return
+    for node in _nodes_in(inferred.graph.node):
+        for output in _graphs_of(node)[0].output if node.op_type == "Scan" else ():
+            if output.name not in originals.shaped and not output.type.tensor_type.HasField("shape"):
+                message = f"it must know the rank of `{output.name}`, which the body does not declare"
+                yield Objection(originals.nodes[int(node.name[1:])], message, None, "declare its shape")
+                return
+
+
+@attrs.define
+class _Originals:
+    """What `prepare` takes out of a copy."""
+
+    nodes: list[NodeProto] = attrs.Factory(list)  # by the number that each has for a name in the copy
+    shaped: set[str] = attrs.Factory(set)  # the outputs that declare a shape
+
+    def prepare(self, graph: GraphProto, outer: Mapping[str, TensorProto]) -> None:
+        """ONNX's inference reads no constant of an outer graph, and the runtime does, so each graph gets copies."""
         del graph.value_info[:]
         for output in graph.output:
+            if output.type.tensor_type.HasField("shape"):
+                self.shaped.add(output.name)
             output.ClearField("type")
-        for node in graph.node:
-            nodes.append(helper.make_node(node.op_type, [], node.output, node.name))
-            node.name = f"#{len(nodes) - 1}"
-    try:
-        onnx.shape_inference.infer_shapes(copy, strict_mode=True)
-    except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError) as error:
-        # What follows the first error may come from the types that it left unknown.
-        if (found := _ERROR.search(str(error))) and "external" not in found[3]:
-            known = (each for each in _KNOWN if each[0] in found[3])
-            yield Objection(nodes[int(found[2])], found[3].strip(), *next(known, ("", None, None))[1:])
+        own = {each.name for each in (*graph.input, *graph.initializer)}
+        constants = {name: tensor for name, tensor in outer.items() if name not in own}
+        for name in sorted(constants.keys() & {name for node in graph.node for name in node.input}):
+            graph.initializer.append(constants[name])
+            graph.initializer[-1].name = name
+        self.number(graph.node, constants | {each.name: each for each in graph.initializer})
+
+    def number(self, nodes: Iterable[NodeProto], constants: dict[str, TensorProto]) -> None:
+        for node in nodes:
+            self.nodes.append(helper.make_node(node.op_type, [], node.output, node.name))
+            node.name = f"#{len(self.nodes) - 1}"
+            if node.op_type == "Constant" and node.attribute[0].HasField("t") and _is_read(node.attribute[0].t):
+                constants[node.output[0]] = node.attribute[0].t
+            for graph in _graphs_of(node):
+                self.prepare(graph, constants)
 
 
 def believed_types(model: ModelProto) -> tuple[dict[str, Declared], bool]:
@@ -64,7 +102,7 @@ def believed_types(model: ModelProto) -> tuple[dict[str, Declared], bool]:
     copy = _without_weights(model)
     try:
         graph, agree = onnx.shape_inference.infer_shapes(copy, strict_mode=True).graph, True
-    except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError):
+    except _ONNX_ERRORS:
         graph, agree = copy.graph, False
     return {each.name: read_declared(each.type) for each in graph.value_info}, agree
 
@@ -75,8 +113,7 @@ def _without_weights(model: ModelProto) -> ModelProto:
     inputs, overridable = list(graph.input), {each.name for each in graph.input if model.ir_version >= 4}
     declared, kept = {each.name for each in inputs}, []
     for weight in graph.initializer:
-        is_read = prod(weight.dims) <= _MAX_READ and weight.data_location != TensorProto.EXTERNAL
-        if is_read and weight.name not in overridable:
+        if _is_read(weight) and weight.name not in overridable:
             kept.append(weight)
         elif weight.name not in declared:
             inputs.append(helper.make_tensor_value_info(weight.name, weight.data_type, weight.dims))
@@ -86,9 +123,16 @@ def _without_weights(model: ModelProto) -> ModelProto:
     )
 
 
-def _graphs(graph: GraphProto) -> Iterator[GraphProto]:
-    yield graph
-    for node in graph.node:
-        for attribute in node.attribute:
-            if attribute.type == AttributeProto.GRAPH:
-                yield from _graphs(attribute.g)
+def _is_read(weight: TensorProto) -> bool:
+    return prod(weight.dims) <= _MAX_READ and weight.data_location != TensorProto.EXTERNAL
+
+
+def _graphs_of(node: NodeProto) -> list[GraphProto]:
+    return [each.g for each in node.attribute if each.HasField("g")]
+
+
+def _nodes_in(nodes: Iterable[NodeProto]) -> Iterator[NodeProto]:
+    for node in nodes:
+        yield node
+        for graph in _graphs_of(node):
+            yield from _nodes_in(graph.node)

@@ -8,7 +8,7 @@ from functools import partial
 
 import attrs
 
-from ....abstract import UNKNOWN, Abstract, Cond, Predicate, negate
+from ....abstract import UNKNOWN, Abstract, Cond, Predicate, negate, on_inputs_only
 from ....abstract.shape import UnknownRankError
 from ....checks import AbortRule, CheckAndConvert, Severity
 from ....graph.ir import Rule
@@ -103,8 +103,9 @@ class RuntimeRule:
         errors = [each for each in trial.diagnostics if each.is_error]
         if any(each.code not in leniency.codes for each in errors):
             return False
-        is_open = any(each.code in leniency.codes for each in trial.requirements) and check.proves(guard)
-        if not (errors or is_open) or check.prove_or_assume(negate(guard)):
+        # A condition on sizes that the data decides is only listed as unchecked, which claims nothing.
+        is_open = any(each.code in leniency.codes and on_inputs_only(each.cond) for each in trial.requirements)
+        if not (errors or (is_open and on_inputs_only(guard))) or check.prove_or_assume(negate(guard)):
             return False
         advice = f"{self.runtime} may skip this check, and compute something that is not specified"
         check.operands = trial.operands

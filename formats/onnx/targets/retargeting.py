@@ -61,7 +61,7 @@ def _objecting(runtime: Runtime, objection: Objection) -> Demand:
             )
             return
         message = f"{runtime} infers shapes on loading, and may refuse this node: {said}"
-        check.diagnostics.append(Diagnostic("target-load", message, severity=Severity.WARNING))
+        check.diagnostics.append(Diagnostic("target-load", message, severity=Severity.WARNING, help=advice))
         check.cannot_check("the runtime's own shape inference may refuse it")
 
     return Demand(node.op_type, next(filter(None, node.output), ""), [], state, node.name)

@@ -16,12 +16,19 @@ _AT_UNCHECKED = "failed at a node that the report leaves to the data"
 _NODE_IN_MESSAGE = re.compile(r"(?:Name:'|Node \(|node \(|Node:|node name: |node: )\w*?(v\d+)")
 
 
-def faults(trial, runtime):
-    outcomes = runtime.run(trial.model, [trial.case.feeds(sizes) for sizes in trial.sizes])
-    for sizes, (status, result) in zip(trial.sizes, outcomes, strict=True):
+def faults(trial, runtime, excuses=None):
+    """`excuses` names the departures that may explain a fault; by default, all."""
+    for sizes, (status, result) in outcomes_of(trial, runtime):
         trial.tally[status] += 1
         if status != "mute":
-            yield from _Run(trial, runtime, sizes, status, result).faults()
+            yield from _Run(trial, runtime, sizes, status, result, excuses).faults()
+
+
+def outcomes_of(trial, runtime):
+    if "outcomes" not in trial.memo:
+        feeds = [trial.case.feeds(sizes) for sizes in trial.sizes]
+        trial.memo["outcomes"] = list(zip(trial.sizes, runtime.run(trial.model, feeds), strict=True))
+    return trial.memo["outcomes"]
 
 
 @attrs.frozen
@@ -31,6 +38,7 @@ class _Run:
     sizes: dict
     status: str
     result: object  # the outputs, or the message
+    excuses: object
 
     @property
     def feeds(self):
@@ -44,7 +52,7 @@ class _Run:
                 trial.tally["outside the symbolic report's assumptions"] += 1
             elif fault := self._after_success(report) if self.status == "ran" else self._after_failure(report):
                 break
-        if fault is None and is_fixed and self.status == "ran" and not trial.is_random:
+        if fault is None and is_fixed and self.status == "ran" and not trial.is_random and not trial.target:
             fault = self._after_own_run()
         if fault is not None and (fault := self._unless_excused(fault, report)):
             yield fault._replace(sizes=trial.case.sizes[0] | self.sizes)
@@ -98,10 +106,10 @@ class _Run:
     def _unless_excused(self, fault, report):
         """A fault is excused only if some node, on the operands that it really gets, shows a known departure."""
         if excuse := departure_in_message(fault.detail) if self.status != "ran" else None:
-            return self._excused(f"departure {excuse}")
+            return self._departed(excuse, fault)
         steps = steps_of(self.trial.case, self.sizes, self.runtime)
         if self.status == "rejected" and (excuse := departure_on_loading(self.result, self.trial.inner_values, steps)):
-            return self._excused(f"departure {excuse}")
+            return self._departed(excuse, fault)
         passed = ("agreed",) if fault.aspect in ("result", "element", "bounds") else ("agreed", "values")
         first = next((step for step in steps if step.aspect not in passed), None)
         suspects = [first] if first else []
@@ -110,9 +118,9 @@ class _Run:
         if first is None and fault.aspect == "shape":  # inference may know a shape that neither run could
             suspects = [attrs.evolve(step, aspect="shape") for step in steps if fault.value in step.node.output]
         if excuse := next(filter(None, map(departure_at, suspects)), None):
-            return self._excused(f"departure {excuse}")
+            return self._departed(excuse, fault)
         if first is None:
-            return self._excused(f"departure {ROUNDING}") if self._is_from_rounding(fault, report, steps) else fault
+            return self._departed(ROUNDING, fault) if self._is_from_rounding(fault, report, steps) else fault
         if first.aspect == "both failed":  # the runtime may name a later node, since it runs them in its own order
             claim = answer_of(report, self.sizes, self.feeds)
             is_listed = self.status != "ran" and original(first.node.output[0]) in claim.values
@@ -128,6 +136,11 @@ class _Run:
         return isinstance(ours, dict) and not Sizes(self.sizes).disagreement(
             report.values[fault.value], plain(ours[fault.value])
         )
+
+    def _departed(self, name, fault):
+        if self.excuses is None or name in self.excuses:
+            return self._excused(f"departure {name}")
+        return fault._replace(aspect=f"{fault.aspect} by {name}")
 
     def _excused(self, why):
         self.trial.tally[why] += 1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .....abstract import Abstract, AbstractSequence, AbstractTensor, Cond, all_of, any_of, dtypes, eq, negate
+from .....abstract import Abstract, AbstractSequence, AbstractTensor, Cond, Expr, all_of, any_of, dtypes, eq, ne, negate
 from .....checks import At, CheckAndConvert
 from .....graph import Scan
 from ..departures import gap, leniency, refusal
@@ -26,7 +26,7 @@ def has_an_empty_input(use: Use) -> Cond:
     return any_of(*map(_is_empty, use.inputs))
 
 
-@leniency("nothing-to-compute", "Gather GatherND", _OF_SHAPES)
+@leniency("nothing-to-compute", "Gather GatherND com.microsoft.GatherND", _OF_SHAPES)
 def gathers_nothing(use: Use) -> Cond:
     return has_an_empty_input(use)
 
@@ -36,6 +36,26 @@ def gathers_nothing(use: Use) -> Cond:
 )
 def works_on_nothing(use: Use) -> Cond:
     return _is_empty(use.inputs[0])
+
+
+@leniency("nothing-to-compute", "MaxPool AveragePool LpPool", "window-too-large")
+def has_no_batch(use: Use) -> Cond:
+    return use.tensor(0).ndim > 0 and eq(use.tensor(0).shape[0], 0)
+
+
+@gap("no-turns", "Loop", "at least one turn, from which to take the shape of its slices")
+def stacks_nothing(use: Use) -> Cond:
+    stacked = (x for x in use.outputs[len(use.inputs) - 2 :] if isinstance(x, AbstractTensor) and (x.rank or 0) > 1)
+    return any_of(*(eq(x.shape[0], 0) for x in stacked))
+
+
+@refusal("nothing-divided-by-zero", "Div Mod")
+def no_zero_divisor(check: CheckAndConvert, use: Use) -> None:
+    divisor = use.tensor(1)
+    for index, element in enumerate(divisor.elements or ()) if not divisor.dtype.is_float else ():
+        if isinstance(element, int | Expr):
+            needs = "a divisor other than 0, even for an empty result"
+            check.require(ne(element, 0), "target-run", needs, at=[At(divisor, index, "element")])
 
 
 @gap("fails-on-nothing", _ERRATIC, "inputs that are not empty")

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import attrs
 
-from .....abstract import Abstract, AbstractTensor, Cond, Element, ne
+from .....abstract import Abstract, AbstractTensor, Cond, Element, any_of, ne
 from .....checks import CheckAndConvert
-from ..departures import leniency, reading, refusal
+from ..departures import gap, leniency, reading, refusal
 from ..kernels import Use
 
 _LARGEST_ENDS = (2**31 - 1, 2**63 - 1)
@@ -49,9 +49,15 @@ def indices_with_an_axis(check: CheckAndConvert, use: Use) -> None:
     check.require(use.tensor(0).ndim > 0, "target-run", "`indices` to have rank 1 or more")
 
 
+@gap("clash-on-loading", "PRelu", "a slope that does not enlarge its input")
+def is_enlarged_by_its_slope(use: Use) -> Cond:
+    x, y = use.tensor(0), use.result
+    return x.ndim != y.ndim or any_of(*map(ne, x.shape, y.shape))
+
+
 @leniency("repeated-batch", "GatherND", "dim-mismatch")
 def has_batch_axes(use: Use) -> Cond:
-    return bool(use.node.get("batch_dims", 0)) and _surely_differ(use, 0, 1)
+    return bool(use.node.get("batch_dims", 0)) and _batches_differ(use)
 
 
 @leniency("first-of-many", "SequenceAt SequenceInsert SequenceErase NonMaxSuppression SplitToSequence", "rank-mismatch")
@@ -63,7 +69,7 @@ def has_several_for_one(use: Use) -> Cond:
 @leniency("fewer-labels", _LOSSES, "dim-mismatch")
 @leniency("label-from-the-end", _LOSSES, "index-out-of-range")
 def is_expanded_into_gathers(use: Use) -> Cond:
-    return all(x.shape.static is not None for x in use.inputs if isinstance(x, AbstractTensor))
+    return True
 
 
 @leniency("axis-of-a-scalar", _REDUCTIONS, "axis-out-of-range rank-mismatch")
@@ -71,11 +77,11 @@ def reduces_a_scalar(use: Use) -> Cond:
     return use.tensor(0).rank == 0
 
 
-@leniency("one-size-for-all", "CenterCropPad", "dim-mismatch")
+@leniency("one-size-for-all", "CenterCropPad", "dim-mismatch invalid-value")
 def has_one_size(use: Use) -> Cond:
     return use.tensor(1).shape.static == (1,)
 
 
-def _surely_differ(use: Use, first: int, second: int) -> Cond:
-    a, b = use.tensor(first), use.tensor(second)
+def _batches_differ(use: Use) -> Cond:
+    a, b = use.tensor(0), use.tensor(1)
     return bool(a.ndim and b.ndim) and ne(a.shape[0], b.shape[0])
