@@ -24,7 +24,7 @@ def check_for_target(setting: Setting, target: str, check: Callable[[Setting], C
     checked = check(setting)
     if checked.conclusion.verdict is Verdict.INVALID:
         return checked
-    loaded = with_loading(setting, runtime, checked.analysis.scope)
+    loaded = with_loading(setting, runtime, checked.analysis)
     return checked if loaded is None else check(loaded)
 
 

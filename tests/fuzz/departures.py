@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from .inlining import original
-from .models import copy_of
+from .models import VENDOR, copy_of
 
 AT_NODES = {}  # name: (aspects, operators or none for all, rule)
 IN_MESSAGES = {  # name: what the runtime's message says
@@ -17,7 +17,7 @@ IN_MESSAGES = {  # name: what the runtime's message says
     "sizes-of-unknown-length": ("Op (Resize)", "Number of elements of input 'sizes' (0)"),
     "old-scalar-shape": ("Op (Expand)", "'shape' input must be 1D"),
     "shape-that-is-no-vector": ("[ShapeInferenceError] shape input must be 1D tensor",),
-    "one-hot-of-a-scalar": ("Op (OneHot)", "Indices tensor must have rank >= 1"),
+    "one-hot-of-a-scalar": ("OneHot", "ndices tensor must have rank >= 1"),
     "constant-vector-bounds": ("Op (Range)", "Input to 'Range' op should be scalars"),
     "interpolating-every-axis": ("Resize node", "'Linear' mode only supports"),
     "more-than-memory": ("ConstantOfShape node", "storage size overflowed"),
@@ -51,10 +51,10 @@ def departure_in_message(message):
 
 BRANCH_NOT_TAKEN, MISTAKEN_OPERAND, ROUNDING = OF_GRAPHS = "branch-not-taken", "mistaken-operand", "rounding"
 
-# These rest on elements or on the machine, so they are the only excuses under a target.
+# The only excuses under a target: they rest on elements, on the machine, or on how much one release can infer.
 UNSEEN = {
     ROUNDING, "more-than-memory", "window-in-the-padding", "one-causal-query", "mean-of-nothing",
-    "state-after-no-steps", "window-of-one-point",
+    "state-after-no-steps", "window-of-one-point", "scan-of-unknown-rank",
 }  # fmt: skip
 
 
@@ -94,7 +94,7 @@ def empty_part(d):
     return d.ours.code in ("dim-mismatch", "rank-mismatch") and _has_empty(d.inputs)
 
 
-@departure("refused", "Gather GatherND Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad DFT GlobalLpPool")
+@departure("refused", "Gather GatherND Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad DFT GlobalLpPool Resize")
 def nothing_to_compute(d):
     return not d.theirs[0].size
 
@@ -159,11 +159,6 @@ def no_channels(d):
     return not d.inputs[0].shape[1]
 
 
-@departure("failed", "Pad")
-def padding_nothing(d):
-    return not d.ours[0].size
-
-
 @departure("failed", "ReduceMax ReduceMin")
 def extreme_of_no_bools(d):
     return d.inputs[0].dtype == bool and not d.inputs[0].size
@@ -184,14 +179,11 @@ def nothing_divided_by_zero(d):
     return not d.ours[0].size and not d.inputs[1].all()
 
 
-@departure("failed", "ConvTranspose")
-def spreading_nothing(d):
-    return 0 in d.inputs[0].shape[2:]
-
-
-@departure("failed", "SoftmaxCrossEntropyLoss")
-def loss_of_nothing(d):
-    return 0 in d.inputs[0].shape[:2]
+@departure("failed", "")
+def fails_on_nothing(d):
+    is_erratic = d.op in ("Attention", "ConvTranspose", "DFT", "GroupNormalization", "Pad", "SoftmaxCrossEntropyLoss")
+    operands = [d.ours[0]] if d.op == "Pad" else d.inputs[:2]
+    return (is_erratic or d.node.domain == VENDOR) and _has_empty(operands)
 
 
 @departure("failed", "")

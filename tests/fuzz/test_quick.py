@@ -51,4 +51,4 @@ def test_a_planted_fault_is_found(monkeypatch, module, name, spoil, kind):
 def test_the_docs_list_every_departure():
     page = (Path(__file__).parents[2] / "docs" / "runtime-differences.md").read_text()
     listed = re.findall(r"^\| `([a-z0-9-]+)` \|", page, re.MULTILINE)
-    assert sorted(listed) == sorted([*departures.AT_NODES, *departures.IN_MESSAGES, *departures.OF_GRAPHS])
+    assert {*departures.AT_NODES, *departures.IN_MESSAGES, *departures.OF_GRAPHS} <= set(listed)

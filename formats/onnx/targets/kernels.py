@@ -60,15 +60,19 @@ def _tensor(value: Abstract | None) -> AbstractTensor:
 
 def without_kernel(runtime: Runtime, use: Use) -> Use | None:
     """The node, or a node of the function that the runtime would put in its place, for which there is no kernel."""
-    operator = use.operator_in(runtime)
-    if operator is None:
+    if use.operator_in(runtime) is None:
         return use
-    if _is_constant(use.operation) or any(has_kernel(operator, types) for types in _attempts(use, operator)):
+    if _is_constant(use.operation) or has_own_kernel(runtime, use):
         return None
     steps = expanded(use.operation, use.inputs)
     if steps is None:
         return use
     return next(filter(None, (without_kernel(runtime, Use(*step)) for step in steps)), None)
+
+
+def has_own_kernel(runtime: Runtime, use: Use) -> bool:
+    operator = use.operator_in(runtime)
+    return operator is not None and any(has_kernel(operator, types) for types in _attempts(use, operator))
 
 
 def has_kernel(operator: Operator, types: Sequence[str | None]) -> bool:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import attrs
 import onnx
-from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper
+from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper
 
 from ....graph import Declared
 from ..types import read_declared
@@ -35,18 +35,23 @@ _KNOWN = (
     ("Incompatible dimensions", "clash-on-loading", _EVEN_IF_DEAD),
     ("must be 1 instead of", "clash-on-loading", _EVEN_IF_DEAD),
 )
+# Words of those that no release gives: it can read data files, and its STFT takes what exporters write.
+_NOT_SHARED = "external", "(signal) must have rank 3"
 
 
 class Objection(NamedTuple):
     node: NodeProto
     message: str
-    departure: str | None
+    departure: str | None  # None if it is not sure that the runtime objects
     advice: str | None
 
 
-def objections(model: ModelProto) -> Iterator[Objection]:
-    """Declarations are left out, since the runtime only warns of those that it cannot merge."""
-    copy, originals = _without_weights(model), _Originals()
+def objections(model: ModelProto, vendor_results: Mapping[str, TypeProto]) -> Iterator[Objection]:
+    """Declarations are left out, since the runtime only warns of those that it cannot merge.
+
+    ONNX has no inference for vendors' operators, so their results are given. The runtime may know less of those.
+    """
+    copy, originals = _without_weights(model), _Originals(vendor_results)
     originals.prepare(copy.graph, {})
     for function in copy.functions:
         originals.number(function.node, {})
@@ -54,9 +59,10 @@ def objections(model: ModelProto) -> Iterator[Objection]:
         inferred = onnx.shape_inference.infer_shapes(copy, strict_mode=True)
     except _ONNX_ERRORS as error:
         # What follows the first error may come from the types that it left unknown.
-        if (found := _ERROR.search(str(error))) and "external" not in found[2]:
-            known = (each for each in _KNOWN if each[0] in found[2])
-            yield Objection(originals.nodes[int(found[1])], found[2].strip(), *next(known, ("", None, None))[1:])
+        if (found := _ERROR.search(str(error))) and not any(words in found[2] for words in _NOT_SHARED):
+            _, departure, advice = next((each for each in _KNOWN if each[0] in found[2]), ("", None, None))
+            is_sure = not vendor_results
+            yield Objection(originals.nodes[int(found[1])], found[2].strip(), departure if is_sure else None, advice)
         return
     for node in _nodes_in(inferred.graph.node):
         for output in _graphs_of(node)[0].output if node.op_type == "Scan" else ():
@@ -70,17 +76,22 @@ def objections(model: ModelProto) -> Iterator[Objection]:
 class _Originals:
     """What `prepare` takes out of a copy."""
 
+    vendor_results: Mapping[str, TypeProto]
     nodes: list[NodeProto] = attrs.Factory(list)  # by the number that each has for a name in the copy
     shaped: set[str] = attrs.Factory(set)  # the outputs that declare a shape
 
     def prepare(self, graph: GraphProto, outer: Mapping[str, TensorProto]) -> None:
         """ONNX's inference reads no constant of an outer graph, and the runtime does, so each graph gets copies."""
         del graph.value_info[:]
+        for index, node in reversed(list(enumerate(graph.node))):
+            if given := [name for name in node.output if name in self.vendor_results and node.domain]:
+                graph.value_info.extend(helper.make_value_info(name, self.vendor_results[name]) for name in given)
+                del graph.node[index]
         for output in graph.output:
             if output.type.tensor_type.HasField("shape"):
                 self.shaped.add(output.name)
             output.ClearField("type")
-        own = {each.name for each in (*graph.input, *graph.initializer)}
+        own = {each.name for each in graph.input} | {each.name for each in graph.initializer}
         constants = {name: tensor for name, tensor in outer.items() if name not in own}
         for name in sorted(constants.keys() & {name for node in graph.node for name in node.input}):
             graph.initializer.append(constants[name])

@@ -10,13 +10,14 @@ import attrs
 
 from ....abstract import UNKNOWN, Abstract, Cond, Predicate, negate, on_inputs_only
 from ....abstract.shape import UnknownRankError
+from ....abstract.symbolic.predicates import disjuncts
 from ....checks import AbortRule, CheckAndConvert, Severity
 from ....graph.ir import Rule
 from ..source import OnnxOperation
 from ..table import is_users
 from . import forms
 from .departures import Gap, Guard, Leniency, Reading, Refusal, departures_of
-from .kernels import Use, without_kernel
+from .kernels import Use, has_own_kernel, without_kernel
 from .missing_kernels import report_missing_kernel
 from .runtime import Runtime
 from .type_names import type_name
@@ -61,7 +62,7 @@ class RuntimeRule:
         if not any(each.is_error and each.code in _FAULTS_OF_TYPE for each in check.diagnostics):
             self._check_kernel(check, use)
         for each in departures_of(Refusal, self.operation, self.runtime):
-            if not check.failed:
+            if not check.failed and has_own_kernel(self.runtime, use):  # a function body has no such limits
                 self._check_form(check, use, each)
 
     def _check_kernel(self, check: CheckAndConvert, use: Use) -> None:
@@ -105,7 +106,7 @@ class RuntimeRule:
             return False
         # A condition on sizes that the data decides is only listed as unchecked, which claims nothing.
         is_open = any(each.code in leniency.codes and on_inputs_only(each.cond) for each in trial.requirements)
-        if not (errors or (is_open and on_inputs_only(guard))) or check.prove_or_assume(negate(guard)):
+        if not (errors or (is_open and on_inputs_only(guard))) or _is_ruled_out(check, guard):
             return False
         advice = f"{self.runtime} may skip this check, and compute something that is not specified"
         check.operands = trial.operands
@@ -116,9 +117,9 @@ class RuntimeRule:
     def _is_in_a_gap(self, check: CheckAndConvert, use: Use) -> bool:
         for each in departures_of(Gap, self.operation, self.runtime):
             guard = _guarded(each.guard, use)
-            if check.prove_or_assume(negate(guard)):
+            if _is_ruled_out(check, guard):
                 continue
-            if isinstance(guard, Predicate) and not check.proves(guard):
+            if isinstance(guard, Predicate) and not on_inputs_only(guard):
                 check.skip("{} in {}", each.needs, self.runtime, on=[symbol.dim for symbol in guard.symbols])
                 continue
             check.cannot_check(f"{self.runtime} follows the specification only with {each.needs}")
@@ -139,6 +140,11 @@ def gives_other_shapes(runtime: Runtime, use: Use) -> bool:
     """Whether the runtime may compute results of other shapes than the specified ones."""
     gaps = (each for each in departures_of(Gap, use.operation, runtime) if each.departure in forms.OF_SHAPES)
     return as_read(runtime, use) is not None or any(_guarded(each.guard, use) is not False for each in gaps)
+
+
+def _is_ruled_out(check: CheckAndConvert, guard: Cond) -> bool:
+    """If need be, by assuming that the inputs are not empty."""
+    return all(check.prove_or_assume(negate(case)) for case in disjuncts(guard))
 
 
 def _guarded(guard: Guard, use: Use) -> Cond:

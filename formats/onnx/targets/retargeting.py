@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import attrs
+from onnx import TypeProto
 
-from ....abstract import Abstract
+from ....abstract import Abstract, AbstractTensor
 from ....checks import CheckAndConvert, Diagnostic, Severity
 from ....graph import Graph, Operation
-from ....graph.inference.scope import Scope
+from ....graph.inference.analysis import Analysis
 from ....graph.inference.setting import Setting
 from ..reader import read_model
 from ..source import OnnxGraph, OnnxOperation
+from ..table import MICROSOFT
+from ..types import encode_type, has_element_type
 from .buffers import buffer_demands
 from .demands import Demand
 from .departures import Tolerance, departures_of
@@ -39,16 +42,32 @@ def retargeted(setting: Setting, runtime: Runtime) -> Setting:
     return attrs.evolve(setting, graph=changed)
 
 
-def with_loading(setting: Setting, runtime: Runtime, scope: Scope) -> Setting | None:
+def with_loading(setting: Setting, runtime: Runtime, analysis: Analysis) -> Setting | None:
     """A retargeted setting with what follows from the runtime's own inference, if anything does.
 
-    `scope` is that of its check, which must have found no error: ONNX's inference is not safe on every graph.
+    `analysis` is that of its check, which must have found no error: ONNX's inference is not safe on every graph.
     """
     graph = setting.graph
     assert isinstance(graph, OnnxGraph)
-    refused = [_objecting(runtime, each) for each in objections(graph.model)]
-    demands = refused or buffer_demands(runtime, scope)
+    refused = [_objecting(runtime, each) for each in objections(graph.model, _vendor_results(analysis))]
+    demands = refused or buffer_demands(runtime, analysis.scope)
     return attrs.evolve(setting, graph=attrs.evolve(graph, nodes=[*graph.nodes, *demands])) if demands else None
+
+
+def _vendor_results(analysis: Analysis) -> dict[str, TypeProto]:
+    """Without the sizes that only this check knows, because the caller gave them."""
+    as_declared = not analysis.setting.fixed and not analysis.setting.inputs
+    results: dict[str, TypeProto] = {}
+    for scope in analysis.scopes():
+        for node in scope.graph.nodes:
+            is_vendors = isinstance(node.operation, OnnxOperation) and node.operation.domain.startswith(MICROSOFT)
+            for name in node.outputs if is_vendors else ():
+                if isinstance(x := scope.values[name], AbstractTensor) and has_element_type(x):
+                    dims = (
+                        [dim if isinstance(dim, int) and as_declared else None for dim in x.shape] if x.rank else None
+                    )
+                    results[name] = TypeProto.FromString(encode_type(AbstractTensor(dims, x.dtype)))
+    return results
 
 
 def _objecting(runtime: Runtime, objection: Objection) -> Demand:

@@ -5,11 +5,14 @@ from __future__ import annotations
 from .....abstract import Abstract, AbstractSequence, AbstractTensor, Cond, Expr, all_of, any_of, dtypes, eq, ne, negate
 from .....checks import At, CheckAndConvert
 from .....graph import Scan
+from ...operators import known_operators
+from ...table import MICROSOFT
 from ..departures import gap, leniency, refusal
 from ..kernels import Use
 
 _OF_SHAPES = "dim-mismatch rank-mismatch axis-out-of-range index-out-of-range element-count not-divisible invalid-value"
 _POOLING = "MaxPool AveragePool LpPool GlobalAveragePool GlobalMaxPool GlobalLpPool"
+_VENDORS = " ".join(f"{domain}.{name}" for domain, name in known_operators() if domain == MICROSOFT)
 _ERRATIC = "Attention ConvTranspose GroupNormalization SoftmaxCrossEntropyLoss"
 
 
@@ -43,6 +46,11 @@ def has_no_batch(use: Use) -> Cond:
     return use.tensor(0).ndim > 0 and eq(use.tensor(0).shape[0], 0)
 
 
+@leniency("nothing-to-compute", "CenterCropPad", "invalid-value")
+def crops_to_nothing(use: Use) -> Cond:
+    return any(isinstance(size, int) and size < 0 for size in use.tensor(1).elements or ())
+
+
 @gap("no-turns", "Loop", "at least one turn, from which to take the shape of its slices")
 def stacks_nothing(use: Use) -> Cond:
     stacked = (x for x in use.outputs[len(use.inputs) - 2 :] if isinstance(x, AbstractTensor) and (x.rank or 0) > 1)
@@ -61,6 +69,11 @@ def no_zero_divisor(check: CheckAndConvert, use: Use) -> None:
 @gap("fails-on-nothing", _ERRATIC, "inputs that are not empty")
 def may_fail_on_nothing(use: Use) -> Cond:
     return any_of(*map(_is_empty, use.inputs[:2]))
+
+
+@gap("fails-on-nothing", _VENDORS, "an input that is not empty")
+def has_nothing_to_work_on(use: Use) -> Cond:
+    return works_on_nothing(use)
 
 
 @gap("fails-on-nothing", "Pad", "a result that is not empty")

@@ -1,0 +1,18 @@
+"""Fourier transforms."""
+
+from __future__ import annotations
+
+from .....abstract import Cond
+from .....checks import CheckAndConvert
+from ..departures import gap, refusal
+from ..kernels import Use
+
+
+@refusal("inverse-of-one-side", "DFT", "rebuild the whole spectrum, and leave `onesided` at 0")
+def whole_spectrum_to_invert(check: CheckAndConvert, use: Use) -> None:
+    check.require(not inverts_one_side(use), "target-load", "`inverse` and `onesided` not to be both set")
+
+
+@gap("inverse-to-one-side", "DFT", "`inverse` and `onesided` not both set")
+def inverts_one_side(use: Use) -> Cond:
+    return use.node.flag("inverse") and use.node.flag("onesided")
