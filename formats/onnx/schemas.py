@@ -122,8 +122,11 @@ class Schema:
     def check_dtypes(self, check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
         given = tuple([value.dtype if isinstance(value, AbstractTensor) else _container(value) for value in inputs])
         if given not in self._accepted:
-            self._check_dtypes(check, inputs)
-            if not check.failed and len(given) <= len(self._inputs) + 4:  # a long variadic list would seldom repeat
+            strict = CheckAndConvert()  # the given check may be one that takes everything on trust
+            self._check_dtypes(strict, inputs)
+            if strict.failed:
+                self._check_dtypes(check, inputs)
+            elif len(given) <= len(self._inputs) + 4:  # a long variadic list would seldom repeat
                 self._accepted.add(given)
 
     def _check_dtypes(self, check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:

@@ -49,6 +49,8 @@ def gather(op: Gather, x: np.ndarray, indices: np.ndarray | None) -> Any:
     indices = op.stored_indices() if indices is None else indices
     if op.batch_dims:
         return _gather_batches(op, x, indices)
+    if not x.size:  # NumPy looks at no index then
+        checked(op, indices, op.axis % x.ndim, x.shape[op.axis])
     try:
         picked = x.take(indices, op.axis)
     except IndexError:

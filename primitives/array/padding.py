@@ -93,7 +93,13 @@ class PadND(Primitive):
         borders = self._borders(check, x, pads, axes)
         if borders is None:
             return Shape([check.data_size() for _ in x.shape])
-        return Shape([self._length(check, x, axis, pads, *borders.get(axis, (0, 0))) for axis in range(x.ndim)])
+        result = Shape([self._length(check, x, axis, pads, *borders.get(axis, (0, 0))) for axis in range(x.ndim)])
+        padded = [axis for axis, border in borders.items() if border != (0, 0)]
+        if self.mode not in FILLING_MODES and len(padded) > 1 and not check.failed:
+            # The requirement on each axis lapses if another is empty, which must not let both of them grow.
+            has_elements = check.unless_empty(result, all_of(*(x.shape[axis] >= 1 for axis in padded)))
+            check.require(has_elements, "invalid-value", "an element to copy in mode {}", self.mode, at=[At(x)])
+        return result
 
     def _length(
         self, check: CheckAndConvert, x: AbstractTensor, axis: int, pads: AbstractTensor, *border: Dim | None

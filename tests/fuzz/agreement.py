@@ -126,7 +126,7 @@ def _compiled(condition):
 
 def holds(condition, sizes):
     """Evaluates the text that a user is given."""
-    return eval(_compiled(condition), {"__builtins__": {"min": min, "max": max}}, sizes)
+    return eval(_compiled(condition), {"__builtins__": {"min": min, "max": max, "int": int}}, sizes)
 
 
 def is_met(condition, feeds, sizes):

@@ -73,6 +73,7 @@ class DataFlow:
         self._case, self._nodes = case, None
         self.elements = set()  # the values whose elements rest on data
         self.shapes = set()  # those whose shapes do
+        self._run_by_data = set()  # the values of the nodes for which the data decides whether they run
 
     def _trace(self):
         case = self._case
@@ -92,7 +93,7 @@ class DataFlow:
 
     def _can_break(self, node):
         results = [name for graph in subgraphs(node) for name in _names(graph.output)]
-        if self._is_sized_by_data(node) or not self.shapes.isdisjoint(results):
+        if self._is_sized_by_data(node) or node.output[0] in self._run_by_data or not self.shapes.isdisjoint(results):
             return True
         return not self.elements.isdisjoint(_inputs(node, _BOUNDED))
 
@@ -129,6 +130,7 @@ class DataFlow:
                 self._pass(_names(graph.output), node.output)
             if node.input[0] in self.elements:
                 self._decide(node.output)
+                self._run_by_data.update(each.output[0] for graph in subgraphs(node) for each in walk(graph.node))
             return
         (body,) = subgraphs(node)
         operands, inputs, results = list(node.input), _names(body.input), _names(body.output)
@@ -146,4 +148,5 @@ class DataFlow:
         self._pass(results, node.output)
         if is_count_open:  # then the data decides which turns there are
             self.elements.update(counter)
+            self._run_by_data.update(each.output[0] for each in walk(body.node))
             self._decide([*inputs[:carried], *node.output])

@@ -54,13 +54,13 @@ BRANCH_NOT_TAKEN, MISTAKEN_OPERAND, ROUNDING = OF_GRAPHS = "branch-not-taken", "
 # The only excuses under a target: they rest on elements, on the machine, or on how much one release can infer.
 UNSEEN = {
     ROUNDING, "more-than-memory", "window-in-the-padding", "one-causal-query", "mean-of-nothing",
-    "state-after-no-steps", "window-of-one-point", "scan-of-unknown-rank",
+    "sum-of-nothing",    "state-after-no-steps", "window-of-one-point", "scan-of-unknown-rank",
 }  # fmt: skip
 
 
 def departure_on_loading(message, inner_values, steps):
     """Why loading found a clash of shapes at a node: it does not run, or the clash is not in its real operands."""
-    named = re.findall(r"(v\d+)\w*\)(?: Op \(\w+\)|:) \[ShapeInferenceError\] (?!Inference error)", message)
+    named = re.findall(r"(v\d+)\w*(?:\) Op \(\w+\)|\):|) \[ShapeInferenceError\] (?!Inference error)", message)
     if not named:
         return None
     own = [step for step in steps if original(step.node.output[0]) == named[0]]
@@ -131,6 +131,11 @@ def axis_of_a_scalar(d):
     return d.ours.code == "axis-out-of-range" and not d.inputs[0].ndim
 
 
+@departure("refused", "STFT")
+def window_as_a_column(d):
+    return d.ours.code == "rank-mismatch" and d.inputs[2] is not None and d.inputs[2].ndim > 1
+
+
 @departure("refused", "CenterCropPad")
 def one_size_for_all(d):
     return d.ours.code == "dim-mismatch" and d.inputs[1].size == 1
@@ -181,9 +186,10 @@ def nothing_divided_by_zero(d):
 
 @departure("failed", "")
 def fails_on_nothing(d):
-    is_erratic = d.op in ("Attention", "ConvTranspose", "DFT", "GroupNormalization", "Pad", "SoftmaxCrossEntropyLoss")
-    operands = [d.ours[0]] if d.op == "Pad" else d.inputs[:2]
-    return (is_erratic or d.node.domain == VENDOR) and _has_empty(operands)
+    if d.op in ("AffineGrid", "Pad"):
+        return not d.ours[0].size
+    is_erratic = d.op in ("Attention", "ConvTranspose", "DFT", "GroupNormalization", "SoftmaxCrossEntropyLoss")
+    return (is_erratic or d.node.domain == VENDOR) and _has_empty(d.inputs[:2])
 
 
 @departure("failed", "")
@@ -244,9 +250,14 @@ def one_causal_query(d):
     return has_past and d.attributes.get("is_causal") and d.inputs[0].shape[-2] == 1 < d.inputs[1].shape[-2]
 
 
-@departure("values", "ReduceMean")
+@departure("values", "ReduceMean NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss")
 def mean_of_nothing(d):
     return not d.inputs[0].size
+
+
+@departure("values", "MatMulInteger")
+def sum_of_nothing(d):
+    return not d.inputs[0].shape[-1]
 
 
 @departure("values", "RNN GRU LSTM")

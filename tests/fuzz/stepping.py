@@ -90,7 +90,7 @@ class Stepper:
             case "SequenceMap", [list() as items, *others]:
                 columns = [each if isinstance(each, list) else [each] * len(items) for each in others]
                 all(call("body", *row) for row in zip(items, *columns, strict=False))
-            case "Loop", [count, goes_on, *state]:
+            case "Loop", [count, goes_on, *state] if count.size == 1:
                 for turn in range(count.item()):
                     if not goes_on.all() or not (results := call("body", np.array(turn), goes_on, *state)):
                         break

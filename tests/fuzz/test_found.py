@@ -191,3 +191,23 @@ def test_a_float_of_a_range_is_unknown_if_the_way_of_rounding_decides_it():
 def test_an_empty_range_of_floats_can_be_a_divisor():
     report = check("float[1] x", "r = Range(1.0, 1.0, 1.0)  y = Div(1.0, r)")
     assert (report.verdict, codes(report)) == ("valid", [])
+
+
+def test_two_empty_axes_cannot_both_grow_by_copying():
+    padded = model("float[n, m] x", 'y = Pad <mode = "edge"> (x, [0, 2, 3, 0])')
+    assert pc.check(padded, dims={"n": 0, "m": 0}).contract.status == "violated"
+    assert pc.check(padded, dims={"n": 1, "m": 1}).contract.status == "holds"
+    with pytest.raises(pc.CheckError):
+        pc.run(padded, [np.zeros((0, 0), np.float32)])
+
+
+def test_a_run_checks_the_indices_into_an_empty_tensor():
+    gather = model("float[n, 3] x, int64[1] at", "y = Gather <axis = 1> (x, at)")
+    with pytest.raises(pc.CheckError, match="7"):
+        pc.run(gather, [np.zeros((0, 3), np.float32), np.array([7])])
+
+
+def test_tracing_an_origin_through_a_refused_dtype_does_not_let_it_pass_later():
+    faulty = model("uint16[n, 3] x, uint16[n, 4] z", "r = Sqrt(x)  y = Concat <axis = 0> (r, z)", opset=13)
+    for _ in range(2):
+        assert "unsupported-dtype" in [each.code for each in pc.check(faulty).errors]

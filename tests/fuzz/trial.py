@@ -66,7 +66,8 @@ def let_off(report):
 
 def answer_of(report, sizes, feeds=None):
     """What a report's own words say, of these feeds or of any."""
-    if not all_hold(report.assumptions, sizes):
+    # At a size of 1, an input may have become a flag, of which `sizes` does not speak.
+    if not report.symbols.keys() <= sizes.keys() or not all_hold(report.assumptions, sizes):
         return Answer()
     broken = [each for each in report.conditions if not holds(each.predicate, sizes)]
     nodes = tuple(original(value) for each in broken for value in each.values)
@@ -78,7 +79,7 @@ def answer_of(report, sizes, feeds=None):
         return Answer(False, nodes, f"it needs {needed[0]}")
     nodes += tuple(original(each.value) for each in report.diagnostics if each.code == "fails-on-some-data")
     is_fragile = bool(nodes or broken)
-    if report.verdict == "undecided":
+    if report.verdict == "undecided" or broken:  # where a condition on the worst data is false, any data may fail
         return Answer(fails_on_some_data=is_fragile)
     open_nodes = (*left_to_the_data(report, sizes, feeds), *nodes, *(let_off(report) if feeds is None else ()))
     return Answer(True, open_nodes, fails_on_some_data=is_fragile)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ....abstract import Abstract, AbstractTensor, dtypes
 from ....checks import AbortRule
+from ..schemas import Form, find_schema
 from ..source import OnnxOperation
 from ..table import OnnxNode
 from .expansion import expanded
@@ -68,6 +69,17 @@ def without_kernel(runtime: Runtime, use: Use) -> Use | None:
     if steps is None:
         return use
     return next(filter(None, (without_kernel(runtime, Use(*step)) for step in steps)), None)
+
+
+def misfit_in_older_form(runtime: Runtime, use: Use) -> str | None:
+    """ONNX has added versions of operators to opsets that were released already. A release may have the one before."""
+    operation, operator = use.operation, use.operator_in(runtime)
+    if operator is None or operation.node is None or operator.since >= operation.node.version:
+        return None
+    older = find_schema(operation.domain, operation.name, operator.since)
+    types = {name: each.type for name, each in operation.attributes.items()}
+    misfit = older and older.misfit(Form(types, operation.node.inputs, operation.node.outputs))
+    return misfit[1] if misfit else None
 
 
 def has_own_kernel(runtime: Runtime, use: Use) -> bool:

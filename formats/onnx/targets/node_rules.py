@@ -17,7 +17,7 @@ from ..source import OnnxOperation
 from ..table import is_users
 from . import forms
 from .departures import Gap, Guard, Leniency, Reading, Refusal, departures_of
-from .kernels import Use, has_own_kernel, without_kernel
+from .kernels import Use, has_own_kernel, misfit_in_older_form, without_kernel
 from .missing_kernels import report_missing_kernel
 from .runtime import Runtime
 from .type_names import type_name
@@ -71,6 +71,9 @@ class RuntimeRule:
             return  # whoever wrote its rule has a library of custom operators to run it
         if operation.action is None and check.failed:
             return  # no opset has it, which has been said
+        if misfit := misfit_in_older_form(self.runtime, use):
+            check.report("target-load", f"{operation.name} in {self.runtime} {misfit}", help="use a later release")
+            return
         types = tuple(None if value is None else type_name(value) or "" for value in (*use.inputs, *use.outputs))
         if types not in self._lacking:
             self._lacking[types] = without_kernel(self.runtime, use)

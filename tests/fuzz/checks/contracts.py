@@ -121,7 +121,9 @@ def _faults_if_held(trial, terms, report, points):
             granted.append(condition.predicate)
     claim = Answer(True, left_to_the_data(report) + let_off(report))
     for answer, sizes in _answers(trial, [each for each in points if all_hold(granted, each)], suspected=False):
-        if claim.is_refuted_by(answer) or answer.fails_on_some_data:
+        # A check at fixed sizes may find the worst data for a node that the contract's report lists as unchecked.
+        is_fragile = answer.fails_on_some_data and not report.unchecked
+        if claim.is_refuted_by(answer) or is_fragile:
             yield trial.fault(
                 "contract holds and a size fails", next(iter(answer.values), None), f"{terms}, at {sizes}: {answer.why}"
             )

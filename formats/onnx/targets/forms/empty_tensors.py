@@ -76,6 +76,11 @@ def has_nothing_to_work_on(use: Use) -> Cond:
     return works_on_nothing(use)
 
 
+@gap("fails-on-nothing", "AffineGrid", "a result that is not empty")
+def makes_nothing(use: Use) -> Cond:
+    return _is_empty(use.result)
+
+
 @gap("fails-on-nothing", "Pad", "a result that is not empty")
 def copies_into_nothing(use: Use) -> Cond:
     return use.node.get("mode", "constant") != "constant" and _is_empty(use.result)

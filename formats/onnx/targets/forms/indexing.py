@@ -72,6 +72,11 @@ def is_expanded_into_gathers(use: Use) -> Cond:
     return True
 
 
+@leniency("window-as-a-column", "STFT", "rank-mismatch")
+def has_a_window_of_more_axes(use: Use) -> Cond:
+    return use.tensor(2).ndim > 1
+
+
 @leniency("axis-of-a-scalar", _REDUCTIONS, "axis-out-of-range rank-mismatch")
 def reduces_a_scalar(use: Use) -> Cond:
     return use.tensor(0).rank == 0

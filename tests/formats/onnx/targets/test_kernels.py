@@ -139,3 +139,9 @@ def test_an_objection_after_a_vendor_operator_is_only_a_warning():
     made.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
     report = pc.check(made, target=NEWEST)
     assert (report.verdict, report.errors) == ("undecided", ())
+
+
+def test_a_release_may_have_an_older_form_of_an_operator_in_the_same_opset():
+    made = model("float[1,2,t,4] q", "y = Attention <left_window_size = 1> (q, q, q)", opset=25)
+    assert codes(pc.check(made, target="onnxruntime==1.25")) == ["target-load"]
+    assert not pc.check(made, target=NEWEST).errors
