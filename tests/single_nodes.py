@@ -13,7 +13,10 @@ OPSETS = {"": 21, "com.microsoft": 1, "ai.onnx.ml": 3}
 
 @attrs.frozen
 class Input:
-    """A dim is an int, or an expression over the sizes `b` and `s`. So is `value`, which makes it a constant."""
+    """A dim is an int, or an expression over the sizes `b` and `s`. So is `value`, which makes it a constant.
+
+    A tuple as `value` gives each element.
+    """
 
     dtype: str
     dims: tuple
@@ -21,6 +24,8 @@ class Input:
 
     def array(self, sizes):
         shape = [size_of(dim, sizes) for dim in self.dims]
+        if isinstance(self.value, tuple):
+            return np.array([size_of(each, sizes) for each in self.value], self.dtype).reshape(shape)
         if self.value is not None:
             return np.full(shape, size_of(self.value, sizes), self.dtype)
         if self.dtype == "object":

@@ -8,7 +8,7 @@ import attrs
 
 from ...abstract import AbstractTensor, Dim, DType, Shape, all_of, any_of, eq
 from ...checks import At, CheckAndConvert, at_least, is_int
-from ..core.operands import Given, bounded, optional, require_together, required, shape_if_given
+from ..core.operands import Given, at_rank, bounded, optional, require_together, required, shape_if_given
 from ..core.primitive import Primitive
 from ..core.signature import Operand
 from ..nn.quantization import require_scalars, require_scalars_or_vectors
@@ -79,11 +79,11 @@ class ProjectedAttention(Heads):
             keys, capacity = _used_length(check, past_length, cached - length) + length, cached
         elif past_length is not None:
             check.accounts_for(past_length)  # it is not read
-        _check_beams(check, *beams)
+        _check_beams(check, batch, capacity if self.shares_cache else None, keys - length, *beams)
         if mask is not None:
             self._check_mask(check, mask, batch, length, keys)
         check_score_bias(check, score_bias, batch, self.heads, length, keys)
-        return Shape((batch, length, hidden)), Shape((2, batch, self.heads, capacity, head))
+        return Shape((batch, length, hidden)), Shape((2, batch, self.heads, capacity, hidden // self.heads))
 
     def project(
         self, check: CheckAndConvert, x: AbstractTensor, weights: AbstractTensor, bias: Given
@@ -121,30 +121,53 @@ class ProjectedAttention(Heads):
             check.at_least("the size of the mask", shape[2], keys, code="dim-mismatch", at=[At(mask, 2)])
 
 
+class ProjectedAttentionStep(ProjectedAttention):
+    """The same for one new token of each sequence, with a mask that has a row for each."""
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, weights: Any, *rest: Given) -> tuple[Shape, ...]:
+        check.equal(check.rank(x, 3)[1], 1, "numbers of queries and steps", at=[At(x, 1)])
+        return super().infer_shape(check, x, weights, *rest)
+
+    def _check_mask(self, check: CheckAndConvert, mask: AbstractTensor, batch: Dim, length: Dim, keys: Dim) -> None:
+        check.rank(mask, 2)
+        super()._check_mask(check, mask, batch, length, keys)
+
+
+def require_at_most_a_vector(check: CheckAndConvert, x: AbstractTensor) -> None:
+    if x.rank is not None:
+        check.rank(x, 0, 1)
+
+
 def _used_length(check: CheckAndConvert, past_length: Given, room: Dim) -> Dim:
     """How much of a shared cache is filled, which must leave space for the new keys."""
     check.arity("input for the past length, with a shared cache", int(past_length is not None), 1)
     assert past_length is not None
-    if past_length.rank is not None:
-        check.rank(past_length, 0, 1)
+    require_at_most_a_vector(check, past_length)
     used = check.integer(past_length)
     needs = "a past length in [0, {}]", room
     require_span(check, past_length, span_of(past_length), (0, room), needs, [At(past_length)], "invalid-value")
     return check.unknown_size() if check.failed else check.data_size() if used is None else used
 
 
-def _check_beams(check: CheckAndConvert, beams: Given = None, beam_width: Given = None) -> None:
-    """`beams` is [batch, width, capacity], and says which beam each cached key belongs to."""
-    if beam_width is not None:
-        check.accounts_for(beam_width)  # without beams it is not read
+def _check_beams(
+    check: CheckAndConvert, batch: Dim, capacity: Dim | None, used: Dim, beams: Given = None, beam_width: Given = None
+) -> None:
+    """`beams` is [batch / width, width, capacity], and says which beam each of the `used` cached keys belongs to."""
     if beams is None:
+        if beam_width is not None:
+            needs = "a table of beam indices for a beam width above 1"
+            require_span(check, beam_width, span_of(beam_width), (None, 1), (needs,), [At(beam_width)], "invalid-value")
         return
-    width = check.shape(beams, (None, None, None))[1]
-    prove_or_skip(check, beams, (0, width - 1), "beam indices in [0, {}]", width - 1)
+    groups, width, _ = check.shape(beams, (None, None, capacity))
+    check.equal(groups * width, batch, "numbers of beams and sequences", at=[At(beams)])
+    indices, span = ("beam indices in [0, {}]", width - 1), span_of(beams)
+    if span is not None and span.low == span.high and check.proves(used >= 1):  # so one that is read has this value
+        require_span(check, beams, span, (0, width - 1), indices, [At(beams)])
+    else:
+        prove_or_skip(check, beams, (0, width - 1), *indices)
     if beam_width is not None:
-        needs = "a beam width of {}", width
-        at = [At(beam_width), At(beams, 1)]
-        require_span(check, beam_width, span_of(beam_width), (width, width), needs, at, "dim-mismatch")
+        wanted, at = ("a beam width of {}", width), [At(beam_width), At(beams, 1)]
+        require_span(check, beam_width, span_of(beam_width), (width, width), wanted, at, "dim-mismatch")
 
 
 class QuantizedProjectedAttention(ProjectedAttention):
@@ -184,16 +207,22 @@ class MultiHeadAttention(Heads):
 
     def infer_shape(self, check: CheckAndConvert, query: AbstractTensor, *rest: Given) -> tuple[Shape, ...]:
         key, value, bias, mask, score_bias, past_key, past_value, past_length, *beams = rest
-        batch, length, *_ = check.rank(query, 3) if key is not None else check.rank(query, 3, 5)
+        query = at_rank(check, query, 3 if key is not None or self.one_step else 5)
+        batch, length, *_ = query.shape
         if self.one_step:
             check.equal(length, 1, "numbers of queries and steps", at=[At(query, 1)])
         new_keys, head, value_head = self._keys_and_values(check, query, key, value)
+        if self.one_step:
+            check.equal(head, value_head, "head sizes for keys and values", at=[At(value or query)])
         shape_if_given(check, bias, self.heads * (2 * head + value_head))
         require_together(check, "the past keys and values", past_key, past_value)
         keys = capacity = new_keys
         if past_key is not None:
             cached = check.shape(past_key, (batch, self.heads, None, head))[2]
-            shape_if_given(check, past_value, batch, self.heads, cached, value_head)
+            shape_if_given(check, past_value, batch, self.heads, cached, head)
+            if check.decide(eq(head, value_head)) is False:
+                message = f"{check.subject} reads its past values with another head size than they have"
+                check.report("nonstandard", message, [At(value or query), At(past_key, 3)])
             keys = capacity = cached + new_keys
             if self.shares_cache:
                 keys, capacity = _used_length(check, past_length, cached - new_keys) + new_keys, cached
@@ -202,7 +231,8 @@ class MultiHeadAttention(Heads):
         if mask is not None:
             self._check_mask(check, mask, batch, length, keys)
         check_score_bias(check, score_bias, batch, self.heads, length, keys)
-        _check_beams(check, *beams)
+        is_shared = self.shares_cache and past_key is not None
+        _check_beams(check, batch, capacity if is_shared else None, keys - new_keys, *beams)
         caches = (Shape((batch, self.heads, capacity, size)) for size in (head, value_head))
         return Shape((batch, length, self.heads * value_head)), *caches, Shape((batch, self.heads, length, keys))
 
@@ -213,7 +243,7 @@ class MultiHeadAttention(Heads):
         batch, length = query.shape[:2]
         if key is None:
             check.require(value is None, "arity", "keys to go with the values")
-            if query.rank == 5:
+            if not self.one_step:
                 head = check.shape(query, (None, None, self.heads, 3, None))[4]
             else:
                 head = check.divide("the packed hidden size", query.shape[2], 3 * self.heads, at=[At(query, 2)])
@@ -225,14 +255,14 @@ class MultiHeadAttention(Heads):
             keys = check.shape(key, (batch, self.heads, None, head))[2]
             check.shape(value, (batch, self.heads, keys, head))
             return keys, head, head
-        keys = check.shape(key, (batch, None, query.shape[2]))[1]
+        keys = check.shape(key, (batch, 1 if self.one_step else None, query.shape[2]))[1]
         return keys, head, self.head_size(check, value, 2, check.shape(value, (batch, keys, None))[2])
 
     def _check_mask(self, check: CheckAndConvert, mask: AbstractTensor, batch: Dim, length: Dim, keys: Dim) -> None:
-        if mask.rank is None or self.shares_cache:  # engines differ on how much of the buffer the mask covers
-            check.cannot_check("the length of the mask is not known")
-        elif self.one_step:
+        if self.one_step:
             check.shape(mask, (batch, keys))
+        elif mask.rank is None:
+            check.cannot_check("the mask has an unknown rank")
         elif len(check.rank(mask, 1, 2, 3)) == 1:
             _check_lengths(check, mask, batch, 3 * batch + 2)
         else:

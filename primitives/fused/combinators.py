@@ -8,14 +8,15 @@ from typing import Any
 import attrs
 
 from ...abstract import AbstractTensor, DType, Shape, dtypes
-from ...checks import CheckAndConvert, is_number
-from ..array.layout import Transpose
+from ...checks import At, CheckAndConvert, is_number
+from ..array.indexing import Gather
+from ..array.layout import Reshape, Transpose
 from ..core.operands import Given, optional, required, shape_if_given
 from ..core.primitive import Composite, Primitive, dtype_of
 from ..core.signature import Operand, Variadic
 from ..math.elementwise import Add, Mul
 from ..math.linalg import MatMul
-from ..nn.quantization import Dequantize, Quantize
+from ..nn.quantization import Dequantize, Quantize, require_scalars
 from ..propagation.float_ranges import require_floats
 
 
@@ -37,6 +38,24 @@ class BiasThen(Composite):
         return x.dtype
 
 
+class FirstElement(Composite):
+    """A scale or a zero point for a whole tensor, in an operator that ignores any further elements."""
+
+    signature = required("x")
+
+    def require(self, check: CheckAndConvert, x: AbstractTensor) -> None:
+        check.at_least(f"the number of elements in {check.name_of(x)}", x.shape.size, 1, at=[At(x)])
+        if x.ndim > 1 or check.proves(x.shape.size > 1):
+            message = f"{check.subject} reads only the first element of {check.name_of(x)}, which should be a scalar"
+            check.report("nonstandard", message, [At(x)])
+
+    def body(self, x: Any) -> Any:
+        return x if x.ndim == 0 else Gather()(Reshape()(x, (-1,)), 0)
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
+        return x.dtype
+
+
 @attrs.frozen
 class Requantized(Composite):
     """Dequantize, apply `inner`, and quantize the result with `scale` and `zero_point`.
@@ -47,6 +66,7 @@ class Requantized(Composite):
 
     inner: Primitive
     scalars_only: bool = False  # else a scale or zero point may also be a vector of one element
+    reads_first: bool = False  # or have any shape, and only its first element counts
 
     signature = (Operand("scale"), Operand("zero_point", optional=True), Variadic("operands", optional=True))
 
@@ -55,11 +75,15 @@ class Requantized(Composite):
             shape_if_given(check, parameter)
 
     def body(self, scale: Any, zero_point: Any, *operands: Any) -> Any:
-        triples = list(zip(operands[0::3], operands[1::3], operands[2::3], strict=True))
+        scales, zero_points = (map(self._parameter, operands[start::3]) for start in (1, 2))
+        triples = list(zip(operands[0::3], scales, zero_points, strict=True))
         reals = [triple[0] if triple[1] is None else Dequantize(None)(*triple) for triple in triples]
         codes = next(x for x, its_scale, _ in triples if its_scale is not None)
         dtype = dtype_of(codes) if zero_point is None else None
-        return Quantize(None, dtype=dtype)(self.inner(*reals), scale, zero_point)
+        return Quantize(None, dtype=dtype)(self.inner(*reals), self._parameter(scale), self._parameter(zero_point))
+
+    def _parameter(self, x: Any) -> Any:
+        return FirstElement()(x) if self.reads_first and x is not None else x
 
     def infer_type(self, check: CheckAndConvert, scale: Given, zero_point: Given, *operands: Given) -> DType:
         return dtypes.unknown_dtype if zero_point is None else zero_point.dtype
@@ -69,6 +93,7 @@ class RequantizedSoftmax(Requantized):
     """It looks its exponentials up in a table, which takes the greatest code for the greatest number."""
 
     def require(self, check: CheckAndConvert, scale: Given, zero_point: Given, *operands: Any) -> None:
+        require_scalars(check, operands[1])
         require_floats(check, operands[1], lambda top, bottom: top > 0, "an input scale above 0")
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import attrs
 
-from ...abstract import ANY_RANK, AbstractTensor, Dim, DType, Shape, any_of, dtypes, eq
-from ...checks import At, CheckAndConvert, at_least, is_int
+from ...abstract import ANY_RANK, AbstractTensor, DType, Shape, dtypes, eq
+from ...checks import At, CheckAndConvert, is_int
 from ..core.operands import Given, optional, required, shape_if_given
 from ..core.primitive import Primitive
 from ..core.signature import Operand
@@ -91,59 +91,6 @@ class InvertMatrices(Primitive):
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
         batch = check.min_rank(x, 2)[:-2]
         return batch + [check.same_size(x, -2, x, -1, "numbers of rows and columns")] * 2
-
-
-@attrs.frozen
-class MixtureOfExperts(Primitive):
-    """Send each token through the feed-forward layers of its `chosen` best experts.
-
-    Each of the three layers has weights, which are [experts, outputs, inputs] or the older
-    [experts, inputs, outputs], and a bias. Quantized weights pack codes of `bits` bits on their last axis.
-    """
-
-    chosen: int = attrs.field(default=1, validator=[is_int, at_least(1)])
-    is_gated: bool = False  # then, without a `gate` layer, the first has twice the outputs, half of them gates
-    bits: tuple[int, int, int] | None = attrs.field(default=(8, 8, 8), validator=at_least(1))  # None: not known
-
-    signature = (
-        *required("x", "routing", "up"),
-        *optional("up_bias"),
-        *required("down"),
-        *optional("down_bias", "gate", "gate_bias", "up_scales", "down_scales", "gate_scales"),
-    )
-
-    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, routing: AbstractTensor, *rest: Any) -> Shape:
-        up, up_bias, down, down_bias, gate, gate_bias, up_scales, down_scales, gate_scales = rest
-        shape = check.rank(x, 2, 3)
-        hidden, experts = shape[-1], check.shape(routing, (shape[:-1].size, None))[1]
-        check.at_least("the number of experts", experts, self.chosen, at=[At(routing, 1)])
-        if self.bits is None:
-            check.cannot_check("the layout of the packed weights is not known")
-            return shape
-        inner = self._other_size(check, down, experts, hidden, self.bits[1])
-        wide = self._other_size(check, up, experts, hidden, self.bits[0])
-        wanted = 2 * inner if self.is_gated and gate is None else inner
-        check.require(eq(wide, wanted), "dim-mismatch", "{} inner outputs", wanted, got=wide, at=[At(up), At(down)])
-        if gate is not None:
-            size = self._other_size(check, gate, experts, hidden, self.bits[2])
-            check.equal(size, inner, "inner sizes", at=[At(gate), At(down)])
-        layers = (up_bias, up_scales, wide), (down_bias, down_scales, hidden), (gate_bias, gate_scales, inner)
-        for bias, scales, outputs in layers:
-            shape_if_given(check, bias, experts, outputs)
-            if scales is not None:  # for each output, or for each block of its weights
-                check.shape(scales, (experts, outputs, None) if scales.rank == 3 else (experts, outputs))
-        return shape
-
-    @staticmethod
-    def _other_size(check: CheckAndConvert, weights: AbstractTensor, experts: Dim, hidden: Dim, bits: int) -> Dim:
-        """One side of each expert's matrix has the hidden size. Returns that of the other."""
-        _, rows, stored = check.shape(weights, (experts, None, None))
-        columns = stored * 8 // bits
-        needs = "{} to have a side of the hidden size {}", check.name_of(weights), hidden
-        fits = any_of(eq(rows, hidden), eq(columns, hidden))
-        if check.require(fits, "dim-mismatch", *needs, got=(rows, columns), at=[At(weights)]):
-            return rows + columns - hidden
-        return check.unknown_size()
 
 
 @attrs.frozen

@@ -42,7 +42,7 @@ class PackedLinear(Primitive):
 class BlockwiseMatMul(PackedLinear):
     """Each column of the matrix is cut into blocks, which have a scale and a zero point each."""
 
-    bits: int = attrs.field(default=4, validator=one_of(*range(2, 9)))
+    bits: int = attrs.field(default=4, validator=one_of(2, 4, 8))
     opaque: bool = False  # the codes are laid out for one device
 
     signature = (
@@ -96,6 +96,31 @@ class CodebookMatMul(PackedLinear):
 
 
 @attrs.frozen
+class BlockScaledMatMul(Primitive):
+    """The product with the transpose of a matrix of small floats, `packing` to an element.
+
+    Each row has a scale for each block. The whole matrix, and `x`, may have one more.
+    """
+
+    block_size: int = attrs.field(validator=[is_int, at_least(1)])
+    packing: int = attrs.field(default=1, validator=one_of(1, 2))
+
+    signature = (*required("x", "codes", "scales"), *optional("matrix_scale", "x_scale", "bias"))
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, *rest: Any) -> Shape:
+        codes, scales, matrix_scale, x_scale, bias = rest
+        outputs, stored = check.rank(codes, 2)
+        last = check.min_rank(x, 1)[-1]
+        inputs = check.equal(last, stored * self.packing, "inner sizes", at=[At(x, x.ndim - 1), At(codes, 1)])
+        check.shape(scales, (outputs, ceildiv(inputs, self.block_size)))
+        for scale in (matrix_scale, x_scale):
+            if scale is not None:
+                check.single(scale)
+        shape_if_given(check, bias, outputs)
+        return x.shape.set(-1, outputs)
+
+
+@attrs.frozen
 class BlockwiseGather(Primitive):
     """Gather along `axis`, and dequantize. A table of uint8 packs codes of `bits` bits along its last axis.
 
@@ -122,8 +147,17 @@ class BlockwiseGather(Primitive):
         scales: AbstractTensor,
         zeros: Given,
     ) -> Shape:
+        check.min_rank(table, 2)
         axis = check.axis("gather_axis", self.axis, rank=table.ndim, of=table)
         block_axis = check.axis("quantize_axis", self.block_axis, rank=table.ndim, of=table)
+        if table.dtype is dtypes.uint8:
+            check.attribute(axis == 0, "`gather_axis` to be 0 for a table of uint8", got=self.axis, at=[At(table)])
+            needs = "`quantize_axis` to be the last axis of a table of uint8"
+            check.attribute(block_axis == table.ndim - 1, needs, got=self.block_axis, at=[At(table)])
+        elif table.dtype.is_float:
+            check.require(zeros is None, "arity", "no zero points for a table of floats")
+        elif table.dtype is not dtypes.unknown_dtype:
+            check.attribute(self.bits == 4, "`bits` to be 4 for a table of {}", table.dtype, got=self.bits)
         if self.block_size or not table.dtype.is_float:
             _require_block_size(check, self.block_size)
         packing = 8 // self.bits if table.dtype is dtypes.uint8 else 1

@@ -51,13 +51,23 @@ def _check_layout(
 ) -> None:
     batch, length = _padded_shape(check, offsets)
     check.shape(starts, (batch + 1,))
+    check_starts(check, starts, tokens)
+    check_score_bias(check, bias, batch, heads, length, length)
+
+
+def sequence_count(check: CheckAndConvert, starts: AbstractTensor) -> Dim:
+    """`starts` says where each sequence starts, and where the last one ends."""
+    what = f"the length of {check.name_of(starts)}"
+    return check.at_least(what, check.rank(starts, 1)[0], 2, code="dim-mismatch", at=[At(starts, 0)]) - 1
+
+
+def check_starts(check: CheckAndConvert, starts: AbstractTensor, tokens: Dim) -> None:
     require_between(check, starts, 0, tokens, at=At(starts))
     span, known = span_of(starts), starts.value
     if known is not None:
         check.require(bool((np.diff(known.ravel()) >= 0).all()), "invalid-value", "starts in order", at=[At(starts)])
     elif span is not None and (span.step or 0) <= 0:  # without bounds they are on record already
         check.skip("starts in order", on=[starts])
-    check_score_bias(check, bias, batch, heads, length, length)
 
 
 @attrs.frozen

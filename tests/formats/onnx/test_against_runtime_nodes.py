@@ -46,6 +46,7 @@ WITH_KERNELS = """
     q-add q-mul q-sigmoid q-leaky q-softmax q-concat q-where q-pool q-global-pool q-conv-nhwc quantize-16 dequantize-16
     range trilu gather-nd expand-dims unique grid-sample quantize-axis quantize-blocks dequantize dynamic-quantize
     matmul-integer q-matmul conv-integer q-conv prelu split-strings normalize-strings tf-idf
+    linear-attention-shared
 """
 
 
@@ -184,7 +185,7 @@ GPU_ONLY = [
             i32(1, 3),
             i32(),
             i32("b"),
-            outputs=" y",
+            outputs="oyv",
             num_heads=2,
             kv_num_heads=2,
             sparse_block_size=16,
@@ -201,7 +202,7 @@ GPU_ONLY = [
     (microsoft("PackedAttention", f32(6, 32), f32(32, 48), f32(48), *OFFSETS, num_heads=2), (6, 16)),
     (microsoft("PackedMultiHeadAttention", f32(6, 2, 3, 8), None, None, None, *OFFSETS, num_heads=2), (6, 16)),
     (microsoft("RestorePadding", f32(6, 32), OFFSETS[0]), ("b", "s", 32)),
-    (microsoft("RemovePadding", X, i32("b"), outputs="  y"), ("b + 1",)),
+    (microsoft("RemovePadding", X, i32("b"), outputs="oiym"), ("b + 1",)),
     (microsoft("RelativePositionBias", f32(32, 4), i64(value=3), i64(value=3), max_distance=9), (1, 4, 3, 3)),
     (
         microsoft(
@@ -216,7 +217,7 @@ GPU_ONLY = [
         ),
         ("b", 2, "s", "s"),
     ),
-    (microsoft("GemmaRotaryEmbedding", X, *[f16("b", 2, "s", 32)] * 4), ("b", 2, "s", 32)),
+    (microsoft("GemmaRotaryEmbedding", X, *[f16("b", 2, "s", 32)] * 4, outputs="yk"), ("b", 2, "s", 32)),
     (microsoft("QLinearReduceMean", u8("b", "s"), f32(), u8(), f32(), u8(), axes=[1], keepdims=0), ("b",)),
 ]
 
@@ -243,7 +244,8 @@ def test_an_attribute_that_the_runtimes_schema_requires_must_be_there():
 def test_sparse_attention_holds_its_lengths_to_its_layout(start, total, length, block_size, verdict):
     layout, lengths = (i32(1, 3, value=start), i32(1, 3, value=0)), (i32(value=total), i32("b", value=length))
     heads = {"num_heads": 2, "kv_num_heads": 2}
-    node = microsoft("SparseAttention", X, X, X, CACHE, CACHE, *layout, *lengths, sparse_block_size=block_size, **heads)
+    inputs = X, X, X, CACHE, CACHE, *layout, *lengths
+    node = microsoft("SparseAttention", *inputs, outputs="ykv", sparse_block_size=block_size, **heads)
     assert node.check(**SIZES).verdict == verdict
 
 

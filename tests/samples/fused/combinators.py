@@ -14,6 +14,7 @@ SAMPLES = [
     (combinators.Requantized(Add()), *PARAMETERS, codes(2, 3), *PARAMETERS, codes(3), PARAMETERS[0], None),
     (combinators.RequantizedSoftmax(Softmax()), *PARAMETERS, codes(2, 3), *PARAMETERS),
     (combinators.RequantizedMean(GlobalPool("mean")), *PARAMETERS, codes(2, 3, 4), *PARAMETERS),
+    (combinators.FirstElement(), floats(2, 3)),
     (combinators.AddResidual(), floats(2, 3), floats(2, 3)),
     (combinators.Activated(Gemm(), Clip(), (0.0, 1.0)), floats(2, 4), floats(2, 3), floats(3, 4), None),
     (combinators.ChannelsLast(Conv(), count=2), floats(2, 7, 4), floats(5, 3, 4)),

@@ -5,7 +5,9 @@ from . import (  # noqa: F401 - they fill the table
     traditional_ml,
     training,
     vendor_attention,
+    vendor_experts,
     vendor_fusions,
     vendor_quantization,
+    vendor_recurrence,
     vendor_utilities,
 )

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
 from .....abstract import dtypes
 from .....checks import make_error
@@ -18,7 +19,7 @@ from .....primitives.nn.pooling import GlobalPool, Pool
 from ...table import Lowering, OnnxNode, lower
 from ..convolution import conv_attributes
 from ..pooling import pool_attributes
-from .contrib import BYTES, NARROW_FLOATS, contrib, require_at_least
+from .contrib import BYTES, NARROW_FLOATS, contrib, require_at_least, require_attribute
 
 _BLOCKED = "com.microsoft.nchwc"  # what the highest level of optimisation makes of convolutional networks
 
@@ -43,13 +44,13 @@ def fast_gelu(node: OnnxNode) -> Primitive:
     return BiasThen(activation.Gelu("tanh"))
 
 
-@contrib("SkipLayerNormalization", "input skip gamma beta? bias?", outputs=4, T=dtypes.FLOATS)
+@contrib("SkipLayerNormalization", "input skip gamma beta? bias?", outputs=4)
 def skip_layer_normalization(node: OnnxNode) -> Primitive:
     require_at_least(node, "epsilon", 0.0)
     return ResidualLayerNorm()
 
 
-@contrib("SkipSimplifiedLayerNormalization", "input skip gamma bias?", outputs=4, T=dtypes.FLOATS)
+@contrib("SkipSimplifiedLayerNormalization", "input skip gamma bias?", outputs=4)
 def skip_simplified_layer_normalization(node: OnnxNode) -> Lowering:
     require_at_least(node, "epsilon", 0.0)
     return lower(ResidualLayerNorm(), 0, 1, 2, None, 3)
@@ -63,11 +64,13 @@ def skip_simplified_layer_normalization(node: OnnxNode) -> Lowering:
 )
 def embed_layer_normalization(node: OnnxNode) -> Primitive:
     require_at_least(node, "epsilon", 0.0)
+    if node.get("mask_index_type", 1) > 0 and len(node.outputs) < 2:
+        raise make_error("arity", f"{node.op_type} needs output 1 for the mask index, unless `mask_index_type` is 0")
     return EmbedAndNormalize()
 
 
-@contrib("GroupNorm", "X gamma:M beta:M", attributes="activation", M=NARROW_FLOATS)
-@contrib("SkipGroupNorm", "X gamma:M beta:M skip bias?", attributes="activation", outputs=2, M=NARROW_FLOATS)
+@contrib("GroupNorm", "X gamma:M beta:M", M=NARROW_FLOATS)
+@contrib("SkipGroupNorm", "X gamma:M beta:M skip bias?", outputs=2, M=NARROW_FLOATS)
 def group_norm(node: OnnxNode) -> Primitive:
     return ResidualGroupNorm(node["groups"], node.flag("channels_last", True))
 
@@ -93,7 +96,7 @@ def bias_add(node: OnnxNode) -> Primitive:
     return layers.AddBiasAndResidual()
 
 
-@contrib("BiasSoftmax", "data bias", attributes="is_inner_broadcast", T=dtypes.FLOATS)
+@contrib("BiasSoftmax", "data bias", T=dtypes.FLOATS)
 def bias_softmax(node: OnnxNode) -> Primitive:
     return layers.BiasedSoftmax(node.get("axis", 1))
 
@@ -109,41 +112,52 @@ def fused_matmul(node: OnnxNode) -> Primitive:
     return ScaledMatMul(product, node.get("alpha", 1.0), (node.flag("transBatchA"), node.flag("transBatchB")))
 
 
-# Each fused activation, with the number of its parameters.
-_ACTIVATIONS: dict[str, tuple[Callable[..., Primitive], int]] = {
+# The activations that can follow a convolution or a product, each with the number of its parameters.
+_Activations: TypeAlias = Mapping[str, tuple[Callable[..., Primitive], int]]
+_AFTER_EITHER: _Activations = {
     "Relu": (activation.Relu, 0),
     "Tanh": (Tanh, 0),
     "Sigmoid": (activation.Sigmoid, 0),
+    "LeakyRelu": (activation.LeakyRelu, 1),
+    "HardSigmoid": (activation.HardSigmoid, 2),
+}
+_AFTER_CONV: _Activations = {**_AFTER_EITHER, "HardSwish": (activation.HardSwish, 0), "Clip": (Clip, 2)}
+_AFTER_GEMM: _Activations = {
+    **_AFTER_EITHER,
     "Softplus": (activation.Softplus, 0),
     "Softsign": (activation.Softsign, 0),
-    "HardSwish": (activation.HardSwish, 0),
-    "LeakyRelu": (activation.LeakyRelu, 1),
     "ThresholdedRelu": (activation.ThresholdedRelu, 1),
     "Elu": (activation.Elu, 1),
-    "HardSigmoid": (activation.HardSigmoid, 2),
+    "Celu": (activation.Celu, 1),
     "Selu": (activation.Selu, 2),
-    "Clip": (Clip, 2),
+    # A bare Unary keeps the shape, and has no kernel.
+    "ScaledTanh": (lambda alpha, beta: Unary(), 2),
+    "ParametricSoftplus": (lambda alpha, beta: Unary(), 2),
 }
 
 
+def _activation(node: OnnxNode, known: _Activations) -> tuple[Callable[..., Primitive], int]:
+    name = node["activation"]
+    require_attribute(node, name in known, f"`activation` to be one of {', '.join(sorted(known))}, but got {name!r}")
+    return known[name]
+
+
 def _activated(node: OnnxNode, inner: Primitive, parameters: tuple[float, ...]) -> Activated:
-    name = node.get("activation", "")
-    if name not in _ACTIVATIONS:  # whatever it is, it keeps the shape
-        return Activated(inner, Unary() if name else None)
-    make, count = _ACTIVATIONS[name]
-    if len(parameters) < count:
-        raise make_error(
-            "invalid-attribute", f"{node.op_type} needs {count} parameters for {name}, not {len(parameters)}"
-        )
-    return Activated(inner, make(), parameters[:count]) if make is Clip else Activated(inner, make(*parameters[:count]))
+    """A convolution, with the activation that the node names, if any."""
+    if "activation" not in node.attributes:
+        return Activated(inner)
+    make, count = _activation(node, _AFTER_CONV)
+    needs = f"{count} `activation_params` for {node['activation']}, but got {len(parameters)}"
+    require_attribute(node, count in (0, len(parameters)), needs)
+    return Activated(inner, make(), parameters) if make is Clip else Activated(inner, make(*parameters[:count]))
 
 
 @contrib("FusedGemm", "A B C?", T=dtypes.REALS)
 def fused_gemm(node: OnnxNode) -> Lowering:
     gemm = Gemm(node.flag("transA"), node.flag("transB"), node.get("alpha", 1.0), node.get("beta", 1.0))
-    names = (f"activation_{name}" for name in ("alpha", "beta", "gamma"))
-    parameters = tuple(node.get(name, 0.0) for name in names if name in node.attributes)
-    return lower(_activated(node, gemm, parameters), None, 0, 1, 2)
+    make, count = _activation(node, _AFTER_GEMM)
+    names = "activation_alpha", "activation_gamma" if make is activation.Selu else "activation_beta"
+    return lower(Activated(gemm, make(*(node[name] for name in names[:count]))), None, 0, 1, 2)
 
 
 @contrib("Conv", "X W B? Sum?", domain=_BLOCKED)
@@ -189,29 +203,3 @@ def blocked_pool(node: OnnxNode) -> Primitive:
     if node.op_type.startswith("Global"):
         return GlobalPool(reduction)
     return Pool(**pool_attributes(node), reduction=reduction, count_padding=node.flag("count_include_pad"))
-
-
-def _experts(node: OnnxNode, bits: tuple[int, int, int] | None) -> Primitive:
-    return layers.MixtureOfExperts(node.get("k", 1), node.get("activation_type", "").endswith("glu"), bits)
-
-
-@contrib("MoE", "input router_probs fc1_weights fc1_bias? fc2_weights fc2_bias? fc3_weights? fc3_bias?")
-def mixture_of_experts(node: OnnxNode) -> Primitive:
-    return _experts(node, (8, 8, 8))
-
-
-@contrib(
-    "QMoE",
-    """input router_probs fc1_weights:Q fc1_scales?:S fc1_bias? fc2_weights:Q fc2_scales?:S fc2_bias?
-    fc3_weights?:Q fc3_scales?:S fc3_bias? fc1_zero_points?:Q fc2_zero_points?:Q fc3_zero_points?:Q router_weights?
-    fc1_global_scale?:float32 fc2_global_scale?:float32 fc1_act_scale?:float32 fc2_act_scale?:float32
-    fc1_act_block_scale?:S fc2_act_block_scale?:S""",
-    Q={dtypes.uint8, dtypes.float8_e4m3fn},
-    S=NARROW_FLOATS | {dtypes.float8_e8m0fnu, dtypes.float8_e4m3fn},
-)
-def quantized_mixture_of_experts(node: OnnxNode) -> Lowering:
-    up, down, gate = (node.get(f"fc{n}_expert_weight_bits", node.get("expert_weight_bits", 4)) for n in (1, 2, 3))
-    bits = (up, down, gate) if node.get("quant_type", "int") == "int" else None
-    if bits and not (node.has_input(3) and node.has_input(6)):
-        raise make_error("arity", "QMoE needs `fc1_scales` and `fc2_scales` for integer weights")
-    return lower(_experts(node, bits), 0, 1, 2, 4, 5, 7, 8, 10, 3, 6, 9)

@@ -11,7 +11,7 @@ from .....primitives.array.joining import Concat
 from .....primitives.fused.combinators import ChannelsLast, Requantized, RequantizedMean, RequantizedSoftmax
 from .....primitives.fused.layers import QuantizedRecurrent
 from .....primitives.fused.normalization import EmbedAndNormalize
-from .....primitives.fused.packed_weights import BlockwiseGather, BlockwiseMatMul, CodebookMatMul
+from .....primitives.fused.packed_weights import BlockScaledMatMul, BlockwiseGather, BlockwiseMatMul, CodebookMatMul
 from .....primitives.math.elementwise import Add, Mul
 from .....primitives.math.linalg import Gemm
 from .....primitives.math.logic import Where
@@ -24,7 +24,7 @@ from ...table import Lowering, OnnxNode, constant, lower
 from ..convolution import conv_attributes
 from ..pooling import pool_attributes
 from ..recurrent import recurrent
-from .contrib import BYTES, NARROW_FLOATS, contrib, require_at_least
+from .contrib import BYTES, HALVES, NARROW_FLOATS, choice, contrib, require_at_least, require_attribute
 
 _NIBBLES = frozenset({dtypes.int4, dtypes.uint4})
 _CODES = BYTES | _NIBBLES | {dtypes.int16, dtypes.uint16}
@@ -37,6 +37,12 @@ _UNARY = "X X_scale:float32 X_zero_point? Y_scale:float32 Y_zero_point?"
 def _quantized(name: str) -> str:
     """The declaration of a tensor with its scale and zero point."""
     return f"{name} {name}_scale:float32 {name}_zero_point"
+
+
+def _require_named_zero_points(node: OnnxNode) -> None:
+    """The schema calls them optional, but the runtime loads the node only if none has an empty name."""
+    if not all(node.inputs):
+        raise make_error("arity", f"{node.op_type} needs its zero points, and only the last input can be dropped")
 
 
 def _unary(inner: Primitive) -> Lowering:
@@ -59,6 +65,7 @@ def dequantize_linear(node: OnnxNode) -> Primitive:
     T=BYTES,
 )
 def qlinear_binary(node: OnnxNode) -> Lowering:
+    _require_named_zero_points(node)
     return lower(Requantized(Add() if node.op_type == "QLinearAdd" else Mul(), scalars_only=True), 6, 7, *range(6))
 
 
@@ -72,13 +79,13 @@ def qlinear_leaky_relu(node: OnnxNode) -> Lowering:
     return _unary(activation.LeakyRelu(node.get("alpha", 0.01)))
 
 
-@contrib("QLinearSoftmax", _UNARY.removesuffix("?"), attributes="opset", T=BYTES)
+@contrib("QLinearSoftmax", _UNARY.removesuffix("?"), T=BYTES)
 def qlinear_softmax(node: OnnxNode) -> Lowering:
     softmax = Softmax(node.get("axis", -1), flatten=node.get("opset", 13) < 13)
-    return lower(RequantizedSoftmax(softmax), 3, 4, 0, 1, 2)
+    return lower(RequantizedSoftmax(softmax, reads_first=True), 3, 4, 0, 1, 2)
 
 
-@contrib("QLinearReduceMean", _UNARY, attributes="axes keepdims", T=BYTES)
+@contrib("QLinearReduceMean", _UNARY, T=BYTES)
 def qlinear_reduce_mean(node: OnnxNode) -> Lowering:
     mean = Requantized(Reduce("mean", node.flag("keepdims", True)))
     return lower(mean, 3, 4, 0, 1, 2, constant(node.get("axes", ())), None, None)
@@ -90,6 +97,7 @@ def _in_layout(node: OnnxNode, inner: Primitive) -> Primitive:
 
 @contrib("QLinearAveragePool", _UNARY, T=BYTES)
 def qlinear_average_pool(node: OnnxNode) -> Lowering:
+    _require_named_zero_points(node)
     pool = Pool(**pool_attributes(node), reduction="mean", count_padding=node.flag("count_include_pad"))
     return lower(Requantized(_in_layout(node, pool), scalars_only=True), 3, 4, 0, 1, 2)
 
@@ -115,24 +123,25 @@ def qlinear_conv(node: OnnxNode) -> Primitive:
 @contrib(
     "DynamicQuantizeLSTM",
     "X W:Q R:Q B? sequence_lens?:int32 initial_h? initial_c? P? W_scale W_zero_point:Q R_scale R_zero_point:Q",
-    attributes="hidden_size",
     outputs=3,
+    required_outputs=0,
     T={dtypes.float32},
     Q=BYTES,
 )
 def dynamic_quantize_lstm(node: OnnxNode) -> Primitive:
+    require_attribute(node, node["hidden_size"] > 0 and node.get("clip", 1.0) > 0, "`hidden_size` and `clip` above 0")
     as_lstm = attrs.evolve(node, op_type="LSTM", attributes={"direction": "forward", **node.attributes})
     return QuantizedRecurrent(recurrent(as_lstm))
 
 
 @contrib("QLinearConcat", f"Y_scale:float32 Y_zero_point {_quantized('X')}", repeat=3, T=BYTES)
 def qlinear_concat(node: OnnxNode) -> Lowering:
-    return lower(Requantized(Concat(node["axis"])), *range(2 + len(node.inputs) // 3 * 3))
+    return lower(Requantized(Concat(node["axis"]), reads_first=True), *range(2 + len(node.inputs) // 3 * 3))
 
 
 @contrib("QLinearWhere", f"condition:bool {_quantized('X')} {_quantized('Y')} Z_scale:float32 Z_zero_point", T=BYTES)
 def qlinear_where(node: OnnxNode) -> Lowering:
-    return lower(Requantized(Where()), 7, 8, 0, None, None, *range(1, 7))
+    return lower(Requantized(Where(), reads_first=True), 7, 8, 0, None, None, *range(1, 7))
 
 
 @contrib(
@@ -164,12 +173,25 @@ def matmul_n_bits(node: OnnxNode) -> Primitive:
 
 @contrib("MatMulBnb4", "A B:uint8 absmax")
 def matmul_bnb4(node: OnnxNode) -> Primitive:
-    if node["quant_type"] not in (0, 1):
-        raise make_error(
-            "invalid-attribute", f"MatMulBnb4 needs `quant_type` to be 0 or 1, but got {node['quant_type']}"
-        )
+    choice(node, "quant_type", 0, 1)
     inputs, outputs = (node["K"], node["N"]) if node.flag("transB", True) else (node["N"], node["K"])
     return CodebookMatMul(inputs, outputs, node["block_size"])
+
+
+@contrib(
+    "MatMulBlockQuantizedFp4Weight",
+    "A B:uint8 weight_scale:uint8 weight_scale_2:float32 input_scale?:float32 bias?",
+    T=HALVES,
+)
+def matmul_fp4(node: OnnxNode) -> Primitive:
+    return BlockScaledMatMul(node.get("block_size", 16), packing=2)
+
+
+@contrib(
+    "MatMulBlockQuantizedFp8Weight", "A B:W b_scale:float32 a_scale?:float32 bias?", T=HALVES, W={dtypes.float8_e4m3fn}
+)
+def matmul_fp8(node: OnnxNode) -> Lowering:
+    return lower(BlockScaledMatMul(node.get("block_size", 128)), 0, 1, 2, None, 3, 4)
 
 
 @contrib(
@@ -189,6 +211,7 @@ def gather_block_quantized(node: OnnxNode) -> Primitive:
     mask?:int32 word_scale position_scale segment_scale? gamma_scale beta_scale
     word_zero_point:Q position_zero_point:Q segment_zero_point?:Q gamma_zero_point:Q beta_zero_point:Q""",
     outputs=2,
+    required_outputs=2,
     T={dtypes.float32},
     Q=BYTES,
 )

@@ -11,13 +11,13 @@ from .....primitives.array.layout import Unsqueeze
 from .....primitives.array.scattering import Triangle
 from .....primitives.array.sorting import Unique
 from .....primitives.array.text import Tokenize
-from .....primitives.fused import layers
+from .....primitives.fused import alignment, layers
 from .....primitives.fused.combinators import OfRank, WithConstants
 from .....primitives.ml.preprocessing import Recode
 from .....primitives.nn.vision import GridSample
 from ...table import MICROSOFT, Lowering, OnnxNode, lower, operator
 from ..padding import general_pad
-from .contrib import contrib, require_at_least
+from .contrib import choice, contrib, is_one, require_at_least
 
 _ANY = frozenset(dtypes.all_dtypes())
 
@@ -47,14 +47,14 @@ def expand_dims(node: OnnxNode) -> Primitive:
     return Unsqueeze()
 
 
-@contrib("Unique", "x", outputs=3, T=_ANY)
+@contrib("Unique", "x", outputs=3, required_outputs=3, T=_ANY)
 def unique(node: OnnxNode) -> Lowering:
     return lower(OfRank(Unique(sorted=False), 1), results=(0, 2, 3))
 
 
 @contrib("GridSample", "X Grid", T=_ANY)
 def grid_sample(node: OnnxNode) -> Primitive:
-    mode = node.get("mode", "bilinear").removeprefix("bi")
+    mode = choice(node, "mode", "bilinear", "nearest", "bicubic").removeprefix("bi")
     return GridSample(
         mode=mode, padding_mode=node.get("padding_mode", "zeros"), align_corners=node.flag("align_corners")
     )
@@ -67,10 +67,21 @@ def inverse(node: OnnxNode) -> Primitive:
 
 @contrib("CDist", "A B", T={dtypes.float32, dtypes.float64})
 def cdist(node: OnnxNode) -> Primitive:
+    choice(node, "metric", "sqeuclidean", "euclidean")
     return layers.PairwiseDistances()
 
 
-@contrib("Tokenizer", "X:string", attributes="mark mincharnum pad_value")
+@contrib("UnfoldTensor", "input", T=_ANY)
+def unfold_tensor(node: OnnxNode) -> Primitive:
+    return alignment.SlidingWindows(node.get("dim", -1), node["size"], node.get("step", 1))
+
+
+@contrib("DynamicTimeWarping", "input", T={dtypes.float32})
+def dynamic_time_warping(node: OnnxNode) -> Primitive:
+    return alignment.CheapestPath()
+
+
+@contrib("Tokenizer", "X:string")
 def tokenizer(node: OnnxNode) -> Primitive:
     require_at_least(node, "mincharnum", 1)
     if not (node.get("separators") or node.get("tokenexp")):
@@ -80,7 +91,7 @@ def tokenizer(node: OnnxNode) -> Primitive:
 
 @contrib("MurmurHash3", "X", T=dtypes.REALS | {dtypes.string})
 def murmur_hash(node: OnnxNode) -> Primitive:
-    return Recode(target=dtypes.uint32 if node.flag("positive", True) else dtypes.int32)
+    return Recode(target=dtypes.uint32 if is_one(node, "positive", 1) else dtypes.int32)
 
 
 # Nothing about these is decided, so their many inputs are not declared.
