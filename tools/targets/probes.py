@@ -9,6 +9,7 @@ from typing import NamedTuple
 import onnx
 
 _HEADING = re.compile(r"^== ([\w-]+): (.*), in opset (\d+)$", re.MULTILINE)
+_HEADER = '<ir_version: 8, opset_import: ["": {}, "local": 1, "com.microsoft": 1]>'
 
 
 class Probe(NamedTuple):
@@ -19,6 +20,6 @@ class Probe(NamedTuple):
 def read_probes() -> dict[str, Probe]:
     _, *parts = _HEADING.split(Path(__file__).with_suffix(".txt").read_text("utf-8"))
     return {
-        name: Probe(onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": {opset}, "local": 1]>{text}'), outcome)
+        name: Probe(onnx.parser.parse_model(_HEADER.format(opset) + text), outcome)
         for name, outcome, opset, text in zip(parts[::4], parts[1::4], parts[2::4], parts[3::4], strict=True)
     }

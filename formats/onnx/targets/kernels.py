@@ -14,6 +14,11 @@ from .expansion import expanded
 from .runtime import Operator, Place, Runtime
 from .type_names import type_name
 
+_VENDOR_FUNCTIONS = {
+    "com.microsoft.FastGelu": "fast-gelu-as-a-function",
+    "com.microsoft.QuickGelu": "quick-gelu-as-a-function",
+}
+
 
 class Use(NamedTuple):
     """An operation, and the values that one node gives it and gets from it. One that is left out is None."""
@@ -65,6 +70,8 @@ def without_kernel(runtime: Runtime, use: Use) -> Use | None:
         return use
     if _is_constant(use.operation) or has_own_kernel(runtime, use):
         return None
+    if _is_vendor_function(runtime, use):
+        return None
     steps = expanded(use.operation, use.inputs)
     if steps is None:
         return use
@@ -92,6 +99,13 @@ def has_kernel(operator: Operator, types: Sequence[str | None]) -> bool:
         all(name is None or taken is None or name in taken for name, taken in zip(types, kernel, strict=True))
         for kernel in operator.kernels
     )
+
+
+def _is_vendor_function(runtime: Runtime, use: Use) -> bool:
+    """No release shows the bodies of its own operators, so a probe tells where one runs on float64."""
+    probe = _VENDOR_FUNCTIONS.get(use.operation.full_name)
+    is_double = all(getattr(value, "dtype", None) is dtypes.float64 for value in use.inputs if value is not None)
+    return probe is not None and is_double and runtime.departs(probe)
 
 
 def _is_constant(operation: OnnxOperation) -> bool:

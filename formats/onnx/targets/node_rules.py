@@ -21,6 +21,7 @@ from .kernels import Use, has_own_kernel, misfit_in_older_form, without_kernel
 from .missing_kernels import report_missing_kernel
 from .runtime import Runtime
 from .type_names import type_name
+from .vendor_schemas import check_vendor_schema
 
 # After these, the types at a node are not ones that a kernel could be looked for with.
 _FAULTS_OF_TYPE = frozenset({"dtype-mismatch", "unsupported-dtype", "argument-kind", "arity"})
@@ -61,6 +62,8 @@ class RuntimeRule:
         """A kernel, and none of the forms that the runtime refuses."""
         if not any(each.is_error and each.code in _FAULTS_OF_TYPE for each in check.diagnostics):
             self._check_kernel(check, use)
+        if not check.failed:
+            check_vendor_schema(check, self.runtime, use)
         for each in departures_of(Refusal, self.operation, self.runtime):
             if not check.failed and has_own_kernel(self.runtime, use):  # a function body has no such limits
                 self._check_form(check, use, each)
