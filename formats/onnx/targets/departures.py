@@ -53,12 +53,13 @@ Departure: TypeAlias = Refusal | Tolerance | Reading | Leniency | Gap
 D = TypeVar("D", Refusal, Tolerance, Reading, Leniency, Gap)
 F = TypeVar("F")
 
-# By the operator's name, with its domain in front unless that is the default.
+# By the operator's name, with its domain in front unless that is the default. `domain.*` stands for all of a domain.
 DEPARTURES: dict[str, list[Departure]] = defaultdict(list)
 
 
 def departures_of(kind: type[D], operation: OnnxOperation, runtime: Runtime) -> Iterator[D]:
-    for each in DEPARTURES.get(operation.full_name, ()) if operation.node else ():
+    names = (operation.full_name, f"{operation.domain}.*") if operation.node else ()
+    for each in (each for name in names for each in DEPARTURES.get(name, ())):
         if isinstance(each, kind) and runtime.departs(each.departure):
             yield each
 

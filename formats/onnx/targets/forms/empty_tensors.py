@@ -5,14 +5,11 @@ from __future__ import annotations
 from .....abstract import Abstract, AbstractSequence, AbstractTensor, Cond, Expr, all_of, any_of, dtypes, eq, ne, negate
 from .....checks import At, CheckAndConvert
 from .....graph import Scan
-from ...operators import known_operators
-from ...table import MICROSOFT
 from ..departures import gap, leniency, refusal
 from ..kernels import Use
 
 _OF_SHAPES = "dim-mismatch rank-mismatch axis-out-of-range index-out-of-range element-count not-divisible invalid-value"
 _POOLING = "MaxPool AveragePool LpPool GlobalAveragePool GlobalMaxPool GlobalLpPool"
-_VENDORS = " ".join(f"{domain}.{name}" for domain, name in known_operators() if domain == MICROSOFT)
 _ERRATIC = "Attention ConvTranspose GroupNormalization SoftmaxCrossEntropyLoss"
 
 
@@ -71,7 +68,7 @@ def may_fail_on_nothing(use: Use) -> Cond:
     return any_of(*map(_is_empty, use.inputs[:2]))
 
 
-@gap("fails-on-nothing", _VENDORS, "an input that is not empty")
+@gap("fails-on-nothing", "com.microsoft.*", "an input that is not empty")
 def has_nothing_to_work_on(use: Use) -> Cond:
     return works_on_nothing(use)
 
