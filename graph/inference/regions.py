@@ -77,6 +77,7 @@ def _is_static(finding: Finding) -> bool:
 def adopt_dead(scope: Scope, site: Site) -> None:
     """Take what counts from a region that never runs."""
     log = site.scope.log
+    site.scope.shared.dead_errors += size_errors(scope)
     for finding in filter(_is_static, scope.log.findings):
         if finding.diagnostic.code in _AFTER_PRUNING:
             finding = attrs.evolve(finding, diagnostic=attrs.evolve(finding.diagnostic, severity=Severity.WARNING))

@@ -98,6 +98,7 @@ class Shared:
     causes: dict[Symbol, Site | frozenset[Symbol]] = attrs.Factory(dict)
     upper_bounds: dict[Symbol, Dim] = attrs.Factory(dict)
     branch_tests: list[Predicate] = attrs.Factory(list)  # those that can go either way
+    dead_errors: list[Finding] = attrs.Factory(list)  # of branches that never run, which a runtime may yet refuse
 
 
 @attrs.define

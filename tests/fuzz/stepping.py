@@ -48,7 +48,9 @@ class Stepper:
         return all(self._step(node, values) for node in nodes)
 
     def _step(self, node, values):
+        known = len(self.steps)
         self._enter(node, values)
+        rounds_inside = any(step.is_rounded for step in self.steps[known:])
         feeds = {name: values[name] for name in reads(node) if name in values and name not in self.case.constants}
         # Before opset 13, ONNX's own inference mistakes `sizes` of an unknown length for an empty one.
         inputs = [declared_as(name, value, fixed=node.op_type == "Resize") for name, value in feeds.items()]
@@ -61,7 +63,7 @@ class Stepper:
             theirs = list(theirs.values())
         ours = _our_outcome(model, feeds, theirs)
         aspect = _aspect(ours, theirs)
-        if aspect == "values" and node.op_type in RANDOM:
+        if aspect == "values" and (node.op_type in RANDOM or rounds_inside):
             aspect = "agreed"
         runs_as = functools.partial(self._runs_on_constants, feeds)
         self.steps.append(Step(aspect, node, [values.get(name) for name in node.input], ours, theirs, runs_as))

@@ -180,9 +180,12 @@ class Trial:
     def run_on(self, feeds):
         try:
             return pc.run(self.graph, feeds, verify=True)
+        except MemoryError:
+            return None
         except pc.CheckError as error:
             first = error.diagnostics[0]
-            return None if first.code == "no-kernel" or "MemoryError" in first.message else first
+            is_too_large = "MemoryError" in first.message or "array is too big" in first.message
+            return None if first.code == "no-kernel" or is_too_large else first
 
     def is_small_at(self, sizes):
         if max(sizes.values(), default=0) > _MAX_ELEMENTS:

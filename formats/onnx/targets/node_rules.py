@@ -8,7 +8,7 @@ from functools import partial
 
 import attrs
 
-from ....abstract import UNKNOWN, Abstract, Cond, Predicate, negate, on_inputs_only
+from ....abstract import UNKNOWN, Abstract, Cond, Predicate, SymbolKind, negate, on_inputs_only
 from ....abstract.shape import UnknownRankError
 from ....abstract.symbolic.predicates import disjuncts
 from ....checks import AbortRule, CheckAndConvert, Severity
@@ -125,7 +125,7 @@ class RuntimeRule:
             guard = _guarded(each.guard, use)
             if _is_ruled_out(check, guard):
                 continue
-            if isinstance(guard, Predicate) and not on_inputs_only(guard):
+            if isinstance(guard, Predicate) and any(each.kind is SymbolKind.DATA for each in guard.symbols):
                 check.skip("{} in {}", each.needs, self.runtime, on=[symbol.dim for symbol in guard.symbols])
                 continue
             check.cannot_check(f"{self.runtime} follows the specification only with {each.needs}")

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import attrs
-from onnx import TypeProto
+from onnx import TypeProto, helper
 
 from ....abstract import Abstract, AbstractTensor
 from ....checks import CheckAndConvert, Diagnostic, Severity
@@ -49,14 +50,30 @@ def with_loading(setting: Setting, runtime: Runtime, analysis: Analysis) -> Sett
     """
     graph = setting.graph
     assert isinstance(graph, OnnxGraph)
-    refused = [_objecting(runtime, each) for each in objections(graph.model, _vendor_results(analysis))]
-    demands = refused or buffer_demands(runtime, analysis.scope)
+    first = next(chain(objections(graph.model, _vendor_results(analysis)), _folded_clashes(analysis)), None)
+    demands = buffer_demands(runtime, analysis.scope) if first is None else [_objecting(runtime, first)]
     return attrs.evolve(setting, graph=attrs.evolve(graph, nodes=[*graph.nodes, *demands])) if demands else None
+
+
+def _is_as_declared(analysis: Analysis) -> bool:
+    """Whether the check knew no more of the inputs than the runtime does on loading."""
+    setting = analysis.setting
+    return not setting.fixed and setting.inputs.keys() <= set(setting.flags.values())
+
+
+def _folded_clashes(analysis: Analysis) -> Iterator[Objection]:
+    """The runtime infers again once it has folded constants, and may then find a clash in a dead branch."""
+    for finding in analysis.scope.shared.dead_errors if _is_as_declared(analysis) else ():
+        if (site := finding.site) is not None:
+            tensors = (x for x in site.scope.inputs_of(site.node) if isinstance(x, AbstractTensor))
+            if all(x.shape.static is not None for x in tensors):
+                node = helper.make_node(site.node.operation.name, [], site.node.outputs, site.node.name)
+                yield Objection(node, finding.diagnostic.message, None, "remove the branch, which never runs")
 
 
 def _vendor_results(analysis: Analysis) -> dict[str, TypeProto]:
     """Without the sizes that only this check knows, because the caller gave them."""
-    as_declared = not analysis.setting.fixed and not analysis.setting.inputs
+    as_declared = _is_as_declared(analysis)
     results: dict[str, TypeProto] = {}
     for scope in analysis.scopes():
         for node in scope.graph.nodes:

@@ -138,9 +138,14 @@ class _Run:
         )
 
     def _departed(self, name, fault):
-        if self.excuses is None or name in self.excuses:
+        is_left_to_the_data = fault.value is not None and original(fault.value) in self._unchecked_outputs()
+        if self.excuses is None or name in self.excuses or is_left_to_the_data:
             return self._excused(f"departure {name}")
         return fault._replace(aspect=f"{fault.aspect} by {name}")
+
+    def _unchecked_outputs(self):
+        nodes = (self.trial.nodes.get(original(each.value)) for each in self.trial.report.unchecked)
+        return {original(name) for node in nodes if node is not None for name in node.output}
 
     def _excused(self, why):
         self.trial.tally[why] += 1

@@ -45,7 +45,7 @@ def has_no_batch(use: Use) -> Cond:
 
 @leniency("nothing-to-compute", "CenterCropPad", "invalid-value")
 def crops_to_nothing(use: Use) -> Cond:
-    return any(isinstance(size, int) and size < 0 for size in use.tensor(1).elements or ())
+    return any_of(*(size < 0 for size in use.tensor(1).elements or () if isinstance(size, int | Expr)))
 
 
 @gap("no-turns", "Loop", "at least one turn, from which to take the shape of its slices")

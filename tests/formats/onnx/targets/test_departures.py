@@ -25,9 +25,13 @@ def report_of(model, runtime):
     )
 
 
-def assert_true_of(report, outcome):
+# The runtime refuses only some models of this kind, and no rule tells which.
+OFTEN_REFUSED = {"nested-expansions"}
+
+
+def assert_true_of(report, name, outcome):
     if not outcome.startswith("gives"):
-        assert report.errors
+        assert report.verdict == ("undecided" if name in OFTEN_REFUSED else "invalid")
         return
     assert not report.errors
     y, actual = report.outputs["y"], json.loads(outcome.removeprefix("gives"))
@@ -42,7 +46,7 @@ def test_a_release_that_departs_is_predicted(name):
     model, outcome = PROBES[name]
     departing = [runtime for runtime in known_runtimes() if runtime.departs(name)]
     for runtime in departing[0], departing[-1]:
-        assert_true_of(report_of(model, runtime), outcome)
+        assert_true_of(report_of(model, runtime), name, outcome)
 
 
 @pytest.mark.parametrize("name", PROBES)
@@ -54,7 +58,7 @@ def test_the_installed_runtime_is_predicted(name):
     model, departing = PROBES[name]
     outcome = survey.outcome(model.SerializeToString())
     assert (outcome == departing) == runtime.departs(name)
-    assert_true_of(report_of(model, runtime), outcome)
+    assert_true_of(report_of(model, runtime), name, outcome)
 
 
 @pytest.mark.parametrize("name", [name for name, probe in PROBES.items() if not probe.outcome.startswith("gives")])

@@ -145,3 +145,10 @@ def test_a_release_may_have_an_older_form_of_an_operator_in_the_same_opset():
     made = model("float[1,2,t,4] q", "y = Attention <left_window_size = 1> (q, q, q)", opset=25)
     assert codes(pc.check(made, target="onnxruntime==1.25")) == ["target-load"]
     assert not pc.check(made, target=NEWEST).errors
+
+
+def test_a_clash_of_fixed_shapes_in_a_dead_branch_is_a_warning():
+    nodes = """s = Size(x)  r = Range(0, s, 1)
+        y = If(False) <then_branch = t () => (p) { p = Squeeze(r, [0]) }, else_branch = e () => (q) { q = Neg(r) }>"""
+    assert pc.check(model("float[2] x", nodes), target=NEWEST).verdict == "undecided"
+    assert pc.check(model("float[n] x", nodes), dims={"n": 2}, target=NEWEST).verdict == "valid"

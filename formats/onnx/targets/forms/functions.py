@@ -1,0 +1,23 @@
+"""Operators that a runtime replaces with their function bodies."""
+
+from __future__ import annotations
+
+from .....abstract import Cond
+from .....graph import MapSequence
+from ...source import OnnxOperation
+from ..departures import gap
+from ..kernels import Use
+from ..runtime import known_runtimes
+
+
+@gap("nested-expansions", "SequenceMap", "a body whose operators all have kernels")
+def expands_inside_an_expansion(use: Use) -> Cond:
+    action = use.operation.action
+    graphs = action.body.walk() if isinstance(action, MapSequence) else ()
+    operations = {node.operation for graph in graphs for node in graph.nodes}
+    return any(_is_expanded(each) for each in operations if isinstance(each, OnnxOperation))
+
+
+def _is_expanded(operation: OnnxOperation) -> bool:
+    operator = known_runtimes()[-1].operator(operation.domain, operation.name, operation.opset)
+    return operator is not None and not operator.kernels and operation.name != "Constant"
