@@ -220,7 +220,8 @@ class _Draft:
             (main_case,) = main_cases([condition], self.under_assumptions)
             conditions.append(attrs.evolve(_reported(printable, main_case, finder), when=when))
         nonempty = _necessary(self.assumptions, self.under_premise)
-        small = simplify_limits([*self.limits, *self.large_limits], self.under_conditions)
+        limits = simplify_limits([*self.limits, *self.large_limits], self.under_conditions)
+        small = [guarded(each, self.under_assumptions) for each in limits]
         assumptions = (*self.analysis.setting.stated, *_signs_of_flags(self.analysis.setting), *nonempty, *small)
         ranges = _element_conditions(self.ends.on_elements, self.under_conditions)
         unchecked = _listed(self.unchecked, self.analysis)
@@ -291,8 +292,8 @@ def _reported(condition: SimplifiedCondition, main_case: Cond, finder: OriginFin
 def _necessary(assumptions: list[Predicate], facts: Facts) -> Iterator[Predicate]:
     for assumption in sorted(set(assumptions), key=term_order):
         if not facts.proves(assumption):
+            yield guarded(assumption, facts)
             facts = facts.given(assumption)
-            yield assumption
 
 
 def _presented(diagnostic: Diagnostic, analysis: Analysis) -> Diagnostic:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import attrs
 
-from ...abstract import AbstractTensor, Dim, DType, Shape, ceildiv, eq, total
-from ...checks import At, CheckAndConvert, at_least, is_int, one_of
+from ...abstract import AbstractTensor, Dim, DType, Shape, any_of, ceildiv, eq, total
+from ...checks import AbortRule, At, CheckAndConvert, at_least, is_int, one_of
 from ..core.primitive import Primitive
 from ..core.signature import Operand, Variadic
 from ..propagation.ranges import joined_spans, subset_of
@@ -75,20 +75,21 @@ class Split(Primitive):
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, sizes: AbstractTensor | None) -> tuple[Shape, ...]:
         axis = check.axis("axis", self.axis, rank=x.ndim, of=x)
-        if (
-            sizes is not None
-            and sizes.rank == 1
-            and not check.prove_or_assume(sizes.shape[0] >= 1)
-            and sizes.shape[0] == 0
-        ):
-            check.report("nonstandard", f"{check.subject} is given an empty list of sizes, which counts as none")
-            sizes = None
-        if sizes is None:
-            lengths = self._even_lengths(check, x, axis)
-        else:
-            check.shape(sizes, (self.output_num,))
-            lengths = given_lengths(check, x, axis, sizes)
+        lengths = self._even_lengths(check, x, axis) if sizes is None else self._lengths(check, x, axis, sizes)
         return tuple(x.shape.set(axis, lengths[part]) for part in range(self.output_num))
+
+    def _lengths(self, check: CheckAndConvert, x: AbstractTensor, axis: int, sizes: AbstractTensor) -> tuple[Dim, ...]:
+        if sizes.rank != 1 or check.prove_or_assume(sizes.shape[0] >= 1):
+            check.shape(sizes, (self.output_num,))
+            return given_lengths(check, x, axis, sizes)
+        count = sizes.shape[0]
+        fits = any_of(eq(count, self.output_num), eq(count, 0))
+        if not check.require(fits, "dim-mismatch", "{} sizes, or none", self.output_num, got=count, at=[At(sizes, 0)]):
+            raise AbortRule
+        if check.proves(eq(count, 0)):
+            check.report("nonstandard", f"{check.subject} is given an empty list of sizes, which counts as none")
+            return self._even_lengths(check, x, axis)
+        return given_lengths(check, x, axis, sizes)
 
     def _even_lengths(self, check: CheckAndConvert, x: AbstractTensor, axis: int) -> tuple[Dim, ...]:
         size, count, at = x.shape[axis], self.output_num, [At(x, axis)]

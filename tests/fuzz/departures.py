@@ -94,7 +94,9 @@ def empty_part(d):
     return d.ours.code in ("dim-mismatch", "rank-mismatch") and _has_empty(d.inputs)
 
 
-@departure("refused", "Gather GatherND Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad DFT GlobalLpPool Resize")
+@departure(
+    "refused", "Gather GatherND Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad DFT GlobalLpPool Resize CumSum"
+)
 def nothing_to_compute(d):
     return not d.theirs[0].size
 
@@ -177,6 +179,11 @@ def same_with_a_small_window(d):
 @departure("failed", "Scan")
 def scan_of_nothing(d):
     return not _scanned_length(d)
+
+
+@departure("failed", "Loop")
+def loop_body_of_another_rank(d):
+    return d.inputs[1] is not None and d.inputs[1].ndim == 1 and "inferred=1 declared=0" in d.theirs
 
 
 @departure("failed", "Div Mod")

@@ -211,3 +211,15 @@ def test_tracing_an_origin_through_a_refused_dtype_does_not_let_it_pass_later():
     faulty = model("uint16[n, 3] x, uint16[n, 4] z", "r = Sqrt(x)  y = Concat <axis = 0> (r, z)", opset=13)
     for _ in range(2):
         assert "unsupported-dtype" in [each.code for each in pc.check(faulty).errors]
+
+
+def test_sizes_of_a_split_that_may_be_empty_need_not_be_one_for_each_part():
+    report = check("float[n] x", "n = Size(x)  r = Range(1, n, 1)  y, z = Split([1, 1], r)")
+    assert (report.verdict, report.accepts(n=2), report.accepts(n=1)) == ("undecided", False, True)
+
+
+@pytest.mark.parametrize("n", range(4))
+def test_an_assumption_does_not_divide_by_zero(n):
+    pooled = "p = MaxPool <kernel_shape = [2]> (x)  last = Shape <start = -1> (x)  d = Div([2], last)"
+    report = check("float[n, c, n] x", f"{pooled}  s = Concat <axis = 0> ([4], d, [-1])  y = Reshape(p, s)")
+    assert all(eval(str(each), {"n": n, "c": 0}) for each in report.assumptions) == (n < 3)

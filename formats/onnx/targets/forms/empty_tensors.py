@@ -10,6 +10,7 @@ from ..kernels import Use
 
 _OF_SHAPES = "dim-mismatch rank-mismatch axis-out-of-range index-out-of-range element-count not-divisible invalid-value"
 _POOLING = "MaxPool AveragePool LpPool GlobalAveragePool GlobalMaxPool GlobalLpPool"
+_SKIPPED_WHEN_EMPTY = "Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad DFT GlobalLpPool Resize CumSum"
 _ERRATIC = "Attention ConvTranspose GroupNormalization SoftmaxCrossEntropyLoss"
 
 
@@ -31,9 +32,7 @@ def gathers_nothing(use: Use) -> Cond:
     return has_an_empty_input(use)
 
 
-@leniency(
-    "nothing-to-compute", "Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad DFT GlobalLpPool Resize", _OF_SHAPES
-)
+@leniency("nothing-to-compute", _SKIPPED_WHEN_EMPTY, _OF_SHAPES)
 def works_on_nothing(use: Use) -> Cond:
     return _is_empty(use.inputs[0])
 
