@@ -36,6 +36,7 @@ from ...checks.prover.effort import is_wide
 from ...checks.prover.periodic_sets import growth_ratio
 from ...checks.shortening import Shortener
 from ..inference.scope import RecordedRequirement
+from .divisors import divides_safely, guarded
 
 _MAX_CROSS_CHECKED = 40  # each condition is held against all the others only if there are no more than this
 _MAX_SCANNED = 1 << 25  # sizes tried to describe a condition: more than a proof may, since this is done once
@@ -256,7 +257,9 @@ def _without_redundancy(conditions: list[SimplifiedCondition], assumptions: Fact
     kept = list(conditions)
     for each in sorted(conditions, key=lambda each: term_order(each.cond), reverse=True):
         others = [other for other in kept if other is not each]
-        facts = assumptions.given(all_of(*(other.cond for other in others)))
+        # A condition that divides by a size must not be the reason to drop the one that keeps that size from 0.
+        shared = assumptions.given(divides_safely(each.cond))
+        facts = assumptions.given(all_of(*(guarded(other.cond, shared) for other in others)))
         simpler = each.cond if facts.is_contradictory else reduced(each.cond, facts)
         simpler = min(simpler, facts.normalise(simpler), _in_coarsest_steps(simpler, facts), key=complexity_of)
         if simpler is True:

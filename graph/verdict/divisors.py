@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from ...abstract import Dim, Predicate, Rewriter, eq, maximum, ne, select
+from ...abstract import Cond, Dim, Predicate, Rewriter, all_of, eq, maximum, ne, select
 from ...abstract.symbolic.dims import Atom
 from ...abstract.symbolic.division import FloorDiv
+from ...abstract.symbolic.evaluation import atoms_in
 from ...checks import Facts
 
 
@@ -16,6 +17,11 @@ def guarded(cond: Predicate, facts: Facts) -> Predicate:
     """
     safe = _Guard(facts)(cond)
     return safe if isinstance(safe, Predicate) else cond
+
+
+def divides_safely(cond: Predicate) -> Cond:
+    """That none of its divisors is 0."""
+    return all_of(*(ne(atom.denominator, 0) for atom in atoms_in(cond) if isinstance(atom, FloorDiv)))
 
 
 class _Guard(Rewriter):
