@@ -67,6 +67,10 @@ def _scan(scan: Scan, operands: Sequence[Any], run: RunGraph, infer: InferResult
     slices: list[list[np.ndarray]] = [[] for _ in scan.output_axes]
     for iteration in range(_shared_length(scanned, "the scanned inputs")):
         results = run(scan.body, [*state, *(x[iteration, ...] for x in scanned)])
+        for before, after in zip(state, results, strict=False):
+            if isinstance(before, np.ndarray) and before.shape != after.shape:
+                got = f"{describe(before)} and {describe(after)}"
+                raise make_error("dim-mismatch", f"Scan needs each state to keep its shape, but got {got}")
         state = results[:count]
         for parts, part in zip(slices, results[count:], strict=True):
             parts.append(part)

@@ -84,7 +84,7 @@ def _needed(check: CheckAndConvert) -> Cond | None:
         return False
     if check.skipped or check.undecided:
         return None
-    conds = [*(requirement.cond for requirement in check.requirements), *check.limits]
+    conds = [requirement.cond for requirement in check.requirements]
     return all_of(*(cond for cond in conds if not cond.symbols.isdisjoint((_OFFSET, _SPREAD))))
 
 

@@ -235,7 +235,9 @@ class Squeeze(Reshaping):
         given = () if axes is None else check.constants(axes)
         if given is None:
             assert axes is not None
-            rank = check.at_least("the rank", x.ndim - len(check.elements(axes)), 0, code="axis-out-of-range")
+            if len(check.elements(axes)) > 1:  # an axis that is named twice is dropped once
+                return Shape(None)
+            rank = check.at_least("the rank", x.ndim - 1, 0, code="axis-out-of-range")
             return Shape([check.data_size() for _ in range(rank)]) if isinstance(rank, int) else Shape(None)
         if not given:  # runtimes read an empty list as none
             ones = [check.decide(eq(dim, 1)) for dim in x.shape]

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import attrs
 
 from ...abstract import AbstractTensor, Dim, DType, Shape, all_of, any_of, dtypes, eq, maximum, minimum, select
-from ...checks import At, CheckAndConvert, at_least, is_int
+from ...checks import AbortRule, At, CheckAndConvert, at_least, is_int
 from ..core.operands import Given, bounded, optional, require_together, shape_if_given
 from ..core.signature import Operand
 from ..propagation.ranges import prove_or_skip, require_between, require_span, span_of
@@ -130,7 +130,7 @@ class GroupedQueryAttention(Heads):
             head = check.divide("the packed hidden size", hidden, self.heads + 2 * self.kv_heads, at=at)
         else:
             head = self.head_size(check, query, 2)
-            if key.rank == 3 and key.shape[1] == 0:  # a layer that reads another's cache
+            if key.rank == 3 and _reads_another_cache(check, key.shape[1], added):
                 added = 0
             shape_if_given(check, value, *check.shape(key, (batch, added, self.kv_heads * head)))
         check.divide("the head size", head, 8, at=at)
@@ -252,3 +252,13 @@ class BlockSparseAttention(GroupedQueryAttention):
         self, check: CheckAndConvert, last: AbstractTensor, first: Dim, keys: Dim, cached: Dim, cos: Given
     ) -> None:
         require_between(check, last, first + 1, keys, at=At(last), code="invalid-value")
+
+
+def _reads_another_cache(check: CheckAndConvert, keys: Dim, queries: Dim) -> bool:
+    """Such a layer is given no keys of its own."""
+    if check.proves(eq(keys, 0)):
+        return True
+    if not (check.proves(eq(keys, queries)) or check.prove_or_assume(keys >= 1)):
+        check.skip("as many new keys as queries, or none", on=[keys])
+        raise AbortRule
+    return False

@@ -123,7 +123,7 @@ class MelWeightMatrix(Primitive):
 
     signature = (
         Operand("bands", decides_shape=True, needs="0 or more bands"),
-        Operand("dft_length", decides_shape=True, needs="a length of at least 1"),
+        Operand("dft_length", decides_shape=True, needs="a length of 0 or more"),
         Operand("sample_rate", bounded=True),
         Operand("lower_hertz", bounded=True),
         Operand("upper_hertz", bounded=True),
@@ -138,7 +138,7 @@ class MelWeightMatrix(Primitive):
         _expect_scalars(check, bands, dft_length)
         for rate in rates:
             check.single(rate)
-        length = _count(check, dft_length)
+        length = _count(check, dft_length, least=0)
         if not check.failed:
             self._check_edges(check, length, *rates)
         return Shape((length // 2 + 1, _count(check, bands, least=0)))

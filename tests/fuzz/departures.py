@@ -10,6 +10,7 @@ import numpy as np
 from .inlining import original
 from .models import VENDOR, copy_of
 
+_REDUCTIONS = "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp"
 AT_NODES = {}  # name: (aspects, operators or none for all, rule)
 IN_MESSAGES = {  # name: what the runtime's message says
     "int32-axes": ("ParseData type mismatch",),
@@ -126,9 +127,7 @@ def label_from_the_end(d):
     return d.ours.code == "index-out-of-range" and ((-scores.shape[1] <= counted) & (counted < scores.shape[1])).all()
 
 
-@departure(
-    "refused", "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp"
-)
+@departure("refused", f"ArgMax ArgMin {_REDUCTIONS}")
 def axis_of_a_scalar(d):
     return d.ours.code == "axis-out-of-range" and not d.inputs[0].ndim
 
@@ -158,7 +157,37 @@ def empty_split(d):
     return d.ours.code == "rank-mismatch" and not d.inputs[1].size
 
 
+@departure("refused", "SplitToSequence")
+def split_as_a_matrix(d):
+    return d.ours.code == "rank-mismatch" and d.inputs[1].ndim > 1
+
+
+@departure("refused", "DFT")
+def several_axes(d):
+    return "`axis` to hold one element" in d.ours.message
+
+
+@departure("refused", "RotaryEmbedding")
+def odd_rotary_width(d):
+    return "rotated width to be a multiple of 2" in d.ours.message
+
+
+@departure("refused", "DynamicQuantizeMatMul MatMulIntegerToFloat")
+def scale_of_more_axes(d):
+    return d.ours.code == "rank-mismatch" and "`b_scale`" in d.ours.message
+
+
 # The runtime fails on what the specification allows.
+
+
+@departure("failed", "RotaryEmbedding")
+def short_rotary_table(d):
+    return len(d.inputs) > 3 and d.inputs[0].shape[-2] > len(d.inputs[1])
+
+
+@departure("failed", "Attention")
+def values_of_another_dtype(d):
+    return d.inputs[0].dtype != d.inputs[2].dtype
 
 
 @departure("failed", "MaxPool AveragePool LpPool GlobalAveragePool GlobalMaxPool GlobalLpPool")
@@ -195,7 +224,7 @@ def nothing_divided_by_zero(d):
 def fails_on_nothing(d):
     if d.op in ("AffineGrid", "Pad"):
         return not d.ours[0].size
-    is_erratic = d.op in ("Attention", "ConvTranspose", "DFT", "GroupNormalization", "SoftmaxCrossEntropyLoss")
+    is_erratic = d.op in ("Attention", "ConvTranspose", "DFT", "GroupNormalization") or d.op.endswith("Loss")
     return (is_erratic or d.node.domain == VENDOR) and _has_empty(d.inputs[:2])
 
 
@@ -240,7 +269,9 @@ def coordinates_of_a_scalar(d):
 
 @departure("shape", "Loop")
 def no_turns(d):
-    return len(d.theirs) == 2 and d.ours[0].shape == d.theirs[0].shape and len(d.ours[1]) == len(d.theirs[1]) == 0
+    count, goes_on = d.inputs[:2]
+    is_idle = (count is not None and (count <= 0).all()) or (goes_on is not None and not goes_on.any())
+    return is_idle and len(d.theirs) == 2 and d.theirs[0].shape == d.inputs[2].shape and not len(d.theirs[1])
 
 
 # The two give different values.

@@ -3,6 +3,7 @@
 from contextlib import closing
 
 import numpy as np
+import onnx
 import pytest
 from symbolic import accepted, check, codes, conditions, model, shape
 
@@ -223,3 +224,37 @@ def test_an_assumption_does_not_divide_by_zero(n):
     pooled = "p = MaxPool <kernel_shape = [2]> (x)  last = Shape <start = -1> (x)  d = Div([2], last)"
     report = check("float[n, c, n] x", f"{pooled}  s = Concat <axis = 0> ([4], d, [-1])  y = Reshape(p, s)")
     assert all(eval(str(each), {"n": n, "c": 0}) for each in report.assumptions) == (n < 3)
+
+
+def test_a_condition_that_divides_does_not_stand_in_for_its_divisor_not_being_zero():
+    steps = "n = Size(x)  delta = Sub(n, 7)  r = Range(0, 2, delta)"
+    report = check("float[n] x", f"{steps}  y = Add(r, [1, 2])")
+    assert [n for n in range(5, 10) if all(eval(each.expr, {"n": n}) for each in report.conditions)] == [8, 9]
+
+
+def test_axes_that_may_repeat_leave_the_rank_of_a_squeeze_unknown():
+    assert check("float[n, 1] x, float[1, 1, 1] z", "s = Shape(x)  y = Squeeze(z, s)").outputs["y"].rank is None
+
+
+def test_an_element_need_not_be_small_enough_for_a_float_to_hold_it():
+    report = check("int64[1] x", "limit = Cast <to = 1> (x)  y = Range(0.0, limit, 1.0)")
+    assert report.element_conditions == ()
+
+
+def test_a_mel_matrix_of_no_samples_has_one_bin():
+    assert shape(check("float[n] x", "y = MelWeightMatrix(2, 0, 8000, 0.0, 3000.0)")) == "1, 2"
+
+
+def test_new_keys_that_may_be_none_need_not_match_the_queries():
+    inputs = "float[1, 3, 16] q, float[1, n, 8] x, float[1, 1, 4, 8] past, int32[1] last, int32[1] total"
+    attention = "com.microsoft.GroupQueryAttention <num_heads = 2, kv_num_heads = 1> (q, k, k, past, past, last, total)"
+    made = model(inputs, f"k = Slice(x, [1], [99], [1])  y, keys, values = {attention}")
+    made.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
+    assert [pc.check(made).accepts(n=n) for n in (1, 2, 4)] == [True, False, True]
+
+
+def test_a_run_refuses_a_scan_whose_state_changes_shape():
+    body = "b (old, row) => (new) { kept = NonZero(row)  new = Cast <to = 1> (kept) }"
+    made = model("float[1, 2] state, float[1, 2] x", f"y = Scan(state, x) <num_scan_inputs = 1, body = {body}>")
+    with pytest.raises(pc.CheckError, match="keep its shape"):
+        pc.run(made, [np.ones((1, 2), np.float32), np.float32([[0, 1]])])

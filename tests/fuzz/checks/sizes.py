@@ -5,6 +5,7 @@ import itertools
 import primcheck as pc
 
 from ..agreement import all_hold
+from ..inlining import original
 from ..trial import Answer, answer_of, answer_of_run, left_to_the_data, let_off
 
 _STATUS = {True: "holds", False: "violated", None: "undecided"}
@@ -31,12 +32,17 @@ def _accepts(report, sizes):
         return None
 
 
+def _misdeclared(report):
+    """A run reads no declarations but those of the model's inputs."""
+    return tuple(original(each.value or "") for each in report.errors if each.code == "declared-dtype")
+
+
 def _disagreements(trial, sizes):
     fixed = trial.with_dims(sizes)
     answers = {
         "the symbolic report": answer_of(trial.report, sizes),
         "dims": answer_of(fixed, sizes),
-        "pc.run": answer_of_run(trial.own_run(sizes), let_off(fixed)),
+        "pc.run": answer_of_run(trial.own_run(sizes), let_off(fixed) + _misdeclared(fixed)),
     }
     # `accepts` speaks for the symbolic report, or for a check at these sizes where that is silent.
     said = (answers[way].on_the_worst_data for way in ("the symbolic report", "dims"))

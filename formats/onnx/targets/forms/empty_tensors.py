@@ -11,7 +11,7 @@ from ..kernels import Use
 _OF_SHAPES = "dim-mismatch rank-mismatch axis-out-of-range index-out-of-range element-count not-divisible invalid-value"
 _POOLING = "MaxPool AveragePool LpPool GlobalAveragePool GlobalMaxPool GlobalLpPool"
 _SKIPPED_WHEN_EMPTY = "Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad DFT GlobalLpPool Resize CumSum"
-_ERRATIC = "Attention ConvTranspose GroupNormalization SoftmaxCrossEntropyLoss"
+_ERRATIC = "Attention ConvTranspose GroupNormalization SoftmaxCrossEntropyLoss NegativeLogLikelihoodLoss"
 
 
 def _is_empty(value: Abstract | None) -> Cond:
