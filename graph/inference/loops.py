@@ -198,6 +198,8 @@ class _Induction:
     def stacked(self, value: Abstract, iterations: Dim, axis: int = 0) -> Abstract:
         """What the slices that the body gives stack up to."""
         if not isinstance(value, AbstractTensor) or value.rank is None:
+            if not self.check.proves(iterations <= 1):
+                self.check.cannot_check("the slices that it stacks have an unknown rank, and may differ in shape")
             return AbstractTensor(None, dtype_in(value))
         varying = [
             dim
@@ -210,6 +212,8 @@ class _Induction:
         elif by_data := [dim for dim in value.shape if _made_after(self.iteration, dim)]:
             self.check.skip("slices of one shape to stack", on=by_data)
         shape = Shape([self.check.unknown_size() if dim in varying else dim for dim in value.shape])
+        if not self.check.proves(iterations >= 1):  # a body that does not run has not kept its sizes from below 0
+            shape = Shape([dim if self.check.proves(dim >= 0) else maximum(dim, 0) for dim in shape])
         return AbstractTensor(shape.insert(self.check.axis("axis", axis, rank=len(shape) + 1), iterations), value.dtype)
 
 

@@ -24,7 +24,7 @@ IN_MESSAGES = {  # name: what the runtime's message says
     "more-than-memory": ("ConstantOfShape node", "storage size overflowed"),
     "propagated-matrix": ("[ShapeInferenceError] Invalid rank for", "broadcasting"),
     "scan-of-unknown-rank": ("Subgraph must have the shape set for all outputs",),
-    "length-as-a-vector": ("Op (DFT)", "input must be a scalar"),
+    "length-as-a-vector": ("FT) [ShapeInferenceError]", "input must be", "scalar"),  # of DFT and STFT
     "nested-expansions": ("_inlfunc_", "must be topologically sorted"),
     "old-if-shapes": ("Op (If)", "Can't merge shape info"),
 }

@@ -258,3 +258,17 @@ def test_a_run_refuses_a_scan_whose_state_changes_shape():
     made = model("float[1, 2] state, float[1, 2] x", f"y = Scan(state, x) <num_scan_inputs = 1, body = {body}>")
     with pytest.raises(pc.CheckError, match="keep its shape"):
         pc.run(made, [np.ones((1, 2), np.float32), np.float32([[0, 1]])])
+
+
+def test_slices_of_an_unknown_rank_are_not_known_to_stack():
+    arms = "then_branch = t () => (p) { p = Squeeze(old, [1]) }, else_branch = e () => (q) { q = Identity(old) }"
+    row = f"last = Shape <start = 1> (old)  is_one = Equal(last, [1])  row = If(is_one) <{arms}>"
+    step = "again = Identity(going)  new = Transpose(old)"
+    body = f"b (int64 turn, bool going, old) => (again, new, row) {{ {step}  {row} }}"
+    assert check("float[n, m] x", f"final, y = Loop(3, True, x) <body = {body}>").verdict == "undecided"
+
+
+def test_the_slices_of_a_loop_that_does_not_run_have_no_negative_size():
+    row = "s = Shape(x)  times = Sub(s, [4])  row = Tile(x, times)"
+    body = f"b (int64 turn, bool going) => (again, row) {{ again = Identity(going)  {row} }}"
+    assert shape(check("float[n] x", f"y = Loop(1, False) <body = {body}>")) == "0, max(n * (n - 4), 0)"
