@@ -154,9 +154,11 @@ class _Sorter:
         """Returns what they need of the sizes."""
         site = way.site
         needed: list[Cond] = []
-        if (runs := site.scope.runs) is None:
+        if (runs := site.scope.runs) is None or not on_inputs_only(runs):
             return []
         for when, check in worst_cases(way, facts):
+            if not all(map(on_inputs_only, [*check.limits, *(each.cond for each in check.requirements)])):
+                return []  # no report could state it
             self.result.assumptions += check.assumptions
             self.result.limits += check.limits
             errors = [each for each in check.diagnostics if each.is_error]

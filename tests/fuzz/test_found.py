@@ -272,3 +272,11 @@ def test_the_slices_of_a_loop_that_does_not_run_have_no_negative_size():
     row = "s = Shape(x)  times = Sub(s, [4])  row = Tile(x, times)"
     body = f"b (int64 turn, bool going) => (again, row) {{ again = Identity(going)  {row} }}"
     assert shape(check("float[n] x", f"y = Loop(1, False) <body = {body}>")) == "0, max(n * (n - 4), 0)"
+
+
+def test_a_condition_on_the_worst_data_speaks_only_of_input_sizes():
+    lost = "n = Size(x)  f = Cast <to = 1> (n)  r = Range(1.0, f, 0.3)  count = Size(r)  is_long = Greater(count, 6)"
+    lookup = "ones = Cast <to = 7> (mask)  at = CumSum(ones, 0)  p = Gather(table, at)"
+    arms = f"then_branch = t () => (p) {{ {lookup} }}, else_branch = e () => (q) {{ q = Identity(table) }}"
+    report = check(f"{TABLE}, bool[m] mask", f"{lost}  y = If(is_long) <{arms}>")
+    assert (report.conditions, [each.op for each in report.unchecked]) == ((), ["Gather"])
