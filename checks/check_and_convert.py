@@ -251,7 +251,8 @@ class CheckAndConvert(CheckContext):
             for axis, dim in enumerate(x.shape):
                 if dim not in (1, wanted := target[offset + axis]):
                     at = [At(x, axis), *self._places_of(wanted, apart_from=x)]
-                    sizes = "{} to have size {} or 1 on axis {}", name, wanted, axis
+                    allowed = "{}" if wanted == 1 else "{} or 1"
+                    sizes = f"{{}} to have size {allowed} on axis {{}}", name, wanted, axis
                     self.require(any_of(eq(dim, wanted), eq(dim, 1)), "broadcast-mismatch", *sizes, got=dim, at=at)
         return target
 

@@ -173,8 +173,8 @@ def odd_rotary_width(d):
 
 
 @departure("refused", "DynamicQuantizeMatMul MatMulIntegerToFloat")
-def scale_of_more_axes(d):
-    return d.ours.code == "rank-mismatch" and "`b_scale`" in d.ours.message
+def scale_of_another_shape(d):
+    return d.ours.code in ("rank-mismatch", "broadcast-mismatch") and "`b_scale`" in d.ours.message
 
 
 # The runtime fails on what the specification allows.
