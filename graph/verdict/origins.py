@@ -205,6 +205,10 @@ class OriginFinder:
         if place.aspect == "element":  # markers cannot stand for the flags that choose an element
             flags = (name for name, x in zip(node.inputs, inputs, strict=True) if getattr(x, "dtype", None) is bool_)
             aside += [Place(scope, name, "element") for name in flags]
+        # A size that equals one operand's only because another is empty was not handed on: the empty one is the clue.
+        empty = [each for each in found if each.aspect == "size" and each.content == 0]
+        if empty and place.aspect == "size" and place.content != 0:
+            return _Step(True, [*empty, *(each for each in found if each not in empty)], aside)
         same = [each for each in found if each.content == place.content]
         same = same or [each for each in found if _is_settled_as(each, place)]
         if place.content == 1:  # a size of 1 gives way in a broadcast, so a shape that asks for 1 has the last word
