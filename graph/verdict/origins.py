@@ -205,7 +205,7 @@ class OriginFinder:
         if place.aspect == "element":  # markers cannot stand for the flags that choose an element
             flags = (name for name, x in zip(node.inputs, inputs, strict=True) if getattr(x, "dtype", None) is bool_)
             aside += [Place(scope, name, "element") for name in flags]
-        # A size that equals one operand's only because another is empty was not handed on: the empty one is the clue.
+        # An empty part is the likeliest reason that a size is short, even where the size equals another part's.
         empty = [each for each in found if each.aspect == "size" and each.content == 0]
         if empty and place.aspect == "size" and place.content != 0:
             return _Step(True, [*empty, *(each for each in found if each not in empty)], aside)
