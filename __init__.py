@@ -30,20 +30,26 @@ from primcheck.primitives import Composite, Operand, Primitive, Takes, Variadic
 if TYPE_CHECKING:
     from primcheck import ops, testing
     from primcheck.api.checking import check, infer_shapes
+    from primcheck.api.fixing import fix
     from primcheck.api.loading import load
     from primcheck.api.plugins import onnx_operator
     from primcheck.api.running import estimate_memory, random_inputs, run
     from primcheck.eager import Tensor
     from primcheck.graph import Graph
+    from primcheck.repair.choices import RefusalError
     from primcheck.report import Report
+    from primcheck.report.fixes import Fix
     from primcheck.tracing import inputs, named, trace
 
 # Where each of the names above comes from. They load on first use, so that each use pays only for itself.
 _LAZY = {
+    "Fix": "report.fixes",
     "Graph": "graph",
+    "RefusalError": "repair.choices",
     "Report": "report",
     "Tensor": "eager",
     "check": "api.checking",
+    "fix": "api.fixing",
     "infer_shapes": "api.checking",
     "inputs": "tracing",
     "load": "api.loading",
@@ -96,12 +102,14 @@ __all__ = [
     "Composite",
     "DType",
     "Diagnostic",
+    "Fix",
     "Graph",
     "InPlace",
     "LoadError",
     "NoKernelError",
     "Operand",
     "Primitive",
+    "RefusalError",
     "Report",
     "Shape",
     "Takes",
@@ -115,6 +123,7 @@ __all__ = [
     "complex128",
     "current_device",
     "estimate_memory",
+    "fix",
     "float16",
     "float32",
     "float64",

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import gzip
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,20 +10,16 @@ import attrs
 from onnx import ModelProto
 
 from ..abstract import Abstract, AbstractTensor
-from ..checks import LoadError
-from ..formats.io.external import DataFolder
-from ..formats.io.files import PathLike, display_name, is_same_file, write_atomically
-from ..formats.io.recognition import Format, read_contents
+from ..formats.io.files import PathLike, display_name, write_atomically
 from ..formats.onnx.annotation import annotate, declare_input
-from ..formats.onnx.parsing import format_for, parse_model, serialise
 from ..formats.onnx.reader import read_model
-from ..formats.onnx.storage import Storage, data_files
 from ..graph.inference import Analysis
 from ..graph.verdict.conditions import simplify_limits
 from ..graph.verdict.sorting import sort_requirements
 from ..report import Report
 from ..report.wording import can_be_broken, listed
 from .checking import check
+from .copies import SourceFile, encode, spare_source
 
 
 class Annotated(NamedTuple):
@@ -39,25 +33,18 @@ def annotate_file(source: PathLike, target: PathLike, *, overwrite: bool = False
     The target's extension picks the format. Raises LoadError for a bad source, FileExistsError if the target is
     the source (without `overwrite`) or one of its data files, and another OSError if it cannot be written.
     """
-    if not overwrite and is_same_file(source, target):
-        raise FileExistsError(f"{display_name(target)} is the input; name another file, or ask to overwrite it")
-    contents = read_contents(source)
-    if contents.format is Format.MINDIR:
-        raise LoadError(f"{contents.name} is MindIR, and only ONNX files can be annotated; print its shapes instead")
-    model, folder = parse_model(contents, skim=False), DataFolder(source)
-    del contents  # unmaps the file, which may be about to be replaced
-    locations = data_files(model)
-    for location in locations:
-        if is_same_file(Path(source).parent / location, target) or _leads_to(folder, location, target):
-            raise FileExistsError(f"{display_name(target)} holds the model's weights; name another file")
-    storage = Storage(folder)
+    spare_source(source, target, overwrite)
+    file = SourceFile(source, "only ONNX files can be annotated; print its shapes instead")
+    file.spare_weights(target)
+    model, storage = file.model, file.storage
     report = check(read_model(model, storage), **options)
     assert report.analysis is not None
     # The options reach the annotations only through the inputs' types, since a model has no place for the rest.
     notices = _declare_inputs(model, report.analysis)
     notices += _assumptions(annotate(model, storage))
-    notices += _write(model, Path(target))
-    notices += _stranded_weights(locations, folder, Path(source), Path(target))
+    data, lacking = encode(model, Path(target))
+    write_atomically(target, data)
+    notices += lacking + _stranded_weights(file.stranded(Path(target)), target)
     return Annotated(attrs.evolve(report, path=os.fspath(source)), notices)
 
 
@@ -93,28 +80,7 @@ def _assumptions(analysis: Analysis) -> tuple[str, ...]:
     return (f"the shapes in the copy assume {listed(taken, 6)}",) if taken else ()
 
 
-def _leads_to(folder: DataFolder, location: str, path: PathLike) -> bool:
-    with contextlib.suppress(LoadError):
-        return is_same_file(folder.find(location), path)
-    return False
-
-
-def _write(model: ModelProto, target: Path) -> tuple[str, ...]:
-    is_compressed = target.suffix.lower() == ".gz"
-    kind = format_for(target.with_suffix("") if is_compressed else target)
-    try:
-        data, notice = serialise(model, kind)
-    except ValueError as error:
-        raise OSError(f"{display_name(target)} cannot be written: {error}") from None
-    write_atomically(target, gzip.compress(data, 6, mtime=0) if is_compressed else data)
-    return (notice,) if notice else ()
-
-
-def _stranded_weights(locations: list[str], folder: DataFolder, source: Path, target: Path) -> tuple[str, ...]:
-    """A notice if the copy does not find the data files that the source names."""
-    if source.is_file() and is_same_file(source.parent, target.parent):
-        return ()
-    lost = [each for each in locations if not _leads_to(folder, each, target.parent / each)]
+def _stranded_weights(lost: list[str], target: PathLike) -> tuple[str, ...]:
     if not lost:
         return ()
     files = display_name(lost[0]) + (f" and {len(lost) - 1:,} more data files" if len(lost) > 1 else "")

@@ -105,6 +105,22 @@ def _infer(parser: _Parser) -> None:
     _sizes(parser, "fix a size, as in batch=8; with all of them fixed, memory is estimated too")
 
 
+def _fix(parser: _Parser) -> None:
+    parser.add_argument("file", metavar="FILE", help="an ONNX file, or - for standard input")
+    destination = parser.add_mutually_exclusive_group()
+    destination.add_argument("-o", "--output", metavar="OUT", help="where to write the mended model")
+    destination.add_argument("--in-place", action="store_true", help="replace the model itself")
+    parser.repeatable("--dynamic", "INPUT[AXIS]=NAME", "an axis to free, as in 'x[0]=batch'; one name is one size")
+    parser.repeatable(
+        "--dim", "NAME=SIZE", "the exported value of an axis that is declared dynamic, if it is asked for"
+    )
+    parser.add_argument("--target", metavar="RUNTIME", help="it must load and run in onnxruntime, or onnxruntime==1.22")
+    parser.add_argument("--dry-run", action="store_true", help="print the edits, and write nothing")
+    parser.epilog = (
+        "exit status:\n  0  OUT is written\n  1  refused, and nothing is written\n  2  unreadable input or bad usage"
+    )
+
+
 def _run(parser: _Parser) -> None:
     parser.add_argument("file", metavar="FILE", help=_MODEL)
     parser.repeatable("--input", "[NAME=]ARRAYS", "a .npy file for one input, or a .npz file of several")
@@ -128,6 +144,7 @@ def _ops(parser: _Parser) -> None:
 _COMMANDS: dict[str, tuple[Callable[[_Parser], None], str]] = {
     "check": (_check, "Find a model's faults, and the input sizes that it accepts."),
     "infer": (_infer, "Give every tensor's shape, as a table or written into the model."),
+    "fix": (_fix, "Free the sizes that an export baked in, and mend the faults that have one remedy."),
     "run": (_run, "Run a model on saved or random inputs."),
     "explain": (_explain, "Say what a diagnostic code means, and what to do about it."),
     "ops": (_ops, "List the primitives, with their signatures, dtypes and backends."),

@@ -43,7 +43,7 @@ def to_text(report: Result, *, colour: bool = False, width: int | None = None, h
         return _unreadable(report, colour)
     groups = finding_groups(report.diagnostics)
     write_verdict(page, report, groups, hidden)
-    _write_signature(page, report)
+    write_signature(page, report)
     write_conditions(page, report)
     write_findings(page, groups, wording.title(report))
     return str(page)
@@ -82,7 +82,7 @@ def write_verdict(page: Page, report: Result, groups: Sequence[Sequence[Diagnost
     )
 
 
-def _write_signature(page: Page, report: Result) -> None:
+def write_signature(page: Page, report: Result) -> None:
     by_case = _outputs_by_case(report)
     outputs = {name: value for name, value in report.outputs.items() if name not in by_case}
     _write_rows(page, {"input": report.inputs, "output": outputs}, "  ")

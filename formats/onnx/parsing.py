@@ -96,7 +96,7 @@ def serialise(model: ModelProto, kind: Format) -> Serialised:
         try:
             return Serialised(model.SerializeToString())
         except EncodeError:
-            raise ValueError("the annotated model is over protobuf's 2 GiB; move its weights to a data file") from None
+            raise ValueError("the model is over protobuf's 2 GiB; move its weights to a data file") from None
     try:
         text = _as_text(model, kind)
         # A printer skips what it has no syntax for, and can write what the parser cannot read.

@@ -88,6 +88,7 @@ class ModelReader:
         self.protos: dict[Graph, GraphProto] = {}  # where each graph outside the functions came from
         self._functions = {(_domain(each.domain), each.name, each.overload): each for each in model.functions}
         self._opsets = _opsets(model.opset_import) or {"": 1}
+        self._main = _Context(self._opsets)
         self._function_nodes = 0
         self._calls: dict[tuple[Any, ...], Call] = {}
         self._declared: dict[bytes, Declared] = {}
@@ -97,7 +98,7 @@ class ModelReader:
         model = self.model
         if not model.HasField("graph"):
             raise LoadError("the model has no graph; export it again")
-        graph = self._graph(model.graph, _Context(self._opsets), is_main=True)
+        graph = self._graph(model.graph, self._main, is_main=True)
         report_undefined(graph)
         graph.findings += structure.check_model(model, graph)
         for domain, version in self._opsets.items():
@@ -105,6 +106,10 @@ class ModelReader:
                 message = f"opset {version} of {domain or 'ai.onnx'} is newer than {newest}, the newest that is known"
                 graph.findings.append(Diagnostic("newer-opset", message))
         return graph
+
+    def read_node(self, proto: NodeProto) -> Node:
+        """A node that is to be added to the main graph."""
+        return self._nodes([proto], self._main)[0]
 
     def _graph(self, proto: GraphProto, context: _Context, *, is_main: bool = False) -> Graph:
         outputs = [_name(output.name) for output in proto.output]

@@ -20,13 +20,13 @@ def explicit_pads_for_dilation(check: CheckAndConvert, use: Use) -> None:
     conv, (x, weight) = use.operation.action, use.inputs[:2]
     if not (isinstance(conv, Sliding) and conv.same and any(each > 1 for each in conv.dilations)):
         return
-    pads = _same_pads(conv, x, weight) if isinstance(x, AbstractTensor) and isinstance(weight, AbstractTensor) else []
+    pads = same_pads(conv, x, weight) if isinstance(x, AbstractTensor) and isinstance(weight, AbstractTensor) else []
     is_fixed = pads and all(isinstance(each, int) for each in pads)
     advice = f"write `pads = {pads}` in place of `auto_pad`" if is_fixed else "pad with a Pad node, and drop `auto_pad`"
     check.report("target-run", f"{check.subject} cannot have both SAME padding and dilation", help=advice)
 
 
-def _same_pads(conv: Sliding, x: AbstractTensor, weight: AbstractTensor) -> list[Dim]:
+def same_pads(conv: Sliding, x: AbstractTensor, weight: AbstractTensor) -> list[Dim]:
     """The begins and the ends that SAME padding stands for. With a stride they depend on the input's size."""
     if x.rank is None or weight.rank is None:
         return []

@@ -1,0 +1,117 @@
+"""One pass over the original with the freed sizes as symbols, which mends each node as the choices say."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import attrs
+
+from ..abstract import Rewriter, dims_in
+from . import counts, indices, reshapes, slices
+from .choices import Choice, Chooser, ConflictError, Picks
+from .draft import SHAPE_READERS, Draft, Original
+from .hazards import look_at_the_whole, look_for_hazards
+from .operands import mend_operands, tie
+from .step import Edit, Step
+
+_RULES: dict[str, Callable[[Step], None]] = {
+    "Concat": counts.concat,
+    "ConstantOfShape": counts.mend_constant_of_shape,
+    "Expand": counts.mend_expand,
+    "Flatten": reshapes.flatten,
+    "Gather": indices.mend_gather,
+    "GatherND": indices.mend_coordinates,
+    "Range": counts.mend_range,
+    "Reshape": reshapes.mend_reshape,
+    "Resize": counts.mend_resize,
+    "ScatterND": indices.mend_coordinates,
+    "Slice": slices.mend_slice,
+    "Split": slices.mend_split,
+    "Tile": counts.mend_tile,
+    "TopK": counts.mend_top_k,
+}
+
+
+@attrs.define
+class Attempt:
+    draft: Draft
+    choices: list[Choice]
+    edits: list[Edit] = attrs.Factory(list)
+    conflict: ConflictError | None = None
+    reached: int = 0  # the position of the node with the conflict, or else the number of nodes
+
+    def suspects(self) -> Iterator[Choice]:
+        """The choices on the way to the conflict, the nearest first."""
+        graph = self.draft.original.graph
+        made: dict[object, list[Choice]] = {}
+        for choice in self.choices:
+            made.setdefault(graph.nodes[choice.position[0]], []).append(choice)
+        nodes = graph.nodes[self.reached : self.reached + 1]
+        seen = set(nodes)
+        for node in nodes:  # grows as it goes
+            yield from made.get(node, ())
+            for source in filter(None, map(graph.producers.get, node.reads)):
+                if source not in seen:
+                    seen.add(source)
+                    nodes.append(source)
+
+
+def walk(original: Original, picks: Picks) -> Attempt:
+    draft, chooser = Draft(original), Chooser(picks)
+    attempt = Attempt(draft, chooser.made)
+    tried: set[tuple[object, ...]] = set()
+    try:
+        for index, (proto, node) in enumerate(zip(original.model.graph.node, original.graph.nodes, strict=True)):
+            step = Step(draft, chooser, index, proto, node)
+            _mend(step, tried)
+            attempt.edits += step.edits
+            attempt.reached += 1
+        look_at_the_whole(draft)
+    except ConflictError as conflict:
+        attempt.conflict = conflict
+    return attempt
+
+
+def _mend(step: Step, tried: set[tuple[object, ...]]) -> None:
+    """`tried` has the applications that are known to need no mending, so that a repeated layer costs little."""
+    draft, log = step.draft, step.draft.scope.log
+    if step.proto.domain in ("", "ai.onnx") and (rule := _RULES.get(step.proto.op_type)):
+        rule(step)
+    values = draft.scope.inputs_of(step.node)
+    key = (step.node.operation, *map(id, values))
+    if key not in tried and any(step.sizes.varies(dim) for x in filter(None, values) for dim in dims_in(x)):
+        before = list(step.inputs), step.choices_made
+        mend_operands(step)
+        if before == (step.inputs, step.choices_made):
+            tried.add(key)
+    look_for_hazards(step)
+    known_findings, known_conditions = len(log.findings), len(log.conditions)
+    draft.append(step.proto, step.node, step.layouts)
+    for finding in log.findings[known_findings:]:
+        if finding.diagnostic.is_error:
+            raise ConflictError(finding.diagnostic.message)
+    for recorded in log.conditions[known_conditions:]:
+        if held := step.sizes.held_by(recorded.requirement.cond):
+            if recorded.sites[0].node is step.node:
+                raise tie(step, recorded.requirement, held)
+            raise ConflictError(
+                f"`{held.name}` is tied inside its graph, which is not rewritten: {recorded.requirement.message}"
+            )
+    _keep_samples_apart(step)
+
+
+def _keep_samples_apart(step: Step) -> None:
+    """A result of the samples is twice as large for twice as many. If it is not, they were mixed or dropped."""
+    draft, sizes, batch = step.draft, step.sizes, step.sizes.batch
+    samples = (name for name in step.node.reads if name in draft.from_data)
+    if (
+        batch is None
+        or step.proto.op_type in SHAPE_READERS
+        or not any(sizes.has_batch(dim) for name in samples for dim in draft.dims(name))
+    ):
+        return
+    for x in map(draft.tensor, filter(None, step.node.outputs)):
+        if x.rank is not None and all(map(sizes.has_value, x.shape)):
+            one, two = (sizes.value(Rewriter({batch: times * batch.dim})(x.shape.size)) for times in (1, 2))
+            if two != 2 * one:
+                raise ConflictError(f"it gives {x}, and so does not keep the samples of `{batch.name}` apart")
