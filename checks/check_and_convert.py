@@ -134,7 +134,7 @@ class CheckAndConvert(CheckContext):
         self.attribute(len(set(converted)) == len(converted), "`{}` to name each axis once", name, got=given)
         return converted
 
-    def attribute(self, holds: bool, needs: str, *details: object, got: object = None, at: Iterable[At] = ()) -> None:
+    def attribute(self, holds: Cond, needs: str, *details: object, got: object = None, at: Iterable[At] = ()) -> None:
         """Require the attributes to fit the operands. If they do not, the rule ends."""
         if not self.require(holds, "invalid-attribute", needs, *details, got=got, at=at):
             raise AbortRule

@@ -202,9 +202,10 @@ CODES: dict[str, Code] = {
     ),
     "undecided-branch": Code(
         _ERROR,
-        "Traced Python code branches on a size that could go either way.",
-        "`if x.shape[0] > 8:` where the first dim is `batch`.",
-        "Fix the size, state an assumption that settles it, or compute both cases without branching.",
+        "Traced Python code needs something that depends on the sizes or on the data. It is a note where the check "
+        "has followed a test both ways, and an error where the check cannot go on.",
+        "`if x.shape[0] > 8:` gives the note, and `range(x.shape[0])` the error, where the first dim is `batch`.",
+        "The note needs nothing. For the error, fix the size or give it a small range.",
     ),
     "no-kernel": Code(
         _ERROR,

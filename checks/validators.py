@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ..abstract import AbstractScalar, DType, as_dtype
+from ..abstract import AbstractScalar, DType, Expr, as_dtype
 from .errors import CheckError, make_error
 
 Validator = Callable[[Any, "attrs.Attribute[Any]", Any], None]
@@ -55,12 +55,32 @@ def is_number(owner: object, field: attrs.Attribute[Any], value: object) -> None
         raise _wrong("attribute-type", owner, field, "a number", value)
 
 
+def _is_size(value: object) -> bool:
+    """Whether it is a size that can vary: one of traced code, or the expression that a rule gets for it."""
+    return isinstance(value, Expr) or (hasattr(value, "require_at_least") and not value.is_fixed)  # type: ignore[attr-defined]
+
+
+def is_at_least(value: Any, low: float, subject: str) -> bool:
+    """For a size of traced code this becomes a requirement, which is a fact by the time that a rule gets the size."""
+    if not _is_size(value):
+        return not value < low
+    if not isinstance(value, Expr):
+        value.require_at_least(low, subject)
+    return True
+
+
+def is_size(owner: object, field: attrs.Attribute[Any], value: object) -> None:
+    """As `is_int`, for an attribute whose rule takes a symbolic size too."""
+    if not _is_size(value):
+        is_int(owner, field, value)
+
+
 def at_least(low: float) -> Validator:
     """A number, or each number of a tuple, is `low` or more. None passes."""
 
     def validate(owner: object, field: attrs.Attribute[Any], value: Any) -> None:
         items = value if isinstance(value, tuple) else (_made_plain(owner, field, value),)
-        if any(item is not None and item < low for item in items):
+        if not all(item is None or is_at_least(item, low, f"`{field.name}`") for item in items):
             raise _wrong("invalid-attribute", owner, field, f"at least {low}", value)
 
     return validate
@@ -80,6 +100,14 @@ def to_ints(value: Any) -> tuple[int, ...]:
     if not all(map(_is_integer, items)):
         raise make_error("attribute-type", f"an attribute must be an int or a tuple of ints, but got {value!r}")
     return tuple(map(operator.index, items))
+
+
+def to_sizes(value: Any) -> tuple[int, ...]:
+    """As `to_ints`, for an attribute whose rule takes symbolic sizes too."""
+    items = value if isinstance(value, tuple | list) else (value,)
+    if not any(map(_is_size, items)):
+        return to_ints(value)
+    return tuple(item if _is_size(item) else to_ints((item,))[0] for item in items)
 
 
 def to_dtype(value: Any) -> DType:

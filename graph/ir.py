@@ -184,6 +184,8 @@ class Branch(Control):
 
     then: Graph
     otherwise: Graph
+    # A runtime checks the types in both graphs when it loads them. Python looks only at the way that it takes.
+    is_typed: bool = attrs.field(default=True, kw_only=True)
 
     @property
     def graphs(self) -> tuple[Graph, ...]:

@@ -8,7 +8,8 @@ from typing import Any, cast
 import attrs
 
 from ..abstract import AbstractTensor, Expr, dtypes, implies, maximum, minimum
-from ..checks import AbortRule, At, CheckAndConvert, is_bool, make_error, one_of, to_ints
+from ..checks import AbortRule, At, CheckAndConvert, is_bool, make_error, one_of
+from ..checks.validators import is_at_least, to_sizes
 from ..eager import Tensor
 from ..primitives.array.padding import PadND
 from ..primitives.core.operands import at_rank
@@ -27,8 +28,8 @@ _GENERAL = {
 def _pairs(paddings: Any) -> tuple[tuple[int, int], ...]:
     if not isinstance(paddings, tuple | list) or not all(isinstance(pair, tuple | list) for pair in paddings):
         raise make_error("attribute-type", f"Pad needs `paddings` to be a tuple of pairs, but got {paddings!r}")
-    pairs = [to_ints(pair) for pair in paddings]
-    if not pairs or any(len(pair) != 2 or min(pair) < 0 for pair in pairs):
+    pairs = [to_sizes(pair) for pair in paddings]
+    if not pairs or any(len(pair) != 2 or not all(is_at_least(n, 0, "a padding") for n in pair) for pair in pairs):
         message = f"Pad needs `paddings` to hold a pair of sizes for each axis, but got {paddings!r}"
         raise make_error("invalid-attribute", message, help="`ops.pad` and `ops.PadND` can also crop")
     return tuple((before, after) for before, after in pairs)

@@ -8,8 +8,8 @@ from typing import Any, Literal, cast, overload
 import attrs
 
 from ..abstract import AbstractTensor, DType, dtypes
-from ..checks import CheckAndConvert, at_least, is_bool, is_int, make_error, one_of, to_ints
-from ..checks.validators import plain_number
+from ..checks import CheckAndConvert, at_least, is_bool, is_int, make_error, one_of
+from ..checks.validators import is_at_least, to_sizes
 from ..eager import Tensor
 from ..primitives.core.instances import shared
 from ..primitives.core.signature import Operand
@@ -122,8 +122,9 @@ class AvgPool3D(_Pooling):
 
 
 def _output_size(value: Any) -> tuple[int | None, ...]:
-    sizes = tuple(map(plain_number, value)) if isinstance(value, tuple | list) else to_ints(value) * 2
-    if len(sizes) != 2 or min(to_ints([size for size in sizes if size is not None]), default=0) < 0:
+    given = value if isinstance(value, tuple | list) else to_sizes(value) * 2
+    sizes = tuple(None if size is None else to_sizes((size,))[0] for size in given)
+    if len(sizes) != 2 or not all(size is None or is_at_least(size, 0, "`output_size`") for size in sizes):
         raise make_error(
             "invalid-attribute", f"`output_size` must be one size, or two sizes or Nones, but got {value!r}"
         )

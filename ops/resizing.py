@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import attrs
 
-from ..abstract import dtypes
-from ..checks import at_least, is_bool, is_int, make_error, to_ints
+from ..abstract import AbstractScalar, dtypes
+from ..checks import at_least, is_bool, is_int, make_error
+from ..checks.validators import to_sizes
 from ..eager import Tensor
 from ..primitives.core.instances import shared
 from ..primitives.core.signature import Operand, Takes
@@ -92,7 +94,7 @@ class ResizeNearestNeighborV2(_Resizing):
 class ResizeNearestNeighbor(SameDType):
     """As ResizeNearestNeighborV2, with the size as an attribute."""
 
-    size: tuple[int, ...] = attrs.field(converter=to_ints, validator=at_least(1))
+    size: tuple[int, ...] = attrs.field(converter=to_sizes, validator=at_least(1))
     align_corners: bool = attrs.field(default=False, validator=is_bool)
     half_pixel_centers: bool = attrs.field(default=False, validator=is_bool)
 
@@ -167,16 +169,20 @@ def interpolate(
     if align_corners is not None and count is None:
         raise make_error("invalid-attribute", f"interpolate has no use for `align_corners` in mode {mode!r}")
     count = count or max(input.ndim - 2, 1)
-    scales = None if scale_factor is None else tuple(map(float, _for_each(scale_factor, count)))
+    scales = None if scale_factor is None else tuple(map(_scale, _for_each(scale_factor, count)))
     sizes = None if size is None else _for_each(size, count)
     if scales is not None and (recompute_scale_factor or method == "area"):
-        ratios = [scale.as_integer_ratio() for scale in scales]
-        sizes = tuple(length * top // bottom for length, (top, bottom) in zip(input.shape[2:], ratios, strict=False))
+        sizes = tuple(math.floor(length * scale) for length, scale in zip(input.shape[2:], scales, strict=False))
         scales = None
     if method == "area":
         return AdaptivePool("mean")(input, sizes)
     half_pixel = mode != "nearest" and not align_corners
     return shared(_general, method, bool(align_corners), half_pixel, count + 2)(input, None, scales, sizes)
+
+
+def _scale(factor: Any) -> Any:
+    """A float. One that traced code has computed from sizes stays as it is."""
+    return factor * 1.0 if isinstance(getattr(factor, "abstract", None), AbstractScalar) else float(factor)
 
 
 def _for_each(value: Any, count: int) -> tuple[Any, ...]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..abstract import AbstractTensor, DType, Shape, dtypes
 from ..checks import At, CheckAndConvert, at_least, is_int, one_of
+from ..checks.validators import is_size
 from ..eager import Tensor
 from ..primitives.array import scattering as general
 from ..primitives.array.creation import Full
@@ -113,7 +114,7 @@ class OneHot(_AnyOneHot):
 
 @attrs.frozen
 class Triangular(SameDType):
-    diagonal: int = attrs.field(default=0, validator=is_int)
+    diagonal: int = attrs.field(default=0, validator=is_size)
 
     upper: ClassVar[bool]
     signature = (Operand("x"),)

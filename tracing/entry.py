@@ -1,13 +1,12 @@
-"""Calls a function on traced inputs, and makes its results the graph's outputs."""
+"""Traces a function on every path: its inputs and its premise going in, and one analysis coming out."""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
-import attrs
 import numpy as np
 
 from ..abstract import (
@@ -15,30 +14,36 @@ from ..abstract import (
     AbstractTensor,
     AbstractTuple,
     Cond,
-    Expr,
     all_of,
     dims_in,
     on_inputs_only,
     parse_condition,
     symbols_of,
 )
-from ..checks import CheckError, Diagnostic, Facts, error_from, make_error
+from ..checks import Facts, error_from, make_error
 from ..eager import Tensor
 from ..graph.inference.analysis import Analysis, analyse_in
+from ..graph.inference.flags import with_flags
 from ..graph.inference.setting import Setting
 from ..graph.input_sizes import InputSizes
 from ..graph.inputs import none_negative
 from ..graph.ir import Graph
-from ..graph.pytree import leaves, map_leaves
+from ..graph.pytree import leaves
 from ..graph.verdict.conclusion import conclude
 from ..graph.verdict.contract import Contract
-from ..primitives import interpreting
-from ..primitives.core.literals import is_number, natural_dtype, plain
-from .recorder import Recorder
+from .joining import Joiner
+from .paths import MAX_PATHS, explore
+from .redirection import redirected
+from .runs import End, Ending, Run, Subject, run_once
 from .signatures import as_texts, bind_arguments, declaration_of, name_of
-from .sizes import Number, UndecidedError
-from .source import location_of, was_caught_by_the_user
-from .tensor import TracedTensor
+from .source import is_deliberate
+from .state import Reach
+
+
+class _Trace(NamedTuple):
+    analysis: Analysis
+    is_complete: bool  # whether some path got to the end, and the check could follow each of the others
+    has_branches: bool
 
 
 def trace(function: Callable[..., object], *args: object, assume: str | Iterable[str] = ()) -> Graph:
@@ -47,10 +52,11 @@ def trace(function: Callable[..., object], *args: object, assume: str | Iterable
     Each tensor among the arguments, at any depth of tuples, lists and dicts, becomes an input. Other
     values are passed as they are. `assume` states what holds of the sizes, as in `"seq <= 512"`.
 
-    A refused call becomes a node like any other, for `check` to report. If the function cannot get
-    to its end, as when it branches on an undecided size, a CheckError holds every fault up to there.
+    A refused call becomes a node like any other, for `check` to report, and a test that can go either way becomes a
+    branch. If the function cannot be followed to its end, a CheckError holds every fault up to there.
     """
-    analysis, is_complete = _trace(function, args, assume)
+    with _prepared(function, args) as reach:
+        analysis, is_complete, _ = _trace(_subject(function, args, as_texts(assume)), reach)
     if not is_complete:
         raise error_from(conclude(analysis).diagnostics)
     return analysis.graph
@@ -59,54 +65,77 @@ def trace(function: Callable[..., object], *args: object, assume: str | Iterable
 def analyse_function(
     function: Callable[..., Any], *args: Any, assume: str | Iterable[str] = (), dims: Mapping[str, Any] | None = None
 ) -> Analysis:
-    """What tracing has inferred. If the function cannot get to its end, the graph has the reason as a finding.
+    """What tracing has inferred. If the function cannot be followed to its end, the graph has the reason as a finding.
 
-    The contract `dims` is assumed only where a branch needs it, so that otherwise the graph is for all sizes.
+    The contract `dims` is assumed only where the function branches, so that otherwise the graph is for all sizes.
     """
     assumptions = as_texts(assume)
-    analysis, is_complete = _trace(function, args, assumptions)
-    if dims and not is_complete:
-        contract = Contract(analysis.setting, dims, assumptions)
-        fixed = [f"{each.name} == {size}" for each, size in contract.fixed.items()]
-        ranges = [
-            f"{sizes[0]} <= {each.name} <= {sizes[-1]} and {each.name} % {sizes.step} == {sizes[0] % sizes.step}"
-            for each, sizes in contract.ranges.items()
-        ]
-        analysis, _ = _trace(function, args, (*assumptions, *fixed, *ranges))
-    return analysis
+    with _prepared(function, args) as reach:
+        traced = _trace(_subject(function, args, assumptions), reach, 1 if dims else MAX_PATHS)
+        if dims and (traced.has_branches or not traced.is_complete):
+            promised = _as_assumptions(Contract(traced.analysis.setting, dims, assumptions))
+            reach.restore()
+            traced = _trace(_subject(function, args, (*assumptions, *promised)), reach)
+    return traced.analysis
 
 
-def _trace(function: Callable[..., Any], args: Sequence[Any], assume: str | Iterable[str]) -> tuple[Analysis, bool]:
+def _as_assumptions(contract: Contract) -> Iterator[str]:
+    """What it says of the input sizes. A flag is no size until the graph is there."""
+    flags = contract.setting.flags
+    yield from (f"{each.name} == {size}" for each, size in contract.fixed.items() if each not in flags)
+    for each, sizes in contract.ranges.items():
+        if each not in flags:
+            yield f"{sizes[0]} <= {each.name} <= {sizes[-1]} and {each.name} % {sizes.step} == {sizes[0] % sizes.step}"
+
+
+@contextmanager
+def _prepared(function: Callable[..., Any], args: Sequence[Any]) -> Iterator[Reach]:
+    """Within the block the function's code can compute with sizes. Afterwards a model is as it was."""
+    arguments = bind_arguments(function, args).arguments
+    passed = [leaf for _, leaf in leaves(arguments, "") if not isinstance(leaf, AbstractTensor)]
+    reach = Reach([function, *passed])
+    try:
+        with redirected(reach.functions):
+            yield reach
+    finally:
+        reach.restore_objects()
+
+
+def _subject(function: Callable[..., Any], args: Sequence[Any], assume: Sequence[str]) -> Subject:
     graph, bound = Graph(name_of(function)), bind_arguments(function, args)
     paths = {name: "" if _is_keywords(bound, name) else name for name in bound.arguments}
     _declare_inputs(graph, [leaf for name, tree in bound.arguments.items() for leaf in leaves(tree, paths[name])])
-    graph.premise = _premise(graph, (*declaration_of(function).assume, *as_texts(assume)))
-    recorder = Recorder(graph)
-    for name, tree in bound.arguments.items():
-        bound.arguments[name] = map_leaves(partial(_argument, recorder), tree, paths[name])
-    is_complete = False
-    try:
-        with interpreting(recorder):
-            _declare_outputs(recorder, function(*bound.args, **bound.kwargs))
-        is_complete = True
-    except CheckError as error:
-        graph.findings += _reasons(recorder, error)
-    except Exception:
-        # After a fault, the code may well stumble over an unknown value.
-        if not recorder.has_errors and _first_caught(recorder) is None:
-            raise
-    if (caught := _first_caught(recorder)) is not None:
-        # No run need take the way that the code went from there.
-        stop, count = caught
-        del graph.nodes[count:], graph.outputs[:], graph.findings[:]
-        graph.findings += _reasons(recorder, stop)
-        return analyse_in(Setting(graph)), False
-    return Analysis(recorder.scope, Setting(graph)), is_complete
+    graph.premise = _premise(graph, (*declaration_of(function).assume, *assume))
+    return Subject(function, bound, paths, graph)
 
 
-def _first_caught(recorder: Recorder) -> tuple[UndecidedError, int] | None:
-    """The error that should have stopped the trace, if the function has handled it as one of its own."""
-    return next(((error, count) for error, count in recorder.undecided if was_caught_by_the_user(error)), None)
+def _trace(subject: Subject, reach: Reach, max_paths: int = MAX_PATHS) -> _Trace:
+    first = run_once(subject, ())
+    recorder = first.recorder
+    if first.ending.kind is End.RETURNED and not recorder.decisions.taken:  # the run has inferred the whole graph
+        for name, value in first.ending.outputs.items():
+            recorder.scope.run([recorder.output(name, recorder.handle(value), "Identity")])
+        return _Trace(Analysis(recorder.scope, Setting(recorder.graph)), True, False)
+
+    def run_again(script: Sequence[bool]) -> Run:
+        reach.restore()
+        return run_once(subject, script)
+
+    joiner = Joiner(subject.header, explore(first, run_again, max_paths))
+    returns = any(each.kind is End.RETURNED for each in joiner.endings)
+    if not returns and all(_is_own_fault(each, first) for each in joiner.endings):
+        raise joiner.endings[0].error  # type: ignore[misc]
+    is_complete = returns and not any(each.reasons for each in joiner.endings)
+    return _Trace(analyse_in(with_flags(Setting(joiner.graph))), is_complete, bool(joiner.forks))
+
+
+def _is_own_fault(ending: Ending, first: Run) -> bool:
+    """Whether it is an exception to pass on. One that the code raises over its sizes is a finding instead."""
+    if ending.error is None:
+        return False
+    return ending.kind is End.STOPPED or not (
+        is_deliberate(ending.error) and first.recorder.decisions.has_compared_sizes
+    )
 
 
 def _is_keywords(bound: inspect.BoundArguments, name: str) -> bool:
@@ -157,50 +186,3 @@ def _premise(graph: Graph, assumptions: Sequence[str]) -> Cond:
     if Facts().given(premise).is_contradictory:
         raise make_error("invalid-value", f"no sizes meet the assumptions {', '.join(map(repr, assumptions))}")
     return premise
-
-
-def _argument(recorder: Recorder, name: str, leaf: Any) -> Any:
-    """What the function gets for one leaf of its arguments."""
-    if name in recorder.graph.inputs:
-        x = recorder.define(name, recorder.graph.inputs[name])
-        return Number(recorder, x) if isinstance(leaf, AbstractScalar) else x
-    if isinstance(leaf, AbstractTuple):
-        return map_leaves(partial(_argument, recorder), leaf.items, name)
-    leaf = leaf.value if isinstance(leaf, AbstractScalar) else leaf
-    if isinstance(leaf, Expr):
-        raise make_error("argument-kind", f"`{name}` is the bare size `{leaf}`", "read it from the shape of an input")
-    return leaf
-
-
-def _declare_outputs(recorder: Recorder, result: Any) -> None:
-    """A dict's keys name its outputs, unless the inputs have one of those names."""
-    graph = recorder.graph
-    outputs = leaves(result, "") if isinstance(result, dict) or hasattr(result, "_fields") else []
-    if not outputs or any(not name or name in recorder.scope.values for name, _ in outputs):
-        prefix = "output"
-        while any(name.partition(".")[0] == prefix for name in graph.inputs):
-            prefix += "_"
-        outputs = leaves(result, prefix)
-    for name, leaf in outputs:
-        if leaf is not None:
-            recorder.scope.run([recorder.output(name, _output_tensor(recorder, name, leaf), "Identity")])
-
-
-def _output_tensor(recorder: Recorder, name: str, leaf: Any) -> TracedTensor:
-    if isinstance(leaf, TracedTensor) and leaf.type.recorder is recorder:
-        return leaf
-    if isinstance(leaf, Tensor | np.ndarray):
-        return recorder.capture(leaf)
-    if not is_number(plain(leaf)):
-        remedy = "return tensors and numbers, or tuples, lists and dicts of them"
-        raise make_error("argument-kind", f"`{name}` of {recorder.graph.name} is {leaf!r:.60}, not a tensor", remedy)
-    return recorder.tensor(leaf, natural_dtype(plain(leaf)))
-
-
-def _reasons(recorder: Recorder, error: CheckError) -> list[Diagnostic]:
-    """The findings for an error that has stopped the trace. What an earlier fault left unknown is no new fault."""
-    location = location_of(error)
-    is_aftermath = recorder.has_errors and isinstance(error, UndecidedError) and error.is_lost
-    return (
-        [] if is_aftermath else [attrs.evolve(each, location=each.location or location) for each in error.diagnostics]
-    )

@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable
+from functools import reduce
+from math import prod
 from typing import TYPE_CHECKING, Any
 
-from ..abstract import Dim, DType, Expr, all_of, dtypes, ne
+from ..abstract import AbstractTensor, Dim, DType, Expr, Predicate, all_of, dtypes, ne
+from ..abstract.symbolic.dims import Atom
+from ..abstract.symbolic.division import FloorDiv
+from ..abstract.symbolic.piecewise import Extremum
+from ..abstract.symbolic.predicates import Compare, Junction
 from ..checks import make_error
 from ..primitives.array.assertion import Assert
 from ..primitives.array.indexing import Gather
 from ..primitives.array.layout import ShapeOf
-from ..primitives.math import logic
+from ..primitives.math import elementwise, logic
 from .sizes import Number, Size
+from .source import is_in_try_block
 
 if TYPE_CHECKING:
     from .recorder import Recorder
     from .tensor import TracedTensor
+
+_RELATIONS = {">=": operator.ge, "==": operator.eq, "!=": operator.ne}
 
 
 class Numbers:
@@ -40,12 +51,44 @@ class Numbers:
             raise make_error("argument-kind", f"no tensor so far has the size `{dim}`", "compute it from `x.shape`")
         return self._sizes[dim]
 
+    def test(self, cond: Predicate) -> TracedTensor:
+        """A bool tensor that holds where `cond` does. CheckError if it is about more than the sizes of inputs."""
+        if isinstance(cond, Junction):
+            return reduce(logic.LogicalAnd() if cond.is_all else logic.LogicalOr(), map(self.test, cond.parts))
+        assert isinstance(cond, Compare)
+        test: TracedTensor = _RELATIONS[cond.relation](self._tensor_of(cond.expr), 0)
+        return test
+
+    def _tensor_of(self, dim: Dim) -> Any:
+        if isinstance(dim, int):
+            return self._recorder.tensor(dim, dtypes.int64)
+        return sum(prod(map(self._tensor_of_atom, atoms), start=factor) for atoms, factor in dim.terms.items())
+
+    def _tensor_of_atom(self, atom: Atom) -> Any:
+        if isinstance(atom, FloorDiv):
+            return self._tensor_of(atom.numerator) // self._tensor_of(atom.denominator)
+        if isinstance(atom, Extremum):
+            choose = elementwise.Maximum() if atom.is_max else elementwise.Minimum()
+            return reduce(choose, map(self._tensor_of, atom.parts))
+        for name, x in self._recorder.graph.inputs.items():
+            if isinstance(x, AbstractTensor) and x.rank and atom.dim in x.shape.dims:
+                self.size_on(self._recorder.handle(name), x.shape.dims.index(atom.dim), atom.dim)
+        return self.computed(self.find(atom.dim))
+
     def require_divisor(self, divisor: object) -> None:
         """Python refuses to divide a number by 0, whether or not an operator takes the result."""
-        if isinstance(divisor, Size) and self._recorder.scope.facts.proves(ne(divisor.dim, 0)):
-            return
-        if isinstance(divisor, Number):
-            Assert("ZeroDivisionError")(logic.NotEqual()(self.computed(divisor), 0))
+        if not isinstance(divisor, Number):
+            if divisor == 0:
+                raise ZeroDivisionError("division by zero")
+        elif not (isinstance(divisor, Size) and self._recorder.scope.facts.proves(ne(divisor.dim, 0))):
+            self.require(divisor, operator.ne, ZeroDivisionError())
+
+    def require(self, number: Number, relation: Callable[[Any, int], Any], error: Exception, name: str = "") -> None:
+        """Python raises `error` unless the number has this relation to 0."""
+        if not is_in_try_block():
+            Assert(name or type(error).__name__)(relation(self.computed(number), 0))
+        elif not relation(number, 0):
+            raise error
 
     def require_fit(self, number: Number, dtype: DType) -> None:
         """An eager call refuses a Python int that its dtype cannot hold, where a cast would wrap it around."""

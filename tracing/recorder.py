@@ -23,10 +23,13 @@ from ..primitives.core.instances import exact_key
 from ..primitives.core.primitive import current_interpreter
 from ..primitives.core.signature import bind
 from ..primitives.math.casting import Convert
+from .attributes import lifted
+from .decisions import Decisions
 from .growing import GrowingScope
 from .numbers import Numbers
-from .sizes import Number, UndecidedError
-from .source import TracedNode
+from .sizes import Number
+from .source import TracedNode, is_in_try_block
+from .stopping import UndecidedError
 from .tensor import TensorType, TracedTensor
 
 
@@ -44,12 +47,13 @@ class _Call:
 
 
 class Recorder(GraphBuilder[TracedTensor]):
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, script: Sequence[bool] = ()) -> None:
         super().__init__(graph)
         self.scope = GrowingScope(graph)
         self.numbers = Numbers(self)
+        self.decisions = Decisions(self, script)
         self.node_name = ""
-        self.undecided: list[tuple[UndecidedError, int]] = []  # each with the number of nodes before it
+        self.undecided: list[tuple[UndecidedError, int, int]] = []  # each with the nodes and decisions before it
         self._calls: dict[tuple[Hashable, ...], _Call] = {}
         self._types: dict[int, TensorType] = {}  # by the identity of the scope's interned abstract value
         self._captured: dict[int, tuple[object, TracedTensor]] = {}  # the object is kept, so that its id stays its own
@@ -57,14 +61,18 @@ class Recorder(GraphBuilder[TracedTensor]):
 
     @property
     def has_errors(self) -> bool:
-        return any(finding.diagnostic.is_error for finding in self.scope.log.findings)
+        return self.error_count > 0
+
+    @property
+    def error_count(self) -> int:
+        return sum(finding.diagnostic.is_error for finding in self.scope.log.findings)
 
     def note_undecided(self, error: UndecidedError) -> None:
-        self.undecided.append((error, len(self.nodes)))
+        self.undecided.append((error, len(self.nodes), len(self.decisions.taken)))
 
     def define(self, name: str, abstract: Abstract) -> TracedTensor:
         self.scope.define(name, abstract)
-        return self._tensor(name)
+        return self.handle(name)
 
     def emit(self, primitive: Primitive, operands: Sequence[TracedTensor | None]) -> Any:
         names = tuple("" if x is None else x.name for x in operands)
@@ -128,6 +136,8 @@ class Recorder(GraphBuilder[TracedTensor]):
 
         call = self._calls.get(tuple(key))
         if call is None:
+            if (general := lifted(primitive)) is not None:
+                return self.apply(general[0], (*map(self.tensor, general[1]), *spread), {})
             try:
                 call = self._calls[tuple(key)] = self._convert(primitive, spread, tensors)
             except UndecidedError:  # an argument's value is needed, which is no fault of the call
@@ -144,22 +154,25 @@ class Recorder(GraphBuilder[TracedTensor]):
         else:
             inputs = tuple([each if isinstance(each, str) else tensors[each].name for each in call.sources])
         nodes, scope = self.nodes, self.scope
-        name = f"{call.operation.name}:{len(nodes)}"
         if call.facts is scope.facts and call.result is not None:
+            name = f"{call.operation.name}:{len(nodes)}"
             nodes.append(TracedNode(call.operation, inputs, (name,), self.node_name))
             scope.values[name] = call.result.abstract
             return TracedTensor(name, call.result)
 
+        if is_in_try_block():
+            self.decisions.attempt(call.operation, inputs)
+        name = f"{call.operation.name}:{len(nodes)}"
         node = TracedNode(call.operation, inputs, (name,), self.node_name)
         nodes.append(node)
         if scope.run_new(node):
-            return tuple(map(self._tensor, node.outputs))
-        result = self._tensor(name)
+            return tuple(map(self.handle, node.outputs))
+        result = self.handle(name)
         if scope.leaves_no_record(node):
             call.result, call.facts = result.type, scope.facts
         return result
 
-    def _tensor(self, name: str) -> TracedTensor:
+    def handle(self, name: str) -> TracedTensor:
         abstract = self.scope.values[name]
         found = self._types.get(id(abstract))
         if found is None:

@@ -4,57 +4,41 @@ from __future__ import annotations
 
 import math
 import operator
+import sys
 from collections.abc import Callable
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from ..abstract import (
-    AbstractScalar,
-    Cond,
-    Dim,
-    Expr,
-    Predicate,
-    SymbolKind,
-    all_of,
-    any_of,
-    dim_text,
-    dtypes,
-    eq,
-    ne,
-    negate,
-    on_inputs_only,
-)
-from ..checks import CheckError, CheckValueError, Diagnostic
+from ..abstract import AbstractScalar, Cond, Dim, Expr, dim_text, dtypes, eq, maximum, minimum, ne
+from ..checks import make_error
 from ..primitives import Primitive
-from ..primitives.core.primitive import current_interpreter
-from ..primitives.math import elementwise
+from ..primitives.array.assertion import Assert
+from ..primitives.core.instances import shared
+from ..primitives.math import elementwise, logic
+from .source import asking_module, is_library
+from .stopping import undecided
 
 if TYPE_CHECKING:
     from .recorder import Recorder
     from .tensor import TracedTensor
 
+MAX_VALUES = 128  # of a size whose value is needed. Each gets a run of its own
+# The modules that do without their cache where a key cannot be hashed.
+_CACHES_THAT_COPE = (shared.__module__, "einops.einops")
+Formula = tuple[Any, ...]  # a function, and its arguments
 
-class UndecidedError(CheckValueError):
-    """Traced code needs to know something that depends on the sizes or on the data."""
 
-    is_lost = False  # whether inference has lost it, as it does after a fault
-
-
-def undecided(message: str, remedy: str, about: Expr | Predicate | None = None, *, is_lost: bool = False) -> CheckError:
-    error = UndecidedError([Diagnostic("undecided-branch", message, help=remedy)])
-    error.is_lost = is_lost or (about is not None and any(each.kind is SymbolKind.UNKNOWN for each in about.symbols))
-    if (note := getattr(current_interpreter.get(), "note_undecided", None)) is not None:
-        note(error)
-    return error
+def _is_tensor(value: object) -> bool:
+    return hasattr(value, "abstract") and hasattr(value, "shape")
 
 
 def _on_value(function: Callable[..., Any]) -> Any:
-    """A method that has no symbolic form. It works on the plain number, if the facts leave only one."""
+    """A method that has no symbolic form, and so works on the plain number."""
 
-    def method(self: Traced, *others: Any) -> Any:
-        if any(hasattr(other, "abstract") and hasattr(other, "shape") for other in others):
+    def method(self: Number, *others: Any) -> Any:
+        if any(map(_is_tensor, others)):
             return NotImplemented  # a tensor's own operator takes over
         return function(self.value(), *others)
 
@@ -66,78 +50,88 @@ def _on_values(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
     return _on_value(function), _on_value(lambda right, left: function(left, right))
 
 
-class Traced:
-    """Stands for a Python number or bool. Python's defaults would compare and hash it by identity, and so wrongly."""
-
-    __slots__ = ("cache_key", "recorder")
-    __array_ufunc__ = None  # so that a NumPy scalar on the left hands over to the reflected operator
-
-    def __init__(self, recorder: Recorder) -> None:
-        self.recorder, self.cache_key = recorder, object()
-
-    def value(self) -> Any:
-        """What it stands for. If that can vary, the trace ends as undecided."""
-        raise NotImplementedError
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
-
-    __add__, __radd__ = _on_values(operator.add)
-    __sub__, __rsub__ = _on_values(operator.sub)
-    __mul__, __rmul__ = _on_values(operator.mul)
-    __truediv__, __rtruediv__ = _on_values(operator.truediv)
-    __floordiv__, __rfloordiv__ = _on_values(operator.floordiv)
-    __mod__, __rmod__ = _on_values(operator.mod)
-    __pow__, __rpow__ = _on_values(pow)
-    __lshift__, __rlshift__ = _on_values(operator.lshift)
-    __rshift__, __rrshift__ = _on_values(operator.rshift)
-    __and__, __rand__ = _on_values(operator.and_)
-    __or__, __ror__ = _on_values(operator.or_)
-    __xor__, __rxor__ = _on_values(operator.xor)
-    __lt__, __gt__ = _on_values(operator.lt)
-    __le__, __ge__ = _on_values(operator.le)
-    __eq__, __ne__, __hash__ = _on_value(operator.eq), _on_value(operator.ne), _on_value(hash)
-    __int__ = __index__ = _on_value(int)
-    __bool__, __float__ = _on_value(bool), _on_value(float)
-    __neg__, __abs__ = _on_value(operator.neg), _on_value(abs)
-    __round__, __trunc__ = _on_value(round), _on_value(math.trunc)
+def _plain(operand: Any) -> Any:
+    is_scalar = isinstance(operand, np.generic) or (isinstance(operand, np.ndarray) and not operand.ndim)
+    return operand.item() if is_scalar else operand
 
 
-def _arithmetic(primitive: Primitive, on_dims: Callable[[Any, Any], Any] | None = None) -> tuple[Any, Any]:
-    """An operator and its reflection. `on_dims` is what it does to sizes, if that gives a size again."""
+def _arithmetic(primitive: Primitive, function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
+    """An operator and its reflection."""
+    keeps_integers = not isinstance(primitive, elementwise.Div | elementwise.Pow)
 
     def combine(number: Number, left: Any, right: Any) -> Any:
-        left, right = (each.item() if isinstance(each, np.generic) else each for each in (left, right))
+        left, right = _plain(left), _plain(right)
         if not isinstance(left, _OPERANDS) or not isinstance(right, _OPERANDS):
             return NotImplemented
         recorder = number.recorder
         if isinstance(primitive, _DIVISIONS):
             recorder.numbers.require_divisor(right)
-        if on_dims is not None and isinstance(left, _INTEGERS) and isinstance(right, _INTEGERS):
-            return recorder.numbers.size(on_dims(dim_of(left), dim_of(right)), primitive, left, right)
-        is_integer = all(map(_is_integer, (left, right))) and not isinstance(primitive, elementwise.Div)
+        if keeps_integers and isinstance(left, _INTEGERS) and isinstance(right, _INTEGERS):
+            return recorder.numbers.size(function(dim_of(left), dim_of(right)), primitive, left, right)
+        is_whole = is_integer(left) and is_integer(right) and not isinstance(primitive, elementwise.Div)
         if isinstance(primitive, elementwise.Pow):
-            is_integer = is_integer and bool(right >= 0)  # only then does Python give an int
+            is_whole = is_whole and bool(right >= 0)  # only then does Python give an int
             if not isinstance(right, Number) and right < 0:
                 recorder.numbers.require_divisor(left)
-        dtype = dtypes.int64 if is_integer else dtypes.float64
-        return Number(recorder, primitive(*(recorder.tensor(each, dtype) for each in (left, right))))
+        dtype = dtypes.int64 if is_whole else dtypes.float64
+        result = primitive(*(recorder.tensor(each, dtype) for each in (left, right)))
+        return Number(recorder, result, (function, left, right))
 
     return (lambda self, other: combine(self, self, other)), (lambda self, other: combine(self, other, self))
 
 
-def _is_integer(number: Any) -> bool:
-    return isinstance(number, int) or (isinstance(number, Number) and not number.abstract.dtype.is_float)
+def _comparison(primitive: Primitive, function: Callable[[Any, Any], Any], on_dims: Any = None) -> Any:
+    """It gives a real bool. Where that could be either, the function is run again for the other."""
+    relation: Callable[[Dim, Dim], Cond] = on_dims or function
+
+    def compare(number: Number, other: Any) -> Any:
+        other, recorder = _plain(other), number.recorder
+        if isinstance(other, np.ndarray):
+            return function(number.value(), other)
+        if isinstance(number, Size) and isinstance(other, _INTEGERS):
+            left, right = number, other
+        elif not isinstance(other, Real | Number):
+            return NotImplemented
+        elif not isinstance(number, Size) or isinstance(other, Number):
+            if number.is_fixed and (not isinstance(other, Number) or other.is_fixed):
+                return function(number.value(), _value_of(other))
+            dtype = dtypes.int64 if is_integer(number) and is_integer(other) else dtypes.float64
+            return bool(primitive(recorder.tensor(number, dtype), recorder.tensor(other, dtype)))
+        elif not math.isfinite(other):
+            return function(0, other)
+        else:  # to a whole number, all that lies between two others is the same as halfway
+            left, right = 2 * number, math.floor(float(other)) + math.ceil(float(other))
+        return recorder.decisions.on_sizes(
+            relation(dim_of(left), dim_of(right)),
+            lambda: primitive(recorder.tensor(left, dtypes.int64), recorder.tensor(right, dtypes.int64)),
+        )
+
+    return compare
 
 
-class Number(Traced):
+def _rounding(primitive: Primitive, function: Callable[[Any], int]) -> Any:
+    def to_integer(number: Number) -> Any:
+        if is_integer(number):
+            return number + 0  # which makes an int of a bool
+        x = number.recorder.tensor(number, dtypes.float64)
+        result = primitive(x).astype(dtypes.int64).item()
+        if type(result) is Number:
+            Assert("an error for a float that is not finite")(logic.IsFinite()(x))
+            result.formula = function, number
+        return result
+
+    return to_integer
+
+
+class Number:
     """A number that is known only when the graph runs. It can be computed with and passed to operators."""
 
-    __slots__ = ("tensor",)
+    __slots__ = ("cache_key", "formula", "recorder", "tensor")
 
-    def __init__(self, recorder: Recorder, tensor: TracedTensor | None) -> None:
-        super().__init__(recorder)
+    def __init__(self, recorder: Recorder, tensor: TracedTensor | None, formula: Formula | None = None) -> None:
+        self.recorder, self.cache_key = recorder, object()
         self.tensor = tensor  # the tensor has rank 0
+        self.formula = formula  # how Python computes it from other numbers
 
     @property
     def abstract(self) -> AbstractScalar:
@@ -146,16 +140,60 @@ class Number(Traced):
             return AbstractScalar(None, dtypes.bool_)
         return AbstractScalar(None, dtypes.float32 if self.tensor.dtype.is_float else dtypes.int64)
 
+    @property
+    def python_type(self) -> type:
+        dtype = self.abstract.dtype
+        return bool if dtype is dtypes.bool_ else float if dtype.is_float else int
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """`isinstance(n, int)` is true in the traced code, as in a real call, and false in ours."""
+        return type(self) if is_library(asking_module(sys._getframe(1))) else self.python_type
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether the facts leave it one value."""
+        return self.formula is not None and all(each.is_fixed for each in self.formula if isinstance(each, Number))
+
+    def value(self) -> Any:
+        """What it stands for in this run. If that can be too many things, the run ends as undecided."""
+        if self.formula is None:
+            remedy = "pass it to an operator as it is, or compare it"
+            raise undecided("the code needs the value of a number that is known only when it runs", remedy)
+        function, *args = self.formula
+        return function(*map(_value_of, args))
+
     __add__, __radd__ = _arithmetic(elementwise.Add(), operator.add)
     __sub__, __rsub__ = _arithmetic(elementwise.Sub(), operator.sub)
     __mul__, __rmul__ = _arithmetic(elementwise.Mul(), operator.mul)
     __floordiv__, __rfloordiv__ = _arithmetic(elementwise.FloorDiv(), operator.floordiv)
     __mod__, __rmod__ = _arithmetic(elementwise.FloorMod(), operator.mod)
-    __truediv__, __rtruediv__ = _arithmetic(elementwise.Div())
-    _power, __rpow__ = _arithmetic(elementwise.Pow())
+    __truediv__, __rtruediv__ = _arithmetic(elementwise.Div(), operator.truediv)
+    _power, __rpow__ = _arithmetic(elementwise.Pow(), operator.pow)
+    __lt__, __le__ = _comparison(logic.Less(), operator.lt), _comparison(logic.LessEqual(), operator.le)
+    __gt__, __ge__ = _comparison(logic.Greater(), operator.gt), _comparison(logic.GreaterEqual(), operator.ge)
+    __eq__, __ne__ = _comparison(logic.Equal(), operator.eq, eq), _comparison(logic.NotEqual(), operator.ne, ne)
+    __floor__, __ceil__ = _rounding(elementwise.Floor(), math.floor), _rounding(elementwise.Ceil(), math.ceil)
+    __trunc__, _nearest = _rounding(elementwise.Trunc(), math.trunc), _rounding(elementwise.Round(), round)
+    _shifted_left, __rlshift__ = _on_values(operator.lshift)
+    _shifted_right, __rrshift__ = _on_values(operator.rshift)
+    _masked = _on_value(operator.and_)
+    __or__, __ror__ = _on_values(operator.or_)
+    __xor__, __rxor__ = _on_values(operator.xor)
+    __int__, __index__, __float__ = _on_value(int), _on_value(operator.index), _on_value(float)
+    bit_length = _on_value(int.bit_length)
+
+    def __hash__(self) -> int:
+        """Python's default would go by identity, so that a lookup would miss where a real one hits."""
+        if asking_module(sys._getframe(1)) in _CACHES_THAT_COPE and not self.is_fixed:
+            raise TypeError(f"the size `{self}` can vary, so it is no key")
+        return hash(self.value())
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
 
     def __pow__(self, exponent: Any) -> Any:
-        if type(exponent) is not int or exponent < 0 or (exponent == 0 and not _is_integer(self)):
+        if type(exponent) is not int or exponent < 0 or (exponent == 0 and not is_integer(self)):
             return self._power(exponent)
         result: Any = 1
         for _ in range(exponent):
@@ -168,6 +206,9 @@ class Number(Traced):
     def __pos__(self) -> Number:
         return self
 
+    def __abs__(self) -> Any:
+        return extreme(max, self, -self) if is_integer(self) else self._through(elementwise.Abs(), abs)
+
     def __divmod__(self, other: Any) -> tuple[Any, Any]:
         return self // other, self % other
 
@@ -177,118 +218,112 @@ class Number(Traced):
     def __invert__(self) -> Any:
         return -1 - self
 
-    def value(self) -> Any:
-        remedy = "compute sizes with `//` and integers, and use `ops.where` to choose by a value"
-        raise undecided("the code needs the value of a number that is known only when it runs", remedy)
+    def __lshift__(self, count: Any) -> Any:
+        return self * (1 << count) if type(count) is int and is_integer(self) else self._shifted_left(count)
+
+    def __rshift__(self, count: Any) -> Any:
+        return self // (1 << count) if type(count) is int and is_integer(self) else self._shifted_right(count)
+
+    def __and__(self, mask: Any) -> Any:
+        takes_low_bits = type(mask) is int and mask >= 0 and not mask & (mask + 1)
+        return self % (mask + 1) if takes_low_bits and is_integer(self) else self._masked(mask)
+
+    __rand__ = __and__
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return self._nearest() if digits is None else round(self.value(), digits)
+
+    def is_integer(self) -> bool:
+        return bool(self == math.floor(self))
+
+    def as_float(self) -> Number:
+        return Number(self.recorder, self.recorder.tensor(self, dtypes.float64), (float, self))
+
+    def sqrt(self) -> Number:
+        self.recorder.numbers.require(self, operator.ge, ValueError("math domain error"))
+        return self._through(elementwise.Sqrt(), math.sqrt)
+
+    def log(self) -> Number:
+        self.recorder.numbers.require(self, operator.gt, ValueError("math domain error"))
+        return self._through(elementwise.Log(), math.log)
+
+    def _through(self, primitive: Primitive, function: Callable[[Any], Any]) -> Number:
+        return Number(self.recorder, primitive(self.recorder.tensor(self, dtypes.float64)), (function, self))
+
+    __array_ufunc__ = None  # so that a NumPy scalar on the left hands over to the reflected operator
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __format__(self, spec: str) -> str:
+        return str(self)
 
     def __repr__(self) -> str:
-        return f"<a traced {'int' if _is_integer(self) else 'float'}>"
-
-
-def _comparison(on_numbers: Callable[[Any, Any], Any], on_dims: Callable[[Any, Any], Cond] | None = None) -> Any:
-    relation = on_dims or on_numbers
-
-    def compare(size: Size, other: Any) -> Any:
-        if isinstance(other, np.ndarray | np.generic):
-            return on_numbers(size.value(), other) if other.ndim else compare(size, other.item())
-        if isinstance(other, _INTEGERS):
-            return SizeTest.of(size.recorder, relation(size.dim, dim_of(other)))
-        if not isinstance(other, Real):
-            return NotImplemented
-        if not math.isfinite(other):
-            return on_numbers(0, other)
-        # To a whole number, all that lies between two others is the same as halfway.
-        return SizeTest.of(size.recorder, relation(2 * size.dim, math.floor(float(other)) + math.ceil(float(other))))
-
-    return compare
+        return f"<a traced {self.python_type.__name__}>"
 
 
 class Size(Number):
-    """An integer that is an expression in symbolic sizes. Comparing it gives a bool wherever the facts decide."""
+    """An integer that is an expression in symbolic sizes."""
 
-    __slots__ = ("dim", "recipe")
+    __slots__ = ("_value", "dim", "recipe")
 
-    def __init__(self, recorder: Recorder, dim: Expr, recipe: tuple[Any, ...]) -> None:
+    def __init__(self, recorder: Recorder, dim: Expr, recipe: Formula) -> None:
         super().__init__(recorder, None)
         self.dim = dim
-        # A function and its arguments. They become nodes, and give `tensor`, once an operator takes this size.
-        self.recipe = recipe
+        self._value: int | None = None
+        self.recipe = recipe  # it becomes nodes, and gives `tensor`, once an operator takes this size
 
     @property
     def abstract(self) -> AbstractScalar:
         return AbstractScalar(self.dim, dtypes.int64)
 
-    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
-    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
-    __eq__, __ne__ = _comparison(operator.eq, eq), _comparison(operator.ne, ne)
-    __hash__ = Traced.__hash__
-
-    def __bool__(self) -> bool:
-        return bool(self != 0)
+    @property
+    def is_fixed(self) -> bool:
+        return self._value is not None or self.recorder.scope.facts.constant(self.dim) is not None
 
     def value(self) -> int:
-        value = self.recorder.scope.facts.constant(self.dim)
-        if value is None:
+        if self._value is None:
+            self._value = self._choose_value()
+        return self._value
+
+    def require_at_least(self, low: int, subject: str) -> None:
+        """For an attribute, whose validator cannot tell."""
+        if not self.recorder.scope.facts.proves(self.dim >= low):
+            error = make_error("invalid-attribute", f"{subject} must be at least {low}")
+            self.recorder.numbers.require(self - low, operator.ge, error, f"an error for {subject} below {low}")
+
+    def _choose_value(self) -> int:
+        """Halving its range by tests gives each of its values a run, and keeps the branches shallow."""
+        facts = self.recorder.scope.facts
+        if (value := facts.constant(self.dim)) is not None:
+            return value
+        low, high = facts.bounds(self.dim)
+        if high - low >= MAX_VALUES and math.isfinite(low) and facts.proves(self.dim < int(low) + MAX_VALUES):
+            high = low + MAX_VALUES - 1
+        stride = max(map(facts.stride, self.dim.symbols))
+        if high - low >= MAX_VALUES * stride:
             remedy = (
-                "pass the size to an operator as it is, or compute with it (`n ** 0.5` for `math.sqrt(n)`); "
-                "where Python needs the number, as `range` does, give the input a fixed size there"
+                "pass the size to an operator as it is; where Python needs the number, as `range` does, "
+                f"fix the size, or give it a range of at most {MAX_VALUES} values"
             )
             raise undecided(f"the code needs the size `{self}` as a plain number, but it can vary", remedy, self.dim)
-        return value
+        least, greatest = int(low), int(high)
+        while least < greatest:
+            middle = (least + greatest) // 2
+            least, greatest = (least, middle) if self <= middle else (middle + 1, greatest)
+        return least
 
-    def __abs__(self) -> Any:
-        return self if self >= 0 else -self
+    def __str__(self) -> str:
+        return str(self.value()) if self.is_fixed else repr(self)
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value(), spec) if self.is_fixed else repr(self)
 
     def __repr__(self) -> str:
         return dim_text(self.dim)
-
-
-class SizeTest(Traced):
-    """A comparison of sizes that could go either way. It can be combined with `&`, `|` and `~`, but not branched on."""
-
-    __slots__ = ("cond",)
-
-    def __init__(self, recorder: Recorder, cond: Predicate) -> None:
-        super().__init__(recorder)
-        self.cond = cond
-
-    @property
-    def abstract(self) -> AbstractScalar:
-        return AbstractScalar(self.value(), dtypes.bool_)
-
-    @staticmethod
-    def of(recorder: Recorder, cond: Cond) -> bool | SizeTest:
-        if isinstance(cond, bool):
-            return cond
-        answer = recorder.scope.facts.decide(cond)
-        return SizeTest(recorder, cond) if answer is None else answer
-
-    def __and__(self, other: bool | SizeTest) -> bool | SizeTest:
-        return SizeTest.of(self.recorder, all_of(self.cond, _cond_of(other)))
-
-    def __or__(self, other: bool | SizeTest) -> bool | SizeTest:
-        return SizeTest.of(self.recorder, any_of(self.cond, _cond_of(other)))
-
-    __rand__, __ror__ = __and__, __or__
-
-    def __invert__(self) -> bool | SizeTest:
-        return SizeTest.of(self.recorder, negate(self.cond))
-
-    def value(self) -> bool:
-        answer = self.recorder.scope.facts.decide(self.cond)
-        if answer is not None:
-            return answer
-        if not on_inputs_only(self.cond):
-            remedy = "compute both cases, and choose between them with `ops.where`"
-            raise undecided("the code branches on a size that is known only when it runs", remedy, self.cond)
-        remedy = (
-            f"settle it with `assume=['{self.cond}']` or `assume=['{negate(self.cond)}']`, "
-            "fix the size, or compute both cases without branching"
-        )
-        raise undecided(f"the code branches on `{self.cond}`, which is true for some sizes and not for others", remedy)
-
-    def __repr__(self) -> str:
-        return str(self.cond)
 
 
 _INTEGERS = (int, Size)
@@ -296,8 +331,24 @@ _OPERANDS = (int, float, Number)
 _DIVISIONS = (elementwise.Div, elementwise.FloorDiv, elementwise.FloorMod)
 
 
-def _cond_of(test: bool | SizeTest) -> Cond:
-    return test.cond if isinstance(test, SizeTest) else bool(test)
+def is_integer(number: Any) -> bool:
+    return isinstance(number, int | np.integer) or (isinstance(number, Number) and not number.abstract.dtype.is_float)
+
+
+def extreme(choose: Callable[..., Any], a: Any, b: Any) -> Any:
+    """The `min` or the `max` of two integers, without a branch."""
+    a, b = _plain(a), _plain(b)
+    recorder = next((each.recorder for each in (a, b) if isinstance(each, Number)), None)
+    if recorder is None:
+        return choose(a, b)
+    primitive, on_dims = (elementwise.Maximum(), maximum) if choose is max else (elementwise.Minimum(), minimum)
+    if isinstance(a, _INTEGERS) and isinstance(b, _INTEGERS):
+        return recorder.numbers.size(recorder.scope.facts.simplify(on_dims(dim_of(a), dim_of(b))), primitive, a, b)
+    return Number(recorder, primitive(*(recorder.tensor(each, dtypes.int64) for each in (a, b))), (choose, a, b))
+
+
+def _value_of(number: Any) -> Any:
+    return number.value() if isinstance(number, Number) else number
 
 
 def dim_of(integer: int | Size) -> Dim:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import dis
 import linecache
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from types import CodeType, FrameType
+from types import CodeType, FrameType, TracebackType
+from typing import Any
 
 from ..checks import Location
 from ..graph.ir import Node, Operation
+from .bytecode import is_raise, leads_to_raise, may_catch
 
 _PACKAGE = __name__.partition(".")[0]
 # By layer, since a clone's examples and tests may be imported under the package's name too.
@@ -19,7 +20,7 @@ _LAYERS = ("abstract", "checks", "primitives", "kernels", "eager", "ops", "graph
 _OWN_MODULES = tuple(f"{_PACKAGE}.{layer}" for layer in _LAYERS)
 _LIBRARY_MODULES = (*_OWN_MODULES, "attr._")
 _OWN_FRAMES = 4  # at least, between a call and the making of its node; looking at a frame is costly
-_UNPACK_SEQUENCE = dis.opmap["UNPACK_SEQUENCE"]
+_GO_BETWEENS = ("abc", "typing")  # through which `isinstance` asks for a class
 
 
 class TracedNode(Node):
@@ -30,7 +31,7 @@ class TracedNode(Node):
     def __init__(self, operation: Operation, inputs: Sequence[str], outputs: Sequence[str], name: str) -> None:
         self.operation, self.inputs, self.outputs, self._name = operation, inputs, outputs, name
         frame = sys._getframe(_OWN_FRAMES)
-        while _is_library(frame.f_globals.get("__name__")):
+        while is_library(frame.f_globals.get("__name__")):
             frame = frame.f_back  # type: ignore[assignment]
         self._code, self._offset = frame.f_code, frame.f_lasti
 
@@ -41,14 +42,14 @@ class TracedNode(Node):
 
 
 @lru_cache(maxsize=1024)
-def _is_library(module: str | None) -> bool:
+def is_library(module: str | None) -> bool:
     return module is not None and module.startswith(_LIBRARY_MODULES)
 
 
 def location_of(error: BaseException) -> Location | None:
     """The user's line that `error` passed through first."""
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if not _is_library(frame.f_globals.get("__name__")):
+        if not is_library(frame.f_globals.get("__name__")):
             return _location(frame.f_code, line)
     return None
 
@@ -56,14 +57,57 @@ def location_of(error: BaseException) -> Location | None:
 def was_caught_by_the_user(error: BaseException) -> bool:
     """A traceback starts at the frame in which its error stopped."""
     start = error.__traceback__
-    return start is not None and not _is_library(start.tb_frame.f_globals.get("__name__"))
+    return start is not None and not is_library(start.tb_frame.f_globals.get("__name__"))
 
 
 def _location(code: CodeType, line: int) -> Location:
     return Location(code.co_filename, line, linecache.getline(code.co_filename, line).strip())
 
 
-def unpacking_count(frame: FrameType) -> int | None:
-    """The number of targets, if `frame` is in the middle of an assignment such as `a, b, c = value`."""
-    instruction = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2]
-    return instruction[1] if instruction[0] == _UNPACK_SEQUENCE else None
+def call_traced(function: Callable[..., Any], args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+    """Its frame marks where the traced code begins."""
+    return function(*args, **keywords)
+
+
+def is_in_try_block() -> bool:
+    """Whether the traced code may catch an error of the call that is being made."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None and (code := frame.f_code) is not call_traced.__code__:
+        if (
+            code.co_exceptiontable
+            and not is_library(frame.f_globals.get("__name__"))
+            and may_catch(code, frame.f_lasti)
+        ):
+            return True
+        frame = frame.f_back
+    return False
+
+
+def asking_module(frame: FrameType) -> str | None:
+    """That of the code which has called `isinstance`, or read an attribute."""
+    while frame.f_globals.get("__name__") in _GO_BETWEENS and frame.f_back is not None:
+        frame = frame.f_back
+    return frame.f_globals.get("__name__")
+
+
+def _steps(error: BaseException) -> Iterator[TracebackType]:
+    step = error.__traceback__
+    while step is not None:
+        yield step
+        step = step.tb_next
+
+
+def is_deliberate(error: BaseException) -> bool:
+    """Whether an `assert` or a `raise` made it. What a trace itself can cause, such as a TypeError, does not count."""
+    *_, last = _steps(error)
+    is_about_kinds = isinstance(error, TypeError | AttributeError | ImportError)
+    return is_raise(last.tb_frame.f_code, last.tb_lasti) and not is_about_kinds
+
+
+def interrupts_a_raise(error: BaseException) -> Location | None:
+    """The line, if `error` came while the user's code was only wording an error that nothing would catch."""
+    steps = [step for step in _steps(error) if not is_library(step.tb_frame.f_globals.get("__name__"))]
+    if not steps or any(may_catch(step.tb_frame.f_code, step.tb_lasti) for step in steps):
+        return None
+    raising = next((step for step in steps if leads_to_raise(step.tb_frame.f_code, step.tb_lasti)), None)
+    return raising and _location(raising.tb_frame.f_code, raising.tb_lineno)

@@ -7,14 +7,18 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NoReturn
 
+import numpy as np
+
 from ..abstract import UNKNOWN, Abstract, AbstractTensor, DType, Expr, dtypes, fresh_dim
 from ..checks import CheckError, make_error
 from ..checks.validators import plain_number
-from ..eager import TensorMethods
+from ..eager import Tensor, TensorMethods
 from ..primitives.array.layout import Reshape
 from ..primitives.math.casting import Convert
-from .sizes import Number, SizeTest, undecided
-from .source import unpacking_count
+from .bytecode import unpacking_count
+from .sizes import Number
+from .source import asking_module, is_library
+from .stopping import undecided
 
 if TYPE_CHECKING:
     from .recorder import Recorder
@@ -41,6 +45,11 @@ class TracedTensor(TensorMethods):
     @property
     def abstract(self) -> Abstract:
         return self.type.abstract
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """`isinstance(x, Tensor)` is true in the traced code, as in a real call, and false in ours."""
+        return type(self) if is_library(asking_module(sys._getframe(1))) else Tensor
 
     @property
     def dtype(self) -> DType:
@@ -73,19 +82,15 @@ class TracedTensor(TensorMethods):
         if (value := tensor.value) is not None and value.size == 1:
             return value.item()
         element = tensor.elements[0] if tensor.elements and len(tensor.elements) == 1 else None
-        if tensor.dtype is dtypes.bool_ and isinstance(element, Expr):
-            return SizeTest.of(recorder, element >= 1)
         if tensor.dtype is dtypes.bool_:
-            return Number(recorder, Reshape()(self, ()))
+            return recorder.decisions.on_tensor(self if tensor.rank == 0 else Reshape()(self, ()))
         scalar = Convert(dtypes.float64 if tensor.dtype.is_float else dtypes.int64)(Reshape()(self, ()))
         if tensor.dtype.is_integer and isinstance(element, Expr):
             return recorder.numbers.size(element, TracedTensor.copy, scalar)
         return Number(recorder, scalar)
 
     def __bool__(self) -> bool:
-        if type(item := self.item()) is Number:
-            raise self._no_elements("branches on")
-        return bool(item)
+        return bool(self.item())
 
     def __int__(self) -> int:
         return int(self.item())
@@ -103,14 +108,21 @@ class TracedTensor(TensorMethods):
             return (self[index] for index in range(count))
         return (self[index] for index in range(self.shape[0]))
 
-    def numpy(self, *unused: Any, **unused_options: Any) -> NoReturn:
-        raise self._no_elements("reads")
+    def numpy(self) -> np.ndarray:
+        """The elements, if they follow from constants alone."""
+        if (value := self._tensor.value) is not None:
+            return value.copy()
+        message = f"the code reads the elements of a traced tensor, {self.abstract}, which are known only when it runs"
+        raise undecided(message, "compute with `primcheck.ops`, and choose by a value with `ops.where`")
 
-    asnumpy = tolist = __array__ = numpy
+    asnumpy = numpy
 
-    def _no_elements(self, verb: str) -> CheckError:
-        message = f"the code {verb} the elements of a traced tensor, {self.abstract}, which are known only when it runs"
-        return undecided(message, "compute with `primcheck.ops`, and choose by a value with `ops.where`")
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self.numpy(), dtype)
+
+    def tolist(self) -> Any:
+        """Nested lists of numbers to compute with."""
+        return [each.tolist() for each in self] if self.ndim else self.item()
 
     def __repr__(self) -> str:
         return f"TracedTensor({self.name}: {self.abstract})"

@@ -21,7 +21,7 @@ from ...abstract import (
 )
 from ...abstract.lattice import dtype_in
 from ...checks import AbortRule, CheckAndConvert, Diagnostic, Facts, Severity, Skipped
-from ..ir import Graph
+from ..ir import Branch, Graph
 from .scope import MAX_INNER_NODES, Finding, Log, RecordedRequirement, RecordedSkip, Scope, Site
 
 _COST_OF_A_SCOPE = 25  # in nodes
@@ -32,6 +32,8 @@ _STATIC_CODES = frozenset(
 )
 # So are these, but only once the runtime has pruned the branches that it can tell are never taken.
 _AFTER_PRUNING = frozenset({"target-kernel", "target-load"})
+# These say that the check has failed, and not the model.
+_NO_FAULTS = frozenset({"undecided-branch", "internal-error"})
 
 
 def run_region(
@@ -67,18 +69,23 @@ def results_of(scope: Scope) -> list[Abstract]:
 
 def size_errors(scope: Scope) -> list[Finding]:
     """The errors that strike only if the region runs."""
-    return [each for each in scope.log.findings if each.diagnostic.is_error and not _is_static(each)]
+    return [each for each in scope.log.findings if each.diagnostic.is_error and not _is_static(each, scope)]
 
 
-def _is_static(finding: Finding) -> bool:
-    return finding.diagnostic.code in _STATIC_CODES or finding.diagnostic.code in _AFTER_PRUNING
+def _is_static(finding: Finding, scope: Scope) -> bool:
+    """Whether it stands as it is, wherever in the region it was found."""
+    code = finding.diagnostic.code
+    action = scope.caller and scope.caller.node.operation.action
+    if isinstance(action, Branch) and not action.is_typed:
+        return code in _NO_FAULTS
+    return code in _STATIC_CODES or code in _AFTER_PRUNING
 
 
 def adopt_dead(scope: Scope, site: Site) -> None:
     """Take what counts from a region that never runs."""
     log = site.scope.log
     site.scope.shared.dead_errors += size_errors(scope)
-    for finding in filter(_is_static, scope.log.findings):
+    for finding in (each for each in scope.log.findings if _is_static(each, scope)):
         if finding.diagnostic.code in _AFTER_PRUNING:
             finding = attrs.evolve(finding, diagnostic=attrs.evolve(finding.diagnostic, severity=Severity.WARNING))
             log.undecided.append((site, "the runtime refuses a graph of it, unless it sees that this never runs"))
@@ -113,7 +120,7 @@ def adopt(
     for assumption in inner.assumptions:
         check.assume_positive(assumption)
     for finding in inner.findings:
-        _adopt_finding(finding, site, check, runs)
+        _adopt_finding(finding, site, check, True if _is_static(finding, scope) else runs)
     for recorded in inner.conditions:
         wanted, outer = recorded.requirement, restate(recorded.requirement.cond)
         if not _impose(check, log, outer.cond, wanted.code, wanted.message, recorded.sites, recorded):
@@ -131,7 +138,7 @@ def adopt(
 def _adopt_finding(finding: Finding, site: Site, check: CheckAndConvert, runs: Cond | None) -> None:
     """An error in a region is the requirement that the region does not run."""
     diagnostic, log = finding.diagnostic, site.scope.log
-    if not diagnostic.is_error or _is_static(finding) or runs is True or finding.site is None:
+    if not diagnostic.is_error or runs is True or finding.site is None:
         log.findings.append(finding)
     elif runs is None:
         note = f"this fails whenever {site.node.operation.name} runs it"

@@ -28,7 +28,6 @@ from .sorting import OnData, OnElements, sort_requirements
 from .undecided import undecided_notes
 
 FAILS_ON_DATA = "fails-on-some-data"
-_EXPLAIN_UNDECIDED = ("unknown-operator", "internal-error", "undecided-branch")  # and so need no note beside them
 
 
 class Verdict(enum.StrEnum):
@@ -208,7 +207,7 @@ class _Draft:
         finder = OriginFinder()
         diagnostics = self._diagnostics(finder)
         verdict = self._verdict(diagnostics)
-        if verdict is Verdict.UNDECIDED and not any(each.code in _EXPLAIN_UNDECIDED for each in diagnostics):
+        if verdict is Verdict.UNDECIDED and not any(map(_explains_undecided, diagnostics)):
             notes = undecided_notes(self.analysis, self.undecided, self.ends.lost)
             diagnostics += [_presented(note, self.analysis) for note in notes]
         conditions = []
@@ -241,6 +240,12 @@ class _Draft:
         if codes or self.undecided:
             return Verdict.UNDECIDED
         return Verdict.CONDITIONAL if self.conditions or self.worst_cases else Verdict.VALID
+
+
+def _explains_undecided(diagnostic: Diagnostic) -> bool:
+    """Whether it needs no note beside it."""
+    has_stopped = diagnostic.code == "undecided-branch" and diagnostic.is_error
+    return has_stopped or diagnostic.code in ("unknown-operator", "internal-error")
 
 
 def _is_large_limit(cond: Predicate) -> bool:

@@ -87,7 +87,7 @@ class ConvTranspose(Convolving):
         filters = _with_bias(check, weight.shape[1] * self.group, bias, At(weight, 1))
         windows = self.windows(kernel)
         extras = self.output_padding or (0,) * len(kernel)
-        fits = len(extras) == len(kernel) and all(e < w.stride for e, w in zip(extras, windows, strict=True))
+        fits = len(extras) == len(kernel) and all_of(*(e < w.stride for e, w in zip(extras, windows, strict=True)))
         check.attribute(fits, "an `output_padding` below the stride for each spatial axis", got=list(extras))
         if output_shape is not None and self.as_gradient:
             return self._forward_input(check, x, filters, windows, output_shape)

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import attrs
 
 from ...abstract import AbstractTensor, Dim, DType, Shape, dtypes
-from ...checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of, to_ints
+from ...checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of
+from ...checks.validators import to_sizes
 from ..core.operands import SIZES, at_rank
 from ..core.primitive import Primitive
 from ..core.signature import Operand
@@ -23,7 +24,7 @@ class Pooling(Sliding):
     which leaves the axis empty, or "kept" if it is longer by less than one.
     """
 
-    kernel_shape: tuple[int, ...] = attrs.field(converter=to_ints, validator=at_least(1))
+    kernel_shape: tuple[int, ...] = attrs.field(converter=to_sizes, validator=at_least(1))
     ceil_mode: bool = attrs.field(default=False, validator=is_bool)
     overhang: str | None = attrs.field(default=None, validator=one_of(None, "kept", "dropped"))
 

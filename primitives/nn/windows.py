@@ -9,6 +9,7 @@ import attrs
 
 from ...abstract import AbstractTensor, Dim, Shape, ceildiv, maximum, minimum
 from ...checks import At, CheckAndConvert, at_least, one_of, to_ints
+from ...checks.validators import to_sizes
 from ..core.primitive import Primitive
 
 
@@ -69,9 +70,9 @@ class Sliding(Primitive):
     the padding is whatever keeps `ceil(length / stride)` windows, with any odd element on that side.
     """
 
-    strides: tuple[int, ...] = attrs.field(default=(), converter=to_ints, validator=at_least(1))
+    strides: tuple[int, ...] = attrs.field(default=(), converter=to_sizes, validator=at_least(1))
     dilations: tuple[int, ...] = attrs.field(default=(), converter=to_ints, validator=at_least(1))
-    pads: tuple[int, ...] = attrs.field(default=(), converter=to_ints, validator=at_least(0))
+    pads: tuple[int, ...] = attrs.field(default=(), converter=to_sizes, validator=at_least(0))
     same: str | None = attrs.field(default=None, validator=one_of(None, "upper", "lower"))
 
     def windows(self, sizes: Sequence[Dim]) -> list[Window]:

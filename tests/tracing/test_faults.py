@@ -61,7 +61,7 @@ def test_the_trace_goes_on_past_a_value_of_unknown_rank():
 def test_faults_before_an_undecided_branch_are_kept():
     def function(x):
         y = x @ ones(9, 8)  # fault
-        return y if x.shape[0] > 4 else x  # branch
+        return [y] * x.shape[0]  # branch
 
     assert sorted(found(function)) == [("dim-mismatch", "fault"), ("undecided-branch", "branch")]
     with pytest.raises(pc.CheckError) as raised:

@@ -3,6 +3,7 @@
 import copy
 import itertools
 import math
+import numbers
 
 import numpy as np
 import pytest
@@ -21,17 +22,19 @@ def check(function, dtype="float32", **options):
 def assert_agrees_with_eager(report, function, sizes, dtype="float32"):
     try:
         result = function(ops.ones(tuple(sizes.values()), getattr(pc, dtype)), *sizes.values())
-    except (pc.CheckError, ZeroDivisionError):
+    except (ValueError, ZeroDivisionError):
         assert not report.accepts(**sizes)
         return
     output = report.outputs["output"]
     assert report.accepts(**sizes)
+    if output.rank is None:  # it differs from path to path
+        output = pc.check(report.graph, dims=sizes).outputs["output"]
     assert (tuple(evaluate(dim, sizes) for dim in output.shape), output.dtype) == (result.shape, result.dtype)
 
 
 def with_a_fallback(x, n, m):
     try:
-        rows = int(n)
+        rows = len(range(n))
     except ValueError:
         return x @ ops.ones((7, 7))
     return x[:rows]
@@ -43,27 +46,56 @@ def with_a_fallback(x, n, m):
         lambda x, n, m: x[0] if m in {3, 4} else x,
         lambda x, n, m: x[:, : {3: 1}.get(m, 2)],
         lambda x, n, m: x[0] if len({n, m}) == 1 else x,
-        lambda x, n, m: x[0] if (n > 3) == (m > 3) else x,
-        lambda x, n, m: x[0] if (n > 3) ^ (m > 3) else x,
-        lambda x, n, m: x[0] if n == np.float32(4) else x,
-        lambda x, n, m: x[0] if n == np.array(4) else x,
-        lambda x, n, m: x[0] if n < 3.5 else x,
-        lambda x, n, m: ops.zeros((n // 4 + (n % 4 != 0), int(m > 3))),
-        lambda x, n, m: ops.zeros((n >> 1, 1 << m, n & 1)),
-        lambda x, n, m: ops.zeros((round(n), math.trunc(m))),
-        lambda x, n, m: x * (n > 3),
+        lambda x, n, m: ops.zeros((1 << m, n | 1)),
+        lambda x, n, m: ops.zeros((int(math.log2(n)), round(round(m / 3, 1) * 10))),
         lambda x, n, m: x[[0, n - 1]],
         lambda x, n, m: pc.Tensor([n, m]),
-        lambda x, n, m: x.chunk(2)[-1],
+        lambda x, n, m: sum(x[row] * row for row in range(n)),
         with_a_fallback,
     ],
 )
-def test_what_needs_a_size_is_undecided_until_that_is_fixed(function):
+def test_what_needs_a_size_is_undecided_until_that_has_few_values(function):
     report = check(function)
     assert (report.verdict, [error.code for error in report.errors]) == ("undecided", ["undecided-branch"])
     assert not report.conditions
+    ranged = check(function, dims={"n": (1, 4), "m": (3, 5)})
+    assert ranged.contract.status == "holds"
     for sizes in {"n": 3, "m": 3}, {"n": 4, "m": 3}, {"n": 1, "m": 5}:
         assert_agrees_with_eager(check(function, dims=sizes), function, sizes)
+        assert_agrees_with_eager(ranged, function, sizes)
+
+
+def on_kinds(x, n, m):
+    is_plain = isinstance(n, int) and isinstance(n, numbers.Integral) and type(m) is int and isinstance(n / 2, float)
+    return x if is_plain and isinstance(x, pc.Tensor) and (n > 3) is not None else x @ ops.ones((7, 7))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, n, m: x[:1] if (n > 3) == (m > 3) else x,
+        lambda x, n, m: x[:1] if (n > 3) ^ (m > 3) else x,
+        lambda x, n, m: x[:1] if (n > 3) is True else x,
+        lambda x, n, m: x[:1] if n == np.float32(4) else x,
+        lambda x, n, m: x[:1] if n == np.array(4) else x,
+        lambda x, n, m: x[:1] if n < 3.5 else x,
+        lambda x, n, m: x[:1] if n / m < 1.5 else x,
+        lambda x, n, m: x[:1] if n in (2, 4) else x,
+        lambda x, n, m: ops.zeros((n // 4 + (n % 4 != 0), int(m > 3))),
+        lambda x, n, m: ops.zeros((n >> 1, m << 1, n & 1, abs(n - m))),
+        lambda x, n, m: ops.zeros((round(n), math.trunc(m), round(n / 2), math.ceil(m / 4), math.floor(n * 1.5))),
+        lambda x, n, m: ops.zeros((int(n / 2), int(m**0.5), int(math.sqrt(n)), int(float(m)), len(x))),
+        lambda x, n, m: ops.zeros((min(n, 3), max([n, m, 2]), max(n - m for _ in "ab") + 5)),
+        lambda x, n, m: x / math.sqrt(n - 2) * math.log(m - 1),
+        lambda x, n, m: x * (n > 3),
+        on_kinds,
+    ],
+)
+def test_python_on_sizes_is_checked_for_all_of_them(function):
+    report = check(function)
+    assert report.verdict in ("valid", "conditional")
+    for sizes in SIZES:
+        assert_agrees_with_eager(report, function, sizes)
 
 
 @pytest.mark.parametrize(

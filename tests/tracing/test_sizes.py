@@ -74,16 +74,9 @@ def test_a_comparison_that_the_facts_decide_is_a_bool():
 @pytest.mark.parametrize(
     "function",
     [
-        lambda x: x if x.shape[0] > 8 else -x,
-        lambda x: x if x.shape[0] else -x,
-        lambda x: x if (x.shape[0] > 8) & ~(x.shape[1] == 1) else -x,
-        lambda x: x if x.sum() > 0 else -x,
-        lambda x: x if x[x > 0].shape[0] == 2 else -x,
         lambda x: [x for _ in range(x.shape[0])],
-        lambda x: x / math.sqrt(x.shape[0]),
-        lambda x: x[: min(x.shape[0], 8)],
-        lambda x: x[: int(x.shape[0] / 2)],
-        lambda x: len(x),
+        lambda x: x * math.tan(x.shape[0]),
+        lambda x: [x] * int(x.sum()),
         lambda x: list(x),
         lambda x: np.asarray(x),
     ],
@@ -96,9 +89,9 @@ def test_needing_an_undecided_value_is_an_error_at_its_line(function):
         assert diagnostic.help
 
 
-@pytest.mark.parametrize("dims", [None, {"n": (1, 9)}])
+@pytest.mark.parametrize("dims", [None, {"n": (1, 999)}])
 def test_an_undecided_branch_refutes_no_size(dims):
-    report = pc.check(lambda x: x if x.shape[0] > 2 else -x, pc.AbstractTensor(("n",), "float32"), dims=dims)
+    report = pc.check(lambda x: [x] * x.shape[0], pc.AbstractTensor(("n",), "float32"), dims=dims)
     assert (report.verdict, [each.code for each in report.errors]) == ("undecided", ["undecided-branch"])
     assert report.contract is None or report.contract.status == "undecided"
     with pytest.raises(ValueError, match="undecided"):
@@ -109,7 +102,7 @@ def test_an_assumption_settles_a_branch_and_binds_the_run():
     def function(x):
         return x[:8] if x.shape[0] > 8 else x
 
-    assert "assume=['n >= 9']" in pc.check(function, MATRIX).diagnostics[0].help
+    assert pc.check(function, MATRIX).outputs["output"].shape == ("min(8, n)", "m")
     assert pc.check(function, MATRIX, assume="n <= 8").outputs["output"].shape == ("n", "m")
     graph = pc.trace(function, MATRIX, assume=["n >= 9"])
     assert pc.run(graph, [np.ones((9, 1), np.float32)])["output"].shape == (8, 1)
@@ -135,8 +128,6 @@ IMAGE = AbstractTensor(("b", 3, "n", "n"), "float32")
 @pytest.mark.parametrize(
     "function",
     [
-        lambda x, n: ops.avg_pool2d(x, (n, n)),
-        lambda x, n: ops.adaptive_avg_pool2d(x, (n, None)),
         lambda x, n: ops.Softmax(n)(x),
         lambda x, n: ops.ReverseV2((n,))(x),
         lambda x, n: ops.Concat(n)((x, x)),
@@ -151,6 +142,38 @@ def test_a_size_as_an_attribute_needs_its_value_and_is_no_fault(function):
     (output,), eager = settled.outputs.values(), function(ops.ones((5, 3, 2, 2)), 2)
     assert settled.verdict == "valid"
     assert tuple(evaluate(dim, {"b": 5, "n": 2}) for dim in output.shape) == eager.shape
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, n: ops.avg_pool2d(x, (n, n)),
+        lambda x, n: ops.max_pool2d(x, n // 2),
+        lambda x, n: ops.AvgPool((n - 1, 2), (1, n))(x),
+        lambda x, n: ops.adaptive_avg_pool2d(x, (n - 3, None)),
+        lambda x, n: ops.adaptive_max_pool2d(x, n // 2),
+        lambda x, n: ops.conv2d(x, ops.ones((2, 3, 3, 3)), stride=n // 2, pad_mode="pad", padding=n % 2),
+        lambda x, n: ops.conv_transpose2d(x, ops.ones((3, 2, 3, 3)), stride=n // 2, padding=n % 2),
+        lambda x, n: ops.ResizeNearestNeighbor((2 * n, n - 2))(x),
+        lambda x, n: ops.Pad(((0, 0), (0, 0), (4 - n, n % 2), (0, 0)))(x),
+        lambda x, n: ops.triu(x, 3 - n),
+        lambda x, n: ops.interpolate(x, scale_factor=(n + 0.5) / 4, mode="area")[..., :1, :1],
+    ],
+)
+def test_a_size_as_a_window_or_a_padding_stays_symbolic(function):
+    graph = pc.trace(lambda x: function(x, x.shape[2]), IMAGE)
+    report = pc.check(graph)
+    assert report.verdict in ("valid", "conditional")
+    for n in range(1, 7):
+        x = np.random.default_rng(0).random((2, 3, n, n), np.float32)
+        try:
+            eager = function(pc.Tensor(x), n)
+        except pc.CheckError:
+            assert not report.accepts(n=n)
+            continue
+        assert report.accepts(n=n)
+        assert tuple(evaluate(dim, {"b": 2, "n": n}) for dim in report.outputs["output"].shape) == eager.shape
+        np.testing.assert_array_equal(pc.run(graph, [x], verify=True)["output"].numpy(), eager.numpy())
 
 
 def test_a_float_computed_from_a_size_is_no_fault_as_an_attribute():

@@ -1,0 +1,69 @@
+"""What the code at and around a frame's current instruction does."""
+
+from __future__ import annotations
+
+import dis
+from functools import lru_cache
+from types import CodeType, FrameType
+
+_UNPACK_SEQUENCE = dis.opmap["UNPACK_SEQUENCE"]
+_OPERATORS = frozenset({dis.opmap["BINARY_OP"], dis.opmap["COMPARE_OP"]})
+_MATCHES = ("CHECK_EXC_MATCH", "CHECK_EG_MATCH")
+
+
+@lru_cache(maxsize=256)
+def instructions_of(code: CodeType) -> tuple[dis.Instruction, ...]:
+    return tuple(dis.get_instructions(code))
+
+
+def _from(code: CodeType, offset: int) -> list[dis.Instruction]:
+    return [each for each in instructions_of(code) if each.offset >= offset]
+
+
+def unpacking_count(frame: FrameType) -> int | None:
+    """The number of targets, if `frame` is in the middle of an assignment such as `a, b, c = value`."""
+    instruction = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2]
+    return instruction[1] if instruction[0] == _UNPACK_SEQUENCE else None
+
+
+def is_at_operator(frame: FrameType) -> bool:
+    """Whether it is in the middle of `a + b` or `a < b`, rather than of a call."""
+    return frame.f_code.co_code[frame.f_lasti] in _OPERATORS
+
+
+def is_raise(code: CodeType, offset: int) -> bool:
+    """Whether the instruction is that of a `raise` or of a failed `assert`."""
+    return dis.opname[code.co_code[offset]] == "RAISE_VARARGS"
+
+
+def leads_to_raise(code: CodeType, offset: int) -> bool:
+    """Whether nothing but a `raise` can come of the instruction, as of one that builds an error's message."""
+    for each in _from(code, offset):
+        if each.opname == "RAISE_VARARGS":
+            return True
+        if each.opcode in dis.hasjrel or each.opname.startswith(("RETURN", "YIELD", "RERAISE")):
+            break
+    return False
+
+
+@lru_cache(maxsize=4096)
+def may_catch(code: CodeType, offset: int) -> bool:
+    """Whether the instruction is in the `try` block of an `except`, or under `contextlib.suppress`."""
+    entries = dis.Bytecode(code).exception_entries  # type: ignore[attr-defined]
+    seen = set()
+    # A handler's own instructions are covered by the handler around it.
+    while offset not in seen and (entry := next((e for e in entries if e.start <= offset < e.end), None)):
+        seen.add(offset)
+        offset = entry.target
+        first, *rest = (each.opname for each in _from(code, offset))
+        if first == "PUSH_EXC_INFO" and _catches(rest, code):
+            return True
+    return False
+
+
+def _catches(handler: list[str], code: CodeType) -> bool:
+    """A bare `except` drops the error at once, and any other first tests its class. A `finally` does neither."""
+    if handler[0] == "WITH_EXCEPT_START":
+        return "suppress" in code.co_names
+    ends = (name for name in handler if name in (*_MATCHES, "POP_TOP", "RERAISE") or name.startswith("STORE"))
+    return handler[0] == "POP_TOP" or next(ends, None) in _MATCHES
