@@ -28,13 +28,14 @@ from primcheck.kernels import InPlace, backends_of, current_device, kernel, use_
 from primcheck.primitives import Composite, Operand, Primitive, Takes, Variadic
 
 if TYPE_CHECKING:
-    from primcheck import ops, testing
+    from primcheck import nn, ops, testing
     from primcheck.api.checking import check, infer_shapes
     from primcheck.api.fixing import fix
     from primcheck.api.loading import load
     from primcheck.api.plugins import onnx_operator
     from primcheck.api.running import estimate_memory, random_inputs, run
     from primcheck.eager import Tensor
+    from primcheck.eager.arguments import tensor
     from primcheck.graph import Graph
     from primcheck.repair.choices import RefusalError
     from primcheck.report import Report
@@ -58,6 +59,7 @@ _LAZY = {
     "estimate_memory": "api.running",
     "random_inputs": "api.running",
     "run": "api.running",
+    "tensor": "eager.arguments",
     "trace": "tracing",
 }
 
@@ -65,7 +67,7 @@ _LAZY = {
 if not TYPE_CHECKING:  # or else a type checker would take any misspelt name
 
     def __getattr__(name: str) -> object:
-        if name in ("ops", "testing"):
+        if name in ("nn", "ops", "testing"):
             return importlib.import_module(f"primcheck.{name}")
         if name not in _LAZY:
             raise AttributeError(f"module 'primcheck' has no attribute {name!r}")
@@ -136,11 +138,13 @@ __all__ = [
     "kernel",
     "load",
     "named",
+    "nn",
     "onnx_operator",
     "ops",
     "random_inputs",
     "run",
     "string",
+    "tensor",
     "testing",
     "trace",
     "uint8",

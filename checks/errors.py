@@ -36,6 +36,10 @@ class NoKernelError(CheckError, NotImplementedError):
     """Nothing is registered that can run a primitive."""
 
 
+class NoRuleError(CheckError, NotImplementedError):
+    """Code uses a name, or a form of a call, that primcheck has no rule for. That is no fault of the code."""
+
+
 class LoadError(Exception):
     """A file cannot be read as a model. The message is one line, with the cause and the remedy."""
 

@@ -9,7 +9,8 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from ..abstract import DType, as_dtype
-from ..checks import make_error
+from ..abstract.dtypes import DTypeLike
+from ..checks import make_error, to_dtype
 from ..primitives import Primitive
 from ..primitives.core.literals import plain
 from ..primitives.core.primitive import current_interpreter
@@ -69,3 +70,15 @@ def to_tensor(argument: object, dtype: DType | None = None) -> Tensor:
     if isinstance(argument, Tensor):
         return argument if dtype is None else argument.astype(dtype)
     return Tensor(argument, dtype)
+
+
+def tensor(data: object, dtype: DTypeLike | None = None) -> Tensor:
+    """As `Tensor(data, dtype)`. The data may also hold the sizes and the tensors of a trace, which stay symbolic."""
+    kind = None if dtype is None else to_dtype(dtype)
+    return to_tensor(data, kind) if _is_traced(data) else Tensor(data, kind)
+
+
+def _is_traced(data: object) -> bool:
+    if isinstance(data, tuple | list):
+        return any(map(_is_traced, data))
+    return hasattr(type(data), "abstract") and not isinstance(data, Tensor)

@@ -17,10 +17,11 @@ from ..abstract import DType, as_dtype, dtypes
 from ..checks import to_ints
 from ..primitives import Primitive
 from ..primitives.array.layout import Reshape
+from ..primitives.array.sorting import TopK
 from ..primitives.core.instances import shared
 from ..primitives.math import elementwise
 from ..primitives.math.casting import Convert
-from ..primitives.math.reduction import ArgReduce
+from ..primitives.math.reduction import ArgReduce, Reduce
 from .cache import binary, unary
 
 
@@ -34,6 +35,8 @@ class _Shaped(Protocol):
 T = TypeVar("T", bound=_Shaped)
 Axes: TypeAlias = "int | Sequence[int] | None"
 Reducer: TypeAlias = Callable[[Any, Axes, bool], Any]  # takes a tensor, axes, and whether to keep them
+
+NARROW_INTEGERS = (dtypes.INTEGERS | dtypes.BOOL) - {dtypes.int64, dtypes.uint64}  # whose sums are int64
 
 _sub, _mul, _div = binary(elementwise.Sub()), binary(elementwise.Mul()), binary(elementwise.Div())
 _maximum, _minimum = binary(elementwise.Maximum()), binary(elementwise.Minimum())
@@ -86,3 +89,22 @@ def position(how: str, x: T | np.ndarray, axis: int | None, keepdims: bool, dtyp
         return cast(T, shared(ArgReduce, how, axis, keepdims, False, dtype)(x))
     flat: T = position(how, shared(Reshape)(x, (-1,)), 0, False, dtype)
     return cast(T, shared(Reshape)(flat, (1,) * x.ndim)) if keepdims else flat
+
+
+def vector_norm(x: T | np.ndarray, order: float = 2, axis: Axes = None, keepdims: bool = False) -> T:
+    """The `order`-norm of the elements along some axes, or of all. That of integers is a float32."""
+    x = widened(x, dtypes.INTEGERS | dtypes.BOOL, dtypes.float32)
+    if order in (1, 2):
+        return cast(T, shared(Reduce, "l1" if order == 1 else "l2", keepdims)(x, axis))
+    sizes = shared(elementwise.Abs)(x)
+    if math.isinf(order):
+        return cast(T, shared(Reduce, "max" if order > 0 else "min", keepdims)(sizes, axis))
+    if order == 0:
+        return cast(T, shared(Reduce, "sum", keepdims)(shared(elementwise.Sign)(sizes), axis))
+    return cast(T, shared(Reduce, "sum", keepdims)(sizes**order, axis) ** (1 / order))
+
+
+def ranked(x: T | np.ndarray, k: object, axis: int, largest: bool, dtype: DType) -> tuple[T, T]:
+    """The `k` largest or smallest elements along an axis, or all of them, in order; and their positions."""
+    values, positions = shared(TopK, axis, largest, dtype)(x, k)
+    return values, positions

@@ -8,7 +8,7 @@ from typing import Any, cast
 from ..abstract import dtypes
 from ..abstract.dtypes import DTypeLike
 from ..eager import Tensor, functions
-from ..eager.functions import Axes, converted, position, total
+from ..eager.functions import NARROW_INTEGERS, Axes, converted, position, total
 from ..primitives.core.instances import shared
 from ..primitives.math import reduction as general
 from ..primitives.math.casting import Convert
@@ -22,9 +22,6 @@ __all__ = [
 ]  # fmt: skip
 
 
-_NARROW_INTEGERS = (dtypes.INTEGERS | dtypes.BOOL) - {dtypes.int64, dtypes.uint64}
-
-
 def _axes(axis: Axes) -> int | Sequence[int]:
     return () if axis is None else axis
 
@@ -35,12 +32,12 @@ def _as_float(x: Any) -> Any:
 
 def sum(input: TensorLike, dim: Axes = None, keepdim: bool = False, *, dtype: DTypeLike | None = None) -> Tensor:
     """The sum along some axes, or all. That of integers or bools is int64."""
-    return total(shared(reduction.ReduceSum, keepdim), input, _axes(dim), narrow=_NARROW_INTEGERS, dtype=dtype)
+    return total(shared(reduction.ReduceSum, keepdim), input, _axes(dim), narrow=NARROW_INTEGERS, dtype=dtype)
 
 
 def prod(input: TensorLike, axis: Axes = None, keep_dims: bool = False, dtype: DTypeLike | None = None) -> Tensor:
     """The product along some axes, or all. That of integers or bools is int64."""
-    return total(shared(reduction.ReduceProd, keep_dims), input, _axes(axis), narrow=_NARROW_INTEGERS, dtype=dtype)
+    return total(shared(reduction.ReduceProd, keep_dims), input, _axes(axis), narrow=NARROW_INTEGERS, dtype=dtype)
 
 
 def mean(x: TensorLike, axis: Axes = None, keep_dims: bool = False) -> Tensor:

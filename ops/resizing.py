@@ -18,7 +18,7 @@ from ..primitives.nn import vision
 from ..primitives.nn.pooling import AdaptivePool
 from ..primitives.nn.resizing import Resize
 from .annotations import TensorLike
-from .narrowing import SameDType
+from .narrowing import SameDType, as_tensor
 
 __all__ = [
     "DepthToSpace",
@@ -126,13 +126,21 @@ class SpaceToDepth(_BlockMove):
 
 
 def pixel_shuffle(input: TensorLike, upscale_factor: int) -> Tensor:
-    """Spread each `upscale_factor` squared neighbouring channels of input [N, C, H, W] over a block of pixels."""
-    return vision.DepthToSpace(upscale_factor, channels_first=True)(input)
+    """Spread each `upscale_factor` squared neighbouring channels of input [..., C, H, W] over a block of pixels."""
+    return _on_images(vision.DepthToSpace(upscale_factor, channels_first=True), as_tensor("pixel_shuffle", input))
 
 
 def pixel_unshuffle(input: TensorLike, downscale_factor: int) -> Tensor:
     """The inverse of `pixel_shuffle`."""
-    return vision.SpaceToDepth(downscale_factor, channels_first=True)(input)
+    return _on_images(vision.SpaceToDepth(downscale_factor, channels_first=True), as_tensor("pixel_unshuffle", input))
+
+
+def _on_images(move: vision.DepthToSpace | vision.SpaceToDepth, x: Tensor) -> Tensor:
+    """With all the axes before the channels as the batch."""
+    if x.ndim in (0, 1, 2, 4):
+        return move(x)
+    moved = move(x.reshape(math.prod(x.shape[:-3]), *x.shape[-3:]))
+    return moved.reshape((*x.shape[:-3], *moved.shape[1:]))
 
 
 def grid_sample(

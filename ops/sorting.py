@@ -8,7 +8,7 @@ import attrs
 
 from ..abstract import AbstractTensor, DType, dtypes
 from ..checks import At, CheckAndConvert, is_bool, is_int
-from ..eager import Tensor
+from ..eager import Tensor, functions
 from ..primitives.array import sorting
 from ..primitives.array.layout import Reshape
 from ..primitives.core.instances import shared
@@ -79,8 +79,7 @@ def topk(
     input: TensorLike, k: Integer, dim: int | None = None, largest: bool = True, sorted: bool = True
 ) -> tuple[Tensor, Tensor]:
     """The `k` largest or smallest elements along an axis, by default the last, and their positions."""
-    values, positions = shared(sorting.TopK, -1 if dim is None else dim, largest, dtypes.int32)(input, k)
-    return values, positions
+    return functions.ranked(input, k, -1 if dim is None else dim, largest, dtypes.int32)
 
 
 def sort(input_x: TensorLike, axis: int = -1, descending: bool = False) -> tuple[Tensor, Tensor]:

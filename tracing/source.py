@@ -16,7 +16,7 @@ from .bytecode import is_raise, leads_to_raise, may_catch
 
 _PACKAGE = __name__.partition(".")[0]
 # By layer, since a clone's examples and tests may be imported under the package's name too.
-_LAYERS = ("abstract", "checks", "primitives", "kernels", "eager", "ops", "graph", "tracing")
+_LAYERS = ("abstract", "checks", "primitives", "kernels", "eager", "ops", "nn", "mint", "graph", "tracing")
 _OWN_MODULES = tuple(f"{_PACKAGE}.{layer}" for layer in _LAYERS)
 _LIBRARY_MODULES = (*_OWN_MODULES, "attr._")
 _OWN_FRAMES = 4  # at least, between a call and the making of its node; looking at a frame is costly

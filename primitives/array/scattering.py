@@ -7,7 +7,7 @@ import attrs
 from ...abstract import AbstractTensor, DType, Expr, Shape, dtypes
 from ...checks import At, CheckAndConvert, is_int, one_of
 from ..core.primitive import Primitive
-from ..core.signature import Operand
+from ..core.signature import Operand, Takes
 from ..propagation.elementwise import cast_value
 from ..propagation.ranges import hull, span_of
 from .indexing import require_coordinates, require_element_indices
@@ -114,7 +114,7 @@ class Triangle(Primitive):
 
     upper: bool = True
 
-    signature = (Operand("x"), Operand("diagonal", dtypes.INDICES, optional=True))
+    signature = (Operand("x"), Operand("diagonal", dtypes.INDICES, optional=True, takes=Takes.TENSOR | Takes.NUMBER))
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, diagonal: AbstractTensor | None) -> Shape:
         if diagonal is not None:

@@ -1,0 +1,47 @@
+"""A tensor whose elements are made only if they are read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ..abstract import DType
+from .tensor import Tensor, type_key
+
+
+class DeferredTensor(Tensor):
+    """Building and checking a model read only its shape and dtype."""
+
+    def __init__(self, shape: Sequence[int], dtype: DType, make: Callable[[], np.ndarray]) -> None:
+        self._shape, self._dtype = tuple(shape), dtype
+        self._type = type_key(dtype, self._shape)
+        self._make = make
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
+
+    @property
+    def dtype(self) -> DType:
+        return self._dtype
+
+    @property
+    def is_data(self) -> bool:
+        """Whether a check must hold for any elements, and so never reads them."""
+        return True
+
+    def __deepcopy__(self, memo: object) -> Self:
+        clone = object.__new__(type(self))
+        vars(clone).update(vars(self), _make=lambda: self.numpy().copy())
+        clone._type = self._type
+        return clone
+
+    if not TYPE_CHECKING:  # or else a type checker would take any misspelt name
+
+        def __getattr__(self, name):
+            if name != "_array":
+                raise AttributeError(f"a tensor has no attribute {name!r}")
+            self._array = np.asarray(self._make(), self._dtype.numpy)
+            return self._array
