@@ -6,7 +6,7 @@ import builtins
 from collections.abc import Iterator, Sequence
 from math import prod
 from types import EllipsisType
-from typing import Any, NoReturn, Self, TypeAlias, TypeVar, cast, overload
+from typing import Any, Self, TypeAlias, TypeVar, cast, overload
 
 import numpy as np
 
@@ -20,9 +20,10 @@ from ..primitives.math import casting, elementwise, linalg, logic, reduction, tr
 from ..primitives.nn import activation
 from . import functions, rearranging
 from .functions import NARROW_INTEGERS, Axes
-from .operators import Operators, Other, binary, unary
+from .mutation import Mutable
+from .operators import Other, binary, unary
 from .rearranging import axis_in
-from .subscripts import subscript
+from .subscripts import gives_a_view, subscript
 
 T = TypeVar("T", bound="TensorMethods")
 A = TypeVar("A")
@@ -32,7 +33,7 @@ Index: TypeAlias = "int | slice | EllipsisType | Sequence[Any] | TensorMethods |
 _EXACT = frozenset(dtype for dtype in dtypes.all_dtypes() if dtype.is_integer) | dtypes.BOOL
 
 
-class TensorMethods(Operators):
+class TensorMethods(Mutable):
     __slots__ = ()
 
     @property
@@ -72,11 +73,8 @@ class TensorMethods(Operators):
         return bool(shared(logic.Equal)(self, value).any())
 
     def __getitem__(self, key: Index | tuple[Index, ...]) -> Self:
-        return cast(Self, subscript(self, key))
-
-    def __setitem__(self, key: object, value: object) -> NoReturn:
-        remedy = "make a new one with `ops.where`, `ops.masked_fill` or `ops.tensor_scatter_update`"
-        raise make_error("argument-kind", "a tensor cannot be changed", help=remedy)
+        result = cast(Self, subscript(self, key))
+        return self._viewed(result, subscript, key) if gives_a_view(key) else result
 
     def gather(self, indices: Index, axis: int = 0) -> Self:
         return shared(layout_adapters.Index, axis)(self, indices)

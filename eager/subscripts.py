@@ -35,6 +35,12 @@ def subscript(x: Any, key: object) -> Any:
     return x
 
 
+def gives_a_view(key: object) -> bool:
+    """As in NumPy, whether the index holds no list and no tensor."""
+    entries = key if isinstance(key, tuple) else (key,)
+    return not any(hasattr(entry, "__len__") for entry in entries)
+
+
 def _entry(entry: Any) -> Any:
     if isinstance(entry, bool | np.bool_):
         raise make_error("argument-kind", f"{entry} is not an index", help="use None for a new axis")

@@ -13,14 +13,16 @@ from ..abstract import AbstractTensor, DType, as_dtype, dtypes
 from ..abstract.dtypes import DTypeLike
 from ..checks import CheckError, make_error
 from ..checks.validators import plain_number
+from ..primitives.core.primitive import current_interpreter
 from .methods import Index, TensorMethods
+from .subscripts import subscript
 
 _DEFAULT_DTYPES = {"f": np.float32, "c": np.complex64}  # of Python numbers, as in MindSpore
 _BASIC_INDICES = frozenset({int, slice, type(None), type(...)})
 
 
 class Tensor(TensorMethods):
-    """An array with checked operators. No operation changes a tensor; a result may share memory with an input.
+    """An array with checked operators. No operation changes an array; a result may share memory with an input.
 
     A NumPy array is wrapped without a copy. Python floats become float32, and ints int64.
     """
@@ -99,8 +101,14 @@ class Tensor(TensorMethods):
             except (IndexError, TypeError, ValueError, CheckError):
                 view = None  # the primitives explain the refusal, or take a traced size
             if type(view) is np.ndarray:
-                return Tensor(view)
+                return self._viewed(Tensor(view), subscript, key)
         return super().__getitem__(key)
+
+    def _become(self, value: Any) -> None:
+        if isinstance(value, Tensor):
+            self._array = value._array
+        else:  # the value is traced
+            current_interpreter.get().overwrite(self, value)  # type: ignore[union-attr]
 
     def __array_function__(self, function: Any, types: Any, args: Any, keywords: Any) -> Any:
         """NumPy's functions see the array. `np.sum` would otherwise call our method, with arguments that it lacks."""

@@ -27,6 +27,7 @@ from .attributes import lifted
 from .decisions import Decisions
 from .growing import GrowingScope
 from .numbers import Numbers
+from .overwriting import overwritten_class
 from .sizes import Number
 from .source import TracedNode, is_in_try_block
 from .stopping import UndecidedError
@@ -57,6 +58,7 @@ class Recorder(GraphBuilder[TracedTensor]):
         self._calls: dict[tuple[Hashable, ...], _Call] = {}
         self._types: dict[int, TensorType] = {}  # by the identity of the scope's interned abstract value
         self._captured: dict[int, tuple[object, TracedTensor]] = {}  # the object is kept, so that its id stays its own
+        self._overwritten: list[tuple[Tensor, type[Tensor]]] = []
         self._bare: dict[tuple[Any, ...], AbstractTensor] = {}
 
     @property
@@ -110,6 +112,18 @@ class Recorder(GraphBuilder[TracedTensor]):
             weight = self.weight(f"weight:{len(self._captured)}", self._captured_weight(array))
             found = self._captured[id(tensor)] = tensor, weight
         return found[1]
+
+    def overwrite(self, tensor: Tensor, value: TracedTensor) -> None:
+        """Let an eager tensor stand for `value`, until `release`."""
+        self._captured[id(tensor)] = tensor, value
+        kind: Any = type(tensor)
+        self._overwritten.append((tensor, kind))
+        tensor.__class__ = overwritten_class(kind)
+
+    def release(self) -> None:
+        while self._overwritten:
+            tensor, kind = self._overwritten.pop()
+            tensor.__class__ = kind
 
     def apply(self, primitive: Primitive, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         try:

@@ -19,6 +19,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from ..eager import Tensor
+from ..eager.proxy import Proxy
 from .bytecode import instructions_of
 from .sizes import Number, extreme, is_integer
 from .tensor import TracedTensor
@@ -26,7 +27,7 @@ from .tensor import TracedTensor
 
 def _traced(value: object) -> object:
     """The traced tensor behind a proxy, and anything else as it is."""
-    return value
+    return value.tensor if isinstance(value, Proxy) and isinstance(value.tensor, TracedTensor) else value
 
 
 def _converter(original: Callable[..., Any], convert: Callable[[Number], Any]) -> Callable[..., Any]:

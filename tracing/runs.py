@@ -69,6 +69,8 @@ def run_once(subject: Subject, script: Sequence[bool]) -> Run:
             ending = _returned(recorder, call_traced(subject.function, bound.args, bound.kwargs))
     except Exception as error:
         ending = _interrupted(recorder, error)
+    finally:
+        recorder.release()
     for stop, node_count, decision_count in recorder.undecided:
         if was_caught_by_the_user(stop):  # no real call need take the way that the code went from there
             del recorder.nodes[node_count:], recorder.decisions.taken[decision_count:]

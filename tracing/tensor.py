@@ -70,11 +70,16 @@ class TracedTensor(TensorMethods):
         abstract = self.type.abstract
         return abstract if isinstance(abstract, AbstractTensor) else UNKNOWN
 
+    def _become(self, value: TracedTensor) -> None:
+        self.name, self.type = value.name, value.type
+
     def copy(self) -> TracedTensor:
-        return self
+        return TracedTensor(self.name, self.type)
+
+    __copy__ = copy
 
     def __deepcopy__(self, memo: object) -> TracedTensor:
-        return self
+        return self.copy()
 
     def item(self) -> Any:
         """The only element: a Python value if it is known, and otherwise a number to compute with."""

@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ...primitives.array.scattering import OneHot, ScatterElements, Scattering, ScatterND, Triangle
+from ...primitives.array.scattering import (
+    OneHot,
+    Overwrite,
+    Positions,
+    ScatterElements,
+    Scattering,
+    ScatterND,
+    Triangle,
+)
 from ..registry import kernel
 from .indexing import coordinate_index, element_index
 
@@ -36,6 +44,22 @@ def scatter_nd(op: ScatterND, x: np.ndarray, indices: np.ndarray, updates: np.nd
     if not indices.shape[-1]:  # with no coordinates, each index names the whole of x
         return _scattered(op, x[None], (np.zeros(indices.shape[:-1], np.int64),), updates)[0, ...]
     return _scattered(op, x, coordinate_index(op, x, indices), updates)
+
+
+@kernel(Positions)
+def positions_of(op: Positions, x: np.ndarray) -> np.ndarray:
+    return np.arange(x.size, dtype=np.int64).reshape(x.shape)
+
+
+@kernel(Overwrite)
+def overwrite(op: Overwrite, x: np.ndarray, value: np.ndarray, positions: np.ndarray | None) -> np.ndarray:
+    rank = (x if positions is None else positions).ndim
+    value = value.reshape(value.shape[max(value.ndim - rank, 0) :])
+    if positions is None:
+        return np.broadcast_to(value, x.shape).copy()
+    result, inside = x.flatten(), (positions >= 0) & (positions < x.size)
+    result[positions[inside]] = np.broadcast_to(value, positions.shape)[inside]
+    return result.reshape(x.shape)
 
 
 @kernel(OneHot)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import attrs
 
 from ...abstract import AbstractTensor, DType, Expr, Shape, dtypes
+from ...abstract.values import element_limit
 from ...checks import At, CheckAndConvert, is_int, one_of
 from ..core.primitive import Primitive
 from ..core.signature import Operand, Takes
@@ -75,6 +78,66 @@ class ScatterND(Scattering):
     ) -> None:
         depth = require_coordinates(check, x, indices)
         check.shape(updates, (*indices.shape[:-1], *x.shape[depth:]))
+
+
+@attrs.frozen
+class Positions(Primitive):
+    """The position of each element of x in the flattened tensor. Indexing these tells what an assignment writes to."""
+
+    signature = (Operand("x", shape_only=True),)
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
+        return dtypes.int64
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
+        return x.shape
+
+    def infer_value(self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
+        count = x.shape.size if x.shape.static is not None else None
+        return result.holding(range(count)) if isinstance(count, int) and count <= element_limit(x.dtype) else result
+
+
+@attrs.frozen
+class Overwrite(Primitive):
+    """A copy of x with `value` broadcast over the flat `positions`, or over all of x. Other positions are ignored.
+
+    A single position also takes a vector of one element. With `drops_ones`, any further leading axes may have size 1.
+    """
+
+    drops_ones: bool = False
+
+    signature = (
+        Operand("x", moved=True),
+        Operand("value", like="x", moved=True, takes=Takes.ANY),
+        Operand("positions", dtypes.INDICES, optional=True),
+    )
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, value: AbstractTensor, *unused: Any) -> DType:
+        return check.same_dtype((x, value))
+
+    def infer_shape(
+        self, check: CheckAndConvert, x: AbstractTensor, value: AbstractTensor, positions: AbstractTensor | None
+    ) -> Shape:
+        with check.on_the_side():
+            target = (x if positions is None else positions).shape
+            extra = value.ndim - len(target) if self.drops_ones else int(target.rank == 0)
+            check.broadcast_to(value, Shape((1,) * extra) + target if extra > 0 else target)
+        return x.shape
+
+    def infer_value(
+        self,
+        check: CheckAndConvert,
+        result: AbstractTensor,
+        x: AbstractTensor,
+        value: AbstractTensor,
+        positions: AbstractTensor | None,
+    ) -> AbstractTensor:
+        if positions is None and value.shape == x.shape:
+            return value
+        spans = [span_of(each) for each in ((value,) if positions is None else (x, value))]
+        known = [span for span in spans if span is not None]
+        are_foldable = x.elements is not None and value.elements is not None and (positions or x).is_known
+        return result if are_foldable or known != spans else result.within(hull(known)._replace(attained=False))
 
 
 @attrs.frozen

@@ -61,14 +61,6 @@ def test_it_can_be_copied_and_pickled():
         assert not np.shares_memory(duplicate.numpy(), A)
 
 
-def test_it_cannot_be_changed():
-    x = y = Tensor([1, 2])
-    y += 1
-    assert x.tolist() == [1, 2]
-    with pytest.raises(TypeError, match="cannot be changed"):
-        x[0] = 5
-
-
 def test_it_mixes_with_arrays_and_other_objects():
     x = Tensor(A)
     assert isinstance(A + x, Tensor)

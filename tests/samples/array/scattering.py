@@ -1,4 +1,4 @@
-from primcheck.primitives.array.scattering import OneHot, ScatterElements, ScatterND, Triangle
+from primcheck.primitives.array.scattering import OneHot, Overwrite, Positions, ScatterElements, ScatterND, Triangle
 from samples import floats, ints
 
 SAMPLES = [
@@ -7,6 +7,10 @@ SAMPLES = [
     (ScatterElements(reduction="mean"), floats(5), ints(7), floats(7)),
     (ScatterND(), floats(5, 3), ints(1, 1), floats(1, 3)),
     (ScatterND(reduction="max"), ints(5, 6, 3), ints(4, 2), ints(4, 3)),
+    (Positions(), floats(2, 3)),
+    (Overwrite(), floats(2, 3), floats(3)),
+    (Overwrite(), ints(3, 4), ints(2, 1), ints(2, 3)),
+    (Overwrite(drops_ones=True), floats(2, 3), floats(1, 2, 1)),
     (OneHot(), ints(2, 3, low=-4), 4, floats(2)),
     (OneHot(0, wraps=False), ints(3, low=-2), 6, ints(2)),
     (Triangle(), floats(3, 4)),
