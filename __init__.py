@@ -30,6 +30,7 @@ from primcheck.primitives import Composite, Operand, Primitive, Takes, Variadic
 if TYPE_CHECKING:
     from primcheck import nn, ops, testing
     from primcheck.api.checking import check, infer_shapes
+    from primcheck.api.comparing import diff
     from primcheck.api.fixing import fix
     from primcheck.api.loading import load
     from primcheck.api.plugins import onnx_operator
@@ -39,17 +40,20 @@ if TYPE_CHECKING:
     from primcheck.graph import Graph
     from primcheck.repair.choices import RefusalError
     from primcheck.report import Report
+    from primcheck.report.comparison import Comparison
     from primcheck.report.fixes import Fix
     from primcheck.tracing import inputs, named, trace
 
 # Where each of the names above comes from. They load on first use, so that each use pays only for itself.
 _LAZY = {
+    "Comparison": "report.comparison",
     "Fix": "report.fixes",
     "Graph": "graph",
     "RefusalError": "repair.choices",
     "Report": "report",
     "Tensor": "eager",
     "check": "api.checking",
+    "diff": "api.comparing",
     "fix": "api.fixing",
     "infer_shapes": "api.checking",
     "inputs": "tracing",
@@ -101,6 +105,7 @@ __all__ = [
     "At",
     "CheckAndConvert",
     "CheckError",
+    "Comparison",
     "Composite",
     "DType",
     "Diagnostic",
@@ -124,6 +129,7 @@ __all__ = [
     "complex64",
     "complex128",
     "current_device",
+    "diff",
     "estimate_memory",
     "fix",
     "float16",

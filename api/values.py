@@ -45,7 +45,7 @@ class GivenValues:
         """`dims`, and the sizes that the values settle. ValueError where the two disagree."""
         sizes = InputSizes(self.setting.graph.symbols)
         for name in dims:
-            symbol = sizes.find(name)
+            symbol = sizes.find(name, self.setting.graph.inputs)
             if symbol is not None and self.dims.get(symbol.name, dims[name]) != dims[name]:
                 raise ValueError(f"the values settle `{symbol.name}` already; leave it out of the sizes")
         return {**self.dims, **dims}

@@ -169,6 +169,64 @@ CODES: dict[str, Code] = {
         "`--dim seq=1..1024` for a model with 512 positions.",
         "Narrow the range, or change the node that the message names.",
     ),
+    "output-mismatch": Code(
+        _ERROR,
+        "At sizes that work, an output lacks the type that `--expect` or the configuration gives it.",
+        "`--expect 'logits=float32[batch,1000]'` for a model whose output is float32[1, 1000].",
+        "Change the export, or the expected type. In that, `?` stands for any size.",
+    ),
+    "input-changed": Code(
+        _ERROR,
+        "In `diff`: an input is gone, renamed, newly needed, or of another dtype or rank. "
+        "It is a warning if the input had a default.",
+        "After a conversion to float16, `image` no longer takes float32.",
+        "Keep the input as it was, or change the model's callers.",
+    ),
+    "output-changed": Code(
+        _ERROR,
+        "In `diff`: an output is gone or renamed, or has another type at sizes that both models take.",
+        "`logits` was float32[batch, 10], and is now float16[batch, 10].",
+        "Keep the output as it was, or change the model's callers.",
+    ),
+    "sizes-lost": Code(
+        _ERROR,
+        "In `diff`: the old model works at some sizes, and the new one does not. "
+        "It is a warning if that is so only where there is no data, as in an empty batch.",
+        "A simplifier has folded the batch size into a Reshape.",
+        "Make the new model with that axis dynamic, or say which sizes matter with `--dim`.",
+    ),
+    "elements-lost": Code(
+        _ERROR,
+        "In `diff`: an integer input may no longer hold all that it could. "
+        "It is a warning if only negative indices are lost.",
+        "The embedding table has shrunk from 30522 rows to 30000.",
+        "Restore the table, or say which elements matter with `--value`.",
+    ),
+    "order-changed": Code(
+        _WARNING,
+        "In `diff`: inputs or outputs have moved, which breaks a caller that goes by position.",
+        "`boxes, scores` are now `scores, boxes`.",
+        "If callers go by position, as with `session.run(None, ...)`, restore the order.",
+    ),
+    "interface-note": Code(
+        _NOTE,
+        "In `diff`: the inputs or outputs have changed in a way that the old model's callers need not notice.",
+        "A further output, or a further input that has a default.",
+        "Nothing needs doing, unless a caller counts on their number or their names.",
+    ),
+    "not-compared": Code(
+        _NOTE,
+        "In `diff`: something rests on the data, or on an assumption, so it was not compared. "
+        "It is a warning if only the new model has it.",
+        "Both models give as many boxes as NonMaxSuppression keeps.",
+        "Run both models on real inputs.",
+    ),
+    "size-absent": Code(
+        _NOTE,
+        "The model lacks a size that `--dim` or the configuration names for several models, so that was left out.",
+        "`primcheck check models/ --dim seq=1..512`, where one model takes images.",
+        "If the model should have this size, look whether its export fixed or renamed it.",
+    ),
     "target-version": Code(
         _ERROR,
         "The model's IR version, or one of its opsets, is newer than the target runtime loads.",

@@ -22,6 +22,7 @@ from .destinations import check_report_destination
 from .forms import assemble, render
 from .options import UsageError
 from .settings import Settings
+from .shared_sizes import Groups, groups_for, size_of_others
 from .subjects import check_subject, expand, file_of, use_plugins
 
 
@@ -30,6 +31,7 @@ class Task(NamedTuple):
     settings: Settings
     form: str
     look: Look
+    groups: Groups
 
 
 class Outcome(NamedTuple):
@@ -57,7 +59,10 @@ def execute(options: argparse.Namespace) -> Status:
     use_plugins(options.plugin)
 
     look = look_of(sys.stdout if output is None else None, options.color)
-    tasks = [Task(subject, config.settings_for(subject).then(given), options.format, look) for subject in subjects]
+    tasks = [
+        Task(subject, config.settings_for(subject).then(given), options.format, look, groups)
+        for subject, groups in zip(subjects, groups_for(subjects, config, given), strict=True)
+    ]
     streaming = options.format == "text" and output is None
     outcomes: list[Outcome] = []
     with ProgressBar("Checking") as progress, closing(_outcomes(tasks, options.jobs, options.plugin)) as pending:
@@ -97,7 +102,7 @@ def _outcomes(tasks: Sequence[Task], jobs: int, plugins: Sequence[str]) -> Gener
 def perform(task: Task) -> Outcome:
     """Whatever goes wrong with one model, the others are still checked."""
     try:
-        report = check_subject(task.subject, task.settings)
+        report = _checked(task.subject, task.settings, task.groups)
         shown = tuple(each for each in report.diagnostics if task.settings.shows(each.code))
         hidden = len(report.diagnostics) - len(shown)
         report = attrs.evolve(report, diagnostics=shown)
@@ -110,6 +115,19 @@ def perform(task: Task) -> Outcome:
         return outcome._replace(complaint=complaint(f"{display_name(task.subject)}: {error}"))
     except Exception as error:
         return _unchecked(task, "internal-error", crash_text(error))
+
+
+def _checked(subject: str, settings: Settings, groups: Groups) -> Report:
+    """The check, without the sizes that only other models have."""
+    try:
+        return check_subject(subject, settings)
+    except UsageError as error:
+        if (name := size_of_others(error, subject, groups)) is None:
+            raise
+    dims = tuple(each for each in settings.dims if each[0] != name)
+    report = _checked(subject, settings._replace(dims=dims), {each: groups[each] for each, _ in dims})
+    note = Diagnostic("size-absent", f"the model has no size `{name}`, so its contract leaves that out")
+    return attrs.evolve(report, diagnostics=(*report.diagnostics, note))
 
 
 def _unchecked(task: Task, code: str, message: str) -> Outcome:

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 from ..formats.io.text import decode
 from ..report.places import split_function
-from .options import UsageError, pick, read_codes, read_sizes, read_spec, read_target
+from .options import InputSpec, UsageError, pick, read_codes, read_sizes, read_spec, read_target
 from .settings import Settings
 from .values import read_value
 
 _GENERAL_KEYS = ("target", "select", "ignore", "strict", "models")
-_MODEL_KEYS = ("dims", "assume", "inputs", "values", "target", "select", "ignore", "strict")
+_MODEL_KEYS = ("dims", "assume", "inputs", "values", "expect", "target", "select", "ignore", "strict")
 _CONTRACT_KEYS = set(_MODEL_KEYS) - set(_GENERAL_KEYS)
 _LOOKALIKES = {"\u00a0": "no-break spaces", "\u201c": "curly quotes"}  # text that was pasted brings them
 
@@ -35,10 +35,12 @@ class Config(NamedTuple):
     def settings_for(self, subject: str) -> Settings:
         """The general settings, then those of each table that matches, in the file's order."""
         settings = self.general
-        for table in self.models:
-            if any(_covers(each, subject) for each in table.subjects):
-                settings = settings.then(table.settings)
+        for table in self.tables_for(subject):
+            settings = settings.then(table.settings)
         return settings
+
+    def tables_for(self, subject: str) -> list[ModelTable]:
+        return [table for table in self.models if any(_covers(each, subject) for each in table.subjects)]
 
     def subjects(self) -> list[str]:
         return [subject for table in self.models for subject in table.subjects]
@@ -159,8 +161,11 @@ def _settings(entries: dict[str, Any], folder: str = "") -> Settings:
                     dims = tuple((name, read_sizes(text)) for name, text in _flattened(value))
                     settings = settings._replace(dims=dims)
                 case "inputs":
-                    inputs = tuple((name, read_spec(text)) for name, text in _flattened(value))
+                    inputs = tuple((name, InputSpec(*read_spec(text))) for name, text in _flattened(value))
                     settings = settings._replace(inputs=inputs)
+                case "expect":
+                    expect = tuple((name, read_spec(text)) for name, text in _flattened(value))
+                    settings = settings._replace(expect=expect)
                 case "values":
                     values = tuple((name, read_value(text, folder)) for name, text in _flattened(value))
                     settings = settings._replace(values=values)

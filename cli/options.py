@@ -6,23 +6,15 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from ..abstract import Abstract, AbstractTensor, Dim, DType, Shape, parse_dim, symbol
-from ..abstract.dtypes import all_dtypes
+from ..abstract import Abstract, AbstractTensor, Dim, DType, Shape, symbol
 from ..abstract.shape import MAX_SIZE
+from ..api.specs import SPEC, Spec, parse_dims, parse_spec
 from ..checks import CODES
 from ..checks.names import find_name, suggestion
 from ..graph.input_sizes import InputSizes
 
 _NUMBER = r"\s*\+?([0-9](?:_?[0-9]){0,30})\s*"
 _SIZES = re.compile(rf"{_NUMBER}(?:\.\.{_NUMBER}(?::{_NUMBER})?)?")
-_SPEC = re.compile(r"(?P<dtype>[\w.]*)\s*(?:\[(?P<dims>.*)\]|\((?P<tupled>.*)\))?", re.DOTALL)
-_UNNAMED = frozenset({"?", "-1", "none", "_"})
-# As ONNX, PyTorch and MLIR spell them. NumPy's `float` is 64 bits wide, but a model's is 32.
-_DTYPE_ALIASES = {
-    "float": "float32", "double": "float64", "half": "float16", "long": "int64", "str": "string",
-    "fp16": "float16", "fp32": "float32", "fp64": "float64", "bf16": "bfloat16",
-    "f16": "float16", "f32": "float32", "f64": "float64", "i32": "int32", "i64": "int64",
-}  # fmt: skip
 
 
 class UsageError(Exception):
@@ -112,47 +104,31 @@ def read_dims(texts: Iterable[str]) -> dict[str, int | range]:
 
 
 def read_inputs(texts: Iterable[str]) -> dict[str, InputSpec]:
+    return {name: InputSpec(*spec) for name, spec in read_specs("--input", texts, "x=float32[batch,3,h,w]").items()}
+
+
+def read_specs(option: str, texts: Iterable[str], example: str) -> dict[str, Spec]:
     """Each text is `NAME=SPEC`. The name may hold anything, `=` included."""
-    inputs: dict[str, InputSpec] = {}
+    specs: dict[str, Spec] = {}
     for text in texts:
         splits = ((text[: sign.start()].strip(), text[sign.end() :].strip()) for sign in re.finditer("=", text))
-        name, spec = next((each for each in splits if _SPEC.fullmatch(each[1])), ("", ""))
+        name, spec = next((each for each in splits if SPEC.fullmatch(each[1])), ("", ""))
         if not name:
-            raise UsageError(f"--input {text.strip()}: write NAME=DTYPE[DIMS], such as x=float32[batch,3,h,w]")
+            raise UsageError(f"{option} {text.strip()}: write NAME=DTYPE[DIMS], such as {example}")
         try:
             value = read_spec(spec)
         except UsageError as error:
-            raise UsageError(f"--input {name}: {error}") from None
-        if inputs.setdefault(name, value) != value:
-            raise UsageError(f"--input gives `{name}` twice")
-    return inputs
+            raise UsageError(f"{option} {name}: {error}") from None
+        if specs.setdefault(name, value) != value:
+            raise UsageError(f"{option} gives `{name}` twice")
+    return specs
 
 
-def read_spec(text: str) -> InputSpec:
-    """`float32[batch,3]`, `float32` or `[batch,3]`."""
-    match = _SPEC.fullmatch(text.strip())
-    if match is None or not text.strip():
-        raise UsageError(f"`{text.strip()}` is not a type; write float32[batch,3], float32 or [batch,3]")
-    dims = match["tupled"] if match["dims"] is None else match["dims"]
-    return InputSpec(_dtype(match["dtype"]) if match["dtype"] else None, None if dims is None else _split(dims))
-
-
-def _dtype(text: str) -> DType:
-    dtypes = {dtype.name: dtype for dtype in all_dtypes()}
-    name = text.lower().removeprefix("torch.").removeprefix("np.")
-    return dtypes[pick(_DTYPE_ALIASES.get(name, name), dtypes, "dtype", "write a type such as float32[batch,3]")]
-
-
-def _split(text: str) -> tuple[str, ...]:
-    """At the commas outside brackets. One may trail, as in a Python tuple."""
-    parts, depth = [""], 0
-    for char in text:
-        depth += (char in "([") - (char in ")]")
-        if char == "," and depth == 0:
-            parts.append("")
-        else:
-            parts[-1] += char
-    return tuple(part.strip() for part in (parts if parts[-1].strip() else parts[:-1]))
+def read_spec(text: str) -> Spec:
+    try:
+        return parse_spec(text)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
 
 
 def _shape(dims: tuple[str, ...], symbols: Mapping[str, str]) -> Shape:
@@ -163,12 +139,4 @@ def _shape(dims: tuple[str, ...], symbols: Mapping[str, str]) -> Shape:
             raise ValueError(f"the model has no size `{text}`, and a new size needs a plain name such as `batch`")
         return symbol(name)
 
-    def dim(text: str) -> Dim | None:
-        if text.lower() in _UNNAMED:
-            return None
-        found = named(text) if text in identifiers else parse_dim(text, named)
-        if isinstance(found, int) and found > MAX_SIZE:
-            raise ValueError(f"`{text}` is too large; a size must fit in 64 bits")
-        return found
-
-    return Shape(None if dims == ("...",) else [dim(text) for text in dims])
+    return Shape(parse_dims(dims, identifiers, named))

@@ -16,6 +16,11 @@ _EXIT_STATUS = """exit status:
   1  errors; with --strict, also warnings or an undecided verdict
   2  unreadable input or bad usage"""
 
+_DIFF_STATUS = """exit status:
+  0  NEW can replace OLD
+  1  it cannot, or that could not be proved
+  2  unreadable input or bad usage"""
+
 _MODEL = "an ONNX or MindIR file, FILE.py:FUNCTION, or - for standard input"
 
 
@@ -86,6 +91,7 @@ def _check(parser: _Parser) -> None:
     parser.choice(["--format"], ["text", "json", "sarif", "github", "html"], "the report's form (default: text)")
     parser.add_argument("-o", "--output", metavar="FILE", help="write the report to a file")
     _sizes(parser, "sizes that must work: batch=8, seq=1..512 or height=32..1024:32")
+    parser.repeatable("--expect", "NAME=SPEC", "an output's type, as part of the contract: logits=float32[batch,1000]")
     parser.add_argument("--target", metavar="RUNTIME", help="it must load and run in onnxruntime, or onnxruntime==1.22")
     parser.add_argument("--strict", action="store_true", help="fail on warnings and on an undecided verdict too")
     parser.repeatable("--select", "CODES", "report only these codes, joined by commas")
@@ -94,6 +100,17 @@ def _check(parser: _Parser) -> None:
     parser.add_argument("--config", metavar="FILE", help="read this file, and not the nearest pyproject.toml")
     parser.add_argument("--no-config", action="store_true", help="read no configuration")
     parser.epilog = _EXIT_STATUS
+
+
+def _diff(parser: _Parser) -> None:
+    parser.add_argument("old", metavar="OLD", help="an ONNX or MindIR file, or - for standard input")
+    parser.add_argument("new", metavar="NEW", help="the model that is to replace it")
+    parser.choice(["--format"], ["text", "json"], "the report's form (default: text)")
+    _sizes(parser, "compare only these sizes, by the old model's names: batch=8, seq=1..512 or x[0]=1..64")
+    parser.add_argument("--target", metavar="RUNTIME", help="compare them in onnxruntime, or onnxruntime==1.22")
+    parser.add_argument("--by-position", action="store_true", help="pair inputs and outputs by position, not by name")
+    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+    parser.epilog = _DIFF_STATUS
 
 
 def _infer(parser: _Parser) -> None:
@@ -143,6 +160,7 @@ def _ops(parser: _Parser) -> None:
 
 _COMMANDS: dict[str, tuple[Callable[[_Parser], None], str]] = {
     "check": (_check, "Find a model's faults, and the input sizes that it accepts."),
+    "diff": (_diff, "Say whether a new model can replace an old one: its inputs, outputs and sizes."),
     "infer": (_infer, "Give every tensor's shape, as a table or written into the model."),
     "fix": (_fix, "Free the sizes that an export baked in, and mend the faults that have one remedy."),
     "run": (_run, "Run a model on saved or random inputs."),

@@ -87,9 +87,10 @@ def _inputs(graph: Graph, options: argparse.Namespace) -> dict[str, Any]:
     """The arrays that were given, and random ones of matching sizes for the rest."""
     given = read_arrays(options.input, graph)
     sizes = _sizes_in(given, graph)
-    identifiers = InputSizes(graph.symbols).spellings
+    table = InputSizes(graph.symbols)
     for spelling, size in read_dims(options.dim).items():
-        name = identifiers[pick(spelling, identifiers, "size")]
+        found = table.find(spelling, graph.inputs)
+        name = found.name if found else table.spellings[pick(spelling, table.spellings, "size")]
         if isinstance(size, range):
             raise UsageError(f"--dim {name}: a run needs one size, not a range")
         if sizes.setdefault(name, size) != size:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import argparse
 from typing import NamedTuple
 
+from ..api.specs import Spec
 from ..checks import Severity
 from ..graph.verdict.conclusion import Verdict
 from ..report import Report
 from .console import Status
-from .options import InputSpec, UsageError, read_codes, read_dims, read_inputs, read_target
+from .options import InputSpec, UsageError, read_codes, read_dims, read_inputs, read_specs, read_target
 from .values import Value, read_values
 
 
@@ -23,6 +24,7 @@ class Settings(NamedTuple):
     values: tuple[tuple[str, Value], ...] = ()
     target: str | None = None
     general_target: str | None = None  # the configuration's, which leaves models of other formats alone
+    expect: tuple[tuple[str, Spec], ...] = ()
 
     @staticmethod
     def of_sizes(options: argparse.Namespace) -> Settings:
@@ -38,6 +40,7 @@ class Settings(NamedTuple):
         if options.select and not select:
             raise UsageError("--select names no code, and would hide every finding")
         return Settings.of_sizes(options)._replace(
+            expect=tuple(read_specs("--expect", options.expect, "logits=float32[batch,1000]").items()),
             select=select or None,
             ignore=read_codes(options.ignore),
             strict=options.strict or None,
@@ -56,6 +59,7 @@ class Settings(NamedTuple):
             self.values + later.values,
             later.target or self.target,
             self.general_target,
+            self.expect + later.expect,
         )
 
     def shows(self, code: str) -> bool:

@@ -79,13 +79,14 @@ def check_options(graph: Graph | None, settings: Settings) -> Iterator[dict[str,
     target = settings.target or (settings.general_target if graph and graph.format == "onnx" else None)
     values = {name: loaded(name, value) for name, value in settings.values}
     keywords: dict[str, Any] = {"dims": dims, "assume": settings.assume, "inputs": inputs, "values": values}
+    keywords |= {key: value for key, value in {"target": target, "expect": dict(settings.expect)}.items() if value}
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            yield keywords | ({"target": target} if target else {})
+            yield keywords
     except ValueError as error:
-        if not (dims or inputs or values or settings.assume or target):
+        if not any(keywords.values()):
             raise
-        raise UsageError(str(error)) from None
+        raise UsageError(str(error)) from error
 
 
 def check_subject(subject: str, settings: Settings) -> Report:

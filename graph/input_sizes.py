@@ -24,6 +24,7 @@ from ..abstract.symbolic.dims import named_symbol
 from ..checks.names import find_name, suggestion
 
 _HYPHENATED = re.compile(r"[^\W\d]\w*(-[^\W\d]\w*)+")
+_AXIS = re.compile(r"(?P<input>.+)\[\s*(?P<axis>-?[0-9]{1,3})\s*\]", re.DOTALL)
 _RESERVED = frozenset({"min", "max"})
 
 
@@ -41,11 +42,14 @@ class InputSizes:
         """The identifier for each declared name, and for itself."""
         return {name: identifier for identifier, name in self.symbols.items()} | {each: each for each in self.symbols}
 
-    def find(self, name: str) -> Symbol | None:
-        """The size with this identifier or declared name."""
+    def find(self, name: str, inputs: Mapping[str, Abstract] = {}) -> Symbol | None:
+        """The size with this identifier or declared name, or that is this axis of one of `inputs`."""
         spellings = self.spellings
         found = find_name(name, spellings) or find_name(name, self.symbols)  # two spellings may be of one size
-        return None if found is None else named_symbol(spellings[found])
+        if found is not None:
+            return named_symbol(spellings[found])
+        axis = find_axis(name, inputs)
+        return axis.atom if isinstance(axis, Expr) and isinstance(axis.atom, Symbol) else None
 
     def advice(self, name: str) -> str:
         """What to say of a name that `find` does not know."""
@@ -111,6 +115,15 @@ class InputSizes:
         while not _is_usable(identifier) or identifier in self._declared:
             identifier += "_"
         return identifier
+
+
+def find_axis(name: str, inputs: Mapping[str, Abstract]) -> Dim | None:
+    """The dim of the axis that a name such as `x[1]` or `x[-1]` stands for, if there is such an axis."""
+    match = _AXIS.fullmatch(name.strip())
+    x = inputs.get(find_name(match["input"], inputs) or "") if match else None
+    if not match or not isinstance(x, AbstractTensor) or not -(x.rank or 0) <= int(match["axis"]) < (x.rank or 0):
+        return None
+    return x.shape.dims[int(match["axis"])]
 
 
 def _is_usable(name: str) -> bool:

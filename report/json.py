@@ -20,7 +20,7 @@ from ..abstract import (
 )
 from ..checks import Diagnostic, Label, Location, Origin
 from ..graph.verdict.conclusion import Condition, ElementCondition, Unchecked
-from ..graph.verdict.contract import ContractResult
+from ..graph.verdict.contract import ContractResult, Expectation
 from ..graph.verdict.result import Result
 
 SCHEMA_VERSION = 1
@@ -46,8 +46,8 @@ def to_json(report: Result) -> Json:
         "conditions": [_condition(each) for each in report.conditions],
         "element_conditions": [element_condition_json(each) for each in report.element_conditions],
         "unchecked": [unchecked_json(each) for each in report.unchecked],
-        "contract": report.contract and _contract(report.contract),
-        "diagnostics": [_diagnostic(each) for each in report.diagnostics],
+        "contract": report.contract and contract_json(report.contract),
+        "diagnostics": [diagnostic_json(each) for each in report.diagnostics],
     }
 
 
@@ -103,16 +103,27 @@ def unchecked_json(entry: Unchecked) -> Json:
     return {"value": entry.value, "needs": entry.needs, "node": entry.node, "op": entry.op, "location": location}
 
 
-def _contract(contract: ContractResult) -> Json:
+def contract_json(contract: ContractResult) -> Json:
     return {
         "status": contract.status,
         "terms": list(contract.terms),
         "counterexample": None if contract.counterexample is None else dict(contract.counterexample),
         "nearest": [dict(each) for each in contract.nearest],
+        "expected": [_expectation(each) for each in contract.expected],
     }
 
 
-def _diagnostic(diagnostic: Diagnostic) -> Json:
+def _expectation(expectation: Expectation) -> Json:
+    sizes = None if expectation.counterexample is None else dict(expectation.counterexample)
+    return {
+        "output": expectation.output,
+        "type": expectation.type,
+        "status": expectation.status,
+        "counterexample": sizes,
+    }
+
+
+def diagnostic_json(diagnostic: Diagnostic) -> Json:
     return {
         "code": diagnostic.code,
         "severity": str(diagnostic.severity),

@@ -13,7 +13,7 @@ from ..checks import CODES, Diagnostic
 from ..graph.verdict.result import Result
 from . import wording
 from .grouping import finding_groups
-from .json import Json, element_condition_json, unchecked_json
+from .json import Json, contract_json, element_condition_json, unchecked_json
 from .layout import printable
 from .places import anchor, portable
 
@@ -40,6 +40,7 @@ def part(report: Result) -> Part:
         "assumptions": [str(each) for each in report.assumptions],
         "element_conditions": [element_condition_json(each) for each in report.element_conditions],
         "unchecked": [unchecked_json(each) for each in report.unchecked],
+        "contract": report.contract and contract_json(report.contract),
     }
     return Part([_result(report.path, group) for group in finding_groups(report.diagnostics)], outcome)
 

@@ -82,6 +82,23 @@ def write_verdict(page: Page, report: Result, groups: Sequence[Sequence[Diagnost
     )
 
 
+def write_outline(page: Page, heading: str, report: Result) -> None:
+    """The verdict, the signature and the conditions, without their reasons."""
+    verdict = Styled(report.verdict, _STYLES[report.verdict])
+    page.line(Styled(f"  {heading}: ", "strong"), verdict, f", {wording.meaning(report)}")
+    _write_rows(page, {"input": report.inputs, "output": report.outputs}, " " * 4)
+    if report.verdict == Verdict.INVALID:
+        return
+    if ranges := wording.ranges_text(report):
+        page.line("    with ", ranges, hang=" " * 9)
+    if legend := wording.legend(report):
+        page.line(Styled(f"    where {legend}", "quiet"))
+    shown, left_out = _first_of([[each] for each in report.conditions], _MAX_CONDITIONS)
+    statements = [wording.shortened(each.statement) for (each,) in shown]
+    for statement in statements + ([f"{left_out:,} more conditions {wording.IN_JSON}"] if left_out else []):
+        page.line(Styled("    needs ", "note"), statement, hang=" " * 10)
+
+
 def write_signature(page: Page, report: Result) -> None:
     by_case = _outputs_by_case(report)
     outputs = {name: value for name, value in report.outputs.items() if name not in by_case}

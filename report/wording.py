@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 import attrs
 
 from ..abstract import Predicate, SymbolKind, dims_in
-from ..abstract.symbolic.evaluation import Point
 from ..checks import CODES, Diagnostic, Label, Location, Origin, Severity
 from ..formats.io.files import display_name
 from ..graph.verdict.conclusion import Condition, Unchecked, Verdict
+from ..graph.verdict.conditions import can_be_broken
 from ..graph.verdict.contract import ContractResult, sizes_text
 from ..graph.verdict.result import Result
 from .grouping import culprit_groups, grouped
@@ -20,7 +20,6 @@ from .layout import printable
 from .places import portable
 
 _LONGEST_FORMULA = 240
-_LONGEST_AXIS, _MOST_ELEMENTS = 10**6, 1 << 26  # of an input that is taken for a real one
 _MAX_CULPRITS = 12
 _LONGEST_LIST = 160  # in characters, of the nodes at which one culprit shows
 IN_JSON = "(in full with --format json)"
@@ -61,10 +60,14 @@ def meaning(report: Result) -> str:
 
 
 def _meaning(report: Result) -> str:
+    contract = report.contract if report.contract and report.contract.size_status else None
+    unmet = [each for each in (report.contract.expected if report.contract else ()) if each.status == "violated"]
     match report.verdict:
-        case verdict if verdict is not Verdict.INVALID and report.contract and report.contract.status == "violated":
-            return "fails at some of the given sizes" if report.contract.counterexample else "fails on some data"
-        case Verdict.VALID if report.contract is not None:
+        case verdict if verdict is not Verdict.INVALID and contract and contract.size_status == "violated":
+            return "fails at some of the given sizes" if contract.counterexample else "fails on some data"
+        case _ if unmet:
+            return f"gives {counted(len(unmet), 'output')} of another type than expected"
+        case Verdict.VALID if contract is not None:
             return "works at the given sizes"
         case Verdict.VALID if report.analysis is not None and report.analysis.setting.stated:
             return "works for the input sizes that it assumes"
@@ -77,7 +80,7 @@ def _meaning(report: Result) -> str:
                 if count
                 else "works for some sizes"
             )
-        case Verdict.INVALID if report.contract is not None:
+        case Verdict.INVALID if contract is not None:
             return "fails at the given sizes"
         case Verdict.INVALID:
             return "fails at every input size" if report.symbols else "cannot run"
@@ -217,21 +220,13 @@ def unchecked_text(group: Sequence[Unchecked]) -> str:
     return f"{group[0].op} needs {shortened(group[0].needs)}, at {listed(names, 2)}"
 
 
-def can_be_broken(assumption: Predicate) -> bool:
-    """Whether a real input might break it: an empty one, one with a long axis, or one that is large on all."""
-    sizes = assumption.symbols
-    if any(each.kind is SymbolKind.FLAG for each in sizes):
-        return True
-    side = min(int(_MOST_ELEMENTS ** (1 / len(sizes))), _LONGEST_AXIS)
-    long_on_one = (dict.fromkeys(sizes, 1) | {each: _LONGEST_AXIS} for each in sizes)
-    inputs = itertools.chain([dict.fromkeys(sizes, 0), dict.fromkeys(sizes, side)], long_on_one)
-    return not all(Point(each.__getitem__)(assumption) for each in inputs)
-
-
 def assumptions_text(report: Result) -> str:
+    return listed_assumptions(report.assumptions, report.analysis.setting.stated if report.analysis else [])
+
+
+def listed_assumptions(assumptions: Iterable[Predicate], stated: Sequence[Predicate] = ()) -> str:
     """`batch >= 1, seq >= 1`. A bound that many sizes share is stated once."""
-    stated = report.analysis.setting.stated if report.analysis else []
-    shown = (each for each in report.assumptions if each in stated or can_be_broken(each))
+    shown = (each for each in assumptions if each in stated or can_be_broken(each))
     split = [text.partition(" ") for text in map(str, shown)]
     phrases = []
     for group in grouped(split, lambda parts: parts[2] if parts[0].isidentifier() else parts, at_least=5):

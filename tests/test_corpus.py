@@ -46,3 +46,27 @@ def test_faults_are_predicted_and_traced(corpus, score):
     summary = score("score_verdicts.py", "faults", corpus, "--at-least", "99")
     traced, harmful = map(int, re.search(r"(\d+)/(\d+) traced", summary).groups())
     assert traced >= 0.9 * harmful
+
+
+REWRITTEN = {
+    "distilbert_ortopt_fp16": "distilbert_optimum",
+    "gemma2_slim": "gemma2_kv_optimum",
+    "keras_bilstm_fp16": "keras_bilstm",
+    "keras_mobilenetv3_int8": "keras_mobilenetv3",
+    "ppocr_cls_int8": "ppocr_cls_published",
+    "ppocr_cls_opset21": "ppocr_cls_published",
+    "ppocr_cls_ortall": "ppocr_cls_published",
+    "rtdetr_slim": "rtdetr_optimum",
+    "yolos_fp16": "yolos_optimum",
+}
+
+
+def test_a_rewritten_graph_replaces_its_original_unless_its_types_changed(corpus):
+    import primcheck as pc
+
+    def compared(old, new):
+        return pc.diff(*(corpus / f"producers/onnx/{name}.onnx.gz" for name in (old, new)))
+
+    assert [new for new, old in REWRITTEN.items() if not compared(old, new).can_replace] == []
+    halved = compared("genai_qwen2_fp32", "genai_qwen2_cuda")
+    assert {each.code for each in halved.errors} == {"input-changed", "output-changed"}

@@ -34,13 +34,16 @@ class _Fraction(NamedTuple):
     bottom: Dim = 1
 
 
-def parse_dim(text: str, resolve: Callable[[str], Dim] = symbol) -> Dim:
-    """The dim that `text` spells, in Python's or sympy's way. `resolve` gives a name's dim."""
-    return _Reader(text, resolve).dim(_syntax(text))
+def parse_dim(text: str, resolve: Callable[[str], Dim] = symbol, *, takes_axes: bool = False) -> Dim:
+    """The dim that `text` spells, in Python's or sympy's way. `resolve` gives a name's dim.
+
+    With `takes_axes`, `x[1]` is a name too.
+    """
+    return _Reader(text, resolve, takes_axes).dim(_syntax(text))
 
 
-def parse_condition(text: str, resolve: Callable[[str], Dim] = symbol) -> Cond:
-    return _Reader(text, resolve).condition(_syntax(text))
+def parse_condition(text: str, resolve: Callable[[str], Dim] = symbol, *, takes_axes: bool = False) -> Cond:
+    return _Reader(text, resolve, takes_axes).condition(_syntax(text))
 
 
 def _syntax(text: str) -> ast.expr:
@@ -67,8 +70,8 @@ def _radicand(node: ast.expr) -> ast.expr | None:
 
 
 class _Reader:
-    def __init__(self, text: str, resolve: Callable[[str], Dim]) -> None:
-        self.text, self.resolve = text, resolve
+    def __init__(self, text: str, resolve: Callable[[str], Dim], takes_axes: bool) -> None:
+        self.text, self.resolve, self.takes_axes = text, resolve, takes_axes
 
     def error(self, reason: str) -> ValueError:
         return ValueError(f"cannot read {self.text!r}: {reason}")
@@ -112,6 +115,8 @@ class _Reader:
                 return _Fraction(number)
             case ast.Name() | ast.Attribute():
                 return _Fraction(self.resolve(self.name(node)))
+            case ast.Subscript() if self.takes_axes:
+                return _Fraction(self.resolve(self.name(node)))
             case ast.UnaryOp(op=ast.USub() | ast.UAdd()):
                 top, bottom = self.fraction(node.operand)
                 return _Fraction(-top if isinstance(node.op, ast.USub) else top, bottom)
@@ -126,6 +131,8 @@ class _Reader:
     def name(self, node: ast.expr) -> str:
         if isinstance(node, ast.Attribute):
             return f"{self.name(node.value)}.{node.attr}"
+        if isinstance(node, ast.Subscript) and self.takes_axes:
+            return f"{self.name(node.value)}[{ast.unparse(node.slice)}]"
         if isinstance(node, ast.Name):
             return node.id
         raise self.error("expected a name")

@@ -85,10 +85,10 @@ def at_sizes(value: Abstract, sizes: Mapping[Symbol, int]) -> Abstract:
 
 
 def named_sizes(graph: Graph, sizes: Mapping[str, int]) -> dict[Symbol, int]:
-    """Sizes that are given by their identifiers or their declared names."""
+    """Sizes that are given by their identifiers, their declared names or their axes."""
     table, named = InputSizes(graph.symbols), {}
     for name, size in sizes.items():
-        if (found := table.find(name)) is None:
+        if (found := table.find(name, graph.inputs)) is None:
             raise make_error("invalid-value", f"the graph has no input size `{name}`", table.advice(name))
         if not isinstance(size, int | np.integer) or size < 0:
             raise make_error("invalid-value", f"the size `{name}` must be an integer of 0 or more, but got {size!r}")

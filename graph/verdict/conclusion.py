@@ -207,7 +207,7 @@ class _Draft:
         finder = OriginFinder()
         diagnostics = self._diagnostics(finder)
         verdict = self._verdict(diagnostics)
-        if verdict is Verdict.UNDECIDED and not any(map(_explains_undecided, diagnostics)):
+        if verdict is Verdict.UNDECIDED and not any(map(explains_undecided, diagnostics)):
             notes = undecided_notes(self.analysis, self.undecided, self.ends.lost)
             diagnostics += [_presented(note, self.analysis) for note in notes]
         conditions = []
@@ -242,7 +242,7 @@ class _Draft:
         return Verdict.CONDITIONAL if self.conditions or self.worst_cases else Verdict.VALID
 
 
-def _explains_undecided(diagnostic: Diagnostic) -> bool:
+def explains_undecided(diagnostic: Diagnostic) -> bool:
     """Whether it needs no note beside it."""
     has_stopped = diagnostic.code == "undecided-branch" and diagnostic.is_error
     return has_stopped or diagnostic.code in ("unknown-operator", "internal-error")

@@ -7,37 +7,90 @@ import itertools
 import operator
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from math import prod
 from typing import Literal, TypeAlias
 
 import attrs
 import numpy as np
 
-from ...abstract import Cond, Predicate, Rewriter, Symbol, SymbolKind, all_of, eq, negate, parse_condition, symbols_of
+from ...abstract import (
+    Cond,
+    Dim,
+    Expr,
+    Predicate,
+    Rewriter,
+    Symbol,
+    SymbolKind,
+    all_of,
+    eq,
+    negate,
+    parse_condition,
+    symbols_of,
+)
+from ...abstract.symbolic.dims import named_symbol
 from ...abstract.symbolic.predicates import Compare, conjuncts
 from ...checks import Facts
 from ...checks.prover.search import find_sizes, point_in_box
 from ..inference.setting import Setting
-from ..input_sizes import InputSizes
+from ..input_sizes import InputSizes, find_axis
+from ..ir import Graph
 from .conclusion import Conclusion
 
 Dims: TypeAlias = Mapping[str, int | range | tuple[int, ...]]
+Status: TypeAlias = Literal["holds", "violated", "undecided"]
 
+# Where no formula is known, every size is checked on its own if that takes no more than so many nodes in all.
+MAX_TRIED_NODES = 200_000
+MAX_SAMPLES = 16  # where there are more, so many are still tried for a failure
+_COST_OF_A_CHECK = 40  # in nodes
 _MAX_TRIED = 1 << 23  # sizes tried one by one where a proof fails
 _MAX_VAIN_SEARCHES = 16  # for sizes that break a condition. After one, the contract can no longer be proved
 _MAX_CHANGED_ALONE = 16  # sizes for which another value is looked for
 _MAX_LISTED = 8
 
 
+class UnknownSizeError(ValueError):
+    """The model has no size of this name."""
+
+    def __init__(self, message: str, name: str = "") -> None:
+        super().__init__(message)
+        self.name = name
+
+
+@attrs.frozen
+class Expectation:
+    """The type that a contract expects of an output."""
+
+    output: str
+    type: str
+    status: Status
+    counterexample: Mapping[str, int] | None = None
+
+
 @attrs.frozen
 class ContractResult:
-    status: Literal["holds", "violated", "undecided"]
+    status: Status
     terms: tuple[str, ...]  # such as "seq=1..512" and "total_seq == past + seq"
     counterexample: Mapping[str, int] | None = None
     nearest: tuple[Mapping[str, int], ...] = ()  # sizes close to the counterexample that work
     fixed: Mapping[str, int] = attrs.field(factory=dict, kw_only=True)  # the sizes that the report is for
     uncovered: tuple[str, ...] = attrs.field(default=(), kw_only=True)  # the other sizes that have conditions
+    expected: tuple[Expectation, ...] = attrs.field(default=(), kw_only=True)
+    size_status: Status | None = attrs.field(kw_only=True)  # without `expected`; None if there is no other term
+
+    @size_status.default
+    def _status_of_all_terms(self) -> Status:
+        return self.status
+
+
+def cost_of_check(graph: Graph) -> int:
+    """In nodes."""
+    return _COST_OF_A_CHECK + sum(len(each.nodes) for each in graph.walk())
+
+
+def named_sizes(sizes: Mapping[Symbol, int]) -> dict[str, int]:
+    return {symbol.name: size for symbol, size in sizes.items()}
 
 
 def sizes_text(sizes: Mapping[str, int]) -> str:
@@ -67,25 +120,45 @@ def _range_text(sizes: range) -> str:
     return f"{ends}:{sizes.step}" if sizes.step > 1 else ends
 
 
+def axis_named(setting: Setting, name: str) -> Dim | None:
+    """The dim of the axis that a name such as `x[1]` stands for, unless the model has a size of that name."""
+    if name in InputSizes(setting.graph.symbols).spellings:
+        return None
+    return find_axis(name, {**setting.graph.inputs, **setting.inputs})
+
+
+def dim_named(setting: Setting, name: str) -> Dim:
+    axis = axis_named(setting, name)
+    return size_named(setting, name).dim if axis is None else axis
+
+
 def size_named(setting: Setting, name: str) -> Symbol:
+    match axis_named(setting, name):
+        case Expr(atom=Symbol() as size):
+            return size
+        case Expr() as dim:
+            raise ValueError(
+                f"`{name.strip()}` is {dim}, and no size of its own; name those, or bound it with a relation"
+            )
+        case int() as dim:
+            raise ValueError(f"the model has `{name.strip()}` fixed at {dim}")
     sizes = InputSizes(setting.graph.symbols)
     if (found := sizes.find(name)) is None:
-        raise ValueError(f"the model has no size `{name.strip()}`; {sizes.advice(name)}")
+        raise UnknownSizeError(f"the model has no size `{name.strip()}`; {sizes.advice(name)}", name)
     return next((flag for flag in setting.flags if flag.name == found.name), found)
 
 
 def parse_sizes(setting: Setting, dims: Dims) -> tuple[dict[Symbol, int], dict[Symbol, range]]:
-    """The sizes that are fixed, and those that have a range."""
-    fixed, ranges = {}, {}
+    """The sizes that are fixed, and those that have a range. Of two names for one size, the later wins."""
+    chosen = {}
     for name, given in dims.items():
         sizes = _as_range(name, given)
         if not sizes or min(sizes[0], sizes[-1]) < 0:
             raise ValueError(f"the sizes for `{name}` must be at least 0, and there must be one or more")
-        if sizes[0] == sizes[-1]:
-            fixed[size_named(setting, name)] = sizes[0]
-        else:
-            ranges[size_named(setting, name)] = sizes if sizes.step > 0 else sizes[::-1]
-    return fixed, ranges
+        if not sizes[0] == sizes[-1] == axis_named(setting, name):  # which the model has fixed already
+            chosen[size_named(setting, name)] = sizes if sizes.step > 0 else sizes[::-1]
+    fixed = {symbol: sizes[0] for symbol, sizes in chosen.items() if sizes[0] == sizes[-1]}
+    return fixed, {symbol: sizes for symbol, sizes in chosen.items() if symbol not in fixed}
 
 
 def _is_tie(relation: Predicate) -> bool:
@@ -117,7 +190,7 @@ class Contract:
     def __init__(self, setting: Setting, dims: Dims, assume: Iterable[str], values: Iterable[str] = ()) -> None:
         """`values` are the terms for the elements that `setting` gives its inputs."""
         self.fixed, self.ranges = parse_sizes(setting, dims)
-        relations = {text: parse_condition(text, lambda name: size_named(setting, name).dim) for text in assume}
+        relations = {text: parse_condition(text, partial(dim_named, setting), takes_axes=True) for text in assume}
         self.setting = attrs.evolve(setting, relations=all_of(*relations.values()))
         self.terms = (
             *(f"{symbol.name}={size}" for symbol, size in self.fixed.items()),
@@ -143,7 +216,7 @@ class Contract:
         return _tied_to([*self.fixed, *self.ranges, *bounded], [*self._relations, *self.setting.stated])
 
     @cached_property
-    def _determined(self) -> frozenset[Symbol]:
+    def determined(self) -> frozenset[Symbol]:
         """The sizes of which the contract leaves a finite choice."""
         ties = [each for each in (*self._relations, *self.setting.stated) if _is_tie(each)]
         return _determined_by([*self.fixed, *self.ranges], ties)
@@ -151,6 +224,17 @@ class Contract:
     @property
     def _relations(self) -> list[Predicate]:
         return [part for part in conjuncts(self.setting.relations) if isinstance(part, Predicate)]
+
+    @cached_property
+    def sizes(self) -> list[Symbol]:
+        """Every input size and flag of the graph."""
+        flags = {flag.name: flag for flag in self.setting.flags}
+        return [flags.get(name) or named_symbol(name) for name in self.setting.graph.symbols]
+
+    @property
+    def count(self) -> int:
+        """How many choices of sizes the ranges hold."""
+        return prod((each[-1] - each[0]) // each.step + 1 for each in self.ranges.values())
 
     @property
     def box(self) -> Cond:
@@ -169,6 +253,12 @@ class Contract:
         part = copy.copy(self)
         part.fixed = {**self.fixed, **sizes}
         part.ranges = {symbol: each for symbol, each in self.ranges.items() if symbol not in sizes}
+        return part
+
+    def under(self, relations: Cond) -> Contract:
+        """The part of the contract that meets these relations too."""
+        part = copy.copy(self)
+        part.setting = attrs.evolve(self.setting, relations=all_of(self.setting.relations, relations))
         return part
 
     def after_first(self, symbol: Symbol) -> Contract:
@@ -197,7 +287,7 @@ class Contract:
 
     def free_assumptions(self, conclusion: Conclusion) -> list[Predicate]:
         """Those on a size that has no range. Nobody promised that it may be empty, or huge."""
-        return [each for each in conclusion.assumptions if not each.symbols <= self._determined]
+        return [each for each in conclusion.assumptions if not each.symbols <= self.determined]
 
     def counterexample(self, conclusion: Conclusion, granted: Cond) -> tuple[dict[Symbol, int] | None, bool]:
         """Sizes in the contract that break a condition or an assumption, or else whether it is proved that none do."""
@@ -207,7 +297,7 @@ class Contract:
             if not facts.proves(cond):
                 failing = all_of(domain, negate(cond))
                 sizes = find_sizes(failing, {s: r[0] for s, r in self.ranges.items()}, self.ranges)
-                sizes, was_exhaustive = (sizes, False) if sizes else self._try_all(failing)
+                sizes, was_exhaustive = (sizes, False) if sizes else self.try_all(failing)
                 if sizes:
                     return sizes, False
                 vain_searches += not was_exhaustive
@@ -215,7 +305,7 @@ class Contract:
                     break
         return None, not vain_searches
 
-    def _try_all(self, failing: Cond) -> tuple[dict[Symbol, int] | None, bool]:
+    def try_all(self, failing: Cond) -> tuple[dict[Symbol, int] | None, bool]:
         """Tries every size in the ranges, if they are few enough, on the parts of `failing` that they decide."""
         decided = all_of(*(part for part in conjuncts(failing) if symbols_of(part) <= self.ranges.keys()))
         if prod(max(each[-1], 1) for each in self.ranges.values()) > _MAX_TRIED:

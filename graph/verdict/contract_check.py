@@ -5,7 +5,6 @@ from __future__ import annotations
 import random
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from math import prod
 from typing import NamedTuple
 
 import attrs
@@ -16,13 +15,18 @@ from ...checks import Diagnostic, Facts, Severity
 from ...checks.prover.search import find_sizes
 from ..inference.analysis import Analysis, analyse_in
 from .conclusion import Conclusion, Unchecked, Verdict, conclude
-from .contract import Contract, ContractResult, nearest_sizes, sizes_text
+from .contract import (
+    MAX_SAMPLES,
+    MAX_TRIED_NODES,
+    Contract,
+    ContractResult,
+    cost_of_check,
+    named_sizes,
+    nearest_sizes,
+    sizes_text,
+)
 
 _MAX_EXCEPTIONS = 8  # sizes outside the assumptions, such as 0, that are each checked on their own
-# Where no formula is known, every size is checked on its own if that takes no more than so many nodes in all.
-_MAX_TRIED_NODES = 200_000
-_COST_OF_A_CHECK = 40  # in nodes
-_MAX_SAMPLES = 16  # where there are more, so many are still tried for a failure
 _MAX_NAMED = 4  # broken conditions, in the advice
 
 
@@ -124,12 +128,11 @@ class ContractCheck:
 
     def _try_every_size(self) -> _Outcome:
         contract = self.contract
-        cost = _COST_OF_A_CHECK + sum(len(graph.nodes) for graph in contract.setting.graph.walk())
-        count = prod((each[-1] - each[0]) // each.step + 1 for each in contract.ranges.values())
+        cost = cost_of_check(contract.setting.graph)
         if not contract.ranges:
             return _Outcome()
-        if count * cost > _MAX_TRIED_NODES:
-            return self._try_some_sizes(min(_MAX_SAMPLES, _MAX_TRIED_NODES // cost))
+        if contract.count * cost > MAX_TRIED_NODES:
+            return self._try_some_sizes(min(MAX_SAMPLES, MAX_TRIED_NODES // cost))
         for sizes in contract.points():
             if not (outcome := self._search_anew(contract.at(sizes), 0)).holds:
                 return outcome
@@ -184,7 +187,7 @@ class ContractCheck:
         )
         apart = (contract.uncovered_sizes(each.predicate) for each in conclusion.conditions)
         uncovered = tuple(sorted({symbol.name for symbols in apart for symbol in symbols}))
-        result = ContractResult("holds", contract.terms, fixed=_named(contract.fixed), uncovered=uncovered)
+        result = ContractResult("holds", contract.terms, fixed=named_sizes(contract.fixed), uncovered=uncovered)
         return Checked(self._reported.analysis, conclusion, result)
 
     def _undecided(self) -> Checked:
@@ -195,7 +198,9 @@ class ContractCheck:
         largest = contract.fixed | {symbol: each[-1] for symbol, each in contract.ranges.items()}
         diagnostics = self._with_rounding_warned_of(conclusion.diagnostics, largest)
         conclusion = attrs.evolve(conclusion, verdict=Verdict.UNDECIDED, diagnostics=(*diagnostics, note))
-        return Checked(analysis, conclusion, ContractResult("undecided", contract.terms, fixed=_named(contract.fixed)))
+        return Checked(
+            analysis, conclusion, ContractResult("undecided", contract.terms, fixed=named_sizes(contract.fixed))
+        )
 
     def _violated(self, sizes: Mapping[Symbol, int], error: Diagnostic | None) -> Checked:
         """`error` is from the check at a counterexample in the ranges; without it, the reported check has failed."""
@@ -210,9 +215,9 @@ class ContractCheck:
             message = f"at {_listed(sizes)}, {error.message}" if sizes else error.message
             first = attrs.evolve(error, code="contract-violated", severity=Severity.ERROR, message=message, help=advice)
             helped = [first, *conclusion.diagnostics]
-        nearest = tuple(_named({**sizes, **change}) for change in changes)
+        nearest = tuple(named_sizes({**sizes, **change}) for change in changes)
         result = ContractResult(
-            "violated", contract.terms, _named(sizes) or None, nearest, fixed=_named(contract.fixed)
+            "violated", contract.terms, named_sizes(sizes) or None, nearest, fixed=named_sizes(contract.fixed)
         )
         diagnostics = self._with_rounding_warned_of(helped, sizes)
         return Checked(analysis, attrs.evolve(conclusion, diagnostics=diagnostics), result)
@@ -241,12 +246,8 @@ def _works(conclusion: Conclusion) -> bool:
     return conclusion.verdict in (Verdict.VALID, Verdict.CONDITIONAL) and conclusion.failure is None
 
 
-def _named(sizes: Mapping[Symbol, int]) -> dict[str, int]:
-    return {symbol.name: size for symbol, size in sizes.items()}
-
-
 def _listed(sizes: Mapping[Symbol, int]) -> str:
-    return sizes_text(_named(sizes))
+    return sizes_text(named_sizes(sizes))
 
 
 def _offer(changes: list[dict[Symbol, int]]) -> str:
