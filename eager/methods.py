@@ -23,7 +23,7 @@ from .functions import NARROW_INTEGERS, Axes
 from .mutation import Mutable
 from .operators import Other, binary, unary
 from .rearranging import axis_in
-from .subscripts import gives_a_view, subscript
+from .subscripts import gives_a_view, keeps_order, subscript
 
 T = TypeVar("T", bound="TensorMethods")
 A = TypeVar("A")
@@ -74,7 +74,7 @@ class TensorMethods(Mutable):
 
     def __getitem__(self, key: Index | tuple[Index, ...]) -> Self:
         result = cast(Self, subscript(self, key))
-        return self._viewed(result, subscript, key) if gives_a_view(key) else result
+        return self._viewed(result, subscript, key, keeps_order(key)) if gives_a_view(key) else result
 
     def gather(self, indices: Index, axis: int = 0) -> Self:
         return shared(layout_adapters.Index, axis)(self, indices)
@@ -115,7 +115,7 @@ class TensorMethods(Mutable):
 
     def reshape(self, *shape: Sizes) -> Self:
         """The sizes come as one sequence or one by one. One -1 stands for what is left over."""
-        return shared(layout.Reshape)(self, _sequence(shape))
+        return self._rearranged(shared(layout.Reshape), _sequence(shape), only_if_contiguous=True)
 
     view = reshape
 
@@ -128,8 +128,8 @@ class TensorMethods(Mutable):
         return self.reshape(-1)
 
     def contiguous(self) -> Self:
-        """The tensor itself, since no operation depends on how it lies in memory."""
-        return self
+        """The tensor itself, or a copy if it is a view whose elements lie apart in its base."""
+        return self if self._is_contiguous else self.astype(self.dtype)
 
     def flatten(self, start_dim: int = 0, end_dim: int = -1) -> Self:
         """With the axes from `start_dim` to `end_dim` merged into one."""
@@ -142,8 +142,8 @@ class TensorMethods(Mutable):
     def transpose(self, *axes: Sizes) -> Self:
         """With its axes in the given order, or else reversed."""
         if not axes:
-            return shared(layout.Transpose)(self)
-        return shared(layout_adapters.Transpose)(self, _sequence(axes))
+            return self._viewed(shared(layout.Transpose)(self), _called_on, shared(layout.Transpose), False)
+        return self._rearranged(shared(layout_adapters.Transpose), _sequence(axes), keeps_order=False)
 
     permute = transpose
 
@@ -163,13 +163,14 @@ class TensorMethods(Mutable):
     def squeeze(self, axis: Axes = None, *, dim: Axes = None) -> Self:
         """Without those of the given axes, or of all its axes, that have size 1."""
         axis = _either(axis, dim)
-        return shared(layout_adapters.Squeeze, () if axis is None else axis)(self)
+        squeeze = shared(layout_adapters.Squeeze, () if axis is None else axis)
+        return self._viewed(squeeze(self), _called_on, squeeze, True)
 
     def expand_dims(self, axis: int) -> Self:
-        return shared(layout.Unsqueeze)(self, axis)
+        return self._rearranged(shared(layout.Unsqueeze), axis)
 
     def unsqueeze(self, axis: int | None = None, *, dim: int | None = None) -> Self:
-        return shared(layout.Unsqueeze)(self, _either(axis, dim))
+        return self._rearranged(shared(layout.Unsqueeze), _either(axis, dim))
 
     def broadcast_to(self, *shape: Sizes) -> Self:
         return cast(Self, shared(layout_adapters.BroadcastTo)(self, _sequence(shape)))
@@ -413,6 +414,10 @@ def _sum(x: TensorMethods, axis: Axes, keepdims: bool) -> TensorMethods:
 
 def _full(size: Sizes, value: int, dtype: DType) -> Any:
     return shared(creation.Full)(_sequence((size,)), np.array(value, dtype.numpy))
+
+
+def _called_on(x: Any, primitive: Any) -> Any:
+    return primitive(x)
 
 
 def _sequence(items: tuple[Sizes, ...]) -> object:

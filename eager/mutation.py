@@ -37,18 +37,32 @@ def _in_place(method: str) -> Callable[..., Any]:
 
 class Mutable(Operators):
     __slots__ = ("__weakref__", "_base", "_views")
-    _base: tuple[Mutable, Read, object]  # only a view has it
+    _base: tuple[Mutable, Read, object, bool]  # only a view has it. The last tells whether it is contiguous
     _views: list[weakref.ref[Mutable]]  # only a base has it
 
     def _become(self, value: Any) -> None:
         """Stand for `value`, which has the same shape and dtype, from now on."""
         raise NotImplementedError
 
-    def _viewed(self, view: T, read: Read, argument: object) -> T:
+    @property
+    def _is_contiguous(self) -> bool:
+        base = getattr(self, "_base", None)
+        return base is None or base[3]
+
+    def _rearranged(
+        self, read: Read, argument: object, *, keeps_order: bool = True, only_if_contiguous: bool = False
+    ) -> Self:
+        """`read(self, argument)` as a view. As in the frameworks, a reshape of what is not contiguous is a copy."""
+        result: Self = read(self, argument)
+        if only_if_contiguous and not self._is_contiguous:
+            return result
+        return self._viewed(result, read, tuple(argument) if type(argument) is list else argument, keeps_order)
+
+    def _viewed(self, view: T, read: Read, argument: object, keeps_order: bool) -> T:
         """`view`, which is `read(self, argument)`, tied to this tensor."""
         if view is self:
             return view
-        view._base = self, read, argument
+        view._base = self, read, argument, keeps_order and self._is_contiguous
         views = getattr(self, "_views", None)
         if views is None:
             views = self._views = []
@@ -65,14 +79,14 @@ class Mutable(Operators):
             changed._refresh_views(done)
             if not hasattr(changed, "_base"):
                 return
-            base, read, argument = changed._base
+            base, read, argument, _ = changed._base
             value = shared(Overwrite)(base, value, read(shared(Positions)(base), argument))
             changed, done = base, changed
 
     def _refresh_views(self, done: Mutable | None) -> None:
         for view in [each() for each in getattr(self, "_views", ())]:
             if view is not None and view is not done:
-                _, read, argument = view._base
+                _, read, argument, _ = view._base
                 view._become(read(self, argument))
                 view._refresh_views(None)
 

@@ -41,6 +41,14 @@ def gives_a_view(key: object) -> bool:
     return not any(hasattr(entry, "__len__") for entry in entries)
 
 
+def keeps_order(key: Any) -> bool:
+    """Whether a view by this index is one unbroken stretch of its base: some ints, and then one slice at most."""
+    if type(key) is not tuple:
+        return type(key) is not slice or key.step is None
+    *others, last = key or (...,)
+    return slice not in map(type, others) and type(...) not in map(type, others) and keeps_order(last)
+
+
 def _entry(entry: Any) -> Any:
     if isinstance(entry, bool | np.bool_):
         raise make_error("argument-kind", f"{entry} is not an index", help="use None for a new axis")

@@ -15,7 +15,7 @@ from ..checks import CheckError, make_error
 from ..checks.validators import plain_number
 from ..primitives.core.primitive import current_interpreter
 from .methods import Index, TensorMethods
-from .subscripts import subscript
+from .subscripts import keeps_order, subscript
 
 _DEFAULT_DTYPES = {"f": np.float32, "c": np.complex64}  # of Python numbers, as in MindSpore
 _BASIC_INDICES = frozenset({int, slice, type(None), type(...)})
@@ -32,6 +32,11 @@ class Tensor(TensorMethods):
     _type: str  # the dtype and shape, in the form that is quickest to look up
 
     def __init__(self, data: object, dtype: DTypeLike | None = None) -> None:
+        if type(data) is not np.ndarray and is_traced(data):
+            self._array, self._type = np.empty(0), "a traced tensor"
+            recorder: Any = current_interpreter.get()
+            recorder.construct(self, data, None if dtype is None else as_dtype(dtype))
+            return
         try:
             array = _array_from(data, None if dtype is None else as_dtype(dtype))
             self._type = type_key(as_dtype(array.dtype), array.shape)
@@ -101,7 +106,7 @@ class Tensor(TensorMethods):
             except (IndexError, TypeError, ValueError, CheckError):
                 view = None  # the primitives explain the refusal, or take a traced size
             if type(view) is np.ndarray:
-                return self._viewed(Tensor(view), subscript, key)
+                return self._viewed(Tensor(view), subscript, key, keeps_order(key))
         return super().__getitem__(key)
 
     def _become(self, value: Any) -> None:
@@ -112,6 +117,8 @@ class Tensor(TensorMethods):
 
     def __array_function__(self, function: Any, types: Any, args: Any, keywords: Any) -> Any:
         """NumPy's functions see the array. `np.sum` would otherwise call our method, with arguments that it lacks."""
+        if not all(issubclass(kind, Tensor | np.ndarray) for kind in types):
+            return NotImplemented
         arrays = (each.numpy() if isinstance(each, Tensor) else each for each in args)
         named = {name: each.numpy() if isinstance(each, Tensor) else each for name, each in keywords.items()}
         return getattr(function, "__wrapped__", function)(*arrays, **named)
@@ -157,6 +164,12 @@ class Tensor(TensorMethods):
 @lru_cache(maxsize=1024)
 def type_key(dtype: DType, shape: tuple[int, ...]) -> str:
     return f"{dtype.name}{list(shape)}"
+
+
+def is_traced(data: object) -> bool:
+    """Whether it is, or holds, a value of the trace that is under way."""
+    recorder = current_interpreter.get()
+    return recorder is not None and hasattr(recorder, "holds_traced") and bool(recorder.holds_traced(data))
 
 
 def _is_basic(key: Any) -> bool:

@@ -1,5 +1,6 @@
 """Makes a graph of a Python function, by calling it on abstract inputs."""
 
+from . import numpy  # noqa: F401 - it fills the table of NumPy's functions
 from .entry import analyse_function, trace
 from .recorder import named
 from .signatures import inputs

@@ -36,7 +36,7 @@ from .paths import MAX_PATHS, explore
 from .redirection import redirected
 from .runs import End, Ending, Run, Subject, run_once
 from .signatures import as_texts, bind_arguments, declaration_of, name_of
-from .source import is_deliberate
+from .source import is_deliberate, is_from_a_library
 from .state import Reach
 
 
@@ -130,12 +130,11 @@ def _trace(subject: Subject, reach: Reach, max_paths: int = MAX_PATHS) -> _Trace
 
 
 def _is_own_fault(ending: Ending, first: Run) -> bool:
-    """Whether it is an exception to pass on. One that the code raises over its sizes is a finding instead."""
-    if ending.error is None:
-        return False
-    return ending.kind is End.STOPPED or not (
-        is_deliberate(ending.error) and first.recorder.decisions.has_compared_sizes
-    )
+    """Whether it is an exception to pass on. One that refuses the sizes, as a library may too, is a finding instead."""
+    error = ending.error
+    if error is None or ending.kind is End.STOPPED or not is_deliberate(error):
+        return error is not None
+    return not (first.recorder.decisions.has_compared_sizes or is_from_a_library(error))
 
 
 def _is_keywords(bound: inspect.BoundArguments, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Eager tensors that traced code writes to, such as a model's buffer or a canvas made with NumPy.
+"""Eager tensors that traced code writes to, such as a model's buffer, and those that it makes of traced values.
 
 For the rest of the run, such a tensor stands for a value of the graph. Its own array is left as it was.
 """
@@ -16,11 +16,12 @@ def _of_the_trace(name: str) -> property:
     return property(lambda self: getattr(current_interpreter.get().capture(self), name))  # type: ignore[union-attr]
 
 
-class _Overwritten:
+class Overwritten:
     """In place of the methods that read a tensor's array."""
 
     __slots__ = ()
 
+    shape, dtype, __array_function__ = map(_of_the_trace, ("shape", "dtype", "__array_function__"))
     abstract, item, tolist, copy = map(_of_the_trace, ("abstract", "item", "tolist", "copy"))
     numpy, asnumpy, __array__, __index__ = map(_of_the_trace, ("numpy", "asnumpy", "__array__", "__index__"))
     __getitem__: Any = TensorMethods.__getitem__
@@ -28,6 +29,6 @@ class _Overwritten:
 
 @cache
 def overwritten_class(kind: type[Tensor]) -> type[Tensor]:
-    if issubclass(kind, _Overwritten):
+    if issubclass(kind, Overwritten):
         return kind
-    return type(kind.__name__, (_Overwritten, kind), {"__slots__": (), "__module__": kind.__module__})
+    return type(kind.__name__, (Overwritten, kind), {"__slots__": (), "__module__": kind.__module__})

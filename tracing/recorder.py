@@ -18,16 +18,19 @@ from ..eager import Tensor
 from ..eager.cache import Identity, identify
 from ..graph.builder import GraphBuilder
 from ..graph.ir import Graph, Operation, Weight
+from ..graph.pytree import leaves
 from ..primitives import Primitive
 from ..primitives.core.instances import exact_key
+from ..primitives.core.literals import natural_dtype, plain
 from ..primitives.core.primitive import current_interpreter
-from ..primitives.core.signature import bind
+from ..primitives.core.signature import bind, parameter_of
 from ..primitives.math.casting import Convert
+from .arrays import TracedArray
 from .attributes import lifted
 from .decisions import Decisions
 from .growing import GrowingScope
 from .numbers import Numbers
-from .overwriting import overwritten_class
+from .overwriting import Overwritten, overwritten_class
 from .sizes import Number
 from .source import TracedNode, is_in_try_block
 from .stopping import UndecidedError
@@ -85,7 +88,7 @@ class Recorder(GraphBuilder[TracedTensor]):
             argument = self.numbers.find(argument)
         if isinstance(argument, Number):
             return self.numbers.computed(argument)
-        if isinstance(argument, Tensor):
+        if isinstance(argument, Tensor | TracedArray):
             return self.capture(argument)
         return argument if isinstance(argument, TracedTensor) else None
 
@@ -104,14 +107,27 @@ class Recorder(GraphBuilder[TracedTensor]):
         abstract = self._bare.get(key) or self._bare.setdefault(key, AbstractTensor(*key))
         return Weight(abstract, lambda: array)
 
-    def capture(self, tensor: Tensor | np.ndarray) -> TracedTensor:
+    def capture(self, tensor: Tensor | np.ndarray | TracedArray) -> TracedTensor:
         """A tensor that the function has closed over, as a weight."""
+        if isinstance(tensor, TracedArray):
+            return self.tensor(tensor.tensor)
         found = self._captured.get(id(tensor))
         if found is None:
             array = (tensor if isinstance(tensor, Tensor) else Tensor(tensor)).numpy()
             weight = self.weight(f"weight:{len(self._captured)}", self._captured_weight(array))
             found = self._captured[id(tensor)] = tensor, weight
         return found[1]
+
+    def holds_traced(self, data: object) -> bool:
+        if isinstance(data, tuple | list):
+            return any(map(self.holds_traced, data))
+        return isinstance(data, TracedTensor | TracedArray | Number | Overwritten)
+
+    def construct(self, tensor: Tensor, data: object, dtype: DType | None) -> None:
+        """For `Tensor(data, dtype)`, where the data holds traced values."""
+        first = leaves(data, "")[0][1]
+        dtype = dtype or (as_dtype(first.dtype) if hasattr(first, "dtype") else natural_dtype(plain(data)))
+        self.overwrite(tensor, self.tensor(data, dtype).copy())
 
     def overwrite(self, tensor: Tensor, value: TracedTensor) -> None:
         """Let an eager tensor stand for `value`, until `release`."""
@@ -141,6 +157,8 @@ class Recorder(GraphBuilder[TracedTensor]):
         tensors = []
         for arg in spread:
             if type(arg) is not TracedTensor:
+                if type(arg) is TracedArray:
+                    return self.apply(primitive, _without_arrays(primitive, spread), {})
                 if not isinstance(arg, _CONCRETE):
                     key.append(exact_key(arg))
                     continue
@@ -225,6 +243,15 @@ class Recorder(GraphBuilder[TracedTensor]):
 
 _CONCRETE = (Tensor, np.ndarray)
 _name_of = attrgetter("name")
+
+
+def _without_arrays(primitive: Primitive, args: Sequence[Any]) -> list[Any]:
+    """Where NumPy gives a scalar, promotion takes that as it takes a Python number."""
+    plain = [arg.tensor if type(arg) is TracedArray else arg for arg in args]
+    for index, arg in enumerate(args):
+        if type(arg) is TracedArray and not arg.ndim and parameter_of(primitive.signature, index).promote:
+            plain[index] = arg.tensor if arg.dtype == bool else arg.item()
+    return plain
 
 
 def _unusable(operand: Abstract | None) -> Weight | None:

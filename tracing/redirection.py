@@ -20,14 +20,15 @@ from typing import Any
 
 from ..eager import Tensor
 from ..eager.proxy import Proxy
+from .arrays import TracedArray
 from .bytecode import instructions_of
 from .sizes import Number, extreme, is_integer
 from .tensor import TracedTensor
 
 
 def _traced(value: object) -> object:
-    """The traced tensor behind a proxy, and anything else as it is."""
-    return value.tensor if isinstance(value, Proxy) and isinstance(value.tensor, TracedTensor) else value
+    """The traced tensor behind a proxy or an array, and anything else as it is."""
+    return value.tensor if isinstance(value, Proxy | TracedArray) and isinstance(value.tensor, TracedTensor) else value
 
 
 def _converter(original: Callable[..., Any], convert: Callable[[Number], Any]) -> Callable[..., Any]:

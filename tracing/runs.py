@@ -18,6 +18,7 @@ from ..graph.ir import Graph
 from ..graph.pytree import leaves, map_leaves
 from ..primitives import interpreting
 from ..primitives.core.literals import is_number, natural_dtype, plain
+from .arrays import TracedArray
 from .recorder import Recorder
 from .sizes import Number
 from .source import call_traced, interrupts_a_raise, is_deliberate, location_of, was_caught_by_the_user
@@ -109,7 +110,7 @@ def _returned(recorder: Recorder, result: Any) -> Ending:
 def _output_tensor(recorder: Recorder, name: str, leaf: Any) -> TracedTensor:
     if isinstance(leaf, TracedTensor) and leaf.type.recorder is recorder:
         return leaf
-    if isinstance(leaf, Tensor | np.ndarray):
+    if isinstance(leaf, Tensor | np.ndarray | TracedArray):
         return recorder.capture(leaf)
     if not is_number(plain(leaf)):
         remedy = "return tensors and numbers, or tuples, lists and dicts of them"
@@ -129,7 +130,7 @@ def _interrupted(recorder: Recorder, error: Exception) -> Ending:
     is_real = is_deliberate(error) or not isinstance(error, _ARTEFACTS)
     if has_new_fault or (recorder.has_errors and not is_real):  # the code may well stumble over an unknown value
         return Ending(End.STOPPED)
-    text = f"{type(error).__name__}: {error}".removesuffix(": ")
+    text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
     if is_real:
         return Ending(End.RAISED, reasons=[Diagnostic("invalid-value", text, location=location_of(error))], error=error)
     remedy = "if a real call does not raise that, fix the sizes that this line uses"

@@ -17,7 +17,8 @@ from ..primitives import Primitive
 from ..primitives.array.assertion import Assert
 from ..primitives.core.instances import shared
 from ..primitives.math import elementwise, logic
-from .source import asking_module, is_library
+from .arrays import call_ufunc
+from .source import asking_module, is_own
 from .stopping import undecided
 
 if TYPE_CHECKING:
@@ -86,8 +87,6 @@ def _comparison(primitive: Primitive, function: Callable[[Any, Any], Any], on_di
 
     def compare(number: Number, other: Any) -> Any:
         other, recorder = _plain(other), number.recorder
-        if isinstance(other, np.ndarray):
-            return function(number.value(), other)
         if isinstance(number, Size) and isinstance(other, _INTEGERS):
             left, right = number, other
         elif not isinstance(other, Real | Number):
@@ -148,7 +147,7 @@ class Number:
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """`isinstance(n, int)` is true in the traced code, as in a real call, and false in ours."""
-        return type(self) if is_library(asking_module(sys._getframe(1))) else self.python_type
+        return type(self) if is_own(asking_module(sys._getframe(1))) else self.python_type
 
     @property
     def is_fixed(self) -> bool:
@@ -250,7 +249,8 @@ class Number:
     def _through(self, primitive: Primitive, function: Callable[[Any], Any]) -> Number:
         return Number(self.recorder, primitive(self.recorder.tensor(self, dtypes.float64)), (function, self))
 
-    __array_ufunc__ = None  # so that a NumPy scalar on the left hands over to the reflected operator
+    def __array_ufunc__(self, function: np.ufunc, method: str, *args: Any, **options: Any) -> Any:
+        return call_ufunc(self, sys._getframe(1), function, method, args, options)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

@@ -17,8 +17,8 @@ from .bytecode import is_raise, leads_to_raise, may_catch
 _PACKAGE = __name__.partition(".")[0]
 # By layer, since a clone's examples and tests may be imported under the package's name too.
 _LAYERS = ("abstract", "checks", "primitives", "kernels", "eager", "ops", "nn", "mint", "graph", "tracing")
-_OWN_MODULES = tuple(f"{_PACKAGE}.{layer}" for layer in _LAYERS)
-_LIBRARY_MODULES = (*_OWN_MODULES, "attr._")
+_OWN_MODULES = (*(f"{_PACKAGE}.{layer}" for layer in _LAYERS), "attr._")
+_LIBRARY_MODULES = ("einops.", "numpy.")  # a finding names the line that called them
 _OWN_FRAMES = 4  # at least, between a call and the making of its node; looking at a frame is costly
 _GO_BETWEENS = ("abc", "typing")  # through which `isinstance` asks for a class
 
@@ -43,7 +43,12 @@ class TracedNode(Node):
 
 @lru_cache(maxsize=1024)
 def is_library(module: str | None) -> bool:
-    return module is not None and module.startswith(_LIBRARY_MODULES)
+    return is_own(module) or (module is not None and module.startswith(_LIBRARY_MODULES))
+
+
+def is_own(module: str | None) -> bool:
+    """Whether its code knows what traced values are."""
+    return module is not None and module.startswith(_OWN_MODULES)
 
 
 def location_of(error: BaseException) -> Location | None:
@@ -102,6 +107,11 @@ def is_deliberate(error: BaseException) -> bool:
     *_, last = _steps(error)
     is_about_kinds = isinstance(error, TypeError | AttributeError | ImportError)
     return is_raise(last.tb_frame.f_code, last.tb_lasti) and not is_about_kinds
+
+
+def is_from_a_library(error: BaseException) -> bool:
+    *_, last = _steps(error)
+    return is_library(last.tb_frame.f_globals.get("__name__"))
 
 
 def interrupts_a_raise(error: BaseException) -> Location | None:

@@ -15,9 +15,10 @@ from ..checks.validators import plain_number
 from ..eager import Tensor, TensorMethods
 from ..primitives.array.layout import Reshape
 from ..primitives.math.casting import Convert
+from .arrays import call_function, call_ufunc
 from .bytecode import unpacking_count
 from .sizes import Number
-from .source import asking_module, is_library
+from .source import asking_module, is_own
 from .stopping import undecided
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class TracedTensor(TensorMethods):
     @property  # type: ignore[misc]
     def __class__(self) -> Any:
         """`isinstance(x, Tensor)` is true in the traced code, as in a real call, and false in ours."""
-        return type(self) if is_library(asking_module(sys._getframe(1))) else Tensor
+        return type(self) if is_own(asking_module(sys._getframe(1))) else Tensor
 
     @property
     def dtype(self) -> DType:
@@ -124,6 +125,12 @@ class TracedTensor(TensorMethods):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self.numpy(), dtype)
+
+    def __array_ufunc__(self, function: np.ufunc, method: str, *args: Any, **options: Any) -> Any:
+        return call_ufunc(self, sys._getframe(1), function, method, args, options)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, keywords: Any) -> Any:
+        return call_function(function, args, keywords)
 
     def tolist(self) -> Any:
         """Nested lists of numbers to compute with."""

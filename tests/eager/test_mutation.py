@@ -58,6 +58,15 @@ def seen_by_earlier_views(x):
     return corner
 
 
+def through_other_layouts(x):
+    flat = x.reshape(-1)
+    x.T[1, 2] = -1
+    x[1].reshape(2, -1)[1] = -2
+    x.swapaxes(0, 1).reshape(-1)[3] = -3
+    x[None].squeeze(0)[2, 2] = -4
+    return flat
+
+
 def not_through_a_copy(x):
     x[[0, 1]][0] = -1
     (x + 0)[0] = -2
@@ -75,7 +84,9 @@ def augmented(x):
     return x
 
 
-@pytest.mark.parametrize("function", [through_a_view, seen_by_earlier_views, not_through_a_copy, augmented])
+@pytest.mark.parametrize(
+    "function", [through_a_view, through_other_layouts, seen_by_earlier_views, not_through_a_copy, augmented]
+)
 def test_views_share_writes_as_in_numpy(function):
     for result in results(function):
         np.testing.assert_array_equal(result, function(A.copy()), strict=True)

@@ -49,7 +49,6 @@ def with_a_fallback(x, n, m):
         lambda x, n, m: ops.zeros((1 << m, n | 1)),
         lambda x, n, m: ops.zeros((int(math.log2(n)), round(round(m / 3, 1) * 10))),
         lambda x, n, m: x[[0, n - 1]],
-        lambda x, n, m: pc.Tensor([n, m]),
         lambda x, n, m: sum(x[row] * row for row in range(n)),
         with_a_fallback,
     ],
@@ -88,6 +87,8 @@ def on_kinds(x, n, m):
         lambda x, n, m: ops.zeros((min(n, 3), max([n, m, 2]), max(n - m for _ in "ab") + 5)),
         lambda x, n, m: x / math.sqrt(n - 2) * math.log(m - 1),
         lambda x, n, m: x * (n > 3),
+        lambda x, n, m: ops.zeros(pc.Tensor([n, m])) * pc.Tensor(n / 2) + pc.Tensor(x),
+        lambda x, n, m: pc.Tensor([x[0], x[-1]]),
         on_kinds,
     ],
 )
@@ -125,7 +126,3 @@ def test_arithmetic_on_sizes_gives_and_needs_what_it_does_eagerly(dtype, functio
 
 def test_a_whole_power_of_a_number_can_be_a_size():
     assert check(lambda x, n, m: ops.zeros((2**n,)), dims={"n": 3}).outputs["output"].shape == (8,)
-
-
-def test_a_traced_tensor_given_to_the_constructor_is_no_fault():
-    assert check(lambda x, n, m: pc.Tensor(x)).verdict == "undecided"
