@@ -22,6 +22,10 @@ class RefusalError(Exception):
 class ConflictError(RefusalError):
     """A walk cannot go on at one node. Other choices on the way to it may do better."""
 
+    def __init__(self, message: str, help: str | None = None, *, value: str | None = None) -> None:
+        super().__init__(message, help)
+        self.value = value  # where it shows, if that is not at the node that the walk has reached
+
 
 class Choice(NamedTuple):
     position: Position

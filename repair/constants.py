@@ -6,6 +6,7 @@ The patterns are: the same elements at each position, a range, and a triangle. A
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial, reduce
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -99,42 +100,50 @@ def _ranges(draft: Draft, view: np.ndarray, dims: Sequence[Dim], axes: Sequence[
     if view.dtype.kind not in "fiu" or not np.isfinite(view).all():
         return None
     exact = view.astype(np.float64)
-    first = exact[tuple(slice(0, 1) if axis in axes else slice(None) for axis in range(view.ndim))]
+    first = _corner(exact, axes)
     steps, rebuilt = {}, first
     for axis in axes:
-        if view.shape[axis] < (_FEWEST_IN_A_RANGE if draft.sizes.varies_otherwise(dims[axis]) else 2):
-            return None
-        second = exact[
-            tuple(slice(each == axis, 1 + (each == axis)) if each in axes else slice(None) for each in range(view.ndim))
-        ]
-        steps[axis] = second - first
-        count = np.arange(view.shape[axis]).reshape([-1 if each == axis else 1 for each in range(view.ndim)])
-        rebuilt = rebuilt + steps[axis] * count
-        if draft.sizes.varies_otherwise(dims[axis]) and not _counts_positions(draft, first, steps[axis], view.dtype):
+        steps[axis] = _corner(np.diff(exact, axis=axis), axes)
+        rebuilt = rebuilt + steps[axis] * np.indices(view.shape, sparse=True)[axis]
+        is_sure = view.shape[axis] >= _FEWEST_IN_A_RANGE and _counts_positions(draft, first, steps[axis], view.dtype)
+        if draft.sizes.varies_otherwise(dims[axis]) and not is_sure:
             return None
     if not np.array_equal(np.broadcast_to(rebuilt, view.shape), exact):
         return None
     terms = [draft.constant(first.astype(view.dtype))] if first.any() or first.size > 1 else []
     for axis, step in steps.items():
-        term = arithmetic.cast(draft, arithmetic.positions(draft, dims[axis], axis, view.ndim), as_dtype(view.dtype))
-        terms.append(term if (step == 1).all() else draft.add("Mul", term, draft.constant(step.astype(view.dtype))))
-    name = terms[0]
-    for term in terms[1:]:
-        name = draft.add("Add", name, term)
-    return Extended(name, "a range")
+        term, factor = arithmetic.positions(draft, dims[axis], axis, view.ndim), step.astype(view.dtype)
+        if stride := _stride(draft, step, view.dtype):  # the start of each sample in a flat index
+            term, factor = draft.add("Mul", term, arithmetic.size(draft, stride)), (step != 0).astype(view.dtype)
+        term = arithmetic.cast(draft, term, as_dtype(view.dtype))
+        terms.append(term if (factor == 1).all() else draft.add("Mul", term, draft.constant(factor)))
+    return Extended(reduce(partial(draft.add, "Add"), terms), "a range")
+
+
+def _corner(array: np.ndarray, axes: Sequence[int]) -> np.ndarray:
+    return array[tuple(slice(1 if axis in axes else None) for axis in range(array.ndim))]
+
+
+def _stride(draft: Draft, step: np.ndarray, dtype: np.dtype) -> Dim | None:
+    """The freed size that the step of an integer range was equal to."""
+    values = set(step[step > 1].astype(int).tolist()) if dtype.kind != "f" else set()
+    sizes = draft.sizes
+    return next(
+        (
+            dim
+            for dim in draft.homes
+            if not sizes.has_batch(dim) and sizes.varies(dim) and sizes.as_exported(dim) in values
+        ),
+        None,
+    )
 
 
 def _counts_positions(draft: Draft, first: np.ndarray, step: np.ndarray, dtype: np.dtype) -> bool:
     """Whether the range goes on unchanged at other sizes. One from 0 to 1 would not, nor would a flat index."""
     moving = step != 0
-    if (
-        (step < 0).any()
-        or (step != np.round(step)).any()
-        or not np.isin(first[moving] / step[moving], _FIRST_IN_STEPS).all()
-    ):
-        return False
-    strides = [draft.sizes.as_exported(dim) for dim in draft.homes if draft.sizes.varies_otherwise(dim)]
-    return dtype.kind == "f" or set(step[step > 1].astype(int).tolist()).isdisjoint(strides)
+    is_whole = bool(moving.any() and (step >= 0).all() and (step == np.round(step)).all())
+    starts_plainly = bool(np.isin(first[moving] / step[moving], _FIRST_IN_STEPS).all())
+    return is_whole and starts_plainly and _stride(draft, step, dtype) is None
 
 
 def _triangle(draft: Draft, view: np.ndarray, dims: Sequence[Dim], axes: Sequence[int]) -> Extended | None:

@@ -1,4 +1,4 @@
-"""Operands that give the size of an axis outright: those of Expand, Tile, Resize, ConstantOfShape, Range and TopK."""
+"""Operands that give the size of an axis outright: those of Expand, Tile, Resize, Range and the like."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from ..abstract import Dim
 from ..primitives.nn.pooling import Pooling
+from . import arithmetic
 from .choices import ConflictError
 from .layouts import joined, merged
-from .step import Step
+from .step import Step, listed
 
 _MAX_CANDIDATES = 3
 
@@ -56,6 +57,24 @@ def mend_constant_of_shape(step: Step) -> None:
         for axis, dim in enumerate(dims):
             dims[axis] = _new_axis(step, f"entry {axis} of the shape", dim, axis - len(dims), dims)
         step.set_integers(0, "shape", dims)
+
+
+def mend_affine_grid(step: Step) -> None:
+    if (dims := step.integers(1)) is not None:
+        for axis in range(2, len(dims)):
+            dims[axis] = _new_axis(step, f"entry {axis} of the size", dims[axis], axis - len(dims), dims)
+        step.set_integers(1, "size", dims)
+
+
+def mend_lengths(step: Step) -> None:
+    """A length for each sample that is the whole time axis."""
+    reverses = step.proto.op_type == "ReverseSequence"
+    position, axis = (1, step.attribute("time_axis", 0)) if reverses else (4, step.attribute("layout", 0))
+    lengths = step.integers(position) if step.has_input(position) and step.dims(0) else None
+    if lengths and step.sizes.varies(time := step.dims(0)[axis]) and set(lengths) == {step.sizes.as_exported(time)}:
+        whole = arithmetic.expanded(step.draft, arithmetic.size(step.draft, time), [step.dims(0)[1 - axis]])
+        step.set_input(position, arithmetic.cast(step.draft, whole, step.tensor(position).dtype))
+        step.note(f"lengths {listed(lengths)} -> {time} for each sample")
 
 
 def mend_range(step: Step) -> None:

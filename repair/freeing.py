@@ -10,6 +10,7 @@ from onnx import ModelProto
 
 from ..formats.onnx.reader import read_model
 from ..formats.onnx.tensors import ExternalData
+from ..graph import Node
 from .assembly import assemble, forget_declared_sizes
 from .axes import Axis, Export, is_named_batch, relabel, sizes_for
 from .choices import ConflictError, RefusalError
@@ -57,10 +58,8 @@ def _solve(original: Original, model: ModelProto) -> Attempt:
         try:
             verifier.verify(assemble(attempt.draft), attempt.draft)
         except DifferenceError as difference:
-            nodes = original.graph.nodes
-            attempt.conflict = ConflictError(f"the result did not pass its verification: {difference}")
-            attempt.reached = next(
-                (i for i, node in enumerate(nodes) if difference.value in node.outputs), len(nodes) - 1
+            attempt.refute(
+                ConflictError(f"the result did not pass its verification: {difference}", value=difference.value)
             )
         except CannotRunError as error:
             if attempt.edits and original.sizes.batch is not None:
@@ -68,12 +67,14 @@ def _solve(original: Original, model: ModelProto) -> Attempt:
 
     attempt = search(original, test)
     if (conflict := attempt.conflict) is not None:
-        raise RefusalError(f"{conflict}{_place(original, attempt.reached)}", conflict.help)
+        raise RefusalError(f"{conflict}{_place(attempt.culprit)}", conflict.help)
     for choice, option, rival in rivals(attempt):
         if not verifier.agree(assemble(attempt.draft), assemble(rival.draft)):
+            first, second = choice.options[choice.taken], choice.options[option]
+            place = _place(original.graph.nodes[choice.position[0]])
             raise RefusalError(
-                f"the export does not show {choice.subject}: both {choice.options[choice.taken]} and "
-                f"{choice.options[option]} fit, and the results differ{_place(original, choice.position[0])}",
+                f"the export does not show {choice.subject}: both {first} and {second} fit, "
+                f"and the results differ{place}",
                 "export the model with this axis dynamic",
             )
     return attempt
@@ -88,6 +89,5 @@ def _refuse_single_positions(sizes: Sizes) -> None:
             )
 
 
-def _place(original: Original, position: int) -> str:
-    nodes = original.graph.nodes[position : position + 1]
-    return "".join(f" (at {node.operation.name} `{node.name or node.value}`)" for node in nodes)
+def _place(node: Node | None) -> str:
+    return f" (at {node.operation.name} `{node.name or node.value}`)" if node else ""

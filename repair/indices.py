@@ -1,4 +1,4 @@
-"""Index tables: Gather, GatherND and ScatterND with constant indices, and the offset of each sample in a flat index."""
+"""Index tables: the constant indices of the gathers and scatters, and the offset of each sample in a flat index."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from . import arithmetic
 from .choices import ConflictError
 from .constants import extend
 from .layouts import Layout, length, size_of
+from .operands import extend_operand
 from .slices import position
 from .step import Step, listed
 
@@ -23,7 +24,7 @@ def mend_gather(step: Step) -> None:
     axis = step.attribute("axis", 0) % len(dims)
     factors = [size_of(factor) for factor in draft.layout(step.inputs[0], axis)]
     if not draft.is_constant(step.inputs[1]):
-        _offset_samples(step, factors)
+        _offset_samples(step, [axis])
     elif not step.sizes.varies(dims[axis]):
         _follow_range(step)
     elif step.tensor(1).shape.size == 1 and (index := step.integers(1)):
@@ -48,8 +49,8 @@ def _follow_range(step: Step) -> None:
 def _mend_flat_table(step: Step, factors: Sequence[Dim]) -> None:
     draft, table = step.draft, step.draft.array(step.inputs[1])
     counts = [step.sizes.value(dim) for dim in factors]
-    if len(factors) == 1 and step.sizes.varies_otherwise(factors[0]) and 2 * np.abs(table).max(initial=0) < counts[0]:
-        return  # a few positions near an end
+    if len(factors) == 1 and not step.sizes.has_batch(factors[0]) and _are_near_an_end(step, table, factors[0]):
+        return
     columns, shape = _coordinates(step, np.unravel_index(table % np.prod(counts), counts), factors)
     terms = []
     for number, column in enumerate(columns):
@@ -61,7 +62,10 @@ def _mend_flat_table(step: Step, factors: Sequence[Dim]) -> None:
 def mend_coordinates(step: Step) -> None:
     """GatherND and ScatterND, whose indices have a column for each of the first axes of the data."""
     draft, shape = step.draft, step.dims(1)
-    if not shape or not draft.is_constant(step.inputs[1]) or step.attribute("batch_dims"):
+    if not shape or not isinstance(shape[-1], int) or shape[-1] > len(step.dims(0)) or step.attribute("batch_dims"):
+        return
+    if not draft.is_constant(step.inputs[1]):
+        _offset_samples(step, range(shape[-1]))
         return
     table = draft.array(step.inputs[1])
     dims = step.dims(0)[: table.shape[-1]]
@@ -70,6 +74,29 @@ def mend_coordinates(step: Step) -> None:
     columns, whole = _coordinates(step, list(np.moveaxis(table, -1, 0)), dims)
     columns = [arithmetic.reshaped(draft, arithmetic.expanded(draft, each, whole), [*whole, 1]) for each in columns]
     _set_table(step, draft.add("Concat", *columns, axis=len(whole)))
+
+
+def mend_element_indices(step: Step) -> None:
+    """GatherElements and ScatterElements. Their indices may be smaller than the data, so no requirement tells."""
+    draft, sizes, dims, shape = step.draft, step.sizes, step.dims(0), step.dims(1)
+    if not dims or len(dims) != len(shape):
+        return
+    along, name = step.attribute("axis", 0) % len(dims), step.inputs[1]
+    stale = [axis for axis, dim in enumerate(dims) if sizes.varies(dim) and shape[axis] == sizes.as_exported(dim)]
+    follows = {axis: draft.layout(step.inputs[0], axis) for axis in stale if axis != along}
+    if (
+        sizes.varies_otherwise(dims[along])
+        and draft.is_constant(name)
+        and not _are_near_an_end(step, draft.array(name), dims[along])
+    ):
+        raise ConflictError(f"the constant `{name}` has positions in {dims[along]}, with no pattern that is known")
+    if follows and not extend_operand(step, 1, follows, broadcasts=False):
+        raise ConflictError(f"the indices `{name}` are fixed at {listed(shape)}, and the data is {listed(dims)}")
+
+
+def _are_near_an_end(step: Step, positions: np.ndarray, dim: Dim) -> bool:
+    """Such positions mean the same at any length."""
+    return step.sizes.has_value(dim) and bool(2 * np.abs(positions).max(initial=0) < step.sizes.value(dim))
 
 
 def _set_table(step: Step, name: str) -> None:
@@ -90,7 +117,7 @@ def _coordinates(step: Step, columns: Sequence[np.ndarray], dims: Sequence[Dim])
         if axes:
             counted[number] = step.choose(f"the axis of the indices that follows {dim}", dim, axes)
             follows[counted[number]] = (dim,)
-        elif sizes.has_batch(dim) or 2 * np.abs(column).max(initial=0) >= sizes.value(dim):
+        elif sizes.has_batch(dim) or not _are_near_an_end(step, column, dim):
             raise ConflictError(f"the constant `{step.inputs[1]}` has positions in {dim} that are not a range")
     names = []
     for number, column in enumerate(columns):
@@ -107,20 +134,26 @@ def _counts(column: np.ndarray, axis: int, size: int) -> bool:
     return column.shape[axis] == size and bool((np.moveaxis(column, axis, -1) == np.arange(size)).all())
 
 
-def _offset_samples(step: Step, factors: Sequence[Dim]) -> None:
-    """At a batch of 1 the offset of each sample in a flattened axis is 0, and a simplifier drops its addition."""
-    draft, sizes, indices = step.draft, step.sizes, step.inputs[1]
-    batch = sizes.batch
-    if batch is None or sizes.exported[batch] != 1 or batch.dim not in factors[:1]:
+def _offset_samples(step: Step, axes: Sequence[int]) -> None:
+    """Make computed indices count from each sample's own start on these axes of the data.
+
+    At a batch of 1 that start is 0, and a simplifier drops its addition.
+    """
+    draft, batch, indices = step.draft, step.sizes.batch, step.inputs[1]
+    if batch is None or step.sizes.exported[batch] != 1:
         return
-    layouts = [draft.layout(indices, axis) for axis in range(len(step.dims(1)))]
-    parts = [size_of(factor) for layout in layouts for factor in layout or (1,)]
-    if batch.dim not in parts or not step.choose("whether each sample needs an offset", batch.dim, [True, False]):
+    layouts = [draft.layout(step.inputs[0], axis) for axis in axes]
+    strides = [length(layout[1:]) if layout[:1] == (batch.dim,) else 0 for layout in layouts]
+    own = [draft.layout(indices, axis) or (1,) for axis in range(len(step.dims(1)))]
+    parts = [size_of(factor) for layout in own for factor in layout]
+    if not any(each != 0 for each in strides) or batch.dim not in parts:
         return
-    stride = product(factors[1:])
-    starts = arithmetic.positions(draft, batch.dim, parts.index(batch.dim), len(parts))
-    offsets = arithmetic.cast(draft, draft.add("Mul", starts, arithmetic.size(draft, stride)), step.tensor(1).dtype)
-    moved = draft.add("Add", arithmetic.reshaped(draft, indices, parts), offsets)
-    step.set_input(1, arithmetic.reshaped(draft, moved, step.dims(1)))
-    draft.copy_layouts(indices, step.inputs[1])
-    step.note(f"each sample's indices are moved on by {stride}")
+    if step.choose("whether each sample needs an offset", batch.dim, [True, False]):
+        starts = arithmetic.positions(draft, batch.dim, parts.index(batch.dim), len(parts))
+        offsets = arithmetic.cast(
+            draft, draft.add("Mul", starts, arithmetic.vector(draft, strides)), step.tensor(1).dtype
+        )
+        moved = draft.add("Add", arithmetic.reshaped(draft, indices, parts), offsets)
+        step.set_input(1, arithmetic.reshaped(draft, moved, step.dims(1)))
+        draft.copy_layouts(indices, step.inputs[1])
+        step.note(f"each sample's indices are moved on by {listed(strides)}")

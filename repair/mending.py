@@ -17,6 +17,7 @@ from . import mends
 from .axes import Axis, Export, axes_of, dim_of, named_sizes, parse_axes, with_namesakes
 from .choices import RefusalError
 from .freeing import Freed, free
+from .hazards import doubts
 from .protos import copy_of
 from .sizes import Sizes
 from .step import Edit
@@ -122,3 +123,4 @@ def _verify(mended: Mended, verifier: Verifier, freed: Freed | None) -> None:
             mended.unverified.append(
                 f"that it equals the source model at other values of {' and '.join(names)}: the file holds only one"
             )
+        mended.unverified += doubts(freed.draft)

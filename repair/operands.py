@@ -40,7 +40,8 @@ def mend_operands(step: Step) -> None:
             inputs[fixed.input] = step.tensor(fixed.input)
             continue
         follows.setdefault(fixed.input, {})[fixed.index] = meant
-        causes.setdefault(fixed.input, held)
+        if fixed.input not in causes or causes[fixed.input][1] is step.sizes.batch:  # a batch is seldom the obstacle
+            causes[fixed.input] = held
         if held[0].code != "broadcast-mismatch":
             must_be_whole.add(fixed.input)
         dims = [length(follows[fixed.input].get(axis, (dim,))) for axis, dim in enumerate(step.dims(fixed.input))]
@@ -49,7 +50,7 @@ def mend_operands(step: Step) -> None:
         follows.setdefault(position, {})[axis] = step.draft.layout_of_size(dim)
         must_be_whole.add(position)
     for position, axes in follows.items():
-        if not _extend(step, position, axes, broadcasts=position not in must_be_whole):
+        if not extend_operand(step, position, axes, broadcasts=position not in must_be_whole):
             raise (
                 tie(step, *causes[position]) if position in causes else ConflictError("a constant has no known pattern")
             )
@@ -95,7 +96,8 @@ def _unmatched_axes(step: Step, inputs: Sequence[Abstract | None]) -> Iterator[t
                     yield position, axis, dim
 
 
-def _extend(step: Step, position: int, follows: dict[int, Layout], *, broadcasts: bool) -> bool:
+def extend_operand(step: Step, position: int, follows: dict[int, Layout], *, broadcasts: bool) -> bool:
+    """Give some axes of an operand these layouts. False if its elements do not say how."""
     draft, sizes, name, old = step.draft, step.sizes, step.inputs[position], step.dims(position)
     varying = [dim for layout in follows.values() for dim in map(size_of, layout) if sizes.varies(dim)]
     if name in draft.from_data:

@@ -98,7 +98,7 @@ def _placed(step: Step, part: _Part, target: Sequence[Dim], entries: Sequence[_S
         raise ConflictError(f"the shape {listed(target)} cuts across {dim}, so no entry stands for it")
     left_over = [each for each in options if target[each.axis] == -1 and part.stretch.size > 1]
     axes = [each.axis for each in left_over or options]
-    axis = step.choose(f"the entry of {listed(target)} that follows {dim}", dim, axes, [each.axis for each in options])
+    axis = step.choose(f"which entry of {listed(target)} follows {dim}", dim, axes, [each.axis for each in options])
     return next(each for each in options if each.axis == axis)
 
 

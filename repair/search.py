@@ -14,6 +14,7 @@ _MAX_SUSPECTS = 8  # of one conflict
 _MAX_WALKS, _MAX_RIVAL_WALKS = 400, 40
 _MAX_NODES = 600_000  # walked in all, after the first few walks
 _FEWEST_WALKS = 12
+_MAX_FAILED_TESTS = 8  # each runs the model several times
 
 
 def search(original: Original, test: Callable[[Attempt], None]) -> Attempt:
@@ -40,16 +41,17 @@ def _best_first(
     """Changes one choice at a time, first in the walk that came furthest. Those up to `pinned` stay as they are."""
     serial = count()
     queue = [((0, 0), next(serial), start)]
-    seen, walked = {frozenset(start.items())}, 0
+    seen, walked, tested = {frozenset(start.items())}, 0, 0
     best: Attempt | None = None
     for number in range(walks):
-        if not queue or (number >= _FEWEST_WALKS and walked > _MAX_NODES):
+        if not queue or tested == _MAX_FAILED_TESTS or (number >= _FEWEST_WALKS and walked > _MAX_NODES):
             break
         (_, cost), _, picks = heapq.heappop(queue)
         attempt = walk(original, picks)
         walked += attempt.reached
         if attempt.conflict is None:
             test(attempt)
+            tested += 1
         if attempt.conflict is None:
             return attempt
         if best is None or attempt.reached > best.reached:

@@ -138,10 +138,8 @@ class Verifier:
         for name, got in together.items():
             parts = [run[name] for run in separate]
             if not (_is_stack_of(got, parts, name, stacked, values) if stacked else _is_close(got, parts[0])):
-                reference = "separate runs of its samples" if stacked else "the original"
-                raise DifferenceError(
-                    f"at {sizes_text(values) or 'its sizes'}, `{name}` differs from {reference}", name
-                )
+                reference = f"when {_STACKED} samples are stacked" if stacked else "from the original"
+                raise DifferenceError(f"at {sizes_text(values) or 'its sizes'}, `{name}` differs {reference}", name)
 
 
 def _run(graph: Graph, inputs: Arrays) -> Arrays:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 import attrs
 
 from ..abstract import Rewriter, dims_in
+from ..graph import Node
 from . import counts, indices, reshapes, slices
 from .choices import Choice, Chooser, ConflictError, Picks
 from .draft import SHAPE_READERS, Draft, Original
@@ -15,15 +16,19 @@ from .operands import mend_operands, tie
 from .step import Edit, Step
 
 _RULES: dict[str, Callable[[Step], None]] = {
+    **dict.fromkeys(("GRU", "LSTM", "RNN", "ReverseSequence"), counts.mend_lengths),
+    "AffineGrid": counts.mend_affine_grid,
     "Concat": counts.concat,
     "ConstantOfShape": counts.mend_constant_of_shape,
     "Expand": counts.mend_expand,
     "Flatten": reshapes.flatten,
     "Gather": indices.mend_gather,
+    "GatherElements": indices.mend_element_indices,
     "GatherND": indices.mend_coordinates,
     "Range": counts.mend_range,
     "Reshape": reshapes.mend_reshape,
     "Resize": counts.mend_resize,
+    "ScatterElements": indices.mend_element_indices,
     "ScatterND": indices.mend_coordinates,
     "Slice": slices.mend_slice,
     "Split": slices.mend_split,
@@ -38,7 +43,12 @@ class Attempt:
     choices: list[Choice]
     edits: list[Edit] = attrs.Factory(list)
     conflict: ConflictError | None = None
-    reached: int = 0  # the position of the node with the conflict, or else the number of nodes
+    culprit: Node | None = None  # where the conflict shows
+    reached: int = 0  # the number of nodes that were walked without one
+
+    def refute(self, conflict: ConflictError) -> None:
+        self.conflict, graph = conflict, self.draft.original.graph
+        self.culprit = graph.producers.get(conflict.value or "") or next(iter(graph.nodes[self.reached :]), None)
 
     def suspects(self) -> Iterator[Choice]:
         """The choices on the way to the conflict, the nearest first."""
@@ -46,7 +56,7 @@ class Attempt:
         made: dict[object, list[Choice]] = {}
         for choice in self.choices:
             made.setdefault(graph.nodes[choice.position[0]], []).append(choice)
-        nodes = graph.nodes[self.reached : self.reached + 1]
+        nodes = [self.culprit] if self.culprit else []
         seen = set(nodes)
         for node in nodes:  # grows as it goes
             yield from made.get(node, ())
@@ -68,7 +78,7 @@ def walk(original: Original, picks: Picks) -> Attempt:
             attempt.reached += 1
         look_at_the_whole(draft)
     except ConflictError as conflict:
-        attempt.conflict = conflict
+        attempt.refute(conflict)
     return attempt
 
 

@@ -72,7 +72,7 @@ def check_function(function: FunctionProto, body: Graph, nodes_as_written: list[
         yield Diagnostic("duplicate-value", f"the function {function.name} has two outputs called `{name}`", value=name)
     if body.nodes != nodes_as_written and not any(each.code == "cycle" for each in body.findings):
         message = f"a node of the function {function.name} comes before one that it reads from"
-        yield Diagnostic("malformed", message, help="sort its nodes")
+        yield Diagnostic("malformed", message, help="sort its nodes, as `primcheck fix MODEL -o OUT` does")
 
 
 def verify_attributes(operator: str, attributes: Iterable[AttributeProto]) -> None:

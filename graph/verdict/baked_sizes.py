@@ -105,7 +105,8 @@ class _Search:
         listed = mendable or (traced[:1] if held.symbol in self._batches else [])
         distinct = {(site.node, _culprit(bake, trail)): (site, bake, trail) for site, bake, trail in listed}
         for index, ((_, culprit), (site, bake, trail)) in enumerate(distinct.items()):
-            found = Diagnostic("baked-size", f"{cause}: {culprit}", bake.labels, held.severity, help=_advice(trail))
+            advice = _advice(trail, can_be_rewritten=self._analysis.graph.format == "onnx")
+            found = Diagnostic("baked-size", f"{cause}: {culprit}", bake.labels, held.severity, help=advice)
             found = placed(Finding(found, site), None)
             labels = found.labels
             if index < MAX_TRACED:
@@ -154,10 +155,11 @@ def _is_of_weights(site: Site, trail: Sequence[Place]) -> bool:
     return bool(trail) and (is_learned(site, trail[0]) or is_made_by_a_layer(trail))
 
 
-def _advice(trail: Sequence[Place]) -> str:
+def _advice(trail: Sequence[Place], *, can_be_rewritten: bool) -> str:
     if trail and (origin := origin_of(trail[-1])).kind == "input":
         return f"declare that axis of `{origin.value}` as dynamic too, or both as fixed"
-    return "compute this size from the input's shape before export, or declare the axis as fixed"
+    otherwise = "free it with `primcheck fix MODEL -o OUT`" if can_be_rewritten else "declare the axis as fixed"
+    return f"compute this size from the input's shape before export, or {otherwise}"
 
 
 def _culprit(bake: Bake, trail: Sequence[Place]) -> str:

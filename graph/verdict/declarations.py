@@ -63,7 +63,7 @@ def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
             message += f"; {times - 1} after it are stale too"
         elif times > 1:
             message += "; the next is stale too"
-        advice = "`primcheck infer -o` rewrites the declarations"
+        advice = "`primcheck fix MODEL -o OUT` rewrites the declarations"
         yield _finding(scope, name, Diagnostic("declared-shape", message, value=name, help=advice))
 
 
@@ -137,7 +137,7 @@ def _untrue_names(
         meant = _input_size(scope, stated) if isinstance(stated, str) else None
         if meant is not None and surely_differ(facts, value.shape[axis], meant):
             message = f"axis {axis} of the output `{name}` is declared `{stated}`, but is {value.shape[axis]}"
-            advice = "give that axis a name of its own in the export, or rewrite it with `primcheck infer -o`"
+            advice = "give that axis a name of its own in the export, or rewrite it with `primcheck fix MODEL -o OUT`"
             yield _finding(scope, name, Diagnostic("declared-dim-name", message, value=name, help=advice))
 
 

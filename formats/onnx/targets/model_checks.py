@@ -39,7 +39,7 @@ def _too_new(runtime: Runtime, model: ModelProto) -> Iterator[tuple[str, str]]:
     if model.ir_version > (newest := runtime.newest_ir_version):
         yield (
             f"{runtime} loads IR versions up to {newest}, but the model has {model.ir_version}",
-            f"save it with `ir_version = {newest}`",
+            f"save it with `ir_version = {newest}`, or run `primcheck fix MODEL -o OUT` with this `--target`",
         )
     yield from _newer_opsets(runtime, model)
 
@@ -85,5 +85,5 @@ def _repeated_names(runtime: Runtime, graph: OnnxGraph) -> Iterator[Diagnostic]:
         )
         message += f", and {len(repeated) - 1} more names repeat" if len(repeated) > 2 else ""
         message += f", and `{repeated[1]}` repeats too" if len(repeated) == 2 else ""
-        value, advice = next(filter(None, last.output), None), "rename the nodes, or clear their names"
+        value, advice = next(filter(None, last.output), None), "rename the nodes, as `primcheck fix MODEL -o OUT` does"
         yield Diagnostic("target-load", message, node=last.name, op=last.op_type, value=value, help=advice)

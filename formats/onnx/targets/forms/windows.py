@@ -22,7 +22,8 @@ def explicit_pads_for_dilation(check: CheckAndConvert, use: Use) -> None:
         return
     pads = same_pads(conv, x, weight) if isinstance(x, AbstractTensor) and isinstance(weight, AbstractTensor) else []
     is_fixed = pads and all(isinstance(each, int) for each in pads)
-    advice = f"write `pads = {pads}` in place of `auto_pad`" if is_fixed else "pad with a Pad node, and drop `auto_pad`"
+    explicit = f"write `pads = {pads}` in place of `auto_pad`, as `primcheck fix MODEL -o OUT` does"
+    advice = explicit if is_fixed else "pad with a Pad node, and drop `auto_pad`"
     check.report("target-run", f"{check.subject} cannot have both SAME padding and dilation", help=advice)
 
 
