@@ -2,30 +2,33 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
+import attrs
+
+from ..api.loading import load
 from ..checks import CheckError, LoadError
 from ..formats.io.files import STANDARD_INPUT
+from ..graph.inference.flags import with_flags
+from ..graph.inference.setting import Setting
+from ..graph.inputs import with_inputs
 from ..graph.verdict.contract import UnknownSizeError, dim_named
 from .config import Config
 from .options import UsageError
 from .settings import Settings
-from .subjects import check_subject, expand
+from .subjects import check_options, check_subject, expand, is_function
 
 
+@attrs.frozen
 class Group:
     """The models that the command, or one table of the configuration, names its sizes for."""
 
-    def __init__(self, members: Sequence[tuple[str, Settings]]) -> None:
-        self._members = [(subject, each) for subject, each in members if subject != STANDARD_INPUT]
-        self._known: dict[str, bool] = {}
-
-    def has_size(self, name: str, but_for: str) -> bool:
-        """Whether any model has it. They are read only now, since one has turned out to lack it."""
-        if name not in self._known:
-            self._known[name] = any(_has_size(*each, name) for each in self._members if each[0] != but_for)
-        return self._known[name]
+    members: Sequence[tuple[str, Settings]] = attrs.field(eq=False)
+    # Each task of a worker process brings a copy, and the copies must share their answers.
+    identity: bytes = attrs.Factory(lambda: os.urandom(16))
 
 
 Groups: TypeAlias = Mapping[str, Group]  # for the name of each size that a model is given
@@ -52,12 +55,28 @@ def size_of_others(error: UsageError, subject: str, groups: Groups) -> str | Non
     if not isinstance(cause, UnknownSizeError) or cause.name not in groups:
         return None
     can_be_read_again = subject != STANDARD_INPUT
-    return cause.name if can_be_read_again and groups[cause.name].has_size(cause.name, subject) else None
+    return cause.name if can_be_read_again and _any_has(groups[cause.name], cause.name) else None
+
+
+@lru_cache(maxsize=256)
+def _any_has(group: Group, name: str) -> bool:
+    """The models are read for this only once one has turned out to lack the size."""
+    return any(_has_size(subject, settings, name) for subject, settings in group.members if subject != STANDARD_INPUT)
 
 
 def _has_size(subject: str, settings: Settings, name: str) -> bool:
     try:
-        analysis = check_subject(subject, Settings(inputs=settings.inputs)).analysis
-        return analysis is not None and dim_named(analysis.setting, name) is not None
+        dim_named(_setting(subject, Settings(inputs=settings.inputs)), name)
     except (UnknownSizeError, UsageError, LoadError, CheckError):  # its own check reports all but the first
         return False
+    return True
+
+
+def _setting(subject: str, settings: Settings) -> Setting:
+    if is_function(subject):
+        analysis = check_subject(subject, settings).analysis
+        assert analysis is not None
+        return analysis.setting
+    graph = load(subject)
+    with check_options(graph, settings) as options:
+        return with_flags(Setting(*with_inputs(graph, options["inputs"])))

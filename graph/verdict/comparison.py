@@ -191,7 +191,7 @@ class Comparer:
             yield attrs.evolve(self._described(broken), severity=Severity.WARNING, help=advice)
 
     def _described(self, broken: Broken) -> Diagnostic:
-        (topic, _, _, finding, _), sizes = broken
+        topic, finding, sizes = broken.claim.topic, broken.claim.finding, broken.sizes
         at = f"at {sizes_text(named_sizes(sizes))}" if sizes else ""
         if isinstance(topic, tuple) and topic[0] == "output":
             was = self.old.analysis.outputs[topic[1]]
@@ -208,18 +208,21 @@ class Comparer:
     def _doubts(self, sweep: Sweep, unproved: list[Claim]) -> Iterator[Diagnostic]:
         if sweep.is_vacuous:
             failure = self.old.conclusion.failure
-            where = f"for {', '.join(self._contract.terms)}" if self._contract.terms else "at all"
+            where = f"for {', '.join(self._contract.terms)}" if self._contract.terms else "within the assumptions"
             message = f"no sizes were found at which the old model works {where}, so there is nothing to compare"
             advice = "`primcheck check` on the old model says why"
             yield Diagnostic("undecided", f"{message}: {failure.message}" if failure else message, help=advice)
         for doubt in self._alignment.doubts:
             yield Diagnostic("undecided", doubt, help="give the old model's input a type with `--input`")
         for claim in unproved:
-            message = f"whether {claim.statement} could not be proved"
+            message = claim.doubt
             if suspected := sweep.suspected.get(claim.topic):
                 finding = self._described(suspected)
                 said = finding.message.replace("the old model works, but", "the old model may work, and", 1)
                 yield attrs.evolve(finding, code="undecided", severity=Severity.NOTE, message=f"{message}: {said}")
+            elif claim.limit is not None:
+                message = f"the models could not be compared at all the given sizes: the formulas assume {claim.limit}"
+                yield Diagnostic("undecided", message, help="narrow the range that `--dim` gives")
             elif claim.cond is None and claim.finding.code != "sizes-lost":
                 message = f"{message}: {claim.finding.message}"
                 yield attrs.evolve(claim.finding, code="undecided", severity=Severity.NOTE, message=message)

@@ -76,7 +76,7 @@ def with_expectations(checked: Checked, contract: Contract, expected: Mapping[st
             findings.append(_mismatch(analysis, name, wanted, None if is_general else broken))
             expectations.append(Expectation(name, str(wanted), "violated", named_sizes(broken.sizes) or None))
         elif name in unproved:
-            message = f"whether {unproved[name].statement} could not be proved; it is {analysis.outputs[name]}"
+            message = f"{unproved[name].doubt}; it is {analysis.outputs[name]}"
             findings.append(Diagnostic("undecided", message, value=name))
             expectations.append(Expectation(name, str(wanted), "undecided"))
         else:

@@ -30,6 +30,13 @@ class Claim(NamedTuple):
     statement: str  # follows "whether": "the output `y` keeps its type"
     finding: Diagnostic  # what to say where `cond` is False
     premise: Cond = True  # it is claimed only of these sizes
+    limit: Predicate | None = None  # if it is open only because the contract goes beyond this assumption
+
+    @property
+    def doubt(self) -> str:
+        """What to say if it is open."""
+        reach = "" if self.limit is None else f", since the formulas assume {self.limit}"
+        return f"whether {self.statement} could not be proved{reach}"
 
 
 class Claims(NamedTuple):
@@ -89,7 +96,8 @@ class Sweep:
             return [claim for each in parts for claim in self._sweep(each)]
         if unproved:
             self._sample(part, all_of(domain, *assumptions), stated)
-        self.is_vacuous = self.is_vacuous and find_sizes(domain) is None
+        granted = (each for each in assumptions if not each.symbols <= self.contract.determined)
+        self.is_vacuous = self.is_vacuous and find_sizes(all_of(domain, *granted)) is None
         return unproved + self._outside(part, domain, assumptions, stated)
 
     def _settle(self, part: Contract, claim: Claim, domain: Cond, assumptions: list[Predicate]) -> bool:
@@ -179,7 +187,9 @@ class Sweep:
             elif is_asked_for or (can_be_broken(assumption) and self._spend_edge()):
                 for beyond in self._points_in(part, all_of(domain, negate(assumption))):
                     self._try(part, beyond)
-                unproved += [each._replace(cond=None) for each in stated.claims] if is_asked_for else []
+                unproved += (
+                    [each._replace(cond=None, limit=assumption) for each in stated.claims] if is_asked_for else []
+                )
         if unproved and (parts := self._smaller_parts(part, stated)):
             return [claim for each in parts for claim in self._sweep(each)]
         for symbol, is_asked_for in emptied.items():

@@ -250,6 +250,16 @@ def test_without_a_formula_each_size_is_tried():
     assert diff(RESIZED, RESIZED.replace("1.3", "1.31")).verdict == "incompatible"
 
 
+def test_a_size_that_is_now_computed_in_float16():
+    def through(dtype):
+        return f"""g (float[n] x) => (float[] y) {{
+            s = Shape(x) f = Cast<to = {dtype}>(s) t = Cast<to = 7>(f) y = ConstantOfShape(t) }}"""
+
+    assert diff(through(7), through(10)).counterexample == {"n": 2049}
+    assert diff(through(7), through(10), dims={"n": (1, 2048)}).diagnostics == ()
+    assert diff(through(10), through(10), dims={"n": (1, 60000)}).verdict == "undecided"
+
+
 def test_a_target_is_held_to_both():
     new = "g (float[n, 6] x) => (float[] y) { d = Cast<to = 11>(x) e = Erf(d) y = Cast<to = 1>(e) }"
     assert diff(RELU, new).can_replace

@@ -102,10 +102,10 @@ def random_pair(seed):
     return pair if chance.random() < 0.7 else pair[::-1]
 
 
-def box(model):
+def box(model, least):
     return [
         dict(zip(model.sizes, each, strict=True))
-        for each in itertools.product(range(1, LARGEST + 1), repeat=len(model.sizes))
+        for each in itertools.product(range(least, LARGEST + 1), repeat=len(model.sizes))
     ]
 
 
@@ -117,17 +117,18 @@ def differ_at(old, new, sizes):
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_a_comparison_agrees_with_running_both_at_every_size(seed):
     old, new = random_pair(seed)
-    differ = any(differ_at(old, new, sizes) for sizes in box(old))
-    works = any(old.run(old.shapes_at(sizes)) is not None for sizes in box(old))
+    least = seed % 2
+    differ = any(differ_at(old, new, sizes) for sizes in box(old, least))
+    works = any(old.run(old.shapes_at(sizes)) is not None for sizes in box(old, least))
 
-    bounded = pc.diff(old.graph(), new.graph(), dims=dict.fromkeys(old.sizes, (1, LARGEST)))
+    bounded = pc.diff(old.graph(), new.graph(), dims=dict.fromkeys(old.sizes, (least, LARGEST)))
     if works:
         assert bounded.verdict == ("incompatible" if differ else "compatible"), (old, new, str(bounded))
     else:
         assert not bounded.can_replace
 
     unbounded = pc.diff(old.graph(), new.graph())
-    assert not (differ and unbounded.can_replace), (old, new)
+    assert not (unbounded.can_replace and any(differ_at(old, new, sizes) for sizes in box(old, 1))), (old, new)
     for found in (bounded, unbounded):
         if found.counterexample is not None:
             assert differ_at(old, new, found.counterexample), (old, new, str(found))
@@ -138,7 +139,9 @@ def test_a_comparison_agrees_with_running_both_at_every_size(seed):
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_an_expectation_agrees_with_running_at_every_size(seed):
     model, chance = random_pair(seed)[0], random.Random(seed)
-    runs = [(sizes, shape) for sizes in box(model) if (shape := model.run(model.shapes_at(sizes))) is not None]
+    runs = [
+        (sizes, shape) for sizes in box(model, seed % 2) if (shape := model.run(model.shapes_at(sizes))) is not None
+    ]
     if not runs:
         return
     sizes, shape = chance.choice(runs)
@@ -150,7 +153,7 @@ def test_an_expectation_agrees_with_running_at_every_size(seed):
     def is_met(sizes, shape):
         return all(dim == "?" or eval(dim, {}, dict(sizes)) == size for dim, size in zip(dims, shape, strict=True))
 
-    ranges = dict.fromkeys(model.sizes, (1, LARGEST))
+    ranges = dict.fromkeys(model.sizes, (seed % 2, LARGEST))
     (found,) = pc.check(model.graph(), dims=ranges, expect={"z": f"[{','.join(dims)}]"}).contract.expected
     assert found.status == ("holds" if all(itertools.starmap(is_met, runs)) else "violated"), (model, dims)
     if found.counterexample:
