@@ -49,7 +49,7 @@ class CheckAndConvert(CheckContext):
         if a == b:
             return a
         if self.require(eq(a, b), "dim-mismatch", "equal " + what, *details, got=(a, b), at=at):
-            return simplest(a, b)
+            return self.data_size() if self.may_go_unenforced(eq(a, b), "dim-mismatch") else simplest(a, b)
         return self.unknown_size()
 
     def same_size(self, a: AbstractTensor, a_axis: int, b: AbstractTensor, b_axis: int, what: str) -> Dim:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, Self
 
@@ -88,6 +88,8 @@ class CheckContext:
         self.limits_inputs_only = False  # whether only input sizes may be assumed to be small
         self.follows_fault = False  # if so, unknown sizes are poison: they raise no further error
         self.may_assume = True  # that inputs are not empty; if not, what needs that becomes a condition or a case
+        # By code, the case in which a runtime skips a check. A requirement that is open in that case teaches nothing.
+        self.unenforced: Mapping[str, Cond] = {}
         self.has_waived = False  # whether a requirement was let pass for that reason, though it may be false
         self.lacked_values = False  # whether a rule wanted elements that are not known
         self.skipped: list[Skipped] = []
@@ -103,7 +105,7 @@ class CheckContext:
         """A new check of the same node with one more fact. What it finds stays apart."""
         trial = type(self)(self.facts.given(cond), self.subject, self.operands)
         trial.follows_fault, trial.may_assume = self.follows_fault, self.may_assume
-        trial.limits_inputs_only = self.limits_inputs_only
+        trial.limits_inputs_only, trial.unenforced = self.limits_inputs_only, self.unenforced
         return trial
 
     def proves(self, cond: Cond) -> bool:
@@ -132,6 +134,10 @@ class CheckContext:
             return True
         message = f"{self.subject} needs {needs.format(*map(_show, details))}"
         if isinstance(plain, Predicate) and not self._is_refuted(plain):
+            if self.may_go_unenforced(plain, code):
+                sizes = plain.symbols | symbols_of(self.unenforced[code])
+                self.skip(needs, *details, on=[symbol.dim for symbol in sizes if not symbol.is_input])
+                return True
             self.requirements.append(Requirement(plain, code, message, self._labels(at)))
             self.facts = self.facts.given(plain)
             return True
@@ -139,6 +145,10 @@ class CheckContext:
             self.clashes[len(self.diagnostics)] = cond
         self.report(code, message if got is None else f"{message}, but got {_show(got)}", at)
         return False
+
+    def may_go_unenforced(self, cond: Cond, code: str) -> bool:
+        """Whether a run may pass this node although the requirement `cond` is false."""
+        return code in self.unenforced and not self.proves(implies(self.unenforced[code], cond))
 
     def report(self, code: str, message: str, at: Iterable[At] = (), help: str | None = None) -> None:
         """Record a finding as it stands. Its code decides whether it is an error."""

@@ -84,7 +84,7 @@ def _is_static(finding: Finding, scope: Scope) -> bool:
 def adopt_dead(scope: Scope, site: Site) -> None:
     """Take what counts from a region that never runs."""
     log = site.scope.log
-    site.scope.shared.dead_errors += size_errors(scope)
+    log.dead += [*scope.log.scopes, *scope.log.dead]
     for finding in (each for each in scope.log.findings if _is_static(each, scope)):
         if finding.diagnostic.code in _AFTER_PRUNING:
             finding = attrs.evolve(finding, diagnostic=attrs.evolve(finding.diagnostic, severity=Severity.WARNING))
@@ -114,6 +114,7 @@ def adopt(
     site.scope.inner.setdefault(site.node, []).append(scope)
     scope.guard = runs
     log.scopes += inner.scopes
+    log.dead += inner.dead
     log.undecided += inner.undecided
     log.skipped += inner.skipped
     log.limits += inner.limits

@@ -84,6 +84,7 @@ class Log:
     assumptions: list[Predicate] = attrs.Factory(list)  # that input sizes are at least 1
     limits: list[RecordedLimit] = attrs.Factory(list)
     scopes: list[Scope] = attrs.Factory(list)
+    dead: list[Scope] = attrs.Factory(list)  # those of branches that never run, which a runtime may yet refuse
 
 
 @attrs.define
@@ -98,7 +99,6 @@ class Shared:
     causes: dict[Symbol, Site | frozenset[Symbol]] = attrs.Factory(dict)
     upper_bounds: dict[Symbol, Dim] = attrs.Factory(dict)
     branch_tests: list[Predicate] = attrs.Factory(list)  # those that can go either way
-    dead_errors: list[Finding] = attrs.Factory(list)  # of branches that never run, which a runtime may yet refuse
 
 
 @attrs.define

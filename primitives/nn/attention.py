@@ -129,6 +129,8 @@ class RotaryEmbedding(Primitive):
     num_heads: int | None = attrs.field(default=None, validator=_IS_COUNT)
     rotary_dim: int | None = attrs.field(default=None, validator=_IS_COUNT)
     interleaved: bool = attrs.field(default=False, validator=is_bool)
+    # Whether the rotated width may be odd. Its last feature is then in no pair.
+    odd_width: bool = attrs.field(default=False, validator=is_bool, kw_only=True)
 
     signature = (
         Operand("x", dtypes.FLOATS),
@@ -164,7 +166,7 @@ class RotaryEmbedding(Primitive):
         at = [At(x, x.ndim - 1)]
         rotated: Dim = self.rotary_dim or width
         check.at_least("the width of a head", width, rotated, at=at)
-        pairs = check.divide("the rotated width", rotated, 2, at=at)
+        pairs = rotated // 2 if self.odd_width else check.divide("the rotated width", rotated, 2, at=at)
         if positions is None:
             angles = check.shape(cos, (batch, length, pairs))
         else:

@@ -55,7 +55,7 @@ BRANCH_NOT_TAKEN, MISTAKEN_OPERAND, ROUNDING = OF_GRAPHS = "branch-not-taken", "
 # The only excuses under a target: they rest on elements, on the machine, or on how much one release can infer.
 UNSEEN = {
     ROUNDING, "more-than-memory", "window-in-the-padding", "one-causal-query", "mean-of-nothing",
-    "sum-of-nothing",    "state-after-no-steps", "window-of-one-point", "scan-of-unknown-rank",
+    "sum-of-nothing", "state-after-no-steps", "window-of-one-point", "scan-of-unknown-rank",
 }  # fmt: skip
 
 
@@ -236,6 +236,11 @@ def left_out_by_name(d):
     return shorter != d.node and d.runs_as(shorter)
 
 
+@departure("failed", "CumSum CumProd Trilu Clip DFT")
+def scalar_as_a_matrix(d):
+    return any(x is not None and x.ndim > 1 for x in d.inputs[1 : 3 if d.op == "Clip" else 2])
+
+
 @departure("failed", "LRN")
 def images_only(d):
     return d.inputs[0].ndim != 4
@@ -291,6 +296,11 @@ def one_causal_query(d):
 @departure("values", "ReduceMean NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss")
 def mean_of_nothing(d):
     return not d.inputs[0].size
+
+
+@departure("values", "ReduceSum ReduceProd ReduceMean ReduceL1 ReduceL2 ReduceSumSquare")
+def saturating_reduction(d):
+    return d.theirs[0].dtype.kind == "i" and np.abs(d.theirs[0].astype(float)).max() >= 2**31 - 1
 
 
 @departure("values", "MatMulInteger")

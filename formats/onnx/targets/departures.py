@@ -19,12 +19,14 @@ Requirements: TypeAlias = Callable[[CheckAndConvert, Use], None]
 Change: TypeAlias = Callable[[OnnxOperation], OnnxOperation]
 Reader: TypeAlias = Callable[[Use], "Sequence[Abstract | None] | None"]
 Guard: TypeAlias = Callable[[Use], Cond]
+Blur: TypeAlias = Callable[[CheckAndConvert, Use, Sequence[Abstract]], Sequence[Abstract]]
 
 
 class Refusal(NamedTuple):
     departure: str
     state: Requirements
     advice: str | None
+    of_kernel: bool  # if so, it lapses where the runtime uses the operator's function body
 
 
 class Tolerance(NamedTuple):
@@ -47,10 +49,16 @@ class Gap(NamedTuple):
     departure: str
     guard: Guard
     needs: str
+    blur: Blur | None
 
 
-Departure: TypeAlias = Refusal | Tolerance | Reading | Leniency | Gap
-D = TypeVar("D", Refusal, Tolerance, Reading, Leniency, Gap)
+class Suspicion(NamedTuple):
+    departure: str
+    guard: Guard
+
+
+Departure: TypeAlias = Refusal | Tolerance | Reading | Leniency | Gap | Suspicion
+D = TypeVar("D", Refusal, Tolerance, Reading, Leniency, Gap, Suspicion)
 F = TypeVar("F")
 
 # By the operator's name, with its domain in front unless that is the default. `domain.*` stands for all of a domain.
@@ -73,12 +81,19 @@ def _registering(operators: str, make: Callable[[F], Departure]) -> Callable[[F]
     return register
 
 
-def refusal(departure: str, operators: str, advice: str | None = None) -> Callable[[Requirements], Requirements]:
+def nothing_known(check: CheckAndConvert, use: Use, results: Sequence[Abstract]) -> Sequence[Abstract]:
+    """The `blur` of a gap in which any size may differ."""
+    return ()
+
+
+def refusal(
+    departure: str, operators: str, advice: str | None = None, *, of_kernel: bool = True
+) -> Callable[[Requirements], Requirements]:
     """The decorated function states what the runtime needs of a node that the specification allows.
 
     It uses the code `target-load` or `target-run`. `advice` is the help of a finding that has none of its own.
     """
-    return _registering(operators, lambda state: Refusal(departure, state, advice))
+    return _registering(operators, lambda state: Refusal(departure, state, advice, of_kernel))
 
 
 def tolerance(departure: str, operators: str) -> Callable[[Change], Change]:
@@ -99,9 +114,18 @@ def leniency(departure: str, operators: str, codes: str) -> Callable[[Guard], Gu
     return _registering(operators, lambda guard: Leniency(departure, guard, frozenset(codes.split())))
 
 
-def gap(departure: str, operators: str, needs: str) -> Callable[[Guard], Guard]:
+def gap(departure: str, operators: str, needs: str, blur: Blur | None = None) -> Callable[[Guard], Guard]:
     """The decorated function says when the runtime may fail or give another shape, in a way that has no rule.
 
-    `needs` names what would keep the node out of that case.
+    `needs` names what would keep the node out of that case. Where the data decides that, the node is only unchecked.
+    If a run may then succeed with other shapes, `blur` gives what is true of the results either way.
     """
-    return _registering(operators, lambda guard: Gap(departure, guard, needs))
+    return _registering(operators, lambda guard: Gap(departure, guard, needs, blur))
+
+
+def suspicion(departure: str, operators: str) -> Callable[[Guard], Guard]:
+    """The decorated function says when the runtime's inference may refuse the node, or get its shapes wrong.
+
+    `folding.py` then finds out whether it does. A node with a `nonstandard` note is looked into without this.
+    """
+    return _registering(operators, lambda guard: Suspicion(departure, guard))

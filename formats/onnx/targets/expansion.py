@@ -36,7 +36,8 @@ def expanded(operation: OnnxOperation, inputs: Sequence[Abstract | None]) -> lis
         (each.operation, scope.inputs_of(each), [scope.values[name] for name in each.outputs])
         for scope in analysis.scopes()
         for each in scope.graph.nodes
-        if isinstance(each.operation, OnnxOperation)
+        # A node of another domain is one from the node's own graphs, and is judged where it stands.
+        if isinstance(each.operation, OnnxOperation) and each.operation.domain in ("", operation.domain)
     ]
 
 

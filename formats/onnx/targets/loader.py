@@ -6,18 +6,24 @@ That inference is stricter than the kernels, and looks into branches that never 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
 import attrs
 import onnx
-from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper
+from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, helper, inliner
 
+from ....abstract import AbstractTensor
 from ....graph import Declared
-from ..types import read_declared
+from ....graph.inference.analysis import Analysis
+from ..source import OnnxOperation
+from ..table import MICROSOFT
+from ..types import encode_type, has_element_type, read_declared
 
 _MAX_READ = 1024  # elements of a weight; no shape is computed from more
+_WITH_GRAPHS = frozenset({"If", "Loop", "Scan", "SequenceMap"})
 _ONNX_ERRORS = onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError
 _ERROR = re.compile(r"\(op_type:\w+, node name: #(\d+)\): \[ShapeInferenceError\] (?!Inference error)(.*)")
 _EVEN_IF_DEAD = "mend or remove the node, even if it never runs"
@@ -44,47 +50,76 @@ class Objection(NamedTuple):
     message: str
     departure: str | None  # None if it is not sure that the runtime objects
     advice: str | None
+    mistaken: str | None = None  # a result whose shape the runtime gets wrong, though it may load the model
 
 
-def objections(model: ModelProto, vendor_results: Mapping[str, TypeProto]) -> Iterator[Objection]:
+@attrs.frozen(slots=False)
+class Beliefs:
+    """What the runtime has inferred of a model to which it has no objection."""
+
+    graph: GraphProto
+
+    def type_of(self, name: str) -> Declared:
+        return read_declared(self._types.get(name, TypeProto()))
+
+    @cached_property
+    def _types(self) -> dict[str, TypeProto]:
+        graphs = [self.graph, *(graph for node in _nodes_in(self.graph.node) for graph in _graphs_of(node))]
+        return {each.name: each.type for graph in graphs for each in (*graph.value_info, *graph.output)}
+
+
+def infer_on_loading(model: ModelProto, vendor_results: Mapping[str, TypeProto]) -> Objection | Beliefs:
     """Declarations are left out, since the runtime only warns of those that it cannot merge.
 
     ONNX has no inference for vendors' operators, so their results are given. The runtime may know less of those.
     """
-    copy, originals = _without_weights(model), _Originals(vendor_results)
-    originals.prepare(copy.graph, {})
+    copy, preparation = _without_weights(model), _Preparation(vendor_results)
+    preparation.prepare(copy.graph, {})
     for function in copy.functions:
-        originals.number(function.node, {})
+        preparation.prepare_inside(function.node, {})
     try:
-        inferred = onnx.shape_inference.infer_shapes(copy, strict_mode=True)
+        inferred = onnx.shape_inference.infer_shapes(copy, strict_mode=True).graph
+    except _ONNX_ERRORS:
+        return _first_objection(copy, is_sure=not vendor_results) or Beliefs(copy.graph)
+    for node in _nodes_in(inferred.node) if preparation.has_scan else ():
+        for output in _graphs_of(node)[0].output if node.op_type == "Scan" else ():
+            if output.name not in preparation.shaped and not output.type.tensor_type.HasField("shape"):
+                message = f"it must know the rank of `{output.name}`, which the body does not declare"
+                return Objection(node, message, None, "declare its shape")
+    return Beliefs(inferred)
+
+
+def _first_objection(copy: ModelProto, *, is_sure: bool) -> Objection | None:
+    """A message tells its node only by name, so the nodes are numbered, and inference is run again."""
+    nodes = _nodes_of(copy)
+    names = [node.name for node in nodes]
+    for number, node in enumerate(nodes):
+        node.name = f"#{number}"
+    try:
+        onnx.shape_inference.infer_shapes(copy, strict_mode=True)
     except _ONNX_ERRORS as error:
         # What follows the first error may come from the types that it left unknown.
         if (found := _ERROR.search(str(error))) and not any(words in found[2] for words in _NOT_SHARED):
             _, departure, advice = next((each for each in _KNOWN if each[0] in found[2]), ("", None, None))
-            is_sure = not vendor_results
-            yield Objection(originals.nodes[int(found[1])], found[2].strip(), departure if is_sure else None, advice)
-        return
-    for node in _nodes_in(inferred.graph.node):
-        for output in _graphs_of(node)[0].output if node.op_type == "Scan" else ():
-            if output.name not in originals.shaped and not output.type.tensor_type.HasField("shape"):
-                message = f"it must know the rank of `{output.name}`, which the body does not declare"
-                yield Objection(originals.nodes[int(node.name[1:])], message, None, "declare its shape")
-                return
+            node = nodes[int(found[1])]
+            node.name = names[int(found[1])]
+            return Objection(node, found[2].strip(), departure if is_sure else None, advice)
+    return None
 
 
 @attrs.define
-class _Originals:
-    """What `prepare` takes out of a copy."""
+class _Preparation:
+    """Turns a copy of a model into what the runtime's inference sees."""
 
     vendor_results: Mapping[str, TypeProto]
-    nodes: list[NodeProto] = attrs.Factory(list)  # by the number that each has for a name in the copy
-    shaped: set[str] = attrs.Factory(set)  # the outputs that declare a shape
+    shaped: set[str] = attrs.Factory(set)  # the outputs that declared a shape
+    has_scan: bool = False
 
     def prepare(self, graph: GraphProto, outer: Mapping[str, TensorProto]) -> None:
         """ONNX's inference reads no constant of an outer graph, and the runtime does, so each graph gets copies."""
         del graph.value_info[:]
-        for index, node in reversed(list(enumerate(graph.node))):
-            if given := [name for name in node.output if name in self.vendor_results and node.domain]:
+        for index, node in reversed(list(enumerate(graph.node))) if self.vendor_results else ():
+            if node.domain and (given := [name for name in node.output if name in self.vendor_results]):
                 graph.value_info.extend(helper.make_value_info(name, self.vendor_results[name]) for name in given)
                 del graph.node[index]
         for output in graph.output:
@@ -93,19 +128,48 @@ class _Originals:
             output.ClearField("type")
         own = {each.name for each in graph.input} | {each.name for each in graph.initializer}
         constants = {name: tensor for name, tensor in outer.items() if name not in own}
-        for name in sorted(constants.keys() & {name for node in graph.node for name in node.input}):
+        for name in sorted(constants.keys() & {name for node in graph.node for name in node.input}) if outer else ():
             graph.initializer.append(constants[name])
             graph.initializer[-1].name = name
-        self.number(graph.node, constants | {each.name: each for each in graph.initializer})
+        self.prepare_inside(graph.node, constants | {each.name: each for each in graph.initializer})
 
-    def number(self, nodes: Iterable[NodeProto], constants: dict[str, TensorProto]) -> None:
+    def prepare_inside(self, nodes: Sequence[NodeProto], constants: dict[str, TensorProto]) -> None:
+        if _WITH_GRAPHS.isdisjoint(node.op_type for node in nodes):
+            return
         for node in nodes:
-            self.nodes.append(helper.make_node(node.op_type, [], node.output, node.name))
-            node.name = f"#{len(self.nodes) - 1}"
-            if node.op_type == "Constant" and node.attribute[0].HasField("t") and _is_read(node.attribute[0].t):
-                constants[node.output[0]] = node.attribute[0].t
+            self.has_scan |= node.op_type == "Scan"
+            for each in node.attribute if node.op_type == "Constant" else ():
+                if each.HasField("t") and _is_read(each.t):
+                    constants[node.output[0]] = each.t
             for graph in _graphs_of(node):
                 self.prepare(graph, constants)
+
+
+def vendor_results(analysis: Analysis) -> dict[str, TypeProto]:
+    """Without the sizes that only this check knows, because the caller gave them."""
+    setting, results = analysis.setting, {}
+    as_declared = not setting.fixed and setting.inputs.keys() <= set(setting.flags.values())
+    for scope in (*analysis.scopes(), *analysis.log.dead):
+        for node in scope.graph.nodes:
+            is_vendors = isinstance(node.operation, OnnxOperation) and node.operation.domain.startswith(MICROSOFT)
+            for name in node.outputs if is_vendors else ():
+                if isinstance(x := scope.values[name], AbstractTensor) and has_element_type(x):
+                    dims = (
+                        [dim if isinstance(dim, int) and as_declared else None for dim in x.shape] if x.rank else None
+                    )
+                    results[name] = TypeProto.FromString(encode_type(AbstractTensor(dims, x.dtype)))
+    return results
+
+
+def inlined(model: ModelProto) -> ModelProto:
+    """A copy without large weights, in which the calls of functions are replaced by their bodies."""
+    copy = _without_weights(model)
+    defaults = {(each.domain, each.name, each.overload): each.attribute_proto for each in copy.functions}
+    for node in _nodes_of(copy) if defaults else ():  # the inliner does not fill those in
+        given = {each.name for each in node.attribute}
+        listed = defaults.get((node.domain, node.op_type, node.overload), ())
+        node.attribute.extend(each for each in listed if each.name not in given)
+    return inliner.inline_local_functions(copy)
 
 
 def believed_types(model: ModelProto) -> tuple[dict[str, Declared], bool]:
@@ -139,7 +203,11 @@ def _is_read(weight: TensorProto) -> bool:
 
 
 def _graphs_of(node: NodeProto) -> list[GraphProto]:
-    return [each.g for each in node.attribute if each.HasField("g")]
+    return [each.g for each in node.attribute if each.HasField("g")] if node.op_type in _WITH_GRAPHS else []
+
+
+def _nodes_of(model: ModelProto) -> list[NodeProto]:
+    return list(_nodes_in([*model.graph.node, *(node for function in model.functions for node in function.node)]))
 
 
 def _nodes_in(nodes: Iterable[NodeProto]) -> Iterator[NodeProto]:

@@ -8,9 +8,14 @@ from collections.abc import Iterator
 from onnx import ModelProto
 
 from ....checks import Diagnostic
-from ..source import OnnxGraph
+from ....graph import Graph
+from ..source import OnnxGraph, OnnxOperation
 from ..structure import lacks_element_type
+from ..table import MICROSOFT
 from .runtime import Runtime
+
+# The vendor's operators for whose fourth output, the scores, the runtime infers no dtype. Each has its departure.
+_WITH_SCORES = {"MultiHeadAttention": "undeclared-scores", "DecoderMaskedMultiHeadAttention": "undeclared-step-scores"}
 
 
 def check_model(runtime: Runtime, graph: OnnxGraph) -> Iterator[Diagnostic]:
@@ -20,6 +25,7 @@ def check_model(runtime: Runtime, graph: OnnxGraph) -> Iterator[Diagnostic]:
             yield from _repeated_names(runtime, each)
         if isinstance(each, OnnxGraph) and runtime.departs("value-without-element-type"):
             yield from _without_element_type(runtime, each)
+        yield from _undeclared_scores(runtime, each, graph.model)
     if runtime.departs("function-returns-its-input"):
         yield from _returned_inputs(runtime, graph.model)
 
@@ -61,6 +67,26 @@ def _without_element_type(runtime: Runtime, graph: OnnxGraph) -> Iterator[Diagno
             message = f"{runtime} needs the declaration of `{each.name}` to have an element type"
             yield Diagnostic("target-load", message, value=each.name, help="`primcheck infer -o` fills it in")
             return
+
+
+def _undeclared_scores(runtime: Runtime, graph: Graph, model: ModelProto) -> Iterator[Diagnostic]:
+    for node in graph.nodes:
+        operation = node.operation
+        if operation.name not in _WITH_SCORES or not isinstance(operation, OnnxOperation):
+            continue
+        scores = node.outputs[3] if operation.domain == MICROSOFT and len(node.outputs) > 3 else ""
+        if scores and runtime.departs(_WITH_SCORES[operation.name]) and not _may_have_dtype(scores, graph, model):
+            message = f"{runtime} infers no dtype for `{scores}`, the fourth output of {operation.name}"
+            advice = "declare its type; `primcheck infer -o` does so"
+            yield Diagnostic("target-load", message, node=node.name, op=operation.name, value=scores, help=advice)
+
+
+def _may_have_dtype(name: str, graph: Graph, model: ModelProto) -> bool:
+    """A function's own `value_info` may declare a value of its body, and a caller one that it returns."""
+    if isinstance(graph, OnnxGraph):
+        return name in graph.declared and graph.declared[name].dtype is not None
+    infos = (info for function in model.functions if function.name == graph.name for info in function.value_info)
+    return name in graph.outputs or any(info.name == name for info in infos)
 
 
 def _returned_inputs(runtime: Runtime, model: ModelProto) -> Iterator[Diagnostic]:

@@ -8,7 +8,7 @@ from functools import partial
 
 import attrs
 
-from ....abstract import UNKNOWN, Abstract, Cond, Predicate, SymbolKind, negate, on_inputs_only
+from ....abstract import UNKNOWN, Abstract, Cond, Predicate, SymbolKind, any_of, negate, on_inputs_only
 from ....abstract.shape import UnknownRankError
 from ....abstract.symbolic.predicates import disjuncts
 from ....checks import AbortRule, CheckAndConvert, Severity
@@ -16,7 +16,7 @@ from ....graph.ir import Rule
 from ..source import OnnxOperation
 from ..table import is_users
 from . import forms
-from .departures import Gap, Guard, Leniency, Reading, Refusal, departures_of
+from .departures import Gap, Guard, Leniency, Reading, Refusal, Suspicion, departures_of
 from .kernels import Use, has_own_kernel, misfit_in_older_form, without_kernel
 from .missing_kernels import report_missing_kernel
 from .runtime import Runtime
@@ -40,16 +40,13 @@ class RuntimeRule:
         self, check: CheckAndConvert, inputs: Sequence[Abstract | None], specified: Rule
     ) -> Sequence[Abstract]:
         inputs = as_read(self.runtime, Use(self.operation, inputs, ())) or inputs
-        if any(
-            self._skips(each, check, inputs, specified)
-            for each in departures_of(Leniency, self.operation, self.runtime)
-        ):
+        if self._skips(check, inputs, specified):
             return ()
         results = specified(check, inputs)
         labelled = [value for _, value in check.operands] or inputs
         use = self.use_of(labelled, self.operation.outputs_from(results, len(results)))
         self.check_demands(check, use)
-        return () if not check.failed and self._is_in_a_gap(check, use) else results
+        return results if check.failed else self._past_the_gaps(check, use, results)
 
     def use_of(self, inputs: Sequence[Abstract | None], outputs: Sequence[Abstract]) -> Use:
         names = self.operation.proto.output
@@ -65,7 +62,7 @@ class RuntimeRule:
         if not check.failed:
             check_vendor_schema(check, self.runtime, use)
         for each in departures_of(Refusal, self.operation, self.runtime):
-            if not check.failed and has_own_kernel(self.runtime, use):  # a function body has no such limits
+            if not check.failed and (not each.of_kernel or has_own_kernel(self.runtime, use)):
                 self._check_form(check, use, each)
 
     def _check_kernel(self, check: CheckAndConvert, use: Use) -> None:
@@ -98,21 +95,21 @@ class RuntimeRule:
             advice = "; ".join(filter(None, [found.help or refusal.advice, release]))
             check.diagnostics[index] = attrs.evolve(found, help=advice or None)
 
-    def _skips(
-        self, leniency: Leniency, check: CheckAndConvert, inputs: Sequence[Abstract | None], specified: Rule
-    ) -> bool:
+    def _skips(self, check: CheckAndConvert, inputs: Sequence[Abstract | None], specified: Rule) -> bool:
         """Whether the node may break the specification in a way that the runtime does not look at."""
-        guard = _guarded(leniency.guard, Use(self.operation, inputs, ()))
-        if check.proves(negate(guard)):
+        guards = self._lenient_cases(check, inputs)
+        if not guards:
             return False
         trial = check.supposing(True)
         specified(trial, inputs)
         errors = [each for each in trial.diagnostics if each.is_error]
-        if any(each.code not in leniency.codes for each in errors):
+        if any(each.code not in guards or _is_ruled_out(check, guards[each.code]) for each in errors):
             return False
-        # A condition on sizes that the data decides is only listed as unchecked, which claims nothing.
-        is_open = any(each.code in leniency.codes and on_inputs_only(each.cond) for each in trial.requirements)
-        if not (errors or (is_open and on_inputs_only(guard))) or _is_ruled_out(check, guard):
+        stated = (each for each in trial.requirements if each.code in guards)
+        doubtful = [each for each in stated if not errors and not _is_ruled_out(check, guards[each.code])]
+        if not errors and not any(on_inputs_only(each.cond) and on_inputs_only(guards[each.code]) for each in doubtful):
+            # The data or a loop's counter has a say, so these become skips, and the rest of the rule stands.
+            check.unenforced = {each.code: guards[each.code] for each in doubtful}
             return False
         advice = f"{self.runtime} may skip this check, and compute something that is not specified"
         check.operands = trial.operands
@@ -120,17 +117,28 @@ class RuntimeRule:
         check.cannot_check(f"{self.runtime} skips some of its checks here")
         return True
 
-    def _is_in_a_gap(self, check: CheckAndConvert, use: Use) -> bool:
+    def _lenient_cases(self, check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> dict[str, Cond]:
+        """By code, when the runtime may skip the checks that have it."""
+        guards: dict[str, Cond] = {}
+        for each in departures_of(Leniency, self.operation, self.runtime):
+            guard = _guarded(each.guard, Use(self.operation, inputs, ()))
+            if not check.proves(negate(guard)):
+                guards |= {code: any_of(guard, guards.get(code, False)) for code in each.codes}
+        return guards
+
+    def _past_the_gaps(self, check: CheckAndConvert, use: Use, results: Sequence[Abstract]) -> Sequence[Abstract]:
+        """What is still known of the results, given the cases in which the runtime follows no rule."""
         for each in departures_of(Gap, self.operation, self.runtime):
             guard = _guarded(each.guard, use)
             if _is_ruled_out(check, guard):
                 continue
             if isinstance(guard, Predicate) and any(each.kind is SymbolKind.DATA for each in guard.symbols):
                 check.skip("{} in {}", each.needs, self.runtime, on=[symbol.dim for symbol in guard.symbols])
+                results = results if each.blur is None else each.blur(check, use, results)
                 continue
             check.cannot_check(f"{self.runtime} follows the specification only with {each.needs}")
-            return True
-        return False
+            return ()
+        return results
 
 
 def as_read(runtime: Runtime, use: Use) -> Sequence[Abstract | None] | None:
@@ -146,6 +154,11 @@ def gives_other_shapes(runtime: Runtime, use: Use) -> bool:
     """Whether the runtime may compute results of other shapes than the specified ones."""
     gaps = (each for each in departures_of(Gap, use.operation, runtime) if each.departure in forms.OF_SHAPES)
     return as_read(runtime, use) is not None or any(_guarded(each.guard, use) is not False for each in gaps)
+
+
+def is_suspect(runtime: Runtime, use: Use) -> bool:
+    """Whether what the runtime infers of the node on loading may differ from what its kernel does."""
+    return any(_guarded(each.guard, use) is not False for each in departures_of(Suspicion, use.operation, runtime))
 
 
 def _is_ruled_out(check: CheckAndConvert, guard: Cond) -> bool:

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Sequence
+from functools import partial
 
 import attrs
-from onnx import TypeProto, helper
 
 from ....abstract import Abstract, AbstractTensor
 from ....checks import CheckAndConvert, Diagnostic, Severity
 from ....graph import Graph, Operation
-from ....graph.inference.analysis import Analysis
+from ....graph.inference.analysis import Analysis, analyse
 from ....graph.inference.setting import Setting
+from ....graph.ir import Rule
 from ..reader import read_model
 from ..source import OnnxGraph, OnnxOperation
-from ..table import MICROSOFT
-from ..types import encode_type, has_element_type
 from .buffers import buffer_demands
 from .demands import Demand
 from .departures import Tolerance, departures_of
 from .feeding import feeding
-from .loader import Objection, objections
+from .folding import as_written, may_matter, objections_after_folding
+from .loader import Objection, infer_on_loading, inlined, vendor_results
 from .model_checks import check_model, has_newer_opset
 from .node_rules import RuntimeRule
 from .optimiser import may_be_removed
@@ -50,45 +49,30 @@ def with_loading(setting: Setting, runtime: Runtime, analysis: Analysis) -> Sett
     """
     graph = setting.graph
     assert isinstance(graph, OnnxGraph)
-    first = next(chain(objections(graph.model, _vendor_results(analysis)), _folded_clashes(analysis)), None)
-    demands = buffer_demands(runtime, analysis.scope) if first is None else [_objecting(runtime, first)]
+    inferred = infer_on_loading(graph.model, vendor_results(analysis))
+    found = [inferred] if isinstance(inferred, Objection) else []
+    if not found and may_matter(runtime, analysis):
+        # The runtime loads a model before it is given any input, so this check has none of the caller's sizes.
+        copy = read_model(inlined(graph.model), graph.external)
+        _adapt(copy, runtime)
+        found = list(objections_after_folding(runtime, analyse(copy)))
+    demands = [_objecting(runtime, each, graph) for each in found] or buffer_demands(runtime, analysis.scope)
+    for node in (node for each in found if each.mistaken for node in as_written(each.mistaken, graph)):
+        node.operation = attrs.evolve(node.operation, in_runtime=partial(_with_unknown_results, node.operation))
     return attrs.evolve(setting, graph=attrs.evolve(graph, nodes=[*graph.nodes, *demands])) if demands else None
 
 
-def _is_as_declared(analysis: Analysis) -> bool:
-    """Whether the check knew no more of the inputs than the runtime does on loading."""
-    setting = analysis.setting
-    return not setting.fixed and setting.inputs.keys() <= set(setting.flags.values())
+def _with_unknown_results(
+    operation: Operation, check: CheckAndConvert, inputs: Sequence[Abstract | None], specified: Rule
+) -> Sequence[Abstract]:
+    """Some later nodes would get the shape that the runtime believes, and others the one that it computes."""
+    rule = operation.in_runtime
+    results = specified(check, inputs) if rule is None else rule(check, inputs, specified)
+    return [AbstractTensor(None, x.dtype) if isinstance(x, AbstractTensor) else x for x in results]
 
 
-def _folded_clashes(analysis: Analysis) -> Iterator[Objection]:
-    """The runtime infers again once it has folded constants, and may then find a clash in a dead branch."""
-    for finding in analysis.scope.shared.dead_errors if _is_as_declared(analysis) else ():
-        if (site := finding.site) is not None:
-            tensors = (x for x in site.scope.inputs_of(site.node) if isinstance(x, AbstractTensor))
-            if all(x.shape.static is not None for x in tensors):
-                node = helper.make_node(site.node.operation.name, [], site.node.outputs, site.node.name)
-                yield Objection(node, finding.diagnostic.message, None, "remove the branch, which never runs")
-
-
-def _vendor_results(analysis: Analysis) -> dict[str, TypeProto]:
-    """Without the sizes that only this check knows, because the caller gave them."""
-    as_declared = _is_as_declared(analysis)
-    results: dict[str, TypeProto] = {}
-    for scope in analysis.scopes():
-        for node in scope.graph.nodes:
-            is_vendors = isinstance(node.operation, OnnxOperation) and node.operation.domain.startswith(MICROSOFT)
-            for name in node.outputs if is_vendors else ():
-                if isinstance(x := scope.values[name], AbstractTensor) and has_element_type(x):
-                    dims = (
-                        [dim if isinstance(dim, int) and as_declared else None for dim in x.shape] if x.rank else None
-                    )
-                    results[name] = TypeProto.FromString(encode_type(AbstractTensor(dims, x.dtype)))
-    return results
-
-
-def _objecting(runtime: Runtime, objection: Objection) -> Demand:
-    node, said, departure, advice = objection
+def _objecting(runtime: Runtime, objection: Objection, graph: OnnxGraph) -> Demand:
+    node, said, departure, advice, mistaken = objection
 
     def state(check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
         if departure and runtime.departs(departure):
@@ -96,11 +80,16 @@ def _objecting(runtime: Runtime, objection: Objection) -> Demand:
                 "target-load", f"{runtime} infers shapes on loading, and refuses this node: {said}", help=advice
             )
             return
-        message = f"{runtime} infers shapes on loading, and may refuse this node: {said}"
-        check.diagnostics.append(Diagnostic("target-load", message, severity=Severity.WARNING, help=advice))
-        check.cannot_check("the runtime's own shape inference may refuse it")
+        code, fault = ("target-run", "gets this node wrong") if mistaken else ("target-load", "may refuse this node")
+        message = f"{runtime} infers shapes on loading, and {fault}: {said}"
+        check.diagnostics.append(Diagnostic(code, message, severity=Severity.WARNING, help=advice))
+        check.cannot_check(f"the runtime's own shape inference {'gets it wrong' if mistaken else 'may refuse it'}")
 
-    return Demand(node.op_type, next(filter(None, node.output), ""), [], state, node.name)
+    value, name = next(filter(None, node.output), ""), node.name
+    written = as_written(value, graph)
+    if len(written) == 1 and written[0].operation.name == node.op_type:
+        value, name = written[0].value, written[0].name
+    return Demand(node.op_type, value, [], state, name)
 
 
 def _adapt(main: Graph, runtime: Runtime) -> None:

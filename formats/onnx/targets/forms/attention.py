@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from .....abstract import Dim, eq
+import attrs
+
+from .....abstract import Dim, dtypes, eq
 from .....checks import At, CheckAndConvert
-from ..departures import refusal
+from .....primitives.nn.attention import RotaryEmbedding
+from ...source import OnnxOperation
+from ..departures import refusal, tolerance
 from ..kernels import Use
 
 
@@ -23,6 +27,21 @@ def mask_for_every_pair(check: CheckAndConvert, use: Use) -> None:
 
 def _key_count(use: Use) -> Dim:
     return use.tensor(1).shape[-2] + (use.tensor(4).shape[-2] if use.node.has_input(4) else 0)
+
+
+@refusal("values-of-another-dtype", "Attention", "cast the values", of_kernel=False)
+def values_like_the_queries(check: CheckAndConvert, use: Use) -> None:
+    query, value = use.tensor(0), use.tensor(2)
+    holds = query.dtype is value.dtype or dtypes.unknown_dtype in (query.dtype, value.dtype)
+    at = [At(query, None, "dtype"), At(value, None, "dtype")]
+    check.require(holds, "target-load", "queries and values of one dtype", got=(query.dtype, value.dtype), at=at)
+
+
+@tolerance("odd-rotary-width", "RotaryEmbedding")
+def allow_an_odd_width(operation: OnnxOperation) -> OnnxOperation:
+    if not isinstance(operation.action, RotaryEmbedding):
+        return operation
+    return attrs.evolve(operation, action=attrs.evolve(operation.action, odd_width=True))
 
 
 @refusal("short-rotary-table", "RotaryEmbedding", "lengthen the tables")

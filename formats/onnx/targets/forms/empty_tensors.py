@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from .....abstract import Abstract, AbstractSequence, AbstractTensor, Cond, Expr, all_of, any_of, dtypes, eq, ne, negate
 from .....checks import At, CheckAndConvert
-from .....graph import Scan
+from .....graph import Loop, Scan
 from ..departures import gap, leniency, refusal
 from ..kernels import Use
 
@@ -47,7 +49,25 @@ def crops_to_nothing(use: Use) -> Cond:
     return any_of(*(size < 0 for size in use.tensor(1).elements or () if isinstance(size, int | Expr)))
 
 
-@gap("no-turns", "Loop", "at least one turn, from which to take the shape of its slices")
+def _stacked_as_declared(check: CheckAndConvert, use: Use, results: Sequence[Abstract]) -> Sequence[Abstract]:
+    """With no slice to go by, the runtime is sure to know only what the body declares. It takes other sizes for 0."""
+    loop, carried = use.operation.action, len(use.inputs) - 2
+    assert isinstance(loop, Loop)
+    blurred = list(results[:carried])
+    for x, name in zip(results[carried:], loop.body.outputs[1 + carried :], strict=False):
+        declared = loop.body.declared[name].dims if name in loop.body.declared else None
+        if not isinstance(x, AbstractTensor) or (x.rank or 0) < 2:
+            blurred.append(x)
+        elif declared is None or len(declared) != x.ndim - 1:
+            blurred.append(AbstractTensor(None, x.dtype))
+        else:
+            pairs = zip(x.shape[1:], declared, strict=True)
+            sizes = [size if size == stated else check.data_size(at_most=size) for size, stated in pairs]
+            blurred.append(AbstractTensor([x.shape[0], *sizes], x.dtype))
+    return blurred
+
+
+@gap("no-turns", "Loop", "at least one turn, from which to take the shape of its slices", _stacked_as_declared)
 def stacks_nothing(use: Use) -> Cond:
     stacked = (x for x in use.outputs[len(use.inputs) - 2 :] if isinstance(x, AbstractTensor) and (x.rank or 0) > 1)
     return any_of(*(eq(x.shape[0], 0) for x in stacked))

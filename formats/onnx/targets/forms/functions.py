@@ -1,13 +1,19 @@
-"""Operators that a runtime replaces with their function bodies."""
+"""Nodes with graphs of their own, and the operators in those that a runtime replaces with their function bodies."""
 
 from __future__ import annotations
 
 from .....abstract import Cond
 from .....graph import MapSequence
 from ...source import OnnxOperation
-from ..departures import gap
+from ..departures import gap, suspicion
 from ..kernels import Use
 from ..runtime import known_runtimes
+
+
+@suspicion("mistaken-shape", "If")
+def takes_either_branch_for_both(use: Use) -> Cond:
+    """Before opset 11 the branches had to give one shape, so inference takes a size that either of them has."""
+    return use.operation.opset < 11
 
 
 @gap("nested-expansions", "SequenceMap", "a body whose operators all have kernels")

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import prod
 
 import attrs
 
-from .....abstract import Abstract, AbstractTensor, Cond, Element, any_of, ne
-from .....checks import CheckAndConvert
-from ..departures import gap, leniency, reading, refusal
+from .....abstract import Abstract, AbstractTensor, Cond, Element, any_of, dtypes, ne
+from .....checks import At, CheckAndConvert
+from ..departures import gap, leniency, reading, refusal, suspicion
 from ..kernels import Use
 
 _LARGEST_ENDS = (2**31 - 1, 2**63 - 1)
+_EXACT_IN_DOUBLE = 2**53
 _LOSSES = "NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss"
 _REDUCTIONS = "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp"
 
@@ -39,9 +41,53 @@ def scalar_as_a_vector(use: Use) -> Sequence[Abstract | None] | None:
     return [attrs.evolve(x, shape=(1,))] if x.rank == 0 else None
 
 
+@suspicion("mistaken-shape", "Slice NonZero")
+def is_inferred_as_specified(use: Use) -> Cond:
+    return (back_to_the_start if use.operation.name == "Slice" else scalar_as_a_vector)(use) is not None
+
+
+@suspicion("folded-operand", "Range DFT STFT")
+def has_a_vector_for_a_scalar(use: Use) -> Cond:
+    positions = {"Range": (0, 1, 2), "DFT": (1, 2), "STFT": (1, 3)}[use.operation.name]
+    return any(use.tensor(position).rank != 0 for position in positions if use.node.has_input(position))
+
+
+@suspicion("folded-operand", "Pad")
+def has_narrow_axes(use: Use) -> Cond:
+    return use.tensor(3).dtype is dtypes.int32
+
+
+@reading("split-as-a-matrix", "SplitToSequence")
+def split_as_a_vector(use: Use) -> Sequence[Abstract | None] | None:
+    split = use.tensor(1)
+    if split.ndim < 2 or split.shape.size == 0:
+        return None
+    return [use.inputs[0], AbstractTensor((split.shape.size,), split.dtype, elements=split.elements)]
+
+
+@reading("saturating-reduction", "ReduceSum ReduceProd ReduceMean ReduceL1 ReduceL2 ReduceSumSquare")
+def large_integers_as_unknown(use: Use) -> Sequence[Abstract | None] | None:
+    """The runtime accumulates integers in float64, and clamps the result to the dtype."""
+    x, name = use.tensor(0), use.operation.name
+    if x.dtype.is_float or x.elements is None:
+        return None
+    magnitudes = [abs(element) for element in x.elements if isinstance(element, int) and element]
+    power = 2 if name in ("ReduceL2", "ReduceSumSquare") else 1
+    largest = prod(magnitudes) if name == "ReduceProd" else sum(each**power for each in magnitudes)
+    return [x.bare(), *use.inputs[1:]] if largest > min(_EXACT_IN_DOUBLE, x.dtype.limits[1]) else None
+
+
 @refusal("left-out-by-name", "Squeeze MaxUnpool", "remove the empty name from the node's inputs")
 def no_empty_last_name(check: CheckAndConvert, use: Use) -> None:
     check.require(use.node.inputs[-1], "target-run", "its last input to be given or dropped, and not left empty")
+
+
+@refusal("scalar-as-a-matrix", "CumSum CumProd Trilu Clip DFT", "reshape it to a scalar")
+def no_matrix_for_a_scalar(check: CheckAndConvert, use: Use) -> None:
+    for position in filter(use.node.has_input, (1, 2) if use.operation.name == "Clip" else (1,)):
+        x = use.tensor(position)
+        needs = "{} to have rank 0 or 1", check.name_of(x)
+        check.require(x.ndim < 2, "target-run", *needs, got=x.ndim, at=[At(x, None, "rank")])
 
 
 @refusal("one-hot-of-a-scalar", "OneHot", "unsqueeze the index, and squeeze the result")
@@ -63,7 +109,7 @@ def has_batch_axes(use: Use) -> Cond:
 @leniency("first-of-many", "SequenceAt SequenceInsert SequenceErase NonMaxSuppression SplitToSequence", "rank-mismatch")
 def has_several_for_one(use: Use) -> Cond:
     scalars = use.inputs[2:] if use.operation.name == "NonMaxSuppression" else use.inputs[1:][-1:]
-    return any(isinstance(x, AbstractTensor) and x.rank is not None and ne(x.shape.size, 1) is True for x in scalars)
+    return any_of(*(ne(x.shape.size, 1) for x in scalars if isinstance(x, AbstractTensor) and x.rank is not None))
 
 
 @leniency("fewer-labels", _LOSSES, "dim-mismatch")

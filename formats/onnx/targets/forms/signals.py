@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .....abstract import Cond
 from .....checks import CheckAndConvert
-from ..departures import gap, refusal
+from ..departures import gap, leniency, refusal
 from ..kernels import Use
 
 
@@ -16,3 +16,8 @@ def whole_spectrum_to_invert(check: CheckAndConvert, use: Use) -> None:
 @gap("inverse-to-one-side", "DFT", "`inverse` and `onesided` not both set")
 def inverts_one_side(use: Use) -> Cond:
     return use.node.flag("inverse") and use.node.flag("onesided")
+
+
+@leniency("several-axes", "DFT", "rank-mismatch")
+def has_several_axes(use: Use) -> Cond:
+    return use.tensor(2).shape.size > 1

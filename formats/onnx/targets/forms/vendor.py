@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import attrs
 
-from .....abstract import dtypes
+from .....abstract import Cond, all_of, any_of, dtypes, eq, ne
 from .....checks import At, CheckAndConvert
 from .....primitives.fused.combinators import ChannelsLast
 from .....primitives.nn.pooling import Pool
 from ...source import OnnxOperation
 from ...table import MICROSOFT
-from ..departures import refusal, tolerance
+from ..departures import leniency, refusal, tolerance
 from ..kernels import Use
 
 _EXPERTS = f"{MICROSOFT}.MoE {MICROSOFT}.QMoE"
+_LOOKUPS = f"{MICROSOFT}.QLinearSigmoid {MICROSOFT}.QLinearLeakyRelu"
+_DEQUANTIZING = f"{MICROSOFT}.DynamicQuantizeMatMul {MICROSOFT}.MatMulIntegerToFloat"
 _UNFOLDED = frozenset({dtypes.float32, dtypes.float64, dtypes.int32, dtypes.int64, dtypes.unknown_dtype})
 _INTERLEAVE = "interleave the gates with the other rows of the first layer"
 _ON_A_GPU = "this form is for a GPU"
@@ -99,6 +101,26 @@ def plain_prepacked_experts(check: CheckAndConvert, use: Use) -> None:
 def wide_numbers(check: CheckAndConvert, use: Use) -> None:
     x, needs = use.tensor(0), "float32, float64, int32 or int64"
     check.require(x.dtype in _UNFOLDED, "target-run", needs, got=x.dtype, at=[At(x, None, "dtype")])
+
+
+@refusal("zero-point-dropped", _LOOKUPS, "give `Y_zero_point`, or an empty name in its place")
+def all_five_inputs(check: CheckAndConvert, use: Use) -> None:
+    count = len(use.operation.proto.input)
+    check.require(count == 5, "target-run", "5 inputs, or it crashes the process", got=count)
+
+
+@leniency("scale-of-another-shape", _DEQUANTIZING, "rank-mismatch broadcast-mismatch dim-mismatch")
+def has_a_scale_for_the_result(use: Use) -> Cond:
+    """The kernel broadcasts a `b_scale` that does not fit `b` against the product, so only its last axis counts."""
+    b, scale = use.tensor(1), use.tensor(2 if use.operation.name == "DynamicQuantizeMatMul" else 3)
+    if b.ndim < 2 or scale.ndim == 0:
+        return ne(scale.shape.size, 1)
+    if scale.ndim == 1:
+        misfits = b.ndim > 2 and ne(scale.shape[0], 1)
+    else:
+        pairs = zip(reversed(scale.shape[:-1]), reversed([*b.shape[:-2], 1]), strict=False)
+        misfits = scale.ndim > b.ndim or any_of(*(all_of(ne(size, 1), ne(size, wanted)) for size, wanted in pairs))
+    return all_of(misfits, any_of(eq(scale.shape[-1], 1), eq(scale.shape[-1], b.shape[-1])))
 
 
 @tolerance("overhanging-window", f"{MICROSOFT}.NhwcMaxPool")

@@ -9,7 +9,7 @@ from .....checks import AbortRule, At, CheckAndConvert
 from .....primitives.nn.pooling import Pooling
 from .....primitives.nn.windows import Sliding, Window
 from ...source import OnnxOperation
-from ..departures import gap, refusal, tolerance
+from ..departures import gap, nothing_known, refusal, suspicion, tolerance
 from ..kernels import Use
 
 _POOLING = "MaxPool AveragePool LpPool"
@@ -44,7 +44,7 @@ def _same_padding(length: Dim, window: Window) -> Dim:
     return (ceildiv(length, window.stride) - 1) * window.stride + window.extent - length
 
 
-@gap("same-with-a-small-kernel", "ConvTranspose", "explicit `pads`, or a kernel as large as the stride")
+@gap("same-with-a-small-kernel", "ConvTranspose", "explicit `pads`, or a kernel as large as the stride", nothing_known)
 def leaves_out_the_last_stride(use: Use) -> Cond:
     conv = use.operation.action
     if not isinstance(conv, Sliding) or not conv.same:
@@ -79,6 +79,8 @@ def _pool_of(use: Use) -> Pooling:
 
 def _axes_of(use: Use) -> list[tuple[int, Dim, Window]]:
     pool, x = _pool_of(use), use.tensor(0)
+    if x.ndim != 2 + len(pool.kernel_shape):
+        raise AbortRule
     return [(axis, x.shape[axis], each) for axis, each in enumerate(pool.windows(pool.kernel_shape), start=2)]
 
 
@@ -109,12 +111,20 @@ def pads_as_if_not_dilated(use: Use) -> Cond:
     return bool(_pool_of(use).same) and any(window.extent != window.size for _, _, window in _axes_of(use))
 
 
-@gap("window-past-the-input", _POOLING, "a last window that starts inside the input")
+@gap("window-past-the-input", _POOLING, "a last window that starts inside the input", nothing_known)
 def counts_a_window_in_the_padding(use: Use) -> Cond:
     if not _pool_of(use).ceil_mode or _pool_of(use).same:
         return False
     counts = {axis: ceildiv(n + w.before + w.after - w.extent, w.stride) + 1 for axis, n, w in _axes_of(use)}
     return any_of(*(ne(count, use.result.shape[axis]) for axis, count in counts.items()))
+
+
+@suspicion("mistaken-shape", _POOLING)
+def has_an_odd_last_window(use: Use) -> Cond:
+    """Inference gives a number only for a size that is one."""
+    fixed = [(n, window) for _, n, window in _axes_of(use) if isinstance(n, int)]
+    overhangs = any_of(*(n + w.before + w.after < w.extent for n, w in fixed))
+    return bool(fixed) and any_of(overhangs, counts_a_window_in_the_padding(use))
 
 
 @tolerance("overhanging-window", _POOLING)

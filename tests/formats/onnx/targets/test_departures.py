@@ -1,7 +1,9 @@
 """Each probe of the table's generator, under every known release, and against the installed runtime."""
 
+import base64
 import importlib
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -26,7 +28,14 @@ def report_of(model, runtime):
 
 
 # The runtime refuses only some models of this kind, and no rule tells which.
-OFTEN_REFUSED = {"nested-expansions"}
+OFTEN_REFUSED = {"nested-expansions", "folded-operand", "folding-a-branch"}
+CRASHING = {"zero-point-dropped"}
+
+
+def outcome_apart(model):
+    request = json.dumps({"probe": base64.b64encode(model.SerializeToString()).decode()})
+    done = subprocess.run([sys.executable, survey.__file__], input=request, capture_output=True, text=True, check=True)
+    return json.loads(done.stdout)["outcomes"]["probe"]
 
 
 def assert_true_of(report, name, outcome):
@@ -56,7 +65,7 @@ def test_the_installed_runtime_is_predicted(name):
     except ValueError as unknown:
         pytest.skip(str(unknown))
     model, departing = PROBES[name]
-    outcome = survey.outcome(model.SerializeToString())
+    outcome = outcome_apart(model) if name in CRASHING else survey.outcome(model.SerializeToString())
     assert (outcome == departing) == runtime.departs(name)
     assert_true_of(report_of(model, runtime), name, outcome)
 
