@@ -289,6 +289,20 @@ class Contract:
         """Those on a size that has no range. Nobody promised that it may be empty, or huge."""
         return [each for each in conclusion.assumptions if not each.symbols <= self.determined]
 
+    def assumed_not_empty(self, conclusion: Conclusion) -> list[Symbol]:
+        """The sizes whose range starts at 0, which a free assumption may rule out: `n >= 1 or flag == 1`."""
+        assumptions = self.free_assumptions(conclusion)
+        others = {symbol for each in assumptions for symbol in each.symbols} - self.determined - {*self.setting.flags}
+        ordinary = all_of(self.domain, *(symbol.dim >= 1 for symbol in sorted(others, key=lambda each: each.name)))
+        return [
+            symbol
+            for symbol, sizes in self.ranges.items()
+            if sizes[0] == 0
+            and not Facts()
+            .given(all_of(ordinary, eq(symbol.dim, 0)))
+            .proves(all_of(*(each for each in assumptions if symbol in each.symbols)))
+        ]
+
     def counterexample(self, conclusion: Conclusion, granted: Cond) -> tuple[dict[Symbol, int] | None, bool]:
         """Sizes in the contract that break a condition or an assumption, or else whether it is proved that none do."""
         domain = all_of(self.domain, granted)

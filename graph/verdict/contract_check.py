@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import attrs
 
-from ...abstract import Cond, Predicate, Rewriter, Symbol, all_of
+from ...abstract import Predicate, Rewriter, Symbol, all_of
 from ...abstract.symbolic.predicates import conjuncts
 from ...checks import Diagnostic, Facts, Severity
 from ...checks.prover.search import find_sizes
@@ -81,8 +81,8 @@ class ContractCheck:
         return Checked(analysis, conclude(analysis))
 
     @cached_property
-    def _granted(self) -> Cond:
-        return all_of(*self.contract.granted(self._reported.conclusion))
+    def _granted(self) -> list[Predicate]:
+        return self.contract.granted(self._reported.conclusion)
 
     def _at(self, sizes: Mapping[Symbol, int]) -> Conclusion:
         """Undecided for sizes that the premise rules out."""
@@ -100,7 +100,9 @@ class ContractCheck:
 
     def _search(self, contract: Contract, conclusion: Conclusion, exceptions: int) -> _Outcome:
         """Looks through `contract` with the conclusion for its fixed sizes."""
-        granted = all_of(Rewriter(contract.fixed)(self._granted), *contract.free_assumptions(conclusion))
+        # What was assumed of a size that is now fixed is for `conclusion` to assume anew, or to refute.
+        kept = (each for each in self._granted if each.symbols.isdisjoint(contract.fixed))
+        granted = all_of(*kept, *contract.free_assumptions(conclusion))
         found, is_proved = contract.counterexample(conclusion, granted)
         is_open = not _works(conclusion)
         corners = [{s: each[end] for s, each in contract.ranges.items()} for end in (0, -1) if contract.ranges]
@@ -108,8 +110,9 @@ class ContractCheck:
             if (outcome := self._failure_at(contract.fixed | sizes)).failing is not None:
                 return outcome
         empty = [symbol for symbol, size in (found or {}).items() if size == 0 and symbol in contract.ranges]
+        empty = empty if found else contract.assumed_not_empty(conclusion)
         if not empty or not exceptions:
-            return _Outcome(holds=is_proved and not is_open)
+            return _Outcome(holds=is_proved and not is_open and not empty)
         # Only an assumption broke, so the empty size gets a check of its own, and the rest of the range another.
         at_zero = self._search_anew(contract.at({empty[0]: 0}), exceptions // 2)
         if at_zero.failing is not None:

@@ -181,3 +181,12 @@ def test_a_default_that_never_fits_is_a_warning():
 
 def test_a_default_that_fits_some_sizes_decides_them():
     assert [pc.check(with_default("n", "{2, 3}"), dims={"n": n}).verdict for n in (5, 6)] == ["invalid", "valid"]
+
+
+def test_a_range_from_0_is_not_narrowed_by_an_assumption_that_also_names_a_flag():
+    flagged = model_of("""g (float[n] x, bool flag) => (float[] y) <int64[1] first = {0}> {
+        y = If (flag) <then_branch = a () => (float[] kept) { kept = Identity (x) },
+                       else_branch = b () => (float[] one) { one = Gather (x, first) }> }""")
+    report = pc.check(flagged, dims={"n": (0, 3)})
+    assert (report.contract.status, report.contract.counterexample["n"]) == ("violated", 0)
+    assert pc.check(flagged, dims={"n": (1, 3)}).contract.status == "holds"
