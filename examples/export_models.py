@@ -53,6 +53,23 @@ class Encoder(nn.Module):
         return self.norm2(x + self.mlp(x))
 
 
+class VisionTransformer(nn.Module):
+    """One layer over 16 patches and a class token."""
+
+    def __init__(self, width: int = 16, heads: int = 2) -> None:
+        super().__init__()
+        self.patches = nn.Conv2d(3, width, 8, stride=8)
+        self.token, self.positions = nn.Parameter(torch.randn(1, 1, width)), nn.Parameter(torch.randn(1, 17, width))
+        self.layer = nn.TransformerEncoderLayer(width, heads, 2 * width, batch_first=True)
+        self.head = nn.Linear(width, 10)
+
+    def forward(self, image: torch.Tensor) -> torch.Tensor:
+        x = self.patches(image).flatten(2).transpose(1, 2)
+        x = torch.cat([self.token.expand(x.shape[0], -1, -1), x], 1) + self.positions
+        logits: torch.Tensor = self.head(self.layer(x)[:, 0])
+        return logits
+
+
 def export(module: nn.Module, example: torch.Tensor, axes: dict[int, str], output: str) -> onnx.ModelProto:
     program = torch.onnx.export(module.eval(), (example,), dynamic_shapes=(axes,), output_names=[output], dynamo=True)
     model: onnx.ModelProto = program.model_proto
@@ -92,6 +109,7 @@ def main() -> None:
     onnx.save(with_two_faults(unet), HERE / "unet_broken.onnx")
     encoder = export(Encoder(), torch.zeros(2, 7, dtype=torch.int64), {0: "batch", 1: "seq"}, "hidden")
     onnx.save(encoder, HERE / "encoder.onnx")
+    onnx.save(export(VisionTransformer(), torch.zeros(1, 3, 32, 32), {}, "logits"), HERE / "vit.onnx")
 
 
 if __name__ == "__main__":
