@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import dis
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 from types import CodeType, FrameType
 
 _UNPACK_SEQUENCE = dis.opmap["UNPACK_SEQUENCE"]
@@ -38,12 +40,46 @@ def is_raise(code: CodeType, offset: int) -> bool:
 
 def leads_to_raise(code: CodeType, offset: int) -> bool:
     """Whether nothing but a `raise` can come of the instruction, as of one that builds an error's message."""
+    is_reached, targets = True, set()
     for each in _from(code, offset):
-        if each.opname == "RAISE_VARARGS":
+        is_reached = is_reached or each.offset in targets
+        if not is_reached:
+            continue
+        if each.opname.startswith(("RETURN", "YIELD", "RERAISE")) or "BACKWARD" in each.opname:
+            return False
+        if each.opcode in dis.hasjrel:
+            targets.add(each.argval)
+        is_reached = each.opname not in ("RAISE_VARARGS", "JUMP_FORWARD")
+    return True
+
+
+def is_only_shown(frame: FrameType) -> bool:
+    """Whether what the frame is computing goes only into an error, a `with` or a call whose result is dropped."""
+
+    def goes_nowhere(offset: int, followed: frozenset[str]) -> bool:
+        if leads_to_raise(code, offset):
             return True
-        if each.opcode in dis.hasjrel or each.opname.startswith(("RETURN", "YIELD", "RERAISE")):
-            break
-    return False
+        for each in _from(code, offset):
+            if each.opname in ("POP_TOP", "BEFORE_WITH"):
+                return True
+            if each.opname == "RETURN_VALUE":
+                return frame.f_back is not None and is_only_shown(frame.f_back)
+            if each.opname == "STORE_FAST":
+                name = each.argval
+                return name in followed or all(goes_nowhere(at, followed | {name}) for at in _loads_of(code, name))
+            if each.opcode in dis.hasjrel or each.opname.startswith(("STORE", "YIELD", "UNPACK")):
+                break
+        return False
+
+    code = frame.f_code
+    return goes_nowhere(frame.f_lasti, frozenset())
+
+
+def _loads_of(code: CodeType, name: str) -> Iterator[int]:
+    for each in instructions_of(code):
+        names = each.argval if isinstance(each.argval, tuple) else (each.argval,)
+        if "LOAD_FAST" in each.opname and name in names:
+            yield each.offset
 
 
 @lru_cache(maxsize=4096)
@@ -62,8 +98,13 @@ def may_catch(code: CodeType, offset: int) -> bool:
 
 
 def _catches(handler: list[str], code: CodeType) -> bool:
-    """A bare `except` drops the error at once, and any other first tests its class. A `finally` does neither."""
+    """A bare `except` drops the error at once, and any other first tests its class.
+
+    A `finally` does neither, and drops the error only if it leaves early, as by `return`.
+    """
     if handler[0] == "WITH_EXCEPT_START":
         return "suppress" in code.co_names
+    if "POP_EXCEPT" in takewhile("RERAISE".__ne__, handler):
+        return True
     ends = (name for name in handler if name in (*_MATCHES, "POP_TOP", "RERAISE") or name.startswith("STORE"))
     return handler[0] == "POP_TOP" or next(ends, None) in _MATCHES

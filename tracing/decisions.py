@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..abstract import AbstractTensor, Cond, Expr, Predicate, ne, negate
-from ..checks import CheckAndConvert, CheckError, Diagnostic, error_from
+from ..abstract import AbstractTensor, Cond, Expr, Predicate, ne, negate, symbols_of
+from ..checks import CheckAndConvert, CheckError, Diagnostic, Location, error_from
 from ..graph.inference.scope import apply
 from ..graph.ir import Operation
 from ..primitives import Primitive
@@ -17,7 +19,9 @@ if TYPE_CHECKING:
     from .recorder import Recorder
     from .tensor import TracedTensor
 
-MAX_DECISIONS = 256  # in one run, which ends a loop whose test never settles
+MAX_DECISIONS = 256  # in one run
+MAX_REPEATS = 12  # of one test on sizes that have no bound, which ends a loop that never settles
+_BOUND_THE_LOOP = "fix the size that a loop goes by, or give it a small range"
 _TEST = Operation("If", None)
 
 
@@ -41,6 +45,7 @@ class Decisions:
         self.taken: list[Decision] = []
         self.has_compared_sizes = False  # even where the facts gave the answer
         self._is_attempting = False
+        self._repeats: Counter[Location | None] = Counter()
         self._on_data: dict[int, bool] = {}  # by value number
         self._value_numbers: dict[Hashable, int] = {}  # of names, and of what nodes compute
         self._numbered = 0  # nodes
@@ -51,6 +56,8 @@ class Decisions:
         scope = self._recorder.scope
         answer = cond if isinstance(cond, bool) else scope.facts.decide(cond)
         if answer is None:
+            if any(scope.facts.bounds(symbol.dim)[1] == inf for symbol in symbols_of(cond)):
+                self._count_repeat()
             answer = self._take(make_test())
             scope.facts = scope.facts.given(cond if answer else negate(cond))
         return answer
@@ -93,6 +100,12 @@ class Decisions:
         if check.skipped and not self._take(None, is_attempt=True):
             raise error_from([Diagnostic("index-out-of-range", f"{operation.name} needs {check.skipped[0].needs}")])
 
+    def _count_repeat(self) -> None:
+        line = TracedNode(_TEST, (), (), "").location
+        self._repeats[line] += 1
+        if self._repeats[line] > MAX_REPEATS:
+            raise undecided(f"this test could still go either way after {MAX_REPEATS} rounds", _BOUND_THE_LOOP)
+
     def _test_of(self, cond: Predicate) -> TracedTensor | None:
         try:
             return self._recorder.numbers.test(cond)
@@ -102,10 +115,7 @@ class Decisions:
     def _take(self, test: TracedTensor | None, *, is_attempt: bool = False, surely_fails: bool = False) -> bool:
         recorder, count = self._recorder, len(self.taken)
         if count >= MAX_DECISIONS:
-            remedy = "fix the size that a loop goes by, or give it a small range"
-            raise undecided(
-                f"one run of the code meets more than {MAX_DECISIONS} tests that could go either way", remedy
-            )
+            raise undecided(f"one run meets more than {MAX_DECISIONS} tests that could go either way", _BOUND_THE_LOOP)
         outcome = self._script[count] if count < len(self._script) else True
         node = TracedNode(_TEST, () if test is None else (test.name,), (), recorder.node_name)
         made = len(recorder.nodes), len(recorder.graph.weights), recorder.error_count

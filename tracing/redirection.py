@@ -1,4 +1,4 @@
-"""Lets traced code call `int`, `float`, `len`, `min`, `max`, `type` and `math.sqrt` on sizes.
+"""Lets traced code call `int`, `float`, `len`, `min`, `max`, `type`, `hasattr` and `math.sqrt` on sizes.
 
 Python gives a size object no say in these: `int(n)` must be a real int, and `max(a, b)` must pick one of the two. So
 while a function is traced, its code loads the functions below for such calls. On plain values they do what the
@@ -63,6 +63,16 @@ def _type(*args: Any, **keywords: Any) -> Any:
     return Tensor if len(args) == 1 and type(args[0]) is TracedTensor else type(*args, **keywords)
 
 
+def _getattr(owner: Any, name: str, /, *default: Any) -> Any:
+    """A traced number has attributes of its own, which code that tells numbers from tensors must not find."""
+    is_hidden = isinstance(owner, Number) and not hasattr(owner.python_type, name)
+    return getattr(owner.python_type() if is_hidden else owner, name, *default)
+
+
+def _hasattr(owner: Any, name: str, /) -> bool:
+    return hasattr(owner.python_type if isinstance(owner, Number) else owner, name)
+
+
 def _power(base: Any, exponent: Any, /) -> Any:
     is_traced = isinstance(base, Number) or isinstance(exponent, Number)
     return _float(base) ** _float(exponent) if is_traced else math.pow(base, exponent)
@@ -91,6 +101,8 @@ _REPLACEMENTS: dict[int, Any] = {
     id(min): _chooser(min),
     id(max): _chooser(max),
     id(type): _type,
+    id(getattr): _getattr,
+    id(hasattr): _hasattr,
     id(math): _Math(),
     **{id(getattr(math, name)): function for name, function in _OF_MATH.items()},
 }

@@ -40,7 +40,7 @@ class Ending:
     kind: End
     outputs: Mapping[str, str] = attrs.Factory(dict)  # the value that each is
     reasons: Sequence[Diagnostic] = ()  # none if it only stumbled over what a fault left unknown
-    error: Exception | None = None  # the function's own exception
+    error: BaseException | None = None  # the function's own exception
 
 
 class Subject(NamedTuple):
@@ -68,7 +68,7 @@ def run_once(subject: Subject, script: Sequence[bool]) -> Run:
     try:
         with interpreting(recorder):
             ending = _returned(recorder, call_traced(subject.function, bound.args, bound.kwargs))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         ending = _interrupted(recorder, error)
     finally:
         recorder.release()
@@ -118,7 +118,7 @@ def _output_tensor(recorder: Recorder, name: str, leaf: Any) -> TracedTensor:
     return recorder.tensor(leaf, natural_dtype(plain(leaf)))
 
 
-def _interrupted(recorder: Recorder, error: Exception) -> Ending:
+def _interrupted(recorder: Recorder, error: BaseException) -> Ending:
     taken = recorder.decisions.taken
     has_new_fault = recorder.error_count > (taken[-1].error_count if taken else 0)
     if isinstance(error, UndecidedError) and taken and not has_new_fault and (line := interrupts_a_raise(error)):

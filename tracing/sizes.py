@@ -7,6 +7,7 @@ import operator
 import sys
 from collections.abc import Callable
 from numbers import Real
+from types import FrameType
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -16,9 +17,10 @@ from ..checks import make_error
 from ..primitives import Primitive
 from ..primitives.array.assertion import Assert
 from ..primitives.core.instances import shared
+from ..primitives.core.primitive import current_interpreter
 from ..primitives.math import elementwise, logic
 from .arrays import call_ufunc
-from .source import asking_module, is_own
+from .source import asking_module, is_own, reads_its_text
 from .stopping import undecided
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from .tensor import TracedTensor
 
 MAX_VALUES = 128  # of a size whose value is needed. Each gets a run of its own
+_HUGE = 1 << 63
 # The modules that do without their cache where a key cannot be hashed.
 _CACHES_THAT_COPE = (shared.__module__, "einops.einops")
 Formula = tuple[Any, ...]  # a function, and its arguments
@@ -56,6 +59,11 @@ def _plain(operand: Any) -> Any:
     return operand.item() if is_scalar else operand
 
 
+def _is_huge(operand: object) -> bool:
+    """Whether it is an int that no node can hold."""
+    return isinstance(operand, int) and not -_HUGE <= operand < _HUGE
+
+
 def _arithmetic(primitive: Primitive, function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
     """An operator and its reflection."""
     keeps_integers = not isinstance(primitive, elementwise.Div | elementwise.Pow)
@@ -64,6 +72,8 @@ def _arithmetic(primitive: Primitive, function: Callable[[Any, Any], Any]) -> tu
         left, right = _plain(left), _plain(right)
         if not isinstance(left, _OPERANDS) or not isinstance(right, _OPERANDS):
             return NotImplemented
+        if _is_huge(left) or _is_huge(right):
+            return function(_value_of(left), _value_of(right))
         recorder = number.recorder
         if isinstance(primitive, _DIVISIONS):
             recorder.numbers.require_divisor(right)
@@ -87,11 +97,13 @@ def _comparison(primitive: Primitive, function: Callable[[Any, Any], Any], on_di
 
     def compare(number: Number, other: Any) -> Any:
         other, recorder = _plain(other), number.recorder
+        if _is_huge(other):
+            return function(number.value(), other)
         if isinstance(number, Size) and isinstance(other, _INTEGERS):
             left, right = number, other
         elif not isinstance(other, Real | Number):
             return NotImplemented
-        elif not isinstance(number, Size) or isinstance(other, Number):
+        elif not isinstance(number, Size) or isinstance(other, Number) or _HUGE / 2 <= abs(other) < math.inf:
             if number.is_fixed and (not isinstance(other, Number) or other.is_fixed):
                 return function(number.value(), _value_of(other))
             dtype = dtypes.int64 if is_integer(number) and is_integer(other) else dtypes.float64
@@ -258,10 +270,22 @@ class Number:
     def __copy__(self) -> Self:
         return self
 
+    numerator, denominator = property(lambda self: self + 0), 1
+    real, imag, conjugate = numerator, 0, __pos__
+
     def __format__(self, spec: str) -> str:
-        return str(self)
+        return self._text(sys._getframe(1), spec)
 
     def __repr__(self) -> str:
+        return self._text(sys._getframe(1))
+
+    def _text(self, caller: FrameType, spec: str = "") -> str:
+        """A message makes do with a description. Code that may act on the text gets that of the value."""
+        if current_interpreter.get() is self.recorder and (self.is_fixed or reads_its_text(caller)):
+            return format(self.value(), spec)
+        return self._description()
+
+    def _description(self) -> str:
         return f"<a traced {self.python_type.__name__}>"
 
 
@@ -316,13 +340,7 @@ class Size(Number):
             least, greatest = (least, middle) if self <= middle else (middle + 1, greatest)
         return least
 
-    def __str__(self) -> str:
-        return str(self.value()) if self.is_fixed else repr(self)
-
-    def __format__(self, spec: str) -> str:
-        return format(self.value(), spec) if self.is_fixed else repr(self)
-
-    def __repr__(self) -> str:
+    def _description(self) -> str:
         return dim_text(self.dim)
 
 
@@ -339,7 +357,7 @@ def extreme(choose: Callable[..., Any], a: Any, b: Any) -> Any:
     """The `min` or the `max` of two integers, without a branch."""
     a, b = _plain(a), _plain(b)
     recorder = next((each.recorder for each in (a, b) if isinstance(each, Number)), None)
-    if recorder is None:
+    if recorder is None or _is_huge(a) or _is_huge(b):
         return choose(a, b)
     primitive, on_dims = (elementwise.Maximum(), maximum) if choose is max else (elementwise.Minimum(), minimum)
     if isinstance(a, _INTEGERS) and isinstance(b, _INTEGERS):

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..checks import Location
 from ..graph.ir import Node, Operation
-from .bytecode import is_raise, leads_to_raise, may_catch
+from .bytecode import is_only_shown, is_raise, leads_to_raise, may_catch
 
 _PACKAGE = __name__.partition(".")[0]
 # By layer, since a clone's examples and tests may be imported under the package's name too.
@@ -20,6 +20,7 @@ _LAYERS = ("abstract", "checks", "primitives", "kernels", "eager", "ops", "nn", 
 _OWN_MODULES = (*(f"{_PACKAGE}.{layer}" for layer in _LAYERS), "attr._")
 _LIBRARY_MODULES = ("einops.", "numpy.")  # a finding names the line that called them
 _OWN_FRAMES = 4  # at least, between a call and the making of its node; looking at a frame is costly
+_REPORTERS = ("logging", "warnings", "traceback", "pprint", "reprlib", "pdb", "_pytest")  # they only show a text
 _GO_BETWEENS = ("abc", "typing")  # through which `isinstance` asks for a class
 
 
@@ -93,6 +94,14 @@ def asking_module(frame: FrameType) -> str | None:
     while frame.f_globals.get("__name__") in _GO_BETWEENS and frame.f_back is not None:
         frame = frame.f_back
     return frame.f_globals.get("__name__")
+
+
+def reads_its_text(frame: FrameType) -> bool:
+    """Whether the code that is turning a value into text may act on that text, as on a key, rather than show it."""
+    module = frame.f_globals.get("__name__")
+    if is_library(module) or str(module).partition(".")[0] in _REPORTERS:
+        return False
+    return not is_only_shown(frame)
 
 
 def _steps(error: BaseException) -> Iterator[TracebackType]:

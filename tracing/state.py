@@ -10,7 +10,8 @@ import operator
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from contextlib import suppress
+from types import CellType, CodeType, FunctionType, MemberDescriptorType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ..eager import TensorMethods
@@ -66,6 +67,9 @@ class Reach:
             pending += self._contents(value)
             if _has_state(kind):
                 pending += kind, getattr(value, "__dict__", None)
+                if _slots_of(kind):
+                    self._undos.append(_saved_slots(value))
+                    pending += _in_slots(value).values()
 
     def _contents(self, value: Any) -> Iterable[object]:
         kind = type(value)
@@ -91,6 +95,7 @@ class Reach:
         """What a class or a function leads to."""
         if isinstance(code, type):
             if _is_users(code.__module__):
+                self._undos.append(_saved_class(code))
                 yield from (*vars(code).values(), *code.__bases__)
             return
         if isinstance(code, _CACHED):
@@ -104,23 +109,22 @@ class Reach:
             yield from filter(callable, map(_contents_of, code.__closure__ or ()))
             return
         self.functions.append(code)
-        yield from (code.__closure__, code.__defaults__, code.__kwdefaults__)
-        if self._is_new(code.__globals__):
-            self._undos.append(_saved_dict(code.__globals__))
-        yield from _named_globals(code)
+        yield from (code.__closure__, code.__defaults__, code.__kwdefaults__, vars(code))
+        yield from self._named_globals(code)
 
-
-def _named_globals(function: FunctionType) -> Iterator[object]:
-    """The globals that its code names, and the attributes that it names of the modules among them."""
-    names = set(_names_in(function.__code__))
-    spaces, seen = [function.__globals__], set()
-    for space in spaces:  # grows as it goes
-        for value in (space[name] for name in names if name in space):
-            if not issubclass(type(value), ModuleType):
-                yield value
-            elif value not in seen and _is_users(vars(value).get("__name__")):
-                seen.add(value)
-                spaces.append(vars(value))
+    def _named_globals(self, function: FunctionType) -> Iterator[object]:
+        """The globals that its code names, and the attributes that it names of the modules among them."""
+        names = set(_names_in(function.__code__))
+        spaces, seen = [function.__globals__], set()
+        for space in spaces:  # grows as it goes
+            if self._is_new(space):
+                self._undos.append(_saved_dict(space))
+            for value in (space[name] for name in names if name in space):
+                if not issubclass(type(value), ModuleType):
+                    yield value
+                elif value not in seen and _is_users(vars(value).get("__name__")):
+                    seen.add(value)
+                    spaces.append(vars(value))
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
@@ -154,6 +158,46 @@ def _saved_dict(value: dict[Any, Any]) -> Undo:
             for key in [key for key in value if key not in old]:
                 del value[key]
             value.update(old)
+
+    return undo
+
+
+def _saved_class(kind: type) -> Undo:
+    old = dict(vars(kind))
+
+    def undo() -> None:
+        for name in vars(kind).keys() - old.keys():
+            delattr(kind, name)
+        for name, value in old.items():
+            if vars(kind).get(name, _EMPTY) is not value:
+                setattr(kind, name, value)
+
+    return undo
+
+
+@functools.lru_cache(maxsize=1024)
+def _slots_of(kind: type) -> tuple[MemberDescriptorType, ...]:
+    owners = [each for each in kind.__mro__ if "__slots__" in vars(each) and _is_users(each.__module__)]
+    return tuple(each for owner in owners for each in vars(owner).values() if type(each) is MemberDescriptorType)
+
+
+def _in_slots(value: object) -> dict[MemberDescriptorType, object]:
+    kind: Any = type(value)
+    filled = {}
+    for slot in _slots_of(kind):
+        with suppress(AttributeError):
+            filled[slot] = slot.__get__(value)
+    return filled
+
+
+def _saved_slots(value: object) -> Undo:
+    old = _in_slots(value)
+
+    def undo() -> None:
+        for slot in _in_slots(value).keys() - old.keys():
+            slot.__delete__(value)
+        for slot, contents in old.items():
+            slot.__set__(value, contents)
 
     return undo
 

@@ -121,9 +121,9 @@ class Trunc(Unary):
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
         if not x.dtype.is_float:
             return x
-        ratios = (as_ratio(item, x.dtype) for item in x.elements or ())
-        is_floor = all(ratio is None or check.proves(ratio.numerator >= 0) for ratio in ratios)
-        return unary_value(check, "floor", result, x) if is_floor else result
+        ratios = [as_ratio(item, x.dtype) for item in x.elements or (None,)]
+        is_floor = all(ratio is not None and check.proves(ratio.numerator >= 0) for ratio in ratios)
+        return unary_value(check, "floor" if is_floor else "trunc", result, x)
 
 
 class Reciprocal(Unary):

@@ -25,6 +25,7 @@ _RISING: dict[str, Callable[[float], float]] = {
     "round": round,
     "floor": math.floor,
     "ceil": math.ceil,
+    "trunc": math.trunc,
 }
 _ON_CORNERS: dict[str, Callable[[float, float], float]] = {
     "+": lambda a, b: a + b,

@@ -128,6 +128,8 @@ def transform(check: CheckAndConvert, operator: str, a: Ratio) -> Ratio | None:
             whole = top // bottom
         case "ceil" if not a.may_exceed:
             whole = ceildiv(top, bottom)
+        case "trunc" if not a.may_fall_short and not a.may_exceed:
+            whole = truncated_quotient(check, top, bottom)
         case "round":
             return _nearest(check, a)
     return None if whole is None else Ratio(whole, 1, a.provided, narrowest=a.narrowest)

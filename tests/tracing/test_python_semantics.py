@@ -2,8 +2,11 @@
 
 import copy
 import itertools
+import logging
 import math
 import numbers
+import sys
+import types
 
 import numpy as np
 import pytest
@@ -50,6 +53,9 @@ def with_a_fallback(x, n, m):
         lambda x, n, m: ops.zeros((int(math.log2(n)), round(round(m / 3, 1) * 10))),
         lambda x, n, m: x[[0, n - 1]],
         lambda x, n, m: sum(x[row] * row for row in range(n)),
+        lambda x, n, m: x[:, : {"k3": 1}.get(f"k{m}", 2)],
+        lambda x, n, m: x[:1] if str(x.shape) == "(3, 3)" else x,
+        lambda x, n, m: x[: len(described(5 * n)) - 5],
         with_a_fallback,
     ],
 )
@@ -62,6 +68,13 @@ def test_what_needs_a_size_is_undecided_until_that_has_few_values(function):
     for sizes in {"n": 3, "m": 3}, {"n": 4, "m": 3}, {"n": 1, "m": 5}:
         assert_agrees_with_eager(check(function, dims=sizes), function, sizes)
         assert_agrees_with_eager(ranged, function, sizes)
+
+
+def with_the_error_dropped(x, n, m):
+    try:
+        x.reshape(4, -1)
+    finally:
+        return x  # noqa: B012
 
 
 def on_kinds(x, n, m):
@@ -89,6 +102,9 @@ def on_kinds(x, n, m):
         lambda x, n, m: x * (n > 3),
         lambda x, n, m: ops.zeros(pc.Tensor([n, m])) * pc.Tensor(n / 2) + pc.Tensor(x),
         lambda x, n, m: pc.Tensor([x[0], x[-1]]),
+        lambda x, n, m: x[0] if hasattr(n, "dim") else x[: getattr(m, "value", m).numerator],
+        lambda x, n, m: ops.zeros((int((n - 4) / 2) + 2,)),
+        with_the_error_dropped,
         on_kinds,
     ],
 )
@@ -126,3 +142,57 @@ def test_arithmetic_on_sizes_gives_and_needs_what_it_does_eagerly(dtype, functio
 
 def test_a_whole_power_of_a_number_can_be_a_size():
     assert check(lambda x, n, m: ops.zeros((2**n,)), dims={"n": 3}).outputs["output"].shape == (8,)
+
+
+def described(n):
+    return f"size {n}"
+
+
+def with_messages(x, n, m):
+    def ensure(holds, message):
+        assert holds, message
+
+    print(f"got {x.shape}", described(n))
+    logging.getLogger(__name__).warning("got %s", n)
+    message = f"{n} rows" + str(m)
+    ensure(n > 1, message)
+    if m == 3:
+        raise ValueError(f"{n} " + ("rows" if n > 2 else "pair"))
+    with pc.named(f"width {m}"):
+        return x + 1
+
+
+def test_a_size_may_be_shown_without_its_value():
+    report = check(with_messages)
+    assert report.verdict == "conditional"
+    assert [report.accepts(**sizes) for sizes in SIZES] == [each["n"] > 1 and each["m"] != 3 for each in SIZES]
+
+
+def test_an_exit_is_a_condition():
+    report = check(lambda x, n, m: sys.exit("too long") if n > 3 else x)
+    assert [str(each.predicate) for each in report.conditions] == ["n <= 3"]
+
+
+def test_a_number_beyond_int64_is_no_fault():
+    assert check(lambda x, n, m: x if n < 2**70 and min(m, 2**70) > 0 else x.T).verdict == "undecided"
+
+
+def test_each_way_starts_from_the_same_state():
+    class Counter:
+        __slots__ = ("calls",)
+        total = 0
+
+    counter, module = Counter(), types.ModuleType("settings")
+    counter.calls = module.calls = 0
+    space = {"settings": module, "__name__": "model"}
+    exec("def count():\n    settings.calls += 1\n    count.calls += 1\n    return settings.calls, count.calls", space)
+    count = space["count"]
+    count.calls = 0
+
+    def function(x, n, m):
+        Counter.total += 1
+        counter.calls += 1
+        counts = Counter.total, counter.calls, *count()
+        return ops.zeros(counts) if n > 2 else ops.ones(counts)
+
+    assert check(function).outputs["output"].shape == (1, 1, 1, 1)
