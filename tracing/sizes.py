@@ -103,7 +103,7 @@ def _comparison(primitive: Primitive, function: Callable[[Any, Any], Any], on_di
             left, right = number, other
         elif not isinstance(other, Real | Number):
             return NotImplemented
-        elif not isinstance(number, Size) or isinstance(other, Number) or _HUGE / 2 <= abs(other) < math.inf:
+        elif not isinstance(number, Size) or isinstance(other, Number) or _HUGE / 2 <= abs(float(other)) < math.inf:
             if number.is_fixed and (not isinstance(other, Number) or other.is_fixed):
                 return function(number.value(), _value_of(other))
             dtype = dtypes.int64 if is_integer(number) and is_integer(other) else dtypes.float64
