@@ -8,6 +8,8 @@ import numpy as np
 
 from ...checks import make_error
 from ...primitives.nn.losses import (
+    CTCLoss,
+    MultiMarginLoss,
     NegativeLogLikelihood,
     PointwiseLoss,
     SoftmaxCrossEntropyWithLogits,
@@ -94,3 +96,41 @@ def sparse_cross_entropy(op: SparseSoftmaxCrossEntropyWithLogits, logits: np.nda
     gradient = np.exp(logs)
     gradient[picked] -= 1
     return np.asarray(gradient / len(labels), logits.dtype)
+
+
+@kernel(MultiMarginLoss)
+def multi_margin(op: MultiMarginLoss, x: np.ndarray, labels: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
+    require_between(op, "labels", labels, 0, x.shape[1] - 1)
+    scores, picked = widened(x), (np.arange(len(labels)), labels)
+    excess = np.maximum(op.margin - scores[picked][:, None] + scores, 0) ** op.p
+    excess[picked] = 0
+    losses = excess.sum(1) / max(x.shape[1], 1) * (1 if weight is None else widened(weight)[labels])
+    return np.asarray(_reduced(losses, op.reduction, len(labels)), x.dtype)
+
+
+@kernel(CTCLoss)
+def ctc_loss(
+    op: CTCLoss, x: np.ndarray, labels: np.ndarray, input_lengths: np.ndarray, label_lengths: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    steps, batch, classes = x.shape
+    require_between(op, "input_lengths", input_lengths, 0, steps)
+    require_between(op, "label_lengths", label_lengths, 0, labels.shape[1])
+    if (label_lengths > input_lengths).any():
+        raise make_error("invalid-value", f"{op.name} needs no label length above its input length")
+    scores = widened(x)
+    losses = np.zeros(batch, scores.dtype)
+    forward = np.full((batch, steps, 2 * labels.shape[1] + 1), -np.inf, scores.dtype)
+    for row, (length, count) in enumerate(zip(input_lengths.tolist(), label_lengths.tolist(), strict=True)):
+        require_between(op, "labels", labels[row, :count], 0, classes - 1)
+        states = np.full(2 * count + 1, op.blank)
+        states[1::2] = labels[row, :count]
+        may_skip = states[2:] != states[:-2]  # the blank between two labels that differ
+        reached = np.where(np.arange(len(states)), -np.inf, 0)
+        for step in range(length):
+            before = reached.copy()
+            reached[1:] = np.logaddexp(reached[1:], before[:-1])
+            reached[2:] = np.logaddexp(reached[2:], np.where(may_skip, before[:-2], -np.inf))
+            reached += scores[step, row, states]
+            forward[row, step, : len(states)] = reached
+        losses[row] = -np.logaddexp.reduce(reached[-2:])
+    return losses.astype(x.dtype), forward.astype(x.dtype)

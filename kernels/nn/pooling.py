@@ -10,7 +10,18 @@ from typing import Any, cast
 import numpy as np
 
 from ...checks import make_error
-from ...primitives.nn.pooling import AdaptiveMaxIndices, AdaptivePool, GlobalPool, MaxPoolWithIndices, MaxUnpool, Pool
+from ...primitives.nn.pooling import (
+    AdaptiveMaxIndices,
+    AdaptivePool,
+    FractionalMaxPool,
+    GlobalPool,
+    MaxPoolWithIndices,
+    MaxUnpool,
+    MaxUnpoolPlanes,
+    Pool,
+    Pooling,
+)
+from ..index_bounds import require_between
 from ..registry import kernel
 from .windows import Track, tracks_of, widened
 
@@ -84,16 +95,53 @@ def _labelled_maxima(x: np.ndarray, labels: np.ndarray, members: Sequence[np.nda
     return x, labels.astype(np.int64, copy=False)
 
 
-@kernel(MaxUnpool)
-def max_unpool(op: MaxUnpool, x: np.ndarray, indices: np.ndarray, output_shape: np.ndarray | None) -> np.ndarray:
+def _unpooled_zeros(op: Pooling, x: np.ndarray, output_shape: np.ndarray | None) -> np.ndarray:
     windows = zip(x.shape[2:], op.windows(op.kernel_shape), strict=True)
     lengths = [cast(int, (steps - 1) * window.stride + window.least_length) for steps, window in windows]
-    result = np.zeros((*x.shape[:2], *lengths) if output_shape is None else output_shape.tolist(), x.dtype)
+    return np.zeros((*x.shape[:2], *lengths) if output_shape is None else output_shape.tolist(), x.dtype)
+
+
+@kernel(MaxUnpool)
+def max_unpool(op: MaxUnpool, x: np.ndarray, indices: np.ndarray, output_shape: np.ndarray | None) -> np.ndarray:
+    result = _unpooled_zeros(op, x, output_shape)
     if indices.size and not 0 <= indices.min() <= indices.max() < result.size:
         wrong = indices.min() if indices.min() < 0 else indices.max()
         raise make_error("index-out-of-range", f"MaxUnpool needs indices in [0, {result.size}), but got {wrong}")
     result.reshape(-1)[indices.ravel()] = x.ravel()
     return result
+
+
+@kernel(MaxUnpoolPlanes)
+def max_unpool_planes(
+    op: MaxUnpoolPlanes, x: np.ndarray, indices: np.ndarray, output_shape: np.ndarray | None
+) -> np.ndarray:
+    result = _unpooled_zeros(op, x, output_shape)
+    planes, size = prod(x.shape[:2]), prod(result.shape[2:])
+    require_between(op, "indices", indices, 0, size - 1)
+    rows = planes, prod(x.shape[2:])
+    np.put_along_axis(result.reshape(planes, size), indices.reshape(rows), x.reshape(rows), 1)
+    return result
+
+
+@kernel(FractionalMaxPool)
+def fractional_max_pool(op: FractionalMaxPool, x: np.ndarray, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    maxima = np.empty((*x.shape[:2], *op.sizes), x.dtype)
+    indices = np.empty(maxima.shape, np.int64)
+    labels = np.arange(prod(x.shape[2:])).reshape(x.shape[2:])
+    for plane in np.ndindex(x.shape[:2]):
+        members = list(map(_fractional_windows, x.shape[2:], op.kernel_shape, op.sizes, widened(samples[plane])))
+        maxima[plane], indices[plane] = _labelled_maxima(x[plane], labels, members)
+    return maxima, indices
+
+
+def _fractional_windows(length: int, window: int, count: int, sample: Any) -> np.ndarray:
+    """[elements, windows] of positions. The last window ends with the axis."""
+    last = length - window
+    shifted = np.arange(count, dtype=sample.dtype) + np.nan_to_num(sample.clip(0, 1))
+    starts = (shifted * (last / max(count - 1, 1))).astype(np.int64)
+    starts -= starts[0]
+    starts[-1] = last
+    return np.asarray(np.minimum(starts, last) + np.arange(window)[:, None])
 
 
 @kernel(GlobalPool)

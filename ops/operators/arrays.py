@@ -11,7 +11,7 @@ from ...eager.arguments import to_tensor
 from ...primitives.array import layout
 from ...primitives.array.indexing import Gather
 from ...primitives.array.joining import Split
-from ...primitives.array.scattering import Triangle
+from ...primitives.array.scattering import Overwrite, Positions, Triangle
 from ...primitives.array.slicing import ENDLESS, Slice
 from ...primitives.nn.recurrent import ReverseSequence
 from .table import MAX_TUPLE_LENGTH, operator
@@ -114,6 +114,13 @@ def _few(count: int) -> int:
 @operator("SliceExt")
 def slice_along(x: Any, dim: int, start: Any = 0, end: Any = ENDLESS, step: Any = 1) -> Any:
     return Slice()(x, (start,), (end,), (dim,), (step,))
+
+
+@operator("TensorCopySlices")
+def with_slices(x: Any, value: Any, begin: tuple[Any, ...], end: tuple[Any, ...], strides: tuple[Any, ...]) -> Any:
+    if any(bound is None for bound in (*begin, *end)):
+        raise NotImplementedError("its slice runs backwards")
+    return Overwrite()(x, value, Slice()(Positions()(x), begin, end, tuple(range(len(begin))), strides))
 
 
 @operator("Narrow")

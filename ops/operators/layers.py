@@ -13,12 +13,12 @@ from ...primitives.array.indexing import Gather
 from ...primitives.array.joining import Split
 from ...primitives.array.padding import PadND
 from ...primitives.math import random
-from ...primitives.nn import normalization, pooling
+from ...primitives.nn import losses, normalization, pooling
 from ...primitives.nn.convolution import Conv, ConvTranspose
 from ...primitives.nn.recurrent import Recurrent
 from ...primitives.nn.resizing import Resize
 from ...primitives.nn.vision import GridSample
-from .arrays import full_like, view
+from .arrays import broadcast_like, full_like, view
 from .table import operator
 
 
@@ -143,10 +143,68 @@ def adaptive_average(x: Tensor, output_size: Any) -> Any:
     return pooling.AdaptivePool("mean")(x, _pooled_sizes(x, output_size))
 
 
-@operator("AdaptiveMaxPool1D", "AdaptiveMaxPool2D", "AdaptiveMaxPool3D")
+@operator("AdaptiveMaxPool1D", "AdaptiveMaxPool2D")
 def adaptive_max(x: Tensor, output_size: Any) -> Any:
     sizes = _pooled_sizes(x, output_size)
     return pooling.AdaptivePool("max")(x, sizes), pooling.AdaptiveMaxIndices()(x, sizes)
+
+
+@operator("AdaptiveMaxPool3D")
+def adaptive_max3d(x: Tensor, output_size: Any) -> Any:
+    maxima, indices = adaptive_max(x, output_size)
+    return maxima, indices.astype(dtypes.int32)
+
+
+def _require_channels_first(data_format: str) -> None:
+    if not data_format.startswith("NC"):
+        raise NotImplementedError(f"its layout is {data_format}")
+
+
+@operator("MaxUnpool2D", "MaxUnpool3D")
+def max_unpool(
+    x: Tensor, indices: Any, *, ksize: Any, strides: Any, pads: Any, output_shape: Any = (), data_format: str = "NCHW"
+) -> Any:
+    _require_channels_first(data_format)
+    primitive = pooling.MaxUnpoolPlanes(kernel_shape=ksize[2:], strides=strides[2:], pads=pads[2:] * 2)
+    return primitive(x, indices, output_shape or None)
+
+
+@operator("FractionalMaxPoolWithFixedKsize")
+def fractional_max_pool2d(x: Any, samples: Any, *, ksize: Any, output_shape: Any, data_format: str = "NCHW") -> Any:
+    _require_channels_first(data_format)
+    primitive = pooling.FractionalMaxPool(kernel_shape=_spatial(ksize, x), sizes=_spatial(output_shape, x))
+    return primitive(x, samples[..., ::-1])  # the width's comes first
+
+
+@operator("FractionalMaxPool3DWithFixedKsize")
+def fractional_max_pool3d(x: Any, samples: Any, *, ksize: Any, output_shape: Any, data_format: str = "NCDHW") -> Any:
+    _require_channels_first(data_format)
+    if x.ndim == 4:  # no batch
+        results = fractional_max_pool3d(layout.Unsqueeze()(x, (0,)), samples, ksize=ksize, output_shape=output_shape)
+        return tuple(each[0] for each in results)
+    primitive = pooling.FractionalMaxPool(kernel_shape=_spatial(ksize, x), sizes=_spatial(output_shape, x), spare=1)
+    return primitive(x, samples)
+
+
+@operator("MultiMarginLoss")
+def multi_margin_loss(
+    x: Any, labels: Any, weight: Any = None, *, p: int = 1, margin: float = 1.0, reduction: str = "mean"
+) -> Any:
+    return losses.MultiMarginLoss(p, margin, reduction)(x, labels, weight)
+
+
+@operator("CTCLossV2")
+def ctc_loss(x: Any, labels: Any, input_lengths: Any, label_lengths: Any, *, blank: int = 0) -> Any:
+    """Its `zero_infinity` and `reduction` are applied by the nodes after it."""
+    return losses.CTCLoss(blank)(x, labels, input_lengths, label_lengths)
+
+
+@operator("ClipByNorm")
+def clip_by_norm(x: Tensor, limit: Tensor, *, axis: Any = ()) -> Any:
+    x, limit = x.astype(dtypes.float32), limit.astype(dtypes.float32)
+    norm = ops.sqrt(ops.ReduceSum(keep_dims=True)(x * x, axis))
+    limit = broadcast_like(limit, x) if x.ndim else view(limit, ())
+    return x * limit / ops.maximum(norm, limit)
 
 
 @operator("GroupNorm")

@@ -187,3 +187,92 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
         require_between(check, labels, 0, classes - 1, at=At(logits, 1))
         (batch,) = check.shape(labels, (batch,))
         return Shape((batch, classes) if self.is_grad else ())
+
+
+@attrs.frozen
+class MultiMarginLoss(Primitive):
+    """For each row of scores, how far the other classes come within `margin` of the labelled one, to the power `p`."""
+
+    p: int = attrs.field(default=1, validator=one_of(1, 2))
+    margin: float = attrs.field(default=1.0, validator=is_number)
+    reduction: str = attrs.field(default="mean", validator=IS_REDUCTION)
+
+    signature = NegativeLogLikelihood.signature
+
+    def infer_type(
+        self, check: CheckAndConvert, x: AbstractTensor, labels: AbstractTensor, weight: AbstractTensor | None
+    ) -> DType:
+        return check.same_dtype((x, weight))
+
+    def infer_shape(
+        self, check: CheckAndConvert, x: AbstractTensor, labels: AbstractTensor, weight: AbstractTensor | None
+    ) -> Shape:
+        batch, classes = check.rank(x, 2)
+        each = check.shape(labels, (batch,))
+        if weight is not None:
+            check.shape(weight, (classes,))
+        require_between(check, labels, 0, classes - 1, at=At(x, 1))
+        return loss_shape(self.reduction, each)
+
+
+@attrs.frozen
+class CTCLoss(Primitive):
+    """Connectionist temporal classification of log-probabilities [steps, batch, classes] against rows of labels.
+
+    The second result holds the forward variables: the log-probability of each prefix of the labels with blanks between.
+    """
+
+    blank: int = attrs.field(default=0, validator=[is_int, at_least(0)])
+
+    signature = (
+        Operand("x", dtypes.FLOATS),
+        *(Operand(name, dtypes.INDICES, bounded=True) for name in ("labels", "input_lengths", "label_lengths")),
+    )
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, *integers: AbstractTensor) -> tuple[DType, ...]:
+        return x.dtype, x.dtype
+
+    def infer_shape(
+        self,
+        check: CheckAndConvert,
+        x: AbstractTensor,
+        labels: AbstractTensor,
+        input_lengths: AbstractTensor,
+        label_lengths: AbstractTensor,
+    ) -> tuple[Shape, ...]:
+        steps, batch, classes = check.rank(x, 3)
+        check.at_least("the number of classes", classes, self.blank + 1, code="index-out-of-range", at=[At(x, 2)])
+        batch, longest = check.shape(labels, (batch, None))
+        for lengths, most, at in (input_lengths, steps, At(x, 0)), (label_lengths, longest, At(labels)):
+            (batch,) = check.shape(lengths, (batch,))
+            require_between(check, lengths, 0, most, at=at)
+        if not check.failed:
+            _require_no_longer(check, label_lengths, input_lengths)
+            _require_used_labels(check, labels, label_lengths, classes, At(x, 2))
+        return Shape((batch,)), Shape((batch, steps, 2 * longest + 1))
+
+
+def _require_no_longer(check: CheckAndConvert, lengths: AbstractTensor, limits: AbstractTensor) -> None:
+    needs = "no label length above its input length"
+    pairs = list(zip(lengths.elements or (None,), limits.elements or (None,), strict=False))
+    known = [(a, b) for a, b in pairs if isinstance(a, int | Expr) and isinstance(b, int | Expr)]
+    if len(known) == len(pairs):
+        check.require(all_of(*(a <= b for a, b in known)), "invalid-value", needs, at=[At(lengths), At(limits)])
+        return
+    above, below = span_of(lengths), span_of(limits)
+    if above is None or below is None or not check.proves(above.high <= below.low):
+        check.skip(needs, on=[lengths, limits])
+
+
+def _require_used_labels(
+    check: CheckAndConvert, labels: AbstractTensor, lengths: AbstractTensor, classes: Dim, at: At
+) -> None:
+    """What pads a row beyond its length may be anything."""
+    needs, span = ("labels in [0, {}], apart from padding", classes - 1), span_of(labels)
+    check.accounts_for(labels)
+    if labels.value is not None and lengths.value is not None:
+        used = {label for row, count in zip(labels.value, lengths.value, strict=True) for label in row[:count].tolist()}
+        fits = all_of(min(used) >= 0, max(used) < classes) if used else True
+        check.require(fits, "index-out-of-range", *needs, at=[At(labels), at])
+    elif span is None or not check.proves(all_of(span.low >= 0, span.high < classes)):
+        check.skip(*needs, on=[labels, lengths])

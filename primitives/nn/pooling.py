@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import attrs
 
-from ...abstract import AbstractTensor, Dim, DType, Shape, dtypes
+from ...abstract import AbstractTensor, Dim, DType, Shape, all_of, dtypes
 from ...checks import At, CheckAndConvert, at_least, is_bool, is_int, is_number, one_of
 from ...checks.validators import to_sizes
 from ..core.operands import SIZES, at_rank
@@ -114,6 +114,70 @@ class MaxUnpool(Pooling):
             else:
                 check.at_least(f"`output_shape` on axis {axis}", size, low, code="dim-mismatch", at=at)
         return Shape(stated)
+
+
+class MaxUnpoolPlanes(Pooling):
+    """As MaxUnpool, with `indices` that start again in each channel.
+
+    Each size of `output_shape` must be less than a stride away from the one that the windows give.
+    """
+
+    signature = MaxUnpool.signature
+
+    def infer_shape(
+        self, check: CheckAndConvert, x: AbstractTensor, indices: AbstractTensor, output_shape: AbstractTensor | None
+    ) -> Shape:
+        x = at_rank(check, x, len(self.kernel_shape) + 2)
+        self.check_lengths(check, len(self.kernel_shape), x)
+        sizes = list(check.same_shape([x, indices]))
+        windows = list(enumerate(self.windows(self.kernel_shape), start=2))
+        for axis, window in windows:
+            sizes[axis] = (sizes[axis] - 1) * window.stride + window.least_length
+        if output_shape is not None:
+            check.shape(output_shape, (x.ndim,))
+            stated = check.sizes(output_shape)
+            slack = [0, 0, *(window.stride - 1 for _, window in windows)]
+            for axis, (size, given, off) in enumerate(zip(sizes, stated, slack, strict=False)):
+                needs = "`output_shape` on axis {} in [{}, {}]", axis, size - off, size + off
+                at = [At(x, axis), At(output_shape, axis, "element")]
+                check.require(
+                    all_of(given >= size - off, given <= size + off), "dim-mismatch", *needs, got=given, at=at
+                )
+            sizes = list(stated)
+        lengths = [
+            check.at_least(f"the result's size on axis {axis}", size, 1, at=[At(x, axis)])
+            for axis, size in enumerate(sizes[2:], start=2)
+        ]
+        if not check.failed:
+            require_between(check, indices, 0, Shape(lengths).size - 1, at=At(x))
+        return Shape((*sizes[:2], *lengths))
+
+
+@attrs.frozen(kw_only=True)
+class FractionalMaxPool(Primitive):
+    """The maxima of `sizes` windows along each spatial axis, and their positions within the channel.
+
+    The windows start a fractional step apart. `samples` [batch, channels, axes] shifts them by a part of that step.
+    An axis must hold the windows at a step of 1, and `spare` elements more.
+    """
+
+    kernel_shape: tuple[int, ...] = attrs.field(converter=to_sizes, validator=at_least(1))
+    sizes: tuple[int, ...] = attrs.field(converter=to_sizes, validator=at_least(1))
+    spare: int = attrs.field(default=0, validator=[is_int, at_least(0)])
+
+    signature = (Operand("x", dtypes.FLOATS | dtypes.INDICES), Operand("samples", dtypes.FLOATS))
+
+    def infer_type(self, check: CheckAndConvert, x: AbstractTensor, samples: AbstractTensor) -> tuple[DType, ...]:
+        return x.dtype, dtypes.int64
+
+    def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, samples: AbstractTensor) -> tuple[Shape, ...]:
+        count = len(self.sizes)
+        check.attribute(len(self.kernel_shape) == count, "as many `sizes` as the window has axes")
+        x = at_rank(check, x, count + 2)
+        for axis, (window, size) in enumerate(zip(self.kernel_shape, self.sizes, strict=True), start=2):
+            least = window + size - 1 + self.spare
+            check.at_least(f"the size on axis {axis}", x.shape[axis], least, code="window-too-large", at=[At(x, axis)])
+        return (check.shape(samples, (*x.shape[:2], count))[:2] + self.sizes,) * 2
 
 
 @attrs.frozen

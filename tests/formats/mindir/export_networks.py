@@ -149,6 +149,53 @@ def assignment(layers, x):
     return y
 
 
+def assignment_to_slices(layers, x):
+    y = x + 1
+    y[..., 0:2] = x[..., 2:]
+    y[:, 1:3] = 2.0
+    y[..., 0] = x[..., 1]
+    y[0, ..., ::2] += 1
+    return y
+
+
+def other_assignments(layers, x):
+    y = x + 1
+    y[:, None, 1:3] = 2.0
+    y[0] = 3.0
+    y[1:] = x[:-1]
+    y[..., Tensor([0, 2])] = x[..., :2]
+    y[y > 1] = 0
+    y[...] = y * 2
+    return y, x[..., Tensor([0, 2])], x[None, :, Tensor([1, 0])], x[Tensor([0, 1]), ..., Tensor([1, 0])]
+
+
+def unpooled(layers, x):
+    pooled, indices = layers[0](x)
+    return layers[1](pooled, indices)
+
+
+def unpooling(pool, unpool):
+    return lambda: Apply(unpooled, pool(2, 2, "pad", return_indices=True), unpool(2))
+
+
+def fractional(kind, count, **sizes):
+    samples = Tensor(RANDOM.uniform(0, 1, (2, 3, count)), ms.float32)
+    return kind(2, **sizes, return_indices=True, _random_samples=samples)
+
+
+def margin_losses(layers, x, labels):
+    return [layer(x, labels.long()) for layer in layers]
+
+
+def ctc_losses(layers, x, labels):
+    log_probs = ops.log_softmax(x)
+    return [layer(log_probs, labels + 1, Tensor([3, 2], ms.int32), Tensor([2, 1], ms.int32)) for layer in layers]
+
+
+def clipped(layers, x):
+    return [layer(x, Tensor([1.5])) for layer in layers]
+
+
 def shape_arithmetic(layers, x):
     n, c, h, w = x.shape
     tokens = x.reshape(n, c, h * w).transpose(0, 2, 1)
@@ -314,6 +361,36 @@ NETWORKS = {
     "chosen_layer": (lambda: Apply(chosen_layer, nn.Dense(4, 4), nn.ReLU(), nn.Tanh()), ROWS, whole()),
     "indexing": (lambda: Apply(indexing), TOKENS, whole(3)),
     "assignment": (lambda: Apply(assignment), TOKENS),
+    "assignment_to_slices": (lambda: Apply(assignment_to_slices), TOKENS),
+    "other_assignments": (lambda: Apply(other_assignments), TOKENS),
+    "unpooling1d": (unpooling(nn.MaxPool1d, nn.MaxUnpool1d), real("n", 3, 6)),
+    "unpooling2d": (unpooling(nn.MaxPool2d, nn.MaxUnpool2d), real("n", 3, "h", "w")),
+    "unpooling3d": (unpooling(nn.MaxPool3d, nn.MaxUnpool3d), real("n", 3, 4, 2, 6)),
+    "adaptive_max3d": (lambda: nn.AdaptiveMaxPool3d((2, 1, 3), True), real("n", 3, 4, "h", "w")),
+    "fractional2d": (
+        lambda: side_by_side(
+            fractional(nn.FractionalMaxPool2d, 2, output_size=(3, 4)),
+            fractional(nn.FractionalMaxPool2d, 2, output_size=(1, 2)),
+        ),
+        real(2, 3, 8, 6),
+    ),
+    "fractional3d": (lambda: fractional(nn.FractionalMaxPool3d, 3, output_size=(3, 2, 4)), real(2, 3, 7, "h", "w")),
+    "margin_losses": (
+        lambda: Apply(
+            margin_losses,
+            nn.MultiMarginLoss(),
+            nn.MultiMarginLoss(2, 0.5, "none", Tensor([1.0, 2.0, 3.0, 4.0])),
+            nn.MultiMarginLoss(reduction="sum"),
+        ),
+        ROWS,
+        whole("n"),
+    ),
+    "ctc_losses": (
+        lambda: Apply(ctc_losses, nn.CTCLoss(), nn.CTCLoss(0, "none", True)),
+        real("t", 2, 4),
+        whole(2, 2),
+    ),
+    "clipped": (lambda: Apply(clipped, nn.ClipByNorm()), TOKENS),
     "shape_arithmetic": (lambda: Apply(shape_arithmetic), IMAGE),
     "reductions": (lambda: Apply(reductions), TOKENS),
     "mathematics": (lambda: Apply(mathematics), TOKENS, TOKENS),

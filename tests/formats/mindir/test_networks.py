@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import primcheck as pc
+from primcheck.ops.operators import OPERATORS
 
 KEPT = Path(__file__).with_name("networks")
 FOLDER = Path(os.environ.get("PRIMCHECK_MINDIR_FOLDER", KEPT))
@@ -42,8 +43,9 @@ def test_what_a_layer_raises_for_is_a_condition():
     assert not report.accepts(inputs0_0=1, inputs0_2=4, inputs0_3=5)
 
 
-def test_the_reference_networks_have_their_recorded_shapes(corpus):
-    paths = sorted((corpus / "mindspore" / "mindir").glob("*.mindir"))
+@pytest.mark.parametrize("folder", ["mindspore", "stock"])
+def test_the_reference_networks_have_their_recorded_shapes(corpus, folder):
+    paths = sorted((corpus / folder / "mindir").glob("*.mindir"))
     assert paths
     for path in paths:
         report = pc.check(path)
@@ -52,3 +54,20 @@ def test_the_reference_networks_have_their_recorded_shapes(corpus):
             for inferred, output in zip(report.outputs.values(), run["outputs"], strict=True):
                 pairs = zip(inferred.shape.to_vector(), output["tensor"]["shape"], strict=True)
                 assert all(size in (-1, actual) for size, actual in pairs), path.name
+
+
+def test_a_fractional_pool_needs_room_for_its_windows():
+    report = pc.check(KEPT / "fractional3d_dynamic.mindir.gz")
+    assert report.accepts(input_3=4, input_4=6)
+    assert not report.accepts(input_3=3, input_4=6) and not report.accepts(input_3=4, input_4=5)
+
+
+def test_a_ctc_loss_needs_as_many_steps_as_its_lengths_say():
+    report = pc.check(KEPT / "ctc_losses_dynamic.mindir.gz")
+    assert report.accepts(inputs0_0=3) and not report.accepts(inputs0_0=2)
+    assert report.unchecked
+
+
+def test_a_norm_is_clipped_along_the_given_axis():
+    clipped = OPERATORS["ClipByNorm"](pc.Tensor([[3.0, 4.0], [0.3, 0.4]]), pc.Tensor([1.0]), axis=1)
+    np.testing.assert_allclose(clipped.numpy(), [[0.6, 0.8], [0.3, 0.4]], rtol=1e-6)

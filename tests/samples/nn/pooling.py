@@ -4,9 +4,11 @@ from primcheck import ops
 from primcheck.primitives.nn.pooling import (
     AdaptiveMaxIndices,
     AdaptivePool,
+    FractionalMaxPool,
     GlobalPool,
     MaxPoolWithIndices,
     MaxUnpool,
+    MaxUnpoolPlanes,
     Pool,
 )
 from samples import floats
@@ -20,6 +22,10 @@ SAMPLES = [
     (MaxPoolWithIndices(kernel_shape=(2, 2), pads=(1, 0, 0, 1), column_major=True), floats(2, 3, 4, 5)),
     (MaxUnpool(kernel_shape=2, strides=2), floats(1, 1, 3), np.array([[[0, 3, 4]]])),
     (MaxUnpool(kernel_shape=2, strides=2), floats(1, 1, 3), np.array([[[0, 3, 4]]]), (1, 1, 7)),
+    (MaxUnpoolPlanes(kernel_shape=2, strides=2), floats(2, 1, 3), np.array([[[0, 3, 4]], [[1, 2, 5]]])),
+    (MaxUnpoolPlanes(kernel_shape=2, strides=2), floats(1, 1, 3), np.array([[[0, 3, 4]]]), (1, 1, 5)),
+    (FractionalMaxPool(kernel_shape=(2, 3), sizes=(3, 1)), floats(2, 3, 7, 4), floats(2, 3, 2, low=0, high=1)),
+    (FractionalMaxPool(kernel_shape=2, sizes=2, spare=1), floats(1, 2, 4), floats(1, 2, 1, low=0, high=1)),
     (GlobalPool("mean"), floats(2, 3, 4, 5)),
     (GlobalPool("max"), floats(2, 3, 4)),
     (GlobalPool("norm", 3), floats(2, 3, 4)),
