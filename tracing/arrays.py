@@ -110,7 +110,7 @@ class TracedArray(np.lib.mixins.NDArrayOperatorsMixin):
         return TracedArray(self.tensor.T)
 
     def astype(self, dtype: Any) -> TracedArray:
-        return TracedArray(self.tensor.astype(np.dtype(dtype)))
+        return TracedArray(self.tensor.astype(np.dtype(dtype)).copy())
 
     def reshape(self, *shape: Any) -> TracedArray:
         return TracedArray(self.tensor.reshape(*shape))

@@ -112,11 +112,18 @@ class Recorder(GraphBuilder[TracedTensor]):
         if isinstance(tensor, TracedArray):
             return self.tensor(tensor.tensor)
         found = self._captured.get(id(tensor))
-        if found is None:
+        if found is None or (isinstance(tensor, np.ndarray) and self._has_changed(tensor, found[1])):
             array = (tensor if isinstance(tensor, Tensor) else Tensor(tensor)).numpy()
             weight = self.weight(f"weight:{len(self._captured)}", self._captured_weight(array))
             found = self._captured[id(tensor)] = tensor, weight
         return found[1]
+
+    def _has_changed(self, array: np.ndarray, handle: TracedTensor) -> bool:
+        """Whether the code has written to the array since its elements were copied."""
+        kept = self.graph.weights[handle.name].load()
+        return not np.may_share_memory(kept, array) and not np.array_equal(
+            kept, array, equal_nan=array.dtype.kind == "f"
+        )
 
     def holds_traced(self, data: object) -> bool:
         if isinstance(data, tuple | list):

@@ -64,11 +64,18 @@ def _is_huge(operand: object) -> bool:
     return isinstance(operand, int) and not -_HUGE <= operand < _HUGE
 
 
+def _wraps_around(operand: object) -> bool:
+    """Whether it is a NumPy integer whose dtype, which the result keeps, everyday sizes can leave."""
+    return isinstance(operand, np.unsignedinteger | np.int8 | np.int16)
+
+
 def _arithmetic(primitive: Primitive, function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
     """An operator and its reflection."""
     keeps_integers = not isinstance(primitive, elementwise.Div | elementwise.Pow)
 
     def combine(number: Number, left: Any, right: Any) -> Any:
+        if _wraps_around(left) or _wraps_around(right):
+            return function(_value_of(left), _value_of(right))
         left, right = _plain(left), _plain(right)
         if not isinstance(left, _OPERANDS) or not isinstance(right, _OPERANDS):
             return NotImplemented
@@ -203,7 +210,9 @@ class Number:
     def __bool__(self) -> bool:
         return bool(self != 0)
 
-    def __pow__(self, exponent: Any) -> Any:
+    def __pow__(self, exponent: Any, modulus: Any = None) -> Any:
+        if modulus is not None:
+            return pow(self.value(), _value_of(exponent), _value_of(modulus))
         if type(exponent) is not int or exponent < 0 or (exponent == 0 and not is_integer(self)):
             return self._power(exponent)
         result: Any = 1

@@ -17,6 +17,7 @@ np.logical_and(x > 0, i), np.floor_divide(i, 2), np.maximum(i, 0.5), np.add(np.o
 np.ones(4) + x, np.float64(2) * x, np.ones(4) < x, np.sum(x) * x.half(), np.exp(x) * i, np.exp(x) * np.abs(i)
 np.sum(x, 0), np.sum(i, axis=(0, 1)), np.mean(i, 1, keepdims=True), np.max(x, 1), np.any(x > 0, 0), np.prod(i, 1)
 np.var(x, 1), np.std(i, 1, ddof=1), np.argmax(x, 0), np.argmin(x), np.cumsum(i, 0), np.sort(x), np.argsort(x, 0)
+np.max(x[3:], 0), np.min(x[3:]), np.max(x[3:], 1)
 np.reshape(x, (2, -1)), np.ravel(x), np.transpose(x), np.moveaxis(x[None], 0, -1), np.swapaxes(x, 0, 1), np.copy(x)
 np.expand_dims(x, (0, 2)), np.squeeze(x[:, :1], 1), np.squeeze(x, 0), np.broadcast_to(x, (2, n, 4)), np.tile(x, (2, 1))
 np.repeat(x, 2, 0), np.flip(x), np.roll(x, 1, 0), np.tril(x), np.triu(x[0], 1), np.zeros_like(i), np.full_like(x, 3)

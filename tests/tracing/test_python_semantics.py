@@ -56,6 +56,7 @@ def with_a_fallback(x, n, m):
         lambda x, n, m: x[:, : {"k3": 1}.get(f"k{m}", 2)],
         lambda x, n, m: x[:1] if str(x.shape) == "(3, 3)" else x,
         lambda x, n, m: x[: len(described(5 * n)) - 5],
+        lambda x, n, m: ops.zeros((int(np.uint8(1) + n), pow(m, 2, 3))),
         with_a_fallback,
     ],
 )
@@ -75,6 +76,13 @@ def with_the_error_dropped(x, n, m):
         x.reshape(4, -1)
     finally:
         return x  # noqa: B012
+
+
+def with_an_array_that_changes(x, n, m):
+    rows = np.array([0])
+    first = x[rows]
+    rows[0] = 3
+    return first + x[rows]
 
 
 def on_kinds(x, n, m):
@@ -105,6 +113,7 @@ def on_kinds(x, n, m):
         lambda x, n, m: x[0] if hasattr(n, "dim") else x[: getattr(m, "value", m).numerator],
         lambda x, n, m: ops.zeros((int((n - 4) / 2) + 2,)),
         with_the_error_dropped,
+        with_an_array_that_changes,
         on_kinds,
     ],
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
@@ -18,6 +19,7 @@ from ...eager.rearranging import axis_in
 from ...primitives.array.padding import PadND
 from ...primitives.math import contraction, logic
 from ..arrays import TracedArray, handles, unsupported
+from ..sizes import Number
 from .ufuncs import array_operand, numpy_type, operand
 
 Axes = int | Sequence[int] | None
@@ -40,10 +42,23 @@ def _on_tensor(*functions: Callable[..., Any]) -> Callable[[Callable[..., Any]],
     return partial(handles(*functions), first=array_operand)
 
 
+def _require_elements(x: Any, axis: Axes, subject: str) -> None:
+    """NumPy has no result for an empty axis, where a tensor's method has one."""
+    axes = range(x.ndim) if axis is None else axis if isinstance(axis, Sequence) else (axis,)
+    for size in (x.shape[axis_in(each, x.ndim)] for each in axes if x.ndim):
+        error = make_error("invalid-value", f"{subject} needs an axis that is not empty")
+        if isinstance(size, Number):
+            size.recorder.numbers.require(size, operator.gt, error, f"an error for {subject} of an empty axis")
+        elif not size:
+            raise error
+
+
 def _reduction(function: Callable[..., Any], method: str) -> None:
     @_on_tensor(function)
     def reduce(a: Any, axis: Axes = None, dtype: Any = None, *, keepdims: bool = False) -> Any:
         x = a.astype(function(np.ones(1, numpy_type(a))).dtype if dtype is None else np.dtype(dtype))
+        if method in ("max", "min"):
+            _require_elements(x, axis, f"numpy.{method}")
         return x if axis == () else getattr(x, method)(axis, keepdims=keepdims).astype(x.dtype)
 
 
