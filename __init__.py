@@ -28,7 +28,7 @@ from primcheck.kernels import InPlace, backends_of, current_device, kernel, use_
 from primcheck.primitives import Composite, Operand, Primitive, Takes, Variadic
 
 if TYPE_CHECKING:
-    from primcheck import nn, ops, testing
+    from primcheck import mint, nn, ops, testing
     from primcheck.api.checking import check, infer_shapes
     from primcheck.api.comparing import diff
     from primcheck.api.fixing import fix
@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from primcheck.report.comparison import Comparison
     from primcheck.report.fixes import Fix
     from primcheck.tracing import inputs, named, trace
+    from primcheck.tracing.mindspore import as_mindspore
 
 # Where each of the names above comes from. They load on first use, so that each use pays only for itself.
 _LAZY = {
@@ -52,6 +53,7 @@ _LAZY = {
     "RefusalError": "repair.choices",
     "Report": "report",
     "Tensor": "eager",
+    "as_mindspore": "tracing.mindspore",
     "check": "api.checking",
     "diff": "api.comparing",
     "fix": "api.fixing",
@@ -71,7 +73,7 @@ _LAZY = {
 if not TYPE_CHECKING:  # or else a type checker would take any misspelt name
 
     def __getattr__(name: str) -> object:
-        if name in ("nn", "ops", "testing"):
+        if name in ("mint", "nn", "ops", "testing"):
             return importlib.import_module(f"primcheck.{name}")
         if name not in _LAZY:
             raise AttributeError(f"module 'primcheck' has no attribute {name!r}")
@@ -122,6 +124,7 @@ __all__ = [
     "Takes",
     "Tensor",
     "Variadic",
+    "as_mindspore",
     "backends_of",
     "bfloat16",
     "bool_",
@@ -143,6 +146,7 @@ __all__ = [
     "int64",
     "kernel",
     "load",
+    "mint",
     "named",
     "nn",
     "onnx_operator",

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 import importlib
 import importlib.util
 import os
+import re
 import sys
 import traceback
 import zlib
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from ..formats.onnx.table import Lowering, OnnxNode
 
 ENTRY_POINTS = "primcheck.plugins"
+_CALL = re.compile(r"(.+?:[\w.]+)(\(.*\))", re.DOTALL)
 P = TypeVar("P", bound=type[Primitive])
 
 
@@ -122,8 +125,13 @@ def load_plugins(specs: Iterable[str | os.PathLike[str]] = ()) -> None:
 
 
 def load_function(target: str) -> Callable[..., Any]:
-    """The function that `file.py:function` or `package.module:function` names. This runs the module."""
-    spec, _, name = target.rpartition(":")
+    """The function or the model that `file.py:name` or `package.module:name` names. This runs the module.
+
+    `file.py:build(depth=2)` is what that call returns. Its arguments are literals.
+    """
+    call = _CALL.fullmatch(target)
+    spec, _, name = (call[1] if call else target).rpartition(":")
+    args, keywords = _literal_arguments(call[2]) if call else ([], {})
     if not spec or not name:
         raise LoadError(f"{target} names no function; write it as FILE.py:FUNCTION")
     found: Any = _import(spec, "the module")
@@ -134,7 +142,26 @@ def load_function(target: str) -> Callable[..., Any]:
         found = getattr(found, part)
     if not callable(found):
         raise LoadError(f"`{name}` in {spec} is {type(found).__name__}, not a function")
+    if call:
+        with _blaming(f"the model {target}"):
+            found = found(*args, **keywords)
+        if not callable(found):
+            raise LoadError(f"{target} returns {type(found).__name__}, not a function or a model")
+    elif isinstance(found, type) and hasattr(found, "construct"):
+        raise LoadError(f"`{name}` in {spec} is a class; build the model, as in '{target}()'")
     return found  # type: ignore[no-any-return]
+
+
+def _literal_arguments(text: str) -> tuple[list[Any], dict[str, Any]]:
+    """Those of `(1, depth=2)`."""
+    try:
+        call = ast.parse(f"call{text}", mode="eval").body
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and all(each.arg for each in call.keywords):
+            keywords = {str(each.arg): ast.literal_eval(each.value) for each in call.keywords}
+            return list(map(ast.literal_eval, call.args)), keywords
+    except (SyntaxError, ValueError, TypeError):
+        pass
+    raise LoadError(f"cannot read the arguments {text}: they must be literals, as in (18, classes=10, mode='same')")
 
 
 def _import(spec: str, role: str) -> ModuleType:

@@ -15,7 +15,8 @@ from ..api.plugins import load_function
 from ..checks import CheckError, LoadError
 from ..formats.io.files import is_same_file
 from ..report.places import split_function
-from ..tracing.signatures import bind_arguments, declaration_of, inputs
+from ..tracing.mindspore import as_mindspore
+from ..tracing.signatures import bind_arguments, declaration_of, inputs, name_of
 from .options import InputSpec, UsageError, pick
 
 
@@ -26,7 +27,7 @@ def opened_function(subject: str, specs: Iterable[tuple[str, InputSpec]] = ()) -
     What the user's code prints stays out of the report, and what it raises is put down to its line.
     """
     file, _ = split_function(subject)
-    with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(sys.stderr), as_mindspore():
         function = _declared(load_function(subject), specs)
         try:
             bind_arguments(function, ())
@@ -55,4 +56,5 @@ def _declared(function: Callable[..., Any], specs: Iterable[tuple[str, InputSpec
         declared = bound.arguments.get(name)
         bound.arguments[name] = spec.applied_to(name, declared if isinstance(declared, AbstractTensor) else None, {})
     copy = functools.update_wrapper(functools.partial(function), function, updated=())
+    copy.__name__ = name_of(function)
     return inputs(*bound.args, assume=declaration.assume, **bound.kwargs)(copy)

@@ -21,7 +21,7 @@ _DIFF_STATUS = """exit status:
   1  it cannot, or that could not be proved
   2  unreadable input or bad usage"""
 
-_MODEL = "an ONNX or MindIR file, FILE.py:FUNCTION, or - for standard input"
+_MODEL = "an ONNX or MindIR file, FILE.py:FUNCTION, 'MODULE:BUILD()', or - for standard input"
 
 
 class _Parser(argparse.ArgumentParser):

@@ -15,8 +15,10 @@ from ..abstract import AbstractTensor
 from ..api.checking import check
 from ..api.loading import load
 from ..checks import LoadError
+from ..checks.errors import NoRuleError
 from ..formats.io.files import STANDARD_INPUT
 from ..graph import Graph
+from ..graph.verdict.conclusion import Verdict
 from ..report import Report
 from ..report.places import split_function
 from .options import UsageError, pick
@@ -91,11 +93,19 @@ def check_options(graph: Graph | None, settings: Settings) -> Iterator[dict[str,
 
 def check_subject(subject: str, settings: Settings) -> Report:
     if is_function(subject):
+        from ..tracing.source import location_of
         from .functions import opened_function
 
         traced = settings._replace(inputs=())
-        with check_options(None, traced) as options, opened_function(subject, settings.inputs) as function:
-            report = check(function, **options)
+        try:
+            with check_options(None, traced) as options, opened_function(subject, settings.inputs) as function:
+                report = check(function, **options)
+        except LoadError as error:
+            if not isinstance(cause := error.__cause__, NoRuleError):
+                raise
+            # Building the model needs a name that has no rule, which is no fault of the model.
+            found = (attrs.evolve(each, location=location_of(cause)) for each in cause.diagnostics)
+            report = Report(Verdict.UNDECIDED, tuple(found))
     else:
         graph = load(subject)
         with check_options(graph, settings) as options:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from ..abstract import DType
+from .methods import TensorMethods
 from .tensor import Tensor, type_key
 
 
@@ -31,6 +32,9 @@ class DeferredTensor(Tensor):
     def is_data(self) -> bool:
         """Whether a check must hold for any elements, and so never reads them."""
         return True
+
+    # Not as a view of the array, which a trace would take for a constant.
+    __getitem__ = TensorMethods.__getitem__
 
     def __deepcopy__(self, memo: object) -> Self:
         clone = object.__new__(type(self))

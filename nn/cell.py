@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
@@ -16,9 +17,17 @@ from .precision import float_dtype, in_precision
 __all__ = ["Cell"]
 
 
+class _SignatureOfConstruct:
+    """Makes `inspect.signature(cell)` that of its `construct`, whose parameters name the inputs of a check."""
+
+    def __get__(self, cell: Cell | None, owner: type) -> inspect.Signature | None:
+        return None if cell is None else inspect.signature(cell.construct)
+
+
 class Cell:
     """A layer or a model. Calling it calls `construct`. The cells and parameters among its attributes are its own."""
 
+    __signature__ = _SignatureOfConstruct()
     training = False
     _float_dtype: DType | None = None
 

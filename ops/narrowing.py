@@ -93,6 +93,7 @@ def of_shape(subject: str, x: object, shape: Sequence[int | None]) -> Tensor:
 
 def no_rule(what: str, help: str | None = None) -> NoRuleError:
     """The error for what is not modelled. It ends a trace, and leaves the verdict undecided."""
+    help = help or "write it with other operators, or check the parts of the model before and after it"
     error = NoRuleError([Diagnostic("unknown-operator", f"there is no rule for {what}", help=help)])
     if (note := getattr(current_interpreter.get(), "note_undecided", None)) is not None:
         note(error)  # in case the code catches it

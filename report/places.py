@@ -8,11 +8,11 @@ from pathlib import PurePath
 
 from ..checks import Location
 
-_FUNCTION = re.compile(r"(.+\.py):([\w.]+)", re.IGNORECASE | re.DOTALL)
+_FUNCTION = re.compile(r"(.+?\.py|[\w.]{2,}):([\w.]+(?:\(.*\))?)", re.IGNORECASE | re.DOTALL)
 
 
 def split_function(target: str) -> tuple[str, str | None]:
-    """The file and the function of `net.py:forward`. Any other path has no function."""
+    """The file or module, and the function, of `net.py:forward` or `nets.small:build(2)`. Other paths have none."""
     match = _FUNCTION.fullmatch(target)
     return (match[1], match[2]) if match else (target, None)
 

@@ -32,6 +32,7 @@ from ..graph.pytree import leaves
 from ..graph.verdict.conclusion import conclude
 from ..graph.verdict.contract import Contract
 from .joining import Joiner
+from .mindspore.subjects import adapted
 from .paths import MAX_PATHS, explore
 from .redirection import redirected
 from .runs import End, Ending, Run, Subject, run_once
@@ -55,6 +56,7 @@ def trace(function: Callable[..., object], *args: object, assume: str | Iterable
     A refused call becomes a node like any other, for `check` to report, and a test that can go either way becomes a
     branch. If the function cannot be followed to its end, a CheckError holds every fault up to there.
     """
+    function = adapted(function)
     with _prepared(function, args) as reach:
         analysis, is_complete, _ = _trace(_subject(function, args, as_texts(assume)), reach)
     if not is_complete:
@@ -69,7 +71,7 @@ def analyse_function(
 
     The contract `dims` is assumed only where the function branches, so that otherwise the graph is for all sizes.
     """
-    assumptions = as_texts(assume)
+    function, assumptions = adapted(function), as_texts(assume)
     with _prepared(function, args) as reach:
         traced = _trace(_subject(function, args, assumptions), reach, 1 if dims else MAX_PATHS)
         if dims and (traced.has_branches or not traced.is_complete):

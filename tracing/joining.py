@@ -42,7 +42,7 @@ class Joiner:
             graph.nodes.append(Node(_IDENTITY, [value], [name]))
             graph.outputs.append(name)
         # After a fault, a test may be open only because the fault has left a size unknown.
-        if places := [decision.test.location for decision in self.forks if not decision.error_count]:
+        if any(places := [decision.test.location for decision in self.forks if not decision.error_count]):
             graph.findings.insert(0, _note(places))
 
     def _add(self, graph: Graph, stretch: Stretch, depth: int) -> Sequence[str]:

@@ -16,6 +16,7 @@ from ..abstract.values import element_limit
 from ..checks import CheckAndConvert, CheckError, Diagnostic, Facts, make_error
 from ..eager import Tensor
 from ..eager.cache import Identity, identify
+from ..eager.deferred import DeferredTensor
 from ..graph.builder import GraphBuilder
 from ..graph.ir import Graph, Operation, Weight
 from ..graph.pytree import leaves
@@ -113,8 +114,12 @@ class Recorder(GraphBuilder[TracedTensor]):
             return self.tensor(tensor.tensor)
         found = self._captured.get(id(tensor))
         if found is None or (isinstance(tensor, np.ndarray) and self._has_changed(tensor, found[1])):
-            array = (tensor if isinstance(tensor, Tensor) else Tensor(tensor)).numpy()
-            weight = self.weight(f"weight:{len(self._captured)}", self._captured_weight(array))
+            if isinstance(tensor, DeferredTensor) and tensor.is_data:
+                source = Weight(AbstractTensor(tensor.shape, tensor.dtype), tensor.numpy)
+            else:
+                source = self._captured_weight((tensor if isinstance(tensor, Tensor) else Tensor(tensor)).numpy())
+            # A parameter goes by its path. The number keeps that apart from the names of inputs and outputs.
+            weight = self.weight(f"{getattr(tensor, 'name', 'weight')}:{len(self._captured)}", source)
             found = self._captured[id(tensor)] = tensor, weight
         return found[1]
 

@@ -18,7 +18,10 @@ from itertools import pairwise
 from types import CodeType, FunctionType
 from typing import Any
 
+import numpy as np
+
 from ..eager import Tensor
+from ..eager.arguments import to_tensor
 from ..eager.proxy import Proxy
 from .arrays import TracedArray
 from .bytecode import instructions_of
@@ -93,6 +96,27 @@ class _Math:
         vars(self).update(vars(math) | _OF_MATH)
 
 
+def _filling(original: Callable[..., Any]) -> Callable[..., Any]:
+    """NumPy hands a call over only to an array among its arguments, and these have none."""
+
+    def filled(shape: Any, *args: Any, **keywords: Any) -> Any:
+        sizes = tuple(shape) if isinstance(shape, tuple | list) else (shape,)
+        if not any(isinstance(size, Number) for size in sizes):
+            return original(shape, *args, **keywords)
+        return TracedArray(to_tensor(original((), *args, **keywords)).broadcast_to(sizes))
+
+    return filled
+
+
+_OF_NUMPY = {"zeros": _filling(np.zeros), "ones": _filling(np.ones), "full": _filling(np.full)}
+
+
+class _NumPy:
+    def __getattr__(self, name: str) -> Any:
+        return _OF_NUMPY.get(name) or getattr(np, name)
+
+
+_MODULES = {id(math): _Math(), id(np): _NumPy()}
 # By the identity of what a global name holds.
 _REPLACEMENTS: dict[int, Any] = {
     id(int): _converter(int, math.trunc),
@@ -103,7 +127,7 @@ _REPLACEMENTS: dict[int, Any] = {
     id(type): _type,
     id(getattr): _getattr,
     id(hasattr): _hasattr,
-    id(math): _Math(),
+    **_MODULES,
     **{id(getattr(math, name)): function for name, function in _OF_MATH.items()},
 }
 
@@ -149,7 +173,7 @@ def _rewritten(code: CodeType, file: str, names: frozenset[tuple[str, int]]) -> 
         if each.opname == "LOAD_GLOBAL" and each.argval in values:
             takes_attribute = following.opname in ("LOAD_ATTR", "LOAD_METHOD")
             is_called = _start(each) in calls and _pushes_null(each) and not takes_attribute
-            if takes_attribute if values[each.argval] == id(math) else is_called:
+            if takes_attribute if values[each.argval] in _MODULES else is_called:
                 load = _load_constant(len(constants), with_null=_pushes_null(each))
                 constants.append(_REPLACEMENTS[values[each.argval]])
                 raw[start : following.offset] = load + _encoded("NOP") * ((following.offset - start - len(load)) // 2)

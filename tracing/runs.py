@@ -13,6 +13,7 @@ import numpy as np
 
 from ..abstract import AbstractScalar, AbstractTuple, Expr
 from ..checks import CheckError, Diagnostic, make_error
+from ..checks.errors import NoRuleError
 from ..eager import Tensor
 from ..graph.ir import Graph
 from ..graph.pytree import leaves, map_leaves
@@ -125,7 +126,7 @@ def _interrupted(recorder: Recorder, error: BaseException) -> Ending:
         message = f"the error of `{line.code}`"
         return Ending(End.RAISED, reasons=[Diagnostic("invalid-value", message, location=line)])
     if isinstance(error, CheckError):
-        is_real = not isinstance(error, UndecidedError) and not has_new_fault
+        is_real = not isinstance(error, UndecidedError | NoRuleError) and not has_new_fault
         return Ending(End.RAISED, reasons=_placed(error)) if is_real else _stopped(recorder, error)
     is_real = is_deliberate(error) or not isinstance(error, _ARTEFACTS)
     if has_new_fault or (recorder.has_errors and not is_real):  # the code may well stumble over an unknown value

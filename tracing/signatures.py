@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -39,8 +40,11 @@ def as_texts(assume: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def declaration_of(function: Callable[..., Any]) -> Declaration:
-    """What `inputs` has declared for a function, a method, or an object's `__call__`."""
-    found = getattr(function, _ATTRIBUTE, None) or getattr(type(function).__call__, _ATTRIBUTE, None)
+    """What `inputs` has declared for a function, a method, or an object's `__call__` or `construct`."""
+    holders = function, type(function).__call__, getattr(type(function), "construct", None)
+    found: Declaration | None = next(filter(None, (getattr(each, _ATTRIBUTE, None) for each in holders)), None)
+    if found is None and isinstance(function, functools.partial) and hasattr(function, "__wrapped__"):
+        return declaration_of(function.__wrapped__)
     return found or Declaration()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import linecache
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -19,6 +20,7 @@ _PACKAGE = __name__.partition(".")[0]
 _LAYERS = ("abstract", "checks", "primitives", "kernels", "eager", "ops", "nn", "mint", "graph", "tracing")
 _OWN_MODULES = (*(f"{_PACKAGE}.{layer}" for layer in _LAYERS), "attr._")
 _LIBRARY_MODULES = ("einops.", "numpy.")  # a finding names the line that called them
+_API_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "api", "")
 _OWN_FRAMES = 4  # at least, between a call and the making of its node; looking at a frame is costly
 _REPORTERS = ("logging", "warnings", "traceback", "pprint", "reprlib", "pdb", "_pytest")  # they only show a text
 _GO_BETWEENS = ("abc", "typing")  # through which `isinstance` asks for a class
@@ -38,6 +40,8 @@ class TracedNode(Node):
 
     @property
     def location(self) -> Location | None:
+        if self._code.co_filename.startswith(_API_FOLDER):  # the subject is one of our layers, so no line is the user's
+            return None
         lines = (line for start, end, line in self._code.co_lines() if start <= self._offset < end)
         return _location(self._code, next(lines, None) or self._code.co_firstlineno)
 

@@ -237,7 +237,9 @@ class _Draft:
         codes = {diagnostic.code for diagnostic in diagnostics if diagnostic.is_error}
         if codes - {"undecided-branch"}:  # that one stops a trace, but refutes no size
             return Verdict.INVALID
-        if codes or self.undecided:
+        # On the graph itself, and not on a node, it is the name at which a trace has ended.
+        has_stopped = any(each.code == "unknown-operator" for each in self.analysis.graph.findings)
+        if codes or has_stopped or self.undecided:
             return Verdict.UNDECIDED
         return Verdict.CONDITIONAL if self.conditions or self.worst_cases else Verdict.VALID
 

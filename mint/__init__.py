@@ -1,0 +1,13 @@
+"""The functions of `mindspore.mint`: PyTorch's names and arguments, with MindSpore's promotion."""
+
+from . import arrays, creation, mathematics, nn, reductions
+from .arrays import *  # noqa: F403
+from .creation import *  # noqa: F403
+from .mathematics import *  # noqa: F403
+from .reductions import *  # noqa: F403
+
+__all__ = ["nn"]
+__all__ += arrays.__all__
+__all__ += creation.__all__
+__all__ += mathematics.__all__
+__all__ += reductions.__all__
