@@ -20,7 +20,7 @@ from ..primitives.core.instances import shared
 from ..primitives.core.primitive import current_interpreter
 from ..primitives.math import elementwise, logic
 from .arrays import call_ufunc
-from .source import asking_module, is_own, reads_its_text
+from .source import asking_module, is_own, is_wording_an_error, reads_its_text
 from .stopping import undecided
 
 if TYPE_CHECKING:
@@ -334,10 +334,13 @@ class Size(Number):
         if (value := facts.constant(self.dim)) is not None:
             return value
         low, high = facts.bounds(self.dim)
+        if low < 0 and facts.proves(self.dim >= 0):  # as a remainder is
+            low = 0
         if high - low >= MAX_VALUES and math.isfinite(low) and facts.proves(self.dim < int(low) + MAX_VALUES):
             high = low + MAX_VALUES - 1
         stride = max(map(facts.stride, self.dim.symbols))
-        if high - low >= MAX_VALUES * stride:
+        # The wording of an error is not worth a run for each value.
+        if high - low >= MAX_VALUES * stride or (self.recorder.decisions.taken and is_wording_an_error()):
             remedy = (
                 "pass the size to an operator as it is; where Python needs the number, as `range` does, "
                 f"fix the size, or give it a range of at most {MAX_VALUES} values"

@@ -93,6 +93,14 @@ def is_in_try_block() -> bool:
     return False
 
 
+def is_wording_an_error() -> bool:
+    """Whether the traced code is on its way to a `raise` that nothing will catch."""
+    frame = sys._getframe(1)
+    while is_library(frame.f_globals.get("__name__")) and frame.f_back is not None:
+        frame = frame.f_back
+    return leads_to_raise(frame.f_code, frame.f_lasti) and not is_in_try_block()
+
+
 def asking_module(frame: FrameType) -> str | None:
     """That of the code which has called `isinstance`, or read an attribute."""
     while frame.f_globals.get("__name__") in _GO_BETWEENS and frame.f_back is not None:

@@ -112,6 +112,7 @@ def on_kinds(x, n, m):
         lambda x, n, m: pc.Tensor([x[0], x[-1]]),
         lambda x, n, m: x[0] if hasattr(n, "dim") else x[: getattr(m, "value", m).numerator],
         lambda x, n, m: ops.zeros((int((n - 4) / 2) + 2,)),
+        lambda x, n, m: [x, x.T, x[:1]][m % 3],
         with_the_error_dropped,
         with_an_array_that_changes,
         on_kinds,
@@ -205,3 +206,14 @@ def test_each_way_starts_from_the_same_state():
         return ops.zeros(counts) if n > 2 else ops.ones(counts)
 
     assert check(function).outputs["output"].shape == (1, 1, 1, 1)
+
+
+def test_the_wording_of_an_error_takes_no_further_runs(capsys):
+    def function(x, n, m):
+        print("run")
+        if n > 3:
+            raise ValueError("%d columns" % m)  # noqa: UP031
+        return x
+
+    assert not check(function, assume="m <= 100").accepts(n=4, m=1)
+    assert capsys.readouterr().out.split() == ["run"] * 2
