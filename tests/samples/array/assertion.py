@@ -1,5 +1,7 @@
 import numpy as np
 
+from primcheck.ops.narrowing import _Shaped
 from primcheck.primitives.array.assertion import Assert
 
 SAMPLES = [(Assert("ValueError"), np.array(True)), (Assert("ValueError"), np.array([True]))]
+SAMPLES += [(_Shaped("Dense"), np.ones((2, 3), np.float32), (2, 3))]
