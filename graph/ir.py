@@ -223,6 +223,7 @@ class Scan(WithBody):
     input_reversed: tuple[bool, ...]
     output_axes: tuple[int, ...]  # one for each stacked result
     output_reversed: tuple[bool, ...]
+    may_change_once: bool = False  # whether a single iteration may give a state another shape, if that is a fixed one
 
 
 @attrs.frozen(eq=False)

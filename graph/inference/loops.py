@@ -324,6 +324,10 @@ def infer_scan(scan: Scan, check: CheckAndConvert, operands: Sequence[Abstract |
         if isinstance(before, AbstractTensor) and isinstance(after, AbstractTensor) and not size_errors(scope):
             with check.on_the_side():
                 is_kept = before.ndim == after.ndim and all_of(*map(eq, before.shape, after.shape))
+                if scan.may_change_once and after.shape.static is not None:
+                    if not check.proves(implies(eq(iterations, 1), is_kept)):
+                        check.cannot_check("a state may change its shape, which the runtime may allow in one iteration")
+                    is_kept = implies(ne(iterations, 1), is_kept)
                 needs = "each state to keep its shape"
                 check.require(check.unless_empty([iterations], is_kept), "dim-mismatch", needs, got=(before, after))
     stacked = zip(results_of(scope)[count:], scan.output_axes, strict=True)

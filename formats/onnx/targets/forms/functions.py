@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import attrs
+
 from .....abstract import Cond
-from .....graph import MapSequence
+from .....graph import MapSequence, Scan
 from ...source import OnnxOperation
-from ..departures import gap, suspicion
+from ..departures import gap, suspicion, tolerance
 from ..kernels import Use
 from ..runtime import known_runtimes
 
@@ -14,6 +16,14 @@ from ..runtime import known_runtimes
 def takes_either_branch_for_both(use: Use) -> Cond:
     """Before opset 11 the branches had to give one shape, so inference takes a size that either of them has."""
     return use.operation.opset < 11
+
+
+@tolerance("state-changes-once", "Scan")
+def let_a_state_change_once(operation: OnnxOperation) -> OnnxOperation:
+    """The last iteration writes to the output, which has the shape that loading inferred if that is a fixed one."""
+    if not isinstance(operation.action, Scan):
+        return operation
+    return attrs.evolve(operation, action=attrs.evolve(operation.action, may_change_once=True))
 
 
 @gap("nested-expansions", "SequenceMap", "a body whose operators all have kernels")

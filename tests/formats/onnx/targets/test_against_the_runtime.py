@@ -144,3 +144,15 @@ def test_a_scale_that_fits_neither_the_weight_nor_the_result_is_still_an_error()
     made = made_of("float[2, 3] a, uint8[3, 4] b, float[2, 3] s", "y = com.microsoft.DynamicQuantizeMatMul(a, b, s)")
     assert pc.check(made, target=TARGET).verdict == "invalid"
     assert outcome(made, a=ones(2, 3), b=np.ones((3, 4), np.uint8), s=ones(2, 3)) == "fails"
+
+
+@pytest.mark.parametrize(
+    ("turns", "state", "verdict", "result"),
+    [(1, "e", "undecided", (2,)), (2, "e", "invalid", "fails"), (1, "k", "invalid", "fails")],
+)
+def test_a_scan_of_one_iteration_may_give_its_state_a_fixed_shape(turns, state, verdict, result):
+    body = f"b (float[] p, float[] e) => (float[] q) {{ q = Neg({state}) }}"
+    nodes = f"k = Concat <axis = 0> (x, x)  y = Scan(x, z) <num_scan_inputs = 1, body = {body}>"
+    made = made_of(f"float[n] x, float[{turns}, 2] z", nodes)
+    report = pc.check(made, assume="n >= 3", target=TARGET)
+    assert (report.verdict, outcome(made, x=ones(3), z=ones(turns, 2))) == (verdict, result)
