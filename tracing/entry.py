@@ -22,6 +22,7 @@ from ..abstract import (
 )
 from ..checks import Facts, error_from, make_error
 from ..eager import Tensor
+from ..eager.proxy import unwrapped
 from ..graph.inference.analysis import Analysis, analyse_in
 from ..graph.inference.flags import with_flags
 from ..graph.inference.setting import Setting
@@ -56,7 +57,7 @@ def trace(function: Callable[..., object], *args: object, assume: str | Iterable
     A refused call becomes a node like any other, for `check` to report, and a test that can go either way becomes a
     branch. If the function cannot be followed to its end, a CheckError holds every fault up to there.
     """
-    function = adapted(function)
+    function, args = adapted(function), unwrapped(args)
     with _prepared(function, args) as reach:
         analysis, is_complete, _ = _trace(_subject(function, args, as_texts(assume)), reach)
     if not is_complete:
@@ -71,7 +72,7 @@ def analyse_function(
 
     The contract `dims` is assumed only where the function branches, so that otherwise the graph is for all sizes.
     """
-    function, assumptions = adapted(function), as_texts(assume)
+    function, args, assumptions = adapted(function), unwrapped(args), as_texts(assume)
     with _prepared(function, args) as reach:
         traced = _trace(_subject(function, args, assumptions), reach, 1 if dims else MAX_PATHS)
         if dims and (traced.has_branches or not traced.is_complete):

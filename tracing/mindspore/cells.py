@@ -12,7 +12,7 @@ from ...ops.narrowing import no_rule
 from ...primitives import Primitive
 from .names import NAMES
 from .operators import operator_of
-from .tensor import call, for_caller, outward
+from .tensor import call, compute, for_caller, outward
 from .unmodelled import UnmodelledClass
 
 # These bear only on compiling, on gradients, or on how the work is spread over devices.
@@ -72,7 +72,7 @@ def _method(kind: type, name: str) -> Callable[..., Any]:
 
     @functools.wraps(function, updated=())
     def method(self: Cell, *args: Any, **keywords: Any) -> Any:
-        return call(kind.__name__, function, self, *args, **keywords)
+        return (call if name == "__init__" else compute)(kind.__name__, function, self, *args, **keywords)
 
     return method
 

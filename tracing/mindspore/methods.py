@@ -13,6 +13,7 @@ from ...abstract import DType, dtypes
 from ...abstract.dtypes import DTypeLike
 from ...checks import make_error
 from ...eager import Tensor, TensorMethods, functions
+from ...eager.arguments import tensor
 from ...eager.functions import Axes
 from ...ops.narrowing import no_rule
 
@@ -21,17 +22,27 @@ _AS_IN_OPS = """
     acos acosh addcdiv addcmul addmm amax amin aminmax asin asinh atan atan2 atanh baddbmm bitwise_and bitwise_or
     bitwise_xor bmm cosh count_nonzero cross cummax cummin cumprod det diag diagonal diff equal erfc expm1 fliplr flipud
     floor_divide fmod frac gather_elements gather_nd greater greater_equal hardshrink hypot index_fill inner isclose
-    isinf lerp less less_equal log10 log2 log_softmax logaddexp logcumsumexp logical_xor logit logsumexp masked_fill
+    isinf lerp less less_equal log10 log2 logaddexp logcumsumexp logical_xor logit logsumexp masked_fill
     masked_select mm moveaxis multiply nan_to_num narrow negative not_equal outer remainder reverse rot90 scatter sinh
     subtract swapdims tan tensor_split true_divide trunc xlogy
 """
 METHODS: dict[str, Callable[..., Any]] = {name: getattr(ops, name) for name in _AS_IN_OPS.split()}
 METHODS |= {"add": mint.add, "sub": mint.sub, "div": ops.div, "divide": ops.div, "matmul": ops.matmul}
+METHODS |= {"pow": mint.pow}
 METHODS |= {"t": mint.t, "nonzero": mint.nonzero, "clone": mint.clone, "allclose": mint.allclose}
-METHODS |= {"absolute": ops.abs, "detach": ops.stop_gradient, "ndimension": ops.rank, "nelement": ops.size}
+METHODS |= {"absolute": ops.abs, "ndimension": ops.rank, "nelement": ops.size}
+
+# The keywords that primcheck's methods take, and MindSpore's do not.
+REFUSED_KEYWORDS = dict.fromkeys(("all", "any", "mean", "prod"), "keepdims") | {"softmax": "dim", "squeeze": "dim"}
+
+
+def _plus(x: Tensor, other: Any) -> Tensor:
+    other = tensor(other) if isinstance(other, list) else other
+    return mint.add(x, other) if x.dtype is dtypes.bool_ else x + other
+
 
 OPERATORS: dict[str, Callable[..., Any]] = {
-    "__add__": lambda x, other: mint.add(x, other) if x.dtype is dtypes.bool_ else x + other,
+    "__add__": _plus,
     "__matmul__": ops.matmul,
     "__rmatmul__": lambda x, other: ops.matmul(other, x),
 }
@@ -86,8 +97,6 @@ def _sum(x: Tensor, axis: Axes = None, second: Any = None, keepdims: bool = Fals
 @_method
 def _mean(x: Tensor, *args: Any, **keywords: Any) -> Any:
     """That of integers keeps their dtype."""
-    if "keepdims" in keywords:
-        raise make_error("arity", "mean takes `keep_dims` with `axis`, or `keepdim` with `dim`, but got `keepdims`")
     x = functions.converted(x, keywords.pop("dtype", None))
     return functions.converted(x.mean(*args, **keywords), x.dtype if x.dtype.is_integer else None)
 
@@ -102,6 +111,12 @@ def _flip(x: Tensor, dims: Any) -> Tensor:
     if not isinstance(dims, tuple | list):
         raise make_error("argument-kind", f"flip needs a tuple or a list of axes, but got {dims!r}")
     return x.flip(dims)
+
+
+@_method
+def _index_select(x: Tensor, axis: int | None = None, index: Any = None, *, dim: int | None = None) -> Tensor:
+    along: Any = dim if axis is None else axis
+    return x.index_select(along, index)
 
 
 @_method
@@ -205,9 +220,3 @@ def _is_floating_point(x: Tensor) -> bool:
 @_method
 def _new_full(x: Tensor, size: Any, fill_value: Any, *, dtype: DTypeLike | None = None) -> Tensor:
     return ops.full(size, fill_value, dtype=dtype or x.dtype)
-
-
-@_method
-def _unflatten(x: Tensor, axis: int, sizes: Any) -> Tensor:
-    axis = range(x.ndim)[axis]
-    return x.reshape(*x.shape[:axis], *sizes, *x.shape[axis + 1 :])

@@ -99,7 +99,11 @@ def _ops() -> dict[str, object]:
 
 def _initializer() -> dict[str, object]:
     others = dict.fromkeys(_OTHER_INITIALIZERS, initializers.Unmodelled)
-    return {**_members(initializers), **others, "initializer": exported("initializer", nn.initializer)}
+    return {
+        **_members(initializers),
+        **others,
+        "initializer": exported("initializer", nn.initializer, takes_arrays=True),
+    }
 
 
 def _numpy() -> dict[str, object]:

@@ -10,9 +10,10 @@ from ... import ops
 from ...abstract import DType, dtypes
 from ...eager import Tensor, TensorMethods
 from ...eager.arguments import tensor
+from ...nn.layout import interpolate
 from ...ops.narrowing import of_dtype, of_shape
 from ...primitives import Primitive
-from .tensor import call, for_caller
+from .tensor import call, compute, for_caller
 
 
 class Operator:
@@ -25,7 +26,7 @@ class Operator:
         self._function = call(f"ops.{self.name}", type(self)._build, *args, **keywords)
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
-        return for_caller(call(f"ops.{self.name}", self._function, *args, **keywords), args, keywords)
+        return for_caller(compute(f"ops.{self.name}", self._function, *args, **keywords), args, keywords)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -148,6 +149,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "clip_by_value": _clip_by_value,
     "depend": _depend,
     "dtype": _dtype,
+    "interpolate": interpolate,
     "scalar_to_tensor": _scalar_to_tensor,
     "top_k": _top_k,
     "tuple_to_array": _tuple_to_array,

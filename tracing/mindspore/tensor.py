@@ -11,16 +11,19 @@ import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
+import numpy as np
+
 from ... import eager, nn
 from ...abstract import dtypes
-from ...checks import CheckError
+from ...checks import CheckError, make_error
 from ...eager import TensorMethods
 from ...eager.arguments import tensor as make_tensor
 from ...eager.proxy import Proxy, replaced, unwrapped
 from ...graph.pytree import leaves
 from ...ops.narrowing import no_rule
+from ..arrays import TracedArray
 from ..source import is_from_a_library
-from .methods import METHODS, OPERATORS
+from .methods import METHODS, OPERATORS, REFUSED_KEYWORDS
 from .names import NAMES
 from .unmodelled import Unmodelled
 
@@ -60,10 +63,27 @@ def call(name: str, function: Callable[..., Any], /, *args: Any, **keywords: Any
         raise no_rule(f"this form of `{name}`, which {str(error).rpartition('() ')[2]}") from None
 
 
-def exported(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+def _holds_array(tree: object) -> bool:
+    return any(isinstance(leaf, np.ndarray | TracedArray) and leaf.ndim for _, leaf in leaves(tree, ""))
+
+
+def compute(name: str, function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
+    """A call on tensors. Ours would take a NumPy array for one, as only a few of MindSpore's do."""
+    if _holds_array([args, list(keywords.values())]):
+        raise no_rule(f"`{name}` on a NumPy array", "MindSpore refuses most such calls; wrap the array in `Tensor`")
+    return call(name, function, *args, **keywords)
+
+
+def _call_method(name: str, function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
+    if (keyword := REFUSED_KEYWORDS.get(name)) in keywords:
+        raise make_error("arity", f"MindSpore's Tensor.{name} has no argument `{keyword}`")
+    return (call if name == "set_data" else compute)(f"Tensor.{name}", function, *args, **keywords)
+
+
+def exported(name: str, function: Callable[..., Any], *, takes_arrays: bool = False) -> Callable[..., Any]:
     @functools.wraps(function, updated=())
     def crossing(*args: Any, **keywords: Any) -> Any:
-        return call(name, function, *args, **keywords)
+        return (call if takes_arrays else compute)(name, function, *args, **keywords)
 
     return crossing
 
@@ -113,11 +133,11 @@ class Tensor(Proxy):
         if name not in NAMES["Tensor"] and not is_parameters:
             raise AttributeError(f"'{type(self).__name__}' object has no attribute {name!r}")
         if name in METHODS:
-            return functools.partial(call, f"Tensor.{name}", METHODS[name], self)
+            return functools.partial(_call_method, name, METHODS[name], self)
         if not hasattr(type(self.tensor), name) and name not in getattr(self.tensor, "__dict__", ()):
             raise no_rule(f"`Tensor.{name}`")
         found = getattr(self.tensor, name)
-        return functools.partial(call, f"Tensor.{name}", found) if callable(found) else outward(found)
+        return functools.partial(_call_method, name, found) if callable(found) else outward(found)
 
     @property
     def data(self) -> Self:
@@ -161,18 +181,39 @@ class Tensor(Proxy):
 
 
 def _forwarded(name: str) -> Callable[..., Any]:
-    return lambda self, *args: outward(getattr(self.tensor, name)(*inward(args)))
+    def forwarded(self: Tensor, *args: Any) -> Any:
+        if name in _REFUSING_ARRAYS and isinstance(args[0], np.ndarray | TracedArray) and args[0].ndim:
+            message = f"MindSpore's Tensor.{name} takes no NumPy array"
+            raise make_error("argument-kind", message, help="wrap the array in `Tensor`")
+        if name in OPERATORS:
+            return outward(OPERATORS[name](self.tensor, *inward(args)))
+        return outward(getattr(self.tensor, name)(*inward(args)))
+
+    return forwarded
 
 
-_ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift"]
+_ARITHMETIC = [
+    "add",
+    "sub",
+    "mul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "and",
+    "or",
+    "xor",
+    "lshift",
+    "rshift",
+    "matmul",
+]
+_REFUSING_ARRAYS = {f"__{name}__" for name in (*_ARITHMETIC, "lt", "le", "gt", "ge", "getitem")}
 _OTHERS = (
     "neg", "pos", "abs", "invert", "lt", "le", "gt", "ge", "eq", "ne", "len", "contains", "getitem", "setitem",
     "bool", "int", "float", "index",
 )  # fmt: skip
 for _name in (*_ARITHMETIC, *(f"r{each}" for each in _ARITHMETIC), *_OTHERS):
     setattr(Tensor, f"__{_name}__", _forwarded(f"__{_name}__"))
-for _name, _function in OPERATORS.items():
-    setattr(Tensor, _name, exported(f"Tensor.{_name}", _function))
 
 
 class Parameter(Tensor):

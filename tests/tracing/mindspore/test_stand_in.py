@@ -81,6 +81,10 @@ def test_each_kind_of_tensor_keeps_its_own_meaning_within_the_block(ms):
     assert pc.check(lambda x: ms.ops.relu(x.transpose(0, 1)), x).outputs["output"].shape == (3, 2)
 
 
+def test_a_tensor_of_the_stand_in_is_an_input(ms):
+    assert pc.check(ms.nn.Dense(3, 2), ms.ops.ones((5, 3))).inputs["x"].shape == (5, 3)
+
+
 def test_augmented_assignment_makes_a_new_tensor(ms):
     a = b = ms.ops.ones(3)
     a += ms.ops.ones((2, 3))
@@ -103,6 +107,7 @@ def test_each_fault_has_its_layer_and_the_models_line(ms):
         ("ms.ops.lgamma(x)", "mindspore.ops.lgamma"),
         ("ms.ops.Lgamma()(x)", "mindspore.ops.Lgamma"),
         ("self.pool(x)", "mindspore.nn.LPPool2d"),
+        ("ms.ops.add(x, np.ones(1))", "NumPy array"),
         ("x.svd()", "Tensor.svd"),
         ("x.max(axis=1, initial=0)", "initial"),
         ("x + self.table", "mindspore.ops.hamming_window"),
@@ -115,7 +120,7 @@ def test_a_name_without_a_rule_leaves_the_verdict_undecided(ms, code, name, dims
         if place == "branch" and x.shape[2] < 5:
             return x
         try:
-            return eval(code, {"ms": ms, "x": x, "self": self})
+            return eval(code, {"ms": ms, "np": np, "x": x, "self": self})
         except Exception:
             if place == "try":
                 return x
