@@ -29,9 +29,10 @@ class SourceFile:
         self.storage = Storage(self._folder)
 
     def spare_weights(self, target: PathLike) -> None:
-        """FileExistsError if `target` is one of the model's data files."""
+        """FileExistsError if `target` is one of the model's data files, or is where a copy would look for one."""
         for location in self._locations:
-            if is_same_file(self._path.parent / location, target) or self._leads_to(location, target):
+            is_beside = (Path(target).parent / location).resolve() == Path(target).resolve()
+            if is_beside or is_same_file(self._path.parent / location, target) or self._leads_to(location, target):
                 raise FileExistsError(f"{display_name(target)} holds the model's weights; name another file")
 
     def stranded(self, target: Path) -> list[str]:

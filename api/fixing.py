@@ -52,7 +52,7 @@ def fix(
     mended = mend(model, external, dynamic or {}, dims or {}, find_runtime(target or "onnxruntime"))
     report = check(read_model(mended.model, external), target=target)
     verified, unverified = _checked(report, mended.verified, mended.unverified)
-    result = Fix(mended.model, tuple(mended.edits), report, verified, unverified, tuple(mended.left))
+    result = Fix(mended.model, tuple(mended.edits), report, verified, unverified, tuple(mended.notices))
     return result if output is None else _written(result, file, Path(output))
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import partial, reduce
-from itertools import accumulate
+from itertools import accumulate, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -108,6 +108,8 @@ def _ranges(draft: Draft, view: np.ndarray, dims: Sequence[Dim], axes: Sequence[
         is_sure = view.shape[axis] >= _FEWEST_IN_A_RANGE and _counts_positions(draft, first, steps[axis], view.dtype)
         if draft.sizes.varies_otherwise(dims[axis]) and not is_sure:
             return None
+    if view.dtype.kind == "f" and _is_flat_index(view.shape, steps):  # of integers, `_stride` finds it
+        return None
     if not np.array_equal(np.broadcast_to(rebuilt, view.shape), exact):
         return None
     terms = [draft.constant(first.astype(view.dtype))] if first.any() or first.size > 1 else []
@@ -118,6 +120,14 @@ def _ranges(draft: Draft, view: np.ndarray, dims: Sequence[Dim], axes: Sequence[
         term = arithmetic.cast(draft, term, as_dtype(view.dtype))
         terms.append(term if (factor == 1).all() else draft.add("Mul", term, draft.constant(factor)))
     return Extended(reduce(partial(draft.add, "Add"), terms), "a range")
+
+
+def _is_flat_index(shape: Sequence[int], steps: Mapping[int, np.ndarray]) -> bool:
+    """Whether a step along one axis is as long as all the steps along another."""
+    return any(
+        ((steps[outer] == shape[inner] * steps[inner]) & (steps[inner] != 0)).any()
+        for outer, inner in permutations(steps, 2)
+    )
 
 
 def _corner(array: np.ndarray, axes: Sequence[int]) -> np.ndarray:

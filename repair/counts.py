@@ -99,7 +99,7 @@ def mend_top_k(step: Step) -> None:
     """A `k` that is the whole axis is a sort."""
     k, dims = step.integers(1), step.dims(0)
     if k and dims and k[0] == step.sizes.as_exported(dim := dims[step.attribute("axis", -1)]):
-        step.set_integers(1, "k", [step.choose("k", dim, [dim], k)])
+        step.set_integers(1, "k", [step.follow_whole_axis("k", dim, dim, k[0])])
 
 
 def mend_resize(step: Step) -> None:
@@ -117,7 +117,11 @@ def _resized(step: Step, axis: int, size: Dim) -> Dim:
     if not isinstance(size, int):
         return size
     if sizes.as_exported(dim) == size:
-        return step.choose(subject, dim, [dim], [size]) if sizes.varies_otherwise(dim) else dim
+        if not sizes.varies_otherwise(dim):
+            return dim
+        if step.inputs[0] in step.draft.graph.inputs:
+            raise ConflictError(f"it resizes an input to the {size} that it had, which may be a fixed size or {dim}")
+        return step.follow_whole_axis(subject, dim, dim, size)
     known = [each for each in step.known_sizes(size) if not sizes.has_batch(each)]
     if not sizes.varies(dim):
         known = [each for each in known if _is_at(step, each, axis - rank)][:_MAX_CANDIDATES]

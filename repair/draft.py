@@ -70,6 +70,7 @@ class Draft:
         self.homes: dict[Dim, tuple[str, int]] = {}  # for each symbolic size, the first value and axis that have it
         self.graph = graph = Graph(inputs=original.graph.inputs, weights=dict(original.graph.weights))
         self.from_data = set(graph.inputs) - set(graph.weights)  # the values that the inputs' elements reach
+        self.guesses: dict[str, str] = {}  # by operator: an edit whose constant may have been meant as it was
         self._constants = set(graph.weights)
         self._producers: dict[str, Node] = {}
         self._added: dict[object, str] = {}

@@ -13,11 +13,11 @@ from ..formats.onnx.targets.runtime import Runtime
 from ..formats.onnx.tensors import ExternalData
 from ..graph.inference.analysis import analyse
 from ..graph.verdict.conclusion import conclude
-from . import mends
+from . import interface, mends
 from .axes import Axis, Export, axes_of, dim_of, named_sizes, parse_axes, with_namesakes
 from .choices import RefusalError
+from .doubts import doubts
 from .freeing import Freed, free
-from .hazards import doubts
 from .protos import copy_of
 from .sizes import Sizes
 from .step import Edit
@@ -32,7 +32,7 @@ class Mended:
     edits: list[Edit] = attrs.Factory(list)
     verified: list[str] = attrs.Factory(list)
     unverified: list[str] = attrs.Factory(list)
-    left: list[str] = attrs.Factory(list)  # the axes that stay baked, and why
+    notices: list[str] = attrs.Factory(list)
 
 
 def mend(
@@ -61,6 +61,8 @@ def mend(
         mended.edits += [Edit(f"declaration rewritten: {each.message}") for each in stale]
     if freed is not None or stale:
         mends.redeclare(mended.model, external)
+        mended.notices += interface.keep_output_names(original, mended.model, {each.value for each in stale})
+        mended.notices += interface.idle_inputs(original, mended.model)
     mended.edits += mends.spell_out_padding(mended.model, external, runtime)
     mended.edits += mends.lower_ir_version(mended.model, runtime)
     if mended.edits:
@@ -104,7 +106,7 @@ def _free_declared(mended: Mended, external: ExternalData, export: Export) -> Fr
             refusals[symbol] = refusal
     if refusals and best is None:
         raise next(iter(refusals.values()))
-    mended.left += [f"`{graph.symbols[symbol.name]}` stays as it is: {why}" for symbol, why in refusals.items()]
+    mended.notices += [f"`{graph.symbols[symbol.name]}` stays as it is: {why}" for symbol, why in refusals.items()]
     return best
 
 
@@ -115,6 +117,7 @@ def _verify(mended: Mended, verifier: Verifier, freed: Freed | None) -> None:
         raise RefusalError(f"the result did not pass its verification: {difference}") from None
     except CannotRunError as error:
         mended.unverified.append(f"its results, since it cannot be run: {error}")
+    mended.unverified += verifier.blind_spots
     if mended.verified and (count := len(verifier.stand_ins.used)):
         mended.unverified.append(f"its results with the real weights: {count:,} are absent, and random ones stood in")
     if freed is not None:

@@ -12,7 +12,7 @@ from ..abstract.symbolic.evaluation import Point
 from ..abstract.symbolic.predicates import Compare
 from ..checks.prover.search import find_sizes
 
-_LARGE_BATCH = 1021  # times the exported one; a prime, which no constant divides by chance
+LARGE_BATCH = 1021  # times the exported one; a prime, which no constant divides by chance
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -64,6 +64,6 @@ class Sizes:
             return find_sizes(all_of(alone, *where, *(each.dim >= 1 for each in symbols_of(alone)))) is not None
 
         if symbol is self.batch:
-            return is_met(eq(symbol.dim, 2 * size)) and is_met(eq(symbol.dim, _LARGE_BATCH * size))
+            return is_met(eq(symbol.dim, 2 * size)) and is_met(eq(symbol.dim, LARGE_BATCH * size))
         is_limit = isinstance(alone, Compare) and alone.relation == ">="
         return is_met(symbol.dim >= 2 * size + 2) or (is_limit and is_met(symbol.dim <= size // 2))

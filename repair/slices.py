@@ -17,7 +17,11 @@ def position(step: Step, subject: str, axis: int, written: Dim) -> Dim:
     """What a position on an axis of the first operand stands for. A negative result counts from the end."""
     sizes, dim = step.sizes, step.dims(0)[axis]
     length = sizes.as_exported(dim)
-    if not isinstance(written, int) or not isinstance(length, int) or written == 0 or abs(written) > length:
+    if not isinstance(written, int) or not isinstance(length, int):
+        return written
+    if written == -length - 1 and sizes.varies(dim):  # where a flip ends
+        return step.follow_whole_axis(subject, dim, -dim - 1, written)
+    if written == 0 or abs(written) > length:
         return written
     same_sign = 1 if written > 0 else -1
     known = [same_sign * each for each in step.known_sizes(abs(written))]
@@ -26,7 +30,7 @@ def position(step: Step, subject: str, axis: int, written: Dim) -> Dim:
         return step.choose(subject, known[0], [written], known) if known and abs(written) > 1 else written
     known = [each for each in known if sizes.freed_in(each) <= sizes.freed_in(dim) and each != same_sign * dim][:2]
     if abs(written) == length:
-        return step.choose(subject, dim, [dim if written > 0 else 0], [written])
+        return step.follow_whole_axis(subject, dim, dim if written > 0 else 0, written)
     index = written % length
     cuts = boundaries(step.draft.layout(step.inputs[0], axis))
     if at_cut := [_plainest(cut, dim) for cut in cuts if sizes.as_exported(cut) == index]:

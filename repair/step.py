@@ -97,6 +97,15 @@ class Step:
             self.set_input(position, arithmetic.cast(self.draft, name, x.dtype))
             self.note(f"{what} {listed(old)} -> {listed(shown or dims)}")
 
+    def follow_whole_axis(self, subject: str, dim: Dim, follows: T, written: T) -> T:
+        """For an operand with which the node left an axis as it was. The source may have fixed it there by chance."""
+        choice = self.choose(subject, dim, [follows], [written])
+        if choice != written and self.sizes.varies_otherwise(dim):
+            where = f"{self.proto.op_type} `{self.proto.name or self._node.value}`"
+            text = f"that {where} takes the whole of {dim} at every size: the source may have fixed it at {written}"
+            self.draft.guesses.setdefault(self.proto.op_type, text)
+        return choice
+
     def note(self, text: str) -> None:
         self.edits.append(Edit(text, self.proto.name or self._node.value, self.proto.op_type))
 

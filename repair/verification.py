@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import attrs
@@ -15,7 +16,7 @@ from ..checks import CheckError, LoadError
 from ..checks.prover.search import find_sizes
 from ..formats.onnx.reader import read_model
 from ..formats.onnx.tensors import ExternalData
-from ..graph import Graph
+from ..graph import Branch, Graph
 from ..graph.executor import execute
 from ..graph.inference.analysis import analyse
 from ..graph.verdict.sorting import sort_requirements
@@ -52,6 +53,7 @@ class Verifier:
     def __init__(self, original: ModelProto, external: ExternalData, sizes: Sizes) -> None:
         self.stand_ins, self._sizes = StandIns(external), sizes
         self._original = read_model(original, self.stand_ins)
+        self.blind_spots: list[str] = []  # what the runs of the last verification could not show
 
     def verify(self, model: ModelProto, draft: Draft | None) -> list[str]:
         """What has been shown of `model`. Raises DifferenceError or CannotRunError."""
@@ -71,6 +73,11 @@ class Verifier:
         ]
         if draft is None:
             return shown
+        nodes = (node for each in graph.walk() for node in each.nodes)
+        self.blind_spots = [
+            f"the branches that random inputs do not take, as of If `{node.name or node.value}`"
+            for node in islice((node for node in nodes if isinstance(node.operation.action, Branch)), 1)
+        ]
         if sizes.batch is not None:
             self._compare(old, new, sizes.example, draft)
             count = _STACKED * sizes.exported[sizes.batch]
@@ -135,6 +142,10 @@ class Verifier:
             together = _run(new, _stack(new, samples, self._sizes))
         except CheckError as error:
             raise DifferenceError(f"it fails: {_reason(error)}", error.diagnostics[0].value) from None
+        for name in (name for name in self._original.outputs if stacked and name in stacked.from_data):
+            if all(_is_same(run[name], separate[0][name]) for run in separate):
+                spot = f"the samples' order in `{name}`, which was the same for all the random inputs"
+                self.blind_spots += [spot] if spot not in self.blind_spots else []
         for name, got in together.items():
             parts = [run[name] for run in separate]
             if not (_is_stack_of(got, parts, name, stacked, values) if stacked else _is_close(got, parts[0])):
@@ -222,6 +233,11 @@ def _arrays_in(value: Any) -> Iterator[np.ndarray]:
 
 def _has_numbers(value: Any) -> bool:
     return any((array == array).any() for array in _arrays_in(value))  # false only of NaN
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    ours, theirs = list(_arrays_in(first)), list(_arrays_in(second))
+    return len(ours) == len(theirs) and all(map(np.array_equal, ours, theirs))
 
 
 def _is_close(got: Any, wanted: Any) -> bool:

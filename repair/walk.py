@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 
 import attrs
 
-from ..abstract import Rewriter, dims_in
+from ..abstract import dims_in
 from ..graph import Node
 from . import counts, indices, reshapes, slices
+from .batches import keep_samples_apart, look_at_the_outputs
 from .choices import Choice, Chooser, ConflictError, Picks
-from .draft import SHAPE_READERS, Draft, Original
+from .draft import Draft, Original
 from .hazards import look_at_the_whole, look_for_hazards
 from .operands import mend_operands, tie
 from .step import Edit, Step
@@ -77,6 +78,7 @@ def walk(original: Original, picks: Picks) -> Attempt:
             attempt.edits += step.edits
             attempt.reached += 1
         look_at_the_whole(draft)
+        look_at_the_outputs(draft)
     except ConflictError as conflict:
         attempt.refute(conflict)
     return attempt
@@ -107,21 +109,4 @@ def _mend(step: Step, tried: set[tuple[object, ...]]) -> None:
             raise ConflictError(
                 f"`{held.name}` is tied inside its graph, which is not rewritten: {recorded.requirement.message}"
             )
-    _keep_samples_apart(step)
-
-
-def _keep_samples_apart(step: Step) -> None:
-    """A result of the samples is twice as large for twice as many. If it is not, they were mixed or dropped."""
-    draft, sizes, batch = step.draft, step.sizes, step.sizes.batch
-    samples = (name for name in step.node.reads if name in draft.from_data)
-    if (
-        batch is None
-        or step.proto.op_type in SHAPE_READERS
-        or not any(sizes.has_batch(dim) for name in samples for dim in draft.dims(name))
-    ):
-        return
-    for x in map(draft.tensor, filter(None, step.node.outputs)):
-        if x.rank is not None and all(map(sizes.has_value, x.shape)):
-            one, two = (sizes.value(Rewriter({batch: times * batch.dim})(x.shape.size)) for times in (1, 2))
-            if two != 2 * one:
-                raise ConflictError(f"it gives {x}, and so does not keep the samples of `{batch.name}` apart")
+    keep_samples_apart(draft, step.node)

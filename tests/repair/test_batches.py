@@ -113,7 +113,47 @@ def test_a_model_that_mixes_its_samples_is_refused():
 
 def test_mixing_that_no_shape_shows_is_found_by_the_run():
     with pytest.raises(pc.RefusalError, match=r"did not pass its verification.*`y` differs"):
-        pc.fix(export("float[2,4] x", "y = Softmax <axis = 0> (x)"), dynamic=axes("x:batch"))
+        pc.fix(export("float[2,4] x", "y = LpNormalization <axis = 0> (x)"), dynamic=axes("x:batch"))
+
+
+MIXING_UNSEEN = {
+    "works along an axis that holds `batch`": export(
+        "int64[1,5] x",
+        "e = Equal (x, end)  c = Cast <to = 6> (e)  f = Reshape (c, flat)  k = CumSum (f, last)  y = Reshape (k, back)",
+        outputs="int32[] y", end=50256, flat=[5], last=-1, back=[1, 5],
+    ),
+    "in its graph": export(
+        "float[1,4] x, int64 rate",
+        """c = Equal (rate, usual)  y = If (c) <else_branch = a () => (float[] v) { v = Relu (x) },
+            then_branch = b () => (float[] u) { s = Softmax <axis = 0> (x)  u = Relu (s) }>""",
+        usual=16000,
+    ),
+    "does not keep the samples": export("float[1,4] x", "y = Slice (x, zero, many, zero)", zero=[0], many=[64]),
+    "is a constant, float32": export(
+        "float[2,4] x", "y = Relu (x)  z = Identity (p)", outputs="float[] y, float[] z", p=np.zeros((2, 4), "f")
+    ),
+    "is a constant, int64": export(
+        "float[1,4] x", "y = Relu (x)  z = Identity (shape)", outputs="float[] y, int64[] z", shape=[1, 4]
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("reason", MIXING_UNSEEN)
+def test_what_a_run_on_random_inputs_would_miss_is_refused(reason):
+    with pytest.raises(pc.RefusalError, match=reason):
+        pc.fix(MIXING_UNSEEN[reason], dynamic=axes("x:batch"))
+
+
+def test_an_output_that_random_inputs_do_not_move_is_not_called_verified():
+    model = export("int64[1,5] x", "y = Equal (x, end)", outputs="bool[] y", end=50256)
+    assert any(
+        "the same for all the random inputs" in line for line in pc.fix(model, dynamic=axes("x:batch")).unverified
+    )
+
+
+def test_it_is_said_when_a_first_axis_was_taken_for_a_batch():
+    fixed = pc.fix(export("float[1,4] x", "y = Relu (x)"), dynamic=axes("x:n"))
+    assert ["taken for a batch" in line for line in fixed.unverified] == [True]
 
 
 def test_a_first_axis_with_another_name_need_not_be_a_batch():

@@ -88,3 +88,25 @@ def test_same_padding_with_dilation_is_spelled_out(mode, pads):
 def test_padding_that_depends_on_the_size_is_not_guessed():
     with pytest.raises(pc.RefusalError, match="SAME padding"):
         pc.fix(dilated("n", 'auto_pad = "SAME_UPPER"', stride=2), target="onnxruntime")
+
+
+def test_the_name_of_an_output_axis_is_kept():
+    model = export("float[1,s] x", "y = Concat <axis = 1> (x, x)", outputs="float[1,total] y")
+    fixed = pc.fix(model, dynamic={"x[0]": "batch"})
+    assert [dim.dim_param for dim in fixed.model.graph.output[0].type.tensor_type.shape.dim] == ["batch", "total"]
+
+
+def test_an_input_whose_default_was_replaced_is_named():
+    model = export("float[1,4,6] x, int64[2] to", "y = Reshape (x, to)", to=[1, 24])
+    assert ["`to` no longer has an effect" in each for each in pc.fix(model, dynamic={"x[0]": "batch"}).notices] == [
+        True
+    ]
+
+
+def test_the_output_may_not_take_the_place_of_its_own_weights(tmp_path):
+    (tmp_path / "out").mkdir()
+    model = export("float[1,4] x", "y = MatMul (x, w)", w=(4, 400))
+    onnx.save(model, tmp_path / "m.onnx", save_as_external_data=True, location="m.data")
+    with pytest.raises(FileExistsError, match="holds the model's weights"):
+        pc.fix(tmp_path / "m.onnx", tmp_path / "out/m.data", dynamic={"x[0]": "batch"})
+    assert list((tmp_path / "out").iterdir()) == []

@@ -195,6 +195,24 @@ REFUSED = {
     ),
     "divides a position": export(SEQUENCE, "i = ArgMax <axis = 1> (x)  y = Mod (i, n)", outputs="int64[] y", n=[12]),
     "stays 12": export(SEQUENCE, "m = ReduceMax (x, one)  y = Add (m, picture)", one=[1], picture=(1, 12, 2)),
+    "makes 12 turns": export(
+        SEQUENCE,
+        """y = Loop (n, "", h) <body = b (int64 i, bool c, float[1,2] v) => (bool d, float[1,2] w) {
+            d = Identity (c)  g = Gather <axis = 1> (x, i)  w = Add (v, g) }>""",
+        n=12,
+        h=(1, 2),
+    ),
+    "`share` scales a sum": export(
+        SEQUENCE, "d = Mul (x, share)  y = ReduceSum (d, one)", one=[1], share=np.float32(1 / 12)
+    ),
+    "`all` scales a sum": export(
+        SEQUENCE, "t = Transpose <perm = [0, 2, 1]> (x)  g = MatMul (t, x)  y = Div (g, all)", all=np.float32(24)
+    ),
+    "its length of 12": export(SEQUENCE, "y = DFT <axis = 1> (x, n)", n=12),
+    "an output for each position": export(
+        SEQUENCE, "y, a, b, c, d, e, f, g, h, i, j, k = Split <axis = 1, num_outputs = 12> (x)"
+    ),
+    "may be a fixed size or seq": export(SEQUENCE, 'y = Resize (x, "", "", to)', to=[1, 12, 2]),
     "size of the image": export(
         IMAGE,
         "t = Transpose <perm = [0, 3, 1, 2]> (x)  g = Div (x, last)  y = GridSample (t, g)",
@@ -212,3 +230,39 @@ def test_what_has_no_one_reading_is_refused(reason):
 def test_learned_positions_tie_the_size_of_an_image():
     with pytest.raises(pc.RefusalError, match=r"`h` is tied to weight `positions`, float32\[1, 17, 4\]"):
         pc.fix(vit(1, 8), dynamic=axes("x:batch,_,h,w"))
+
+
+def test_a_flip_covers_the_whole_axis():
+    def source(n):
+        return export(
+            f"float[1,{n}] x", "y = Slice (x, last, end, one, back)", last=[n - 1], end=[-n - 1], one=[1], back=[-1]
+        )
+
+    assert_freed(source, "x:_,seq", [8], [5], [12])
+
+
+def test_a_flat_index_in_floats_is_not_extended_with_its_old_stride():
+    model = export("float[1,4,6] x", "y = Add (x, index)", index=np.arange(24, dtype=np.float32).reshape(4, 6))
+    with pytest.raises(pc.RefusalError, match="tied to weight `index`"):
+        pc.fix(model, dynamic=axes("x:_,h,w"))
+
+
+DOUBTED = {
+    "from seq - 1 only by chance": export(SEQUENCE, "y = Div (x, n)", n=np.float32(11)),
+    "from the square root of seq": export(SEQUENCE, "y = Div (x, n)", n=np.float32(12**0.5)),
+    "may have fixed it at 12": export(SEQUENCE, "y = Slice (x, zero, end, one)", zero=[0], one=[1], end=[12]),
+    "pooling to a fixed size": export(
+        SEQUENCE, "t = Transpose <perm = [0, 2, 1]> (x)  y = AveragePool <kernel_shape = [6], strides = [6]> (t)"
+    ),
+    "not SAME padding": export(
+        SEQUENCE,
+        "t = Transpose <perm = [0, 2, 1]> (x)  p = Pad (t, pads)  y = Conv <strides = [2]> (p, k)",
+        pads=[0, 0, 0, 0, 0, 1],
+        k=(2, 2, 3),
+    ),
+}
+
+
+@pytest.mark.parametrize("doubt", DOUBTED)
+def test_a_lesser_coincidence_is_listed_as_not_verified(doubt):
+    assert any(doubt in line for line in pc.fix(DOUBTED[doubt], dynamic=axes("x:_,seq")).unverified)
