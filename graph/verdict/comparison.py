@@ -98,7 +98,7 @@ class Comparer:
             verdict = Outcome.INCOMPATIBLE
         if Verdict.INVALID not in (self.old.conclusion.verdict, self._aligned.conclusion.verdict):
             findings += [*data_remarks(self.old, self._aligned, self._pairing.inputs), *self._sized_by_data()]
-            findings += self._new_limits(sweep.assumed)
+            findings += [*self._new_limits(sweep.assumed), *self._new_refusals()]
         first = next(iter(sweep.broken.values()), None)
         counterexample = None if first is None else named_sizes(first.sizes)
         diagnostics, assumptions = tuple(dict.fromkeys(findings + doubts)), tuple(dict.fromkeys(sweep.assumed))
@@ -240,6 +240,14 @@ class Comparer:
                 message = f"the new model is proved to work only where {limit}, a limit that the old one had not"
                 advice = "`primcheck check` on the new model says why; `--dim` narrows the sizes that are compared"
                 yield Diagnostic("not-compared", message, severity=Severity.WARNING, help=advice)
+
+    def _new_refusals(self) -> Iterator[Diagnostic]:
+        """With no target, that the newest runtime would refuse the new model, and not the old one."""
+        old, new = (
+            [d for d in each.conclusion.diagnostics if d.code == "target-refuses"] for each in (self.old, self.new)
+        )
+        for note in () if old else new:
+            yield attrs.evolve(note, severity=Severity.WARNING)
 
     def _sized_by_data(self) -> Iterator[Diagnostic]:
         old, new = self.old.analysis.outputs, self._aligned.analysis.outputs

@@ -17,6 +17,7 @@ from ...abstract import (
     Cond,
     Dim,
     DType,
+    Rewriter,
     SymbolKind,
     all_of,
     eq,
@@ -24,6 +25,7 @@ from ...abstract import (
     symbols_of,
     unknown_dtype,
 )
+from ...abstract.symbolic.dims import named_symbol
 
 
 class Match(NamedTuple):
@@ -82,7 +84,13 @@ def match_dims(wanted: Dim, actual: Dim) -> Match:
         return _OPEN
     if on_inputs_only(wanted):
         return Match(on_inputs_only(actual) and eq(wanted, actual))
-    return _OPEN if on_inputs_only(actual) else Match(rests_on_data=True)
+    return Match(rests_on_data=True) if _form(wanted) == _form(actual) else _OPEN
+
+
+def _form(dim: Dim) -> Dim:
+    """`dim` with one name for all the data's sizes, so that a count differs from a count that is cut off."""
+    counts = (each for each in symbols_of(dim) if each.kind is SymbolKind.DATA)
+    return Rewriter(dict.fromkeys(counts, named_symbol("count", SymbolKind.DATA).dim))(dim)
 
 
 def _match_sequences(wanted: AbstractSequence, actual: AbstractSequence) -> Match:

@@ -284,3 +284,17 @@ def test_json_meets_its_schema():
     jsonschema.validate(document, {"$defs": schema["$defs"], "$ref": "#/$defs/comparison"})
     assert (document["can_replace"], document["counterexample"]) == (False, {"n": 2})
     assert [each["expr"] for each in document["new"]["conditions"]] == ["n == 1"]
+
+
+def test_a_count_that_is_now_cut_off_is_not_taken_to_match():
+    old = "g (float[n] x) => (int64[] y) { y = NonZero(x) }"
+    new = """g (float[n] x) => (int64[] y) <int64[1] zero = {0}, int64[1] one = {1}, int64[1] three = {3}> {
+        all = NonZero(x) y = Slice(all, zero, three, one) }"""
+    assert (diff(old, old).verdict, diff(old, new).verdict) == ("compatible", "undecided")
+
+
+def test_with_no_target_a_new_refusal_by_the_runtime_is_a_warning():
+    new = model_of(RELU)
+    new.ir_version = 99
+    assert said(pc.diff(model_of(RELU), new)) == ["warning target-refuses"]
+    assert said(pc.diff(new, new)) == []
