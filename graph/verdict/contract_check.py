@@ -241,7 +241,15 @@ class ContractCheck:
         if general.verdict is Verdict.INVALID:
             return []
         changes = nearest_sizes(general, self.contract.setting.premise, sizes)
-        return [change for change in changes if _works(self._at({**sizes, **change}))]
+        return [change for change in changes if self._works_at({**sizes, **change})]
+
+    def _works_at(self, sizes: Mapping[Symbol, int]) -> bool:
+        """A relation may leave a choice of other sizes. The contract covers those, so they must all work."""
+        conclusion = self._at(sizes)
+        if not _works(conclusion) or self.contract.setting.relations is True:
+            return _works(conclusion)
+        part = ContractCheck(self.contract.at(sizes))
+        return part._search(part.contract, conclusion, 0).holds
 
 
 def _works(conclusion: Conclusion) -> bool:

@@ -70,7 +70,9 @@ def nearest_faults(trial, contract, asked=None, assume=()):
         report = pc.check(trial.graph, dims=sizes, assume=assume) if assume else trial.with_dims(sizes)
         claim = Answer(True, left_to_the_data(report) + let_off(report))
         if report.verdict not in ("valid", "conditional"):
-            yield trial.fault("nearest size fails", None, f"{dict(sizes)} is {report.verdict}", asked)
+            yield trial.fault(
+                "nearest size fails", None, f"{dict(sizes)} is {report.verdict} for {contract.terms}", asked
+            )
         elif sizes.keys() == trial.report.symbols.keys():
             for refusal in (answer_of(trial.report, sizes), answer_of_run(trial.own_run(sizes))):
                 if claim.is_refuted_by(refusal):
