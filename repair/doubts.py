@@ -44,9 +44,9 @@ def _formulas(draft: Draft) -> dict[str, float]:
     """What a source model may have computed from its sizes, and the exported values. The plainest come first."""
     sizes, inputs = draft.sizes, [draft.dims(name) for name in draft.graph.inputs]
     areas = (product([dim for dim in dims if sizes.varies_otherwise(dim)]) for dims in inputs)
-    counts = varying_sizes(draft, [*(dim for dims in inputs for dim in dims), *areas, *draft.homes])
-    counts = {dim: size for dim, size in counts.items() if size > ORDINARY_WINDOW}
-    formulas: dict[str, float] = {str(dim): size for dim, size in counts.items()}
+    counts = varying_sizes(draft, [*(dim for dims in inputs for dim in dims), *areas])
+    every = counts | varying_sizes(draft, draft.homes)
+    formulas: dict[str, float] = {str(dim): size for dim, size in every.items() if size > ORDINARY_WINDOW}
     if sizes.batch is not None and sizes.exported[sizes.batch] > ORDINARY_WINDOW:
         formulas[sizes.batch.name] = sizes.exported[sizes.batch]
     for dim, size in counts.items():

@@ -13,6 +13,7 @@ from .walk import Attempt, walk
 _MAX_SUSPECTS = 8  # of one conflict
 _MAX_WALKS, _MAX_RIVAL_WALKS = 400, 40
 _MAX_NODES = 600_000  # walked in all, after the first few walks
+_MAX_WALKS_IN_VAIN = _MAX_RIVAL_WALKS  # in a row, none of which comes further. No rival may be cut short by it
 _FEWEST_WALKS = 12
 _MAX_FAILED_TESTS = 8  # each runs the model several times
 
@@ -43,7 +44,10 @@ def _best_first(
     queue = [((0, 0), next(serial), start)]
     seen, walked, tested = {frozenset(start.items())}, 0, 0
     best: Attempt | None = None
+    improved = 0
     for number in range(walks):
+        if number - improved > _MAX_WALKS_IN_VAIN:
+            break
         if not queue or tested == _MAX_FAILED_TESTS or (number >= _FEWEST_WALKS and walked > _MAX_NODES):
             break
         (_, cost), _, picks = heapq.heappop(queue)
@@ -55,7 +59,7 @@ def _best_first(
         if attempt.conflict is None:
             return attempt
         if best is None or attempt.reached > best.reached:
-            best, cost = attempt, 0
+            best, cost, improved = attempt, 0, number
         suspects = (each for each in attempt.suspects() if pinned is None or each.position > pinned.position)
         for choice in islice(suspects, _MAX_SUSPECTS):
             for option in range(len(choice.options)):
