@@ -68,12 +68,24 @@ def mend_coordinates(step: Step) -> None:
         _offset_samples(step, range(shape[-1]))
         return
     table = draft.array(step.inputs[1])
+    if step.has_input(2) and draft.is_constant(step.inputs[0]):
+        _give_batch_to_target(step, table)
     dims = step.dims(0)[: table.shape[-1]]
     if not any(map(step.sizes.varies, dims)) or not all(map(step.sizes.has_value, dims)):
         return
     columns, whole = _coordinates(step, list(np.moveaxis(table, -1, 0)), dims)
     columns = [arithmetic.reshaped(draft, arithmetic.expanded(draft, each, whole), [*whole, 1]) for each in columns]
     _set_table(step, draft.add("Concat", *columns, axis=len(whole)))
+
+
+def _give_batch_to_target(step: Step, table: np.ndarray) -> None:
+    """`out[:, :n] = x` was exported with a constant for `out`, which has a row for each sample of `x`."""
+    for axis, (size, dim) in enumerate(
+        zip(step.dims(0), step.dims(2)[: min(table.shape[-1], table.ndim - 1)], strict=False)
+    ):
+        is_batch = step.sizes.has_batch(dim) and not step.sizes.varies_otherwise(dim)
+        if is_batch and size == step.sizes.as_exported(dim) and _counts(table[..., axis], axis, step.sizes.value(dim)):
+            extend_operand(step, 0, {axis: step.draft.layout(step.inputs[2], axis)}, broadcasts=False)
 
 
 def mend_element_indices(step: Step) -> None:

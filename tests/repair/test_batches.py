@@ -92,13 +92,22 @@ def grid(b):
     return export(f"float[{b},2,3] x", "y = AffineGrid (x, size)", 20, size=[b, 1, 4, 5])
 
 
+def assignment_to_zeros(b):
+    return export(
+        f"float[{b},1,3] x",
+        "y = ScatterND (zeros, places, x)",
+        zeros=np.zeros((b, 1, 5), np.float32),
+        places=np.moveaxis(np.indices((b, 1, 3)), 0, -1),
+    )
+
+
 @pytest.mark.parametrize("exported", [1, 2])
 @pytest.mark.parametrize(
     "source",
     [
         lambda b: attention(b, 5), lambda b: vit(b, 4),
         recurrent, windows, twins, halves, best_rows, best_token,
-        elements, coordinates, flat_table, assignment, levels, grid,
+        elements, coordinates, flat_table, assignment, assignment_to_zeros, levels, grid,
     ],
 )  # fmt: skip
 def test_the_freed_model_equals_an_export_at_another_batch(source, exported):
