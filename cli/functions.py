@@ -8,6 +8,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
+from itertools import dropwhile
 from typing import Any
 
 from ..abstract import AbstractTensor
@@ -17,6 +18,7 @@ from ..formats.io.files import is_same_file
 from ..report.places import split_function
 from ..tracing.mindspore import as_mindspore
 from ..tracing.signatures import bind_arguments, declaration_of, inputs, name_of
+from ..tracing.source import call_traced, is_library
 from .options import InputSpec, UsageError, pick
 
 
@@ -40,9 +42,17 @@ def opened_function(subject: str, specs: Iterable[tuple[str, InputSpec]] = ()) -
             raise
         except (Exception, SystemExit) as error:
             frames = [each for each in traceback.extract_tb(error.__traceback__) if is_same_file(each.filename, file)]
-            if not frames:
+            place = f"line {frames[-1].lineno}" if frames else _place_in_other_file(error)
+            if place is None:
                 raise
-            raise LoadError(f"{subject} raised {type(error).__name__} at line {frames[-1].lineno}: {error}") from error
+            raise LoadError(f"{subject} raised {type(error).__name__} at {place}: {error}") from error
+
+
+def _place_in_other_file(error: BaseException) -> str | None:
+    """The subject may be a module, or a model that another module defines. None if only our own code was running."""
+    steps = dropwhile(lambda step: step[0].f_code is not call_traced.__code__, traceback.walk_tb(error.__traceback__))
+    lines = [(frame, line) for frame, line in steps if not is_library(frame.f_globals.get("__name__"))]
+    return f"{lines[-1][0].f_code.co_filename}:{lines[-1][1]}" if lines else None
 
 
 def _declared(function: Callable[..., Any], specs: Iterable[tuple[str, InputSpec]]) -> Callable[..., Any]:

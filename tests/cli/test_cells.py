@@ -17,6 +17,9 @@ class Net(nn.Cell):
 
 net = Net()
 
+def misspelt(features):
+    return ops.rellu(features)
+
 def stock():
     return nn.Dense(4, 2)
 """
@@ -40,6 +43,12 @@ def test_a_fault_names_the_layer_and_the_line(primcheck):
     assert result.status == 1
     assert "node dense" in result.out
     assert ":12: return self.dense(features)" in result.out
+
+
+def test_an_exception_in_a_module_is_put_down_to_its_line(primcheck):
+    result = primcheck("check", "cells_under_test:misspelt", *INPUT)
+    assert result.status == 2
+    assert "cells_under_test.py:17: module 'mindspore.ops' has no attribute 'rellu'" in result.out + result.err
 
 
 def test_a_stock_layer_has_no_line(primcheck):

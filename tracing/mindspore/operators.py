@@ -156,7 +156,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "reduce_max": ops.ReduceMax(),
     "reduce_mean": ops.ReduceMean(),
     "reduce_min": ops.ReduceMin(),
-    "reduce_prod": ops.ReduceProd(),
     "reduce_sum": ops.ReduceSum(),
     "tensor_add": ops.add,
     "tensor_div": ops.RealDiv(),
