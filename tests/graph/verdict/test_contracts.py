@@ -193,7 +193,8 @@ def test_a_range_from_0_is_not_narrowed_by_an_assumption_that_also_names_a_flag(
 
 
 def test_a_nearest_size_works_for_all_the_sizes_that_a_relation_leaves():
-    picked = model_of("""g (float[c] x, float[a] y) => (float[] z) <int64[1] first = {0}, float[4] table = {1, 2, 3, 4}> {
+    picked = model_of("""g (float[c] x, float[a] y) => (float[] z)
+        <int64[1] first = {0}, float[4] table = {1, 2, 3, 4}> {
         s = Shape (y)  t = Gather (table, s)  z = Gather (x, first) }""")
     report = pc.check(picked, dims={"c": 0}, assume="a <= c + 5")
     assert (report.contract.status, report.contract.nearest) == ("violated", ())
