@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from .. import ops
 from ..checks import make_error
@@ -69,6 +69,15 @@ class Pad(Cell):
         return ops.MirrorPad(self.mode)(x, Tensor(self.paddings))
 
 
+def pad(input_x: Tensor, padding: Any, mode: str = "constant", value: Any = None) -> Tensor:
+    """`ops.pad`, which in MindSpore may not crop an axis to nothing."""
+    result = ops.pad(input_x, padding, mode, value)
+    for index, width in enumerate(padding if isinstance(padding, Sequence) else ()):
+        if (not isinstance(width, int) or width < 0) and result.shape[-1 - index // 2] < 1:
+            raise make_error("invalid-value", "pad needs to leave something of each axis that it crops")
+    return result
+
+
 class _Padding(Cell):
     """Pads the last axes by one size, or by (left, right, top, bottom...)."""
 
@@ -86,7 +95,7 @@ class _Padding(Cell):
     def construct(self, x: Tensor) -> Tensor:
         if self._mode == "replicate":
             of_rank(type(self).__name__, x, self._axes + 1, self._axes + 2)
-        return ops.pad(x, self.padding, self._mode, self.value)
+        return pad(x, self.padding, self._mode, self.value)
 
 
 class _ConstantPadding(_Padding):

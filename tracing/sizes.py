@@ -259,6 +259,15 @@ class Number:
     def as_float(self) -> Number:
         return Number(self.recorder, self.recorder.tensor(self, dtypes.float64), (float, self))
 
+    def item(self) -> Self:
+        """What NumPy computes from sizes stands for one of its scalars, which have this method and the next."""
+        return self
+
+    def astype(self, dtype: type | str | np.dtype) -> Any:
+        if (kind := np.dtype(dtype)) == np.int64:
+            return math.trunc(self)
+        return self.as_float() if kind == np.float64 else kind.type(self.value())
+
     def sqrt(self) -> Number:
         self.recorder.numbers.require(self, operator.ge, ValueError("math domain error"))
         return self._through(elementwise.Sqrt(), math.sqrt)

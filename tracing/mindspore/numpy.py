@@ -8,6 +8,7 @@ from typing import Any
 from ... import mint, ops
 from ...abstract import dtypes
 from ...abstract.dtypes import DTypeLike
+from ...checks import make_error
 from ...eager import Tensor, TensorMethods
 from ...eager.arguments import tensor
 from ...eager.functions import Axes, converted, widened
@@ -91,6 +92,8 @@ FUNCTIONS["empty"] = _zeros
 def _arange(start: Any, stop: Any = None, step: Any = None, dtype: DTypeLike | None = None) -> Any:
     start, stop = (0, start) if stop is None else (start, stop)
     x = ops.arange(start, stop, 1 if step is None else step)
+    if x.shape[0] < 1:
+        raise make_error("invalid-value", "numpy.arange needs to give one number or more")
     return converted(x, dtype or _NARROWED.get(x.dtype))
 
 

@@ -10,7 +10,7 @@ from ... import ops
 from ...abstract import DType, dtypes
 from ...eager import Tensor, TensorMethods
 from ...eager.arguments import tensor
-from ...nn.layout import interpolate
+from ...nn.layout import interpolate, pad
 from ...ops.narrowing import of_dtype, of_shape
 from ...primitives import Primitive
 from .tensor import call, compute, for_caller
@@ -80,6 +80,18 @@ def _tuple_to_array(input_x: Sequence[float]) -> Tensor:
     return tensor(input_x, dtypes.int32 if isinstance(input_x[0], int) else dtypes.float32)
 
 
+def _arange(start: Any = 0, end: Any = None, step: Any = 1, *, dtype: DType | None = None) -> Tensor:
+    """Unlike Python's `range`, it needs a step that leads towards the end."""
+    bounds = (0, start, step) if end is None else (start, end, step)
+    ops.range(*bounds)
+    return ops.arange(*bounds, dtype=dtype)
+
+
+def _full(size: Any, fill_value: Any, *, dtype: DType | None = None) -> Tensor:
+    """int64 by default, whatever the value is."""
+    return ops.full(size, fill_value, dtype=dtype or dtypes.int64)
+
+
 def _top_k(input_x: Tensor, k: int, sorted: bool = True) -> Any:
     return ops.TopK(sorted)(input_x, k)
 
@@ -142,6 +154,7 @@ class HyperMap(Map):
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "arange": _arange,
     "assign": _assign,
     "assign_add": _assign_add,
     "assign_sub": _assign_sub,
@@ -149,7 +162,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "clip_by_value": _clip_by_value,
     "depend": _depend,
     "dtype": _dtype,
+    "full": _full,
     "interpolate": interpolate,
+    "pad": pad,
     "scalar_to_tensor": _scalar_to_tensor,
     "top_k": _top_k,
     "tuple_to_array": _tuple_to_array,

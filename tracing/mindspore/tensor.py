@@ -25,6 +25,7 @@ from ..arrays import TracedArray
 from ..source import is_from_a_library
 from .methods import METHODS, OPERATORS, REFUSED_KEYWORDS
 from .names import NAMES
+from .promotion import with_scalar_yielding
 from .unmodelled import Unmodelled
 
 _OF_PARAMETERS = frozenset({"name", "requires_grad"})
@@ -55,7 +56,7 @@ def _inside(value: Proxy | slice | Unmodelled) -> Any:
 def call(name: str, function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
     """A model's call of one of primcheck's functions, which it knows as `name`."""
     try:
-        return outward(function(*inward(args), **inward(keywords)))
+        return outward(function(*with_scalar_yielding(name, inward(args)), **inward(keywords)))
     except TypeError as error:
         # MindSpore may well take the argument that our function lacks.
         if isinstance(error, CheckError) or not is_from_a_library(error) or " argument" not in str(error):
@@ -78,6 +79,10 @@ def _call_method(name: str, function: Callable[..., Any], /, *args: Any, **keywo
     if (keyword := REFUSED_KEYWORDS.get(name)) in keywords:
         raise make_error("arity", f"MindSpore's Tensor.{name} has no argument `{keyword}`")
     return (call if name == "set_data" else compute)(f"Tensor.{name}", function, *args, **keywords)
+
+
+def _own_method(name: str, x: TensorMethods, /, *args: Any, **keywords: Any) -> Any:
+    return getattr(x, name)(*args, **keywords)
 
 
 def exported(name: str, function: Callable[..., Any], *, takes_arrays: bool = False) -> Callable[..., Any]:
@@ -136,8 +141,9 @@ class Tensor(Proxy):
             return functools.partial(_call_method, name, METHODS[name], self)
         if not hasattr(type(self.tensor), name) and name not in getattr(self.tensor, "__dict__", ()):
             raise no_rule(f"`Tensor.{name}`")
-        found = getattr(self.tensor, name)
-        return functools.partial(_call_method, name, found) if callable(found) else outward(found)
+        if not callable(found := getattr(self.tensor, name)):
+            return outward(found)
+        return functools.partial(_call_method, name, functools.partial(_own_method, name), self)
 
     @property
     def data(self) -> Self:
@@ -187,7 +193,8 @@ def _forwarded(name: str) -> Callable[..., Any]:
             raise make_error("argument-kind", message, help="wrap the array in `Tensor`")
         if name in OPERATORS:
             return outward(OPERATORS[name](self.tensor, *inward(args)))
-        return outward(getattr(self.tensor, name)(*inward(args)))
+        x, *others = with_scalar_yielding(name, (self.tensor, *inward(args)))
+        return outward(getattr(x, name)(*others))
 
     return forwarded
 

@@ -196,3 +196,44 @@ def test_the_recorded_calls_agree(corpus):
     scorer = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(scorer)
     assert scorer.main([str(corpus / "source" / "mindspore"), "--at-least", "100"]) == 0
+
+
+def test_a_tensor_of_rank_0_yields_its_dtype_in_products_and_quotients(ms):
+    half, scale = ms.ops.ones((2,), ms.float16), ms.Tensor(0.5)
+    products = [
+        half * scale,
+        scale * half,
+        half / scale,
+        half.mul(scale),
+        ms.ops.Mul()(half, scale),
+        ms.mint.div(half, scale),
+    ]
+    assert {each.dtype for each in products} == {ms.float16}
+    assert (half + scale).dtype == (half * scale.reshape(1)).dtype == ms.float32
+
+
+def test_full_gives_int64_by_default(ms):
+    assert ms.ops.full((2,), 1.5).asnumpy().tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("function", "least"),
+    [
+        (lambda ms, x: ms.ops.arange(x.shape[3] - 3), 3),
+        (lambda ms, x: ms.numpy.arange(2, x.shape[3]), 3),
+        (lambda ms, x: ms.ops.pad(x, (-2, -2)), 5),
+        (lambda ms, x: ms.ops.pad(x[..., :4], (0, x.shape[3] - 9)), 6),
+        (lambda ms, x: ms.nn.ZeroPad2d((1, -2, 0, 1))(x), 2),
+    ],
+)
+def test_ranges_and_crops_need_what_mindspore_needs(ms, function, least):
+    report = pc.check(cell_of(ms, lambda _, x: function(ms, x)), IMAGE)
+    assert [report.accepts(w=size) for size in (least - 1, least)] == [False, True]
+
+
+def test_what_numpy_computes_from_sizes_has_the_methods_of_its_scalars(ms):
+    def function(_, x):
+        return x.view(-1, np.prod(x.shape[1:]).item())[:, : np.ceil(x.shape[2] / 2).astype(int)]
+
+    report = pc.check(cell_of(ms, function), IMAGE, dims={"n": 2, "h": 5, "w": 4})
+    assert report.outputs["output"].shape == (2, 3)
