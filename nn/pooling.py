@@ -110,6 +110,7 @@ class _AvgPooling(_Pooling):
         window = self._window(kernel_size, stride, pad_mode, padding, ceil_mode)
         self.ceil_mode, self.count_include_pad, self.format = ceil_mode, count_include_pad, data_format
         counts_padding = count_include_pad and (self.pad_mode != "same" or self._axes == 3)
+        window["overhang"] = "at least one" if ceil_mode else None
         self._pool = Pool(**window, reduction="mean", count_padding=counts_padding, divisor=divisor_override or 0)
 
 

@@ -289,6 +289,7 @@ def max_pool3d(
 
 def _avg_pool(count: int, size: Any, stride: Any, pad: Any, ceil: bool, count_padding: bool, divisor: int) -> Pool:
     window = _window(f"avg_pool{count}d", count, size, stride, "pad", pad)
+    window["overhang"] = "at least one" if ceil else None
     return Pool(**window, reduction="mean", ceil_mode=ceil, count_padding=count_padding, divisor=divisor)
 
 

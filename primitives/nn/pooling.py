@@ -21,12 +21,13 @@ class Pooling(Sliding):
     """The attributes of pooling over windows of `kernel_shape`.
 
     With `overhang`, a window may be longer than the padded axis by less than two strides. It is then "dropped",
-    which leaves the axis empty, or "kept" if it is longer by less than one.
+    which leaves the axis empty, or "kept" if it is longer by less than one. With "at least one", an axis
+    that is less than a stride too short for a window still gives one, as in MindSpore's averages with `ceil_mode`.
     """
 
     kernel_shape: tuple[int, ...] = attrs.field(converter=to_sizes, validator=at_least(1))
     ceil_mode: bool = attrs.field(default=False, validator=is_bool)
-    overhang: str | None = attrs.field(default=None, validator=one_of(None, "kept", "dropped"))
+    overhang: str | None = attrs.field(default=None, validator=one_of(None, "kept", "dropped", "at least one"))
 
     def windows(self, sizes: Sequence[Dim]) -> list[Window]:
         return [each._replace(ceil_mode=self.ceil_mode, overhang=self.overhang) for each in super().windows(sizes)]

@@ -42,10 +42,14 @@ class Window(NamedTuple):
         """The length of the shortest axis that is no fault, though it may hold no window."""
         if self.overhang is None:
             return self.least_length
+        if self.overhang == "at least one":
+            return maximum(self.least_length - (self.stride - 1), 1)
         return self.least_length - (self.stride if self.ceil_mode else 2 * self.stride - 1)
 
     def steps(self, length: Dim) -> Dim:
         whole = (length - self.least_length) // self.stride + 1
+        if self.overhang == "at least one":
+            return maximum(whole, 1)
         if self.overhang == "kept" and not self.ceil_mode:
             return maximum(whole, minimum(ceildiv(length - self.least_length, self.stride) + 1, 1))
         return whole if self.overhang is None else maximum(whole, 0)

@@ -17,6 +17,7 @@ SAMPLES = [
     (Pool(reduction="max", kernel_shape=(3, 2), strides=(2, 3), ceil_mode=True), floats(2, 3, 6, 7)),
     (Pool(reduction="max", kernel_shape=(2, 2), strides=(2, 2), overhang="kept"), floats(1, 2, 1, 5)),
     (Pool(reduction="mean", kernel_shape=(2, 2), strides=(2, 2), overhang="dropped"), floats(1, 2, 1, 5)),
+    (Pool(reduction="mean", kernel_shape=4, strides=3, ceil_mode=True, overhang="at least one"), floats(1, 2, 1)),
     (Pool(reduction="mean", kernel_shape=3, pads=(1, 2), strides=2, count_padding=True), floats(1, 2, 6)),
     (Pool(reduction="norm", kernel_shape=2, dilations=2, same="upper"), floats(1, 2, 5, dtype="float16")),
     (MaxPoolWithIndices(kernel_shape=(2, 2), pads=(1, 0, 0, 1), column_major=True), floats(2, 3, 4, 5)),

@@ -237,3 +237,11 @@ def test_what_numpy_computes_from_sizes_has_the_methods_of_its_scalars(ms):
 
     report = pc.check(cell_of(ms, function), IMAGE, dims={"n": 2, "h": 5, "w": 4})
     assert report.outputs["output"].shape == (2, 3)
+
+
+@pytest.mark.parametrize(("size", "stride", "least"), [(3, 2, 1), (4, 2, 2), (6, 3, 2), (3, 1, 3)])
+def test_an_average_with_ceil_mode_takes_an_axis_that_is_almost_long_enough(ms, size, stride, least):
+    for pool in (lambda x: ms.ops.avg_pool2d(x, size, stride, 0, True), ms.nn.AvgPool2d(size, stride, "pad", 0, True)):
+        report = pc.check(cell_of(ms, lambda _, x, pool=pool: pool(x)), IMAGE)
+        assert [report.accepts(h=9, w=width) for width in (least - 1, least)] == [False, True]
+        assert pool(ms.ops.ones((1, 1, least, least))).asnumpy().tolist() == [[[[1]]]]
