@@ -43,7 +43,8 @@ def check(
 
     `dims` fixes sizes, or promises a `range` or an inclusive `(low, high)` of them. `assume` states
     relations between sizes. `inputs` gives abstract or concrete values in place of declared inputs,
-    whose elements inference reads unless `read_values` is off. `values` fixes the elements of inputs,
+    whose elements inference reads unless `read_values` is off; to a function it gives keyword arguments.
+    `values` fixes the elements of inputs,
     each with a number or an array, or promises a `range` or an inclusive `(low, high)` of them.
     `expect` gives the types that outputs must have, such as "float32[batch,1000]".
     `target` names the runtime that must load and run an ONNX model: "onnxruntime" or "onnxruntime==1.22".
@@ -52,9 +53,10 @@ def check(
     path = os.fspath(subject) if isinstance(subject, str | os.PathLike) else None
     if callable(subject):
         from ..tracing import analyse_function
+        from ..tracing.signatures import with_arguments
 
         if inputs:  # the function's Python may act on their shapes, so they cannot be exchanged after tracing
-            raise TypeError("give a function its inputs as arguments; `inputs=` is for a model")
+            subject, inputs = with_arguments(subject, inputs), None
         traced = analyse_function(subject, *args, assume=assume, dims=dims)
         if not dims and not values and not expect and read_values and target is None:
             return _report(Checked(traced, conclude(traced)), None)

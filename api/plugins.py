@@ -147,7 +147,7 @@ def load_function(target: str) -> Callable[..., Any]:
             found = found(*args, **keywords)
         if not callable(found):
             raise LoadError(f"{target} returns {type(found).__name__}, not a function or a model")
-    elif isinstance(found, type) and hasattr(found, "construct"):
+    elif isinstance(found, type) and (hasattr(found, "construct") or hasattr(found, "forward")):
         raise LoadError(f"`{name}` in {spec} is a class; build the model, as in '{target}()'")
     return found  # type: ignore[no-any-return]
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
-import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +15,7 @@ from ..checks import CheckError, LoadError
 from ..formats.io.files import is_same_file
 from ..report.places import split_function
 from ..tracing.mindspore import as_mindspore
-from ..tracing.signatures import bind_arguments, declaration_of, inputs, name_of
+from ..tracing.signatures import bind_arguments, declaration_of, signature_of, with_arguments
 from ..tracing.source import call_traced, is_library
 from .options import InputSpec, UsageError, pick
 
@@ -59,12 +57,10 @@ def _declared(function: Callable[..., Any], specs: Iterable[tuple[str, InputSpec
     """With these inputs in place of the declared ones. Python may act on a shape, so it is given before tracing."""
     if not specs:
         return function
-    declaration, signature = declaration_of(function), inspect.signature(function)
-    bound = signature.bind_partial(*declaration.args, **declaration.keywords)
+    declaration, signature = declaration_of(function), signature_of(function)
+    bound, arguments = signature.bind_partial(*declaration.args, **declaration.keywords), {}
     for given, spec in specs:
         name = pick(given, signature.parameters, "parameter")
         declared = bound.arguments.get(name)
-        bound.arguments[name] = spec.applied_to(name, declared if isinstance(declared, AbstractTensor) else None, {})
-    copy = functools.update_wrapper(functools.partial(function), function, updated=())
-    copy.__name__ = name_of(function)
-    return inputs(*bound.args, assume=declaration.assume, **bound.kwargs)(copy)
+        arguments[name] = spec.applied_to(name, declared if isinstance(declared, AbstractTensor) else None, {})
+    return with_arguments(function, arguments)

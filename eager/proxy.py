@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 
 class Proxy:
     """What a model's own code holds. Primitives, functions and layers get the eager or traced `tensor` inside."""
 
     tensor: Any
+    passes_for: ClassVar[type | None] = None  # what `type` says of it in traced code, if not its own class
 
 
 def unwrapped(tree: Any) -> Any:

@@ -18,6 +18,14 @@ def instructions_of(code: CodeType) -> tuple[dis.Instruction, ...]:
     return tuple(dis.get_instructions(code))
 
 
+def names_in(code: CodeType) -> Iterator[str]:
+    """The globals and attributes that it names, with those of the functions within it."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from names_in(constant)
+
+
 def _from(code: CodeType, offset: int) -> list[dis.Instruction]:
     return [each for each in instructions_of(code) if each.offset >= offset]
 

@@ -22,7 +22,6 @@ from ..abstract import (
 )
 from ..checks import Facts, error_from, make_error
 from ..eager import Tensor
-from ..eager.proxy import unwrapped
 from ..graph.inference.analysis import Analysis, analyse_in
 from ..graph.inference.flags import with_flags
 from ..graph.inference.setting import Setting
@@ -32,8 +31,8 @@ from ..graph.ir import Graph
 from ..graph.pytree import leaves
 from ..graph.verdict.conclusion import conclude
 from ..graph.verdict.contract import Contract
+from .frameworks import adapted
 from .joining import Joiner
-from .mindspore.subjects import adapted
 from .paths import MAX_PATHS, explore
 from .redirection import redirected
 from .runs import End, Ending, Run, Subject, run_once
@@ -57,7 +56,7 @@ def trace(function: Callable[..., object], *args: object, assume: str | Iterable
     A refused call becomes a node like any other, for `check` to report, and a test that can go either way becomes a
     branch. If the function cannot be followed to its end, a CheckError holds every fault up to there.
     """
-    function, args = adapted(function), unwrapped(args)
+    function, args = adapted(function, args)
     with _prepared(function, args) as reach:
         analysis, is_complete, _ = _trace(_subject(function, args, as_texts(assume)), reach)
     if not is_complete:
@@ -72,7 +71,7 @@ def analyse_function(
 
     The contract `dims` is assumed only where the function branches, so that otherwise the graph is for all sizes.
     """
-    function, args, assumptions = adapted(function), unwrapped(args), as_texts(assume)
+    (function, args), assumptions = adapted(function, args), as_texts(assume)
     with _prepared(function, args) as reach:
         traced = _trace(_subject(function, args, assumptions), reach, 1 if dims else MAX_PATHS)
         if dims and (traced.has_branches or not traced.is_complete):

@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable
 from functools import reduce
 from math import prod
+from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 from ..abstract import AbstractTensor, Dim, DType, Expr, Predicate, all_of, dtypes, ne
@@ -34,6 +35,8 @@ class Numbers:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
         self._sizes: dict[Expr, Size] = {}
+        # The class that a traced number of a Python type claims, to the code of a frame.
+        self.apparent_class: Callable[[type, FrameType], type] = lambda kind, frame: kind
 
     def size(self, dim: Dim, *recipe: Any) -> int | Size:
         """`dim` for traced code. The recipe is a function and its arguments, which compute it as a tensor."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from math import prod
 from operator import attrgetter
 from typing import Any
 
@@ -101,12 +102,14 @@ class Recorder(GraphBuilder[TracedTensor]):
         return super().tensor(argument, dtype)
 
     def _captured_weight(self, array: np.ndarray) -> Weight:
-        dtype = as_dtype(array.dtype)
-        if not dtype.is_float or array.size <= element_limit(dtype):
-            return Weight.of(array.copy())  # what is inferred from its elements must stay true
-        key = array.shape, dtype
-        abstract = self._bare.get(key) or self._bare.setdefault(key, AbstractTensor(*key))
-        return Weight(abstract, lambda: array)
+        key = array.shape, as_dtype(array.dtype)
+        return self.weight_for(self._bare.get(key) or self._bare.setdefault(key, AbstractTensor(*key)), lambda: array)
+
+    def weight_for(self, x: AbstractTensor, load: Callable[[], np.ndarray]) -> Weight:
+        """The elements are read now, unless they are many floats."""
+        if not x.dtype.is_float or prod(x.shape.dims) <= element_limit(x.dtype):
+            return Weight.of(load().copy())  # what is inferred from its elements must stay true
+        return Weight(x, load)
 
     def capture(self, tensor: Tensor | np.ndarray | TracedArray) -> TracedTensor:
         """A tensor that the function has closed over, as a weight."""
@@ -161,7 +164,7 @@ class Recorder(GraphBuilder[TracedTensor]):
         try:
             spread = bind(primitive.name, primitive.signature, args, keywords) if keywords else args
         except CheckError as error:
-            return self._refused(primitive, error.diagnostics)
+            return self.refused(primitive.name, error.diagnostics)
         if len(spread) == identity.sequence_position and type(spread[-1]) in (tuple, list):
             spread = (*spread[:-1], *spread[-1])
 
@@ -187,7 +190,7 @@ class Recorder(GraphBuilder[TracedTensor]):
             except UndecidedError:  # an argument's value is needed, which is no fault of the call
                 raise
             except CheckError as error:
-                return self._refused(primitive, error.diagnostics)
+                return self.refused(primitive.name, error.diagnostics)
         return self._add_node(call, tensors)
 
     def _add_node(self, call: _Call, tensors: list[TracedTensor]) -> Any:
@@ -224,9 +227,9 @@ class Recorder(GraphBuilder[TracedTensor]):
             found = self._types[id(abstract)] = TensorType(self, abstract)
         return TracedTensor(name, found)
 
-    def _refused(self, primitive: Primitive, diagnostics: Sequence[Diagnostic]) -> Any:
+    def refused(self, name: str, diagnostics: Sequence[Diagnostic]) -> Any:
         """A node that holds the fault and gives an unknown value, so that the trace can go on."""
-        return self._add_node(_Call(Operation(primitive.name, None, findings=tuple(diagnostics))), [])
+        return self._add_node(_Call(Operation(name, None, findings=tuple(diagnostics))), [])
 
     def _convert(self, primitive: Primitive, args: Sequence[Any], tensors: list[TracedTensor]) -> _Call:
         """The other arguments become values now. The tensors, and so their casts, differ from call to call."""

@@ -63,6 +63,8 @@ def _length(value: Any, /) -> Any:
 def _type(*args: Any, **keywords: Any) -> Any:
     if len(args) == 1 and isinstance(args[0], Number):
         return args[0].python_type
+    if len(args) == 1 and isinstance(args[0], Proxy) and args[0].passes_for:
+        return args[0].passes_for
     return Tensor if len(args) == 1 and type(args[0]) is TracedTensor else type(*args, **keywords)
 
 

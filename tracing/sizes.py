@@ -20,7 +20,7 @@ from ..primitives.core.instances import shared
 from ..primitives.core.primitive import current_interpreter
 from ..primitives.math import elementwise, logic
 from .arrays import call_ufunc
-from .source import asking_module, is_own, is_wording_an_error, reads_its_text
+from .source import asking_frame, asking_module, is_own, is_wording_an_error, reads_its_text
 from .stopping import undecided
 
 if TYPE_CHECKING:
@@ -166,7 +166,10 @@ class Number:
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """`isinstance(n, int)` is true in the traced code, as in a real call, and false in ours."""
-        return type(self) if is_own(asking_module(sys._getframe(1))) else self.python_type
+        frame = asking_frame(sys._getframe(1))
+        if is_own(frame.f_globals.get("__name__")):
+            return type(self)
+        return self.recorder.numbers.apparent_class(self.python_type, frame)
 
     @property
     def is_fixed(self) -> bool:

@@ -19,7 +19,7 @@ _PACKAGE = __name__.partition(".")[0]
 # By layer, since a clone's examples and tests may be imported under the package's name too.
 _LAYERS = ("abstract", "checks", "primitives", "kernels", "eager", "ops", "nn", "mint", "graph", "tracing")
 _OWN_MODULES = (*(f"{_PACKAGE}.{layer}" for layer in _LAYERS), "attr._")
-_LIBRARY_MODULES = ("einops.", "numpy.")  # a finding names the line that called them
+_LIBRARY_MODULES = ("einops.", "numpy.", "torch.")  # a finding names the line that called them
 _API_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "api", "")
 _OWN_FRAMES = 4  # at least, between a call and the making of its node; looking at a frame is costly
 _REPORTERS = ("logging", "warnings", "traceback", "pprint", "reprlib", "pdb", "_pytest")  # they only show a text
@@ -48,7 +48,7 @@ class TracedNode(Node):
 
 @lru_cache(maxsize=1024)
 def is_library(module: str | None) -> bool:
-    return is_own(module) or (module is not None and module.startswith(_LIBRARY_MODULES))
+    return is_own(module) or (module is not None and f"{module}.".startswith(_LIBRARY_MODULES))
 
 
 def is_own(module: str | None) -> bool:
@@ -101,11 +101,15 @@ def is_wording_an_error() -> bool:
     return leads_to_raise(frame.f_code, frame.f_lasti) and not is_in_try_block()
 
 
-def asking_module(frame: FrameType) -> str | None:
+def asking_frame(frame: FrameType) -> FrameType:
     """That of the code which has called `isinstance`, or read an attribute."""
     while frame.f_globals.get("__name__") in _GO_BETWEENS and frame.f_back is not None:
         frame = frame.f_back
-    return frame.f_globals.get("__name__")
+    return frame
+
+
+def asking_module(frame: FrameType) -> str | None:
+    return asking_frame(frame).f_globals.get("__name__")
 
 
 def reads_its_text(frame: FrameType) -> bool:

@@ -11,15 +11,17 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from types import CellType, CodeType, FunctionType, MemberDescriptorType, MethodType, ModuleType, SimpleNamespace
+from types import CellType, FunctionType, MemberDescriptorType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ..eager import TensorMethods
 from ..primitives import Primitive
+from .bytecode import names_in
 from .source import is_library
 
 _ATOMS = frozenset({int, float, bool, str, bytes, complex, type(None)})
-_FOREIGN = sys.stdlib_module_names | {"numpy"}
+_FOREIGN = sys.stdlib_module_names | {"numpy", "torch"}
+_LAYERS_OF_TORCH = "torch.nn.modules."  # they are model code like any other
 _CACHED = type(functools.cache(abs))
 _EMPTY = object()  # in place of what a cell lacks
 
@@ -114,7 +116,7 @@ class Reach:
 
     def _named_globals(self, function: FunctionType) -> Iterator[object]:
         """The globals that its code names, and the attributes that it names of the modules among them."""
-        names = set(_names_in(function.__code__))
+        names = set(names_in(function.__code__))
         spaces, seen = [function.__globals__], set()
         for space in spaces:  # grows as it goes
             if self._is_new(space):
@@ -127,15 +129,10 @@ class Reach:
                     spaces.append(vars(value))
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
-
-
 def _is_users(module: object) -> bool:
-    return not isinstance(module, str) or not (module.partition(".")[0] in _FOREIGN or is_library(module))
+    if not isinstance(module, str) or module.startswith(_LAYERS_OF_TORCH):
+        return True
+    return not (module.partition(".")[0] in _FOREIGN or is_library(module))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -143,7 +140,8 @@ def _has_state(kind: type) -> bool:
     """Whether a model may keep its state in the attributes of such an object. Our own layers are among those."""
     if issubclass(kind, TensorMethods | Primitive | ModuleType):
         return False
-    return kind is SimpleNamespace or str(kind.__module__).partition(".")[0] not in _FOREIGN
+    module = str(kind.__module__)
+    return kind is SimpleNamespace or module.partition(".")[0] not in _FOREIGN or module.startswith("torch.nn.")
 
 
 def _are_same(old: Iterable[object], new: Iterable[object]) -> bool:

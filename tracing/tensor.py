@@ -74,6 +74,10 @@ class TracedTensor(TensorMethods):
     def _become(self, value: TracedTensor) -> None:
         self.name, self.type = value.name, value.type
 
+    def replace(self, value: TracedTensor) -> None:
+        """Take on the elements of a tensor that is known to have the same shape and dtype."""
+        self._write(value)
+
     def copy(self) -> TracedTensor:
         return TracedTensor(self.name, self.type)
 

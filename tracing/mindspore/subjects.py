@@ -1,10 +1,9 @@
-"""Gives a traced function MindSpore's tensors, if it was written for them."""
+"""Tells whether a subject was written for MindSpore."""
 
 from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -19,28 +18,17 @@ def _is_of_stand_in(value: object) -> bool:
     return any(str(each).startswith(_PACKAGE) and each != f"{_PACKAGE}.importing" for each in modules)
 
 
-def _is_written_for_mindspore(function: Any) -> bool:
+def is_written_for_mindspore(function: Any) -> bool:
     """Whether it is a cell of the stand-in, or its module or its closure holds anything of that."""
     if _is_of_stand_in(function) or _is_of_stand_in(getattr(function, "__self__", None)):
         return True
     if isinstance(function, functools.partial):
-        return _is_written_for_mindspore(function.func)
+        return is_written_for_mindspore(function.func)
     if hasattr(function, "__wrapped__"):
-        return _is_written_for_mindspore(function.__wrapped__)
+        return is_written_for_mindspore(function.__wrapped__)
     code = function if inspect.isroutine(function) else type(function).__call__
     seen = list(getattr(code, "__globals__", {}).values())
     for cell in getattr(code, "__closure__", None) or ():
         with suppress(ValueError):  # it is empty
             seen.append(cell.cell_contents)
     return any(map(_is_of_stand_in, seen))
-
-
-def adapted(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A function of primcheck's tensors, with the same signature and declared inputs."""
-    if not _is_written_for_mindspore(function):
-        return function
-    from .tensor import call_with_proxies
-
-    adapter = functools.update_wrapper(functools.partial(call_with_proxies, function), function, updated=())
-    adapter.__name__ = getattr(function, "__name__", type(function).__name__)
-    return adapter

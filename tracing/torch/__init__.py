@@ -1,0 +1,1 @@
+"""Checks PyTorch modules and functions as they stand. Only `subjects` and `requiring` load without PyTorch."""

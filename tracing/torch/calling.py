@@ -1,0 +1,95 @@
+"""Calls a PyTorch module or function on traced tensors."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from types import FrameType
+from typing import Any
+
+import torch
+from torch.nn.modules import module as hooks
+
+from ...eager.proxy import replaced
+from ...primitives.core.primitive import current_interpreter
+from ..recorder import Recorder
+from ..tensor import TracedTensor
+from . import strides
+from .kinds import type_of
+from .mode import Mode
+from .paths import Paths
+from .proxies import Crossing, proxy_of
+
+
+class _SymbolicInt(int, torch.SymInt):  # type: ignore[misc]
+    """PyTorch's parser of arguments lets such an object through, and does not ask for its value."""
+
+
+class _SymbolicFloat(float, torch.SymFloat):  # type: ignore[misc]
+    pass
+
+
+_SYMBOLIC: dict[type, type] = {int: _SymbolicInt, float: _SymbolicFloat}
+_SYMBOLIC_NAMES = frozenset({"SymInt", "SymFloat"})
+
+
+def _apparent_class(kind: type, asking: FrameType) -> type:
+    """Code that tests for `SymInt` goes the way that it does in an ordinary call."""
+    return _SYMBOLIC.get(kind, kind) if _SYMBOLIC_NAMES.isdisjoint(asking.f_code.co_names) else kind
+
+
+def described(tree: Any) -> Any:
+    """With its shape and dtype in place of each example tensor."""
+    return replaced(tree, torch.Tensor, type_of)
+
+
+def call_with_proxies(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
+    recorder = current_interpreter.get()
+    assert isinstance(recorder, Recorder)
+    recorder.numbers.apparent_class = _apparent_class
+    paths = Paths(recorder)
+    crossing = Crossing(recorder, paths.of_weight)
+    args, keywords = replaced((args, keywords), TracedTensor, _input)
+    with _following(paths), Mode(recorder, crossing):
+        result = function(*args, **keywords)
+    return _outputs(result, crossing, set())
+
+
+def _input(x: TracedTensor) -> torch.Tensor:
+    strides.note_input(x)
+    return proxy_of(x)
+
+
+@contextmanager
+def _following(paths: Paths) -> Iterator[None]:
+    with ExitStack() as stack:
+        stack.enter_context(hooks.register_module_forward_pre_hook(paths.enter))
+        stack.enter_context(hooks.register_module_forward_hook(paths.leave, always_call=True))
+        yield
+
+
+def _outputs(result: Any, crossing: Crossing, seen: set[int]) -> Any:
+    """An object such as a cache counts as the dict of those of its attributes that hold tensors."""
+    if isinstance(result, torch.Tensor):
+        return crossing.traced(result)
+    if isinstance(result, dict):
+        return {key: _outputs(item, crossing, seen) for key, item in result.items()}
+    if isinstance(result, tuple | list):
+        names = getattr(result, "_fields", None) or getattr(result, "__match_args__", None)
+        items = [_outputs(item, crossing, seen) for item in result]
+        return dict(zip(names, items, strict=True)) if names else items
+    if dataclasses.is_dataclass(result):
+        return {each.name: _held(getattr(result, each.name), crossing, seen) for each in dataclasses.fields(result)}
+    return _held(result, crossing, seen) if hasattr(result, "__dict__") and not callable(result) else result
+
+
+def _held(value: Any, crossing: Crossing, seen: set[int]) -> Any:
+    if isinstance(value, torch.Tensor):
+        return crossing.traced(value)
+    if callable(value) or id(value) in seen:
+        return None
+    if isinstance(value, tuple | list):
+        return [_held(item, crossing, seen | {id(value)}) for item in value]
+    held = value if isinstance(value, dict) else getattr(value, "__dict__", {})
+    return {key: _held(item, crossing, seen | {id(value)}) for key, item in held.items()}

@@ -1,0 +1,5 @@
+"""The entries of the table, by family."""
+
+from . import conversions, questions
+
+__all__ = ["conversions", "questions"]
