@@ -31,7 +31,7 @@ from ..graph.ir import Graph
 from ..graph.pytree import leaves
 from ..graph.verdict.conclusion import conclude
 from ..graph.verdict.contract import Contract
-from .frameworks import adapted
+from .frameworks import adapted, is_for_torch
 from .joining import Joiner
 from .paths import MAX_PATHS, explore
 from .redirection import redirected
@@ -100,7 +100,8 @@ def _prepared(function: Callable[..., Any], args: Sequence[Any]) -> Iterator[Rea
         with redirected(reach.functions):
             yield reach
     finally:
-        reach.restore_objects()
+        # PyTorch's code may keep a tensor anywhere, and a real call must not find a proxy there.
+        (reach.restore if is_for_torch(function) else reach.restore_objects)()
 
 
 def _subject(function: Callable[..., Any], args: Sequence[Any], assume: Sequence[str]) -> Subject:

@@ -28,3 +28,8 @@ def adapted(function: Callable[..., Any], args: tuple[Any, ...]) -> tuple[Callab
         adapter = standing_in(functools.partial(calling.call_with_proxies, function), function)
         return declare(adapter), calling.described(args)
     return function, unwrapped(args)
+
+
+def is_for_torch(function: Callable[..., Any]) -> bool:
+    """Whether `adapted` has made it of a PyTorch subject."""
+    return isinstance(function, functools.partial) and function.func.__module__ == f"{__package__}.torch.calling"

@@ -160,7 +160,7 @@ def _replaced_names(code: CodeType, function: FunctionType) -> Iterator[tuple[st
             yield from _replaced_names(constant, function)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _rewritten(code: CodeType, file: str, names: frozenset[tuple[str, int]]) -> CodeType:
     """With a constant loaded in place of each such global. Every instruction keeps its offset, and so its line.
 

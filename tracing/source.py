@@ -20,6 +20,8 @@ _PACKAGE = __name__.partition(".")[0]
 _LAYERS = ("abstract", "checks", "primitives", "kernels", "eager", "ops", "nn", "mint", "graph", "tracing")
 _OWN_MODULES = (*(f"{_PACKAGE}.{layer}" for layer in _LAYERS), "attr._")
 _LIBRARY_MODULES = ("einops.", "numpy.", "torch.")  # a finding names the line that called them
+FOREIGN = sys.stdlib_module_names | {"numpy", "torch"}
+_PACKAGE_FOLDERS = frozenset({"site-packages", "dist-packages"})
 _API_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "api", "")
 _OWN_FRAMES = 4  # at least, between a call and the making of its node; looking at a frame is costly
 _REPORTERS = ("logging", "warnings", "traceback", "pprint", "reprlib", "pdb", "_pytest")  # they only show a text
@@ -49,6 +51,19 @@ class TracedNode(Node):
 @lru_cache(maxsize=1024)
 def is_library(module: str | None) -> bool:
     return is_own(module) or (module is not None and f"{module}.".startswith(_LIBRARY_MODULES))
+
+
+def is_model_code(module: object) -> bool:
+    """Whether a model may consist of that module's code. PyTorch's layers are model code like any other."""
+    if not isinstance(module, str) or module.startswith("torch.nn.modules."):
+        return True
+    return not (module.partition(".")[0] in FOREIGN or is_library(module))
+
+
+@lru_cache(maxsize=4096)
+def is_installed(module: str | None) -> bool:
+    file = getattr(sys.modules.get(module or ""), "__file__", None)
+    return isinstance(file, str) and not _PACKAGE_FOLDERS.isdisjoint(file.split(os.sep))
 
 
 def is_own(module: str | None) -> bool:

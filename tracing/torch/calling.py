@@ -16,6 +16,7 @@ from ...primitives.core.primitive import current_interpreter
 from ..recorder import Recorder
 from ..tensor import TracedTensor
 from . import strides
+from .compiled import as_python
 from .kinds import type_of
 from .mode import Mode
 from .paths import Paths
@@ -51,7 +52,7 @@ def call_with_proxies(function: Callable[..., Any], /, *args: Any, **keywords: A
     paths = Paths(recorder)
     crossing = Crossing(recorder, paths.of_weight)
     args, keywords = replaced((args, keywords), TracedTensor, _input)
-    with _following(paths), Mode(recorder, crossing):
+    with as_python(), _following(paths), Mode(recorder, crossing):
         result = function(*args, **keywords)
     return _outputs(result, crossing, set())
 

@@ -42,7 +42,7 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
     def __torch_function__(self, function: Any, types: Any, args: Any = (), keywords: Any = None) -> Any:
         if (entry := ENTRIES.get(function)) is not None:
             return self._call(entry, args, keywords or {})
-        if function in _PASSED_ON:
+        if function in _PASSED_ON or str(getattr(function, "__module__", "")).endswith(".profiler"):
             return function(*args, **keywords or {})
         if function in _DROPPED:
             return None
