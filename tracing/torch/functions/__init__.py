@@ -1,5 +1,23 @@
 """The entries of the table, by family."""
 
-from . import conversions, questions
+from . import (
+    activations,
+    attention,
+    conversions,
+    convolutions,
+    dense,
+    normalizations,
+    pooling,
+    questions,
+)
 
-__all__ = ["conversions", "questions"]
+__all__ = [
+    "activations",
+    "attention",
+    "conversions",
+    "convolutions",
+    "dense",
+    "normalizations",
+    "pooling",
+    "questions",
+]

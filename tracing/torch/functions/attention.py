@@ -1,0 +1,101 @@
+"""Scaled dot-product attention. Which kernel runs, and so how the result lies in memory, depends on the device."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .... import ops
+from ....abstract import AbstractTensor, dtypes
+from ....checks import AbortRule, At, CheckAndConvert
+from ....ops.narrowing import no_rule
+from ....primitives.core.instances import shared
+from ....primitives.math.linalg import MatMul
+from ....primitives.nn.attention import Attention
+from ...sizes import Number
+from ...tensor import TracedTensor
+from ..demands import demands, is_empty
+from ..table import stands_for
+
+
+class _Fused(Attention):
+    name = "scaled_dot_product_attention"
+
+    def infer_type(self, check: CheckAndConvert, *operands: AbstractTensor | None) -> Any:
+        query, key, value, mask = operands[:4]
+        assert query is not None
+        if mask is not None:
+            check.dtype(mask, {dtypes.bool_, dtypes.float32, query.dtype})
+        return (check.same_dtype((query, key, value)),) * 3
+
+
+def _fused(scale: float | None, causal: bool) -> Attention:
+    return _Fused(scale=scale, causal=causal)
+
+
+@demands
+def _operands(
+    check: CheckAndConvert,
+    query: AbstractTensor,
+    key: AbstractTensor,
+    value: AbstractTensor,
+    attn_mask: AbstractTensor | None,
+    *,
+    grouped: bool,
+) -> None:
+    check.dtype(query, dtypes.FLOATS)
+    check.same_dtype((query, key, value))
+    if attn_mask is not None:
+        check.dtype(attn_mask, {dtypes.bool_, dtypes.float32, query.dtype})
+    for x in (query, key, value):
+        check.min_rank(x, 2 + grouped)
+    for x in (key, value) if grouped else ():
+        check.divide("the number of query heads", query.shape[-3], x.shape[-3], at=[At(query, query.ndim - 3)])
+    if check.failed:
+        raise AbortRule
+
+
+@demands
+def _masked(check: CheckAndConvert, scores: AbstractTensor, attn_mask: AbstractTensor) -> None:
+    check.broadcast_to(attn_mask, scores.shape)
+    if check.failed:
+        raise AbortRule
+
+
+def _needs_no_broadcast(query: Any, key: Any, value: Any, grouped: bool) -> bool:
+    if not all(x.ndim == 4 for x in (query, key, value)):
+        return False
+    q, k, v = (x.abstract.shape.dims for x in (query, key, value))
+    return bool(k[:2] == v[:2] and q[0] == k[0] and (grouped or q[1] == k[1]))
+
+
+@stands_for("nn.scaled_dot_product_attention")
+def attend(
+    query: TracedTensor,
+    key: TracedTensor,
+    value: TracedTensor,
+    attn_mask: TracedTensor | None = None,
+    dropout_p: float = 0.0,
+    is_causal: bool = False,
+    scale: float | None = None,
+    enable_gqa: bool = False,
+) -> Any:
+    name = _Fused.name
+    if any(map(is_empty, (query, key, value))):
+        raise no_rule(f"`{name}` of an empty tensor")
+    if attn_mask is not None and (is_causal or attn_mask.ndim < 2):
+        raise no_rule(f"`{name}` with a mask of rank 0 or 1 or beside `is_causal`, which only some kernels take")
+    if not dropout_p and not isinstance(scale, Number) and _needs_no_broadcast(query, key, value, enable_gqa):
+        return shared(_fused, scale, is_causal)(query, key, value, attn_mask)[0]
+    query = _operands(name, query, key, value, attn_mask, enable_gqa)
+    width = query.shape[-1]
+    if enable_gqa:
+        key, value = (x.repeat_interleave(query.shape[-3] // x.shape[-3], -3) for x in (key, value))
+    scores: Any = shared(MatMul, False, True)(query, key)
+    scores = scores / ops.full((), width, dtype=query.dtype).sqrt() if scale is None else scores * scale
+    mask: Any = ops.ones(scores.shape[-2:], dtypes.bool_).tril() if is_causal else attn_mask
+    if mask is not None:
+        scores = _masked(name, scores, mask)
+        is_flags = mask.dtype is dtypes.bool_
+        scores = ops.where(mask, scores, float("-inf")) if is_flags else scores + mask.astype(scores.dtype)
+    shares = ops.where((scores == float("-inf")).all(-1, True), 0.0, scores.softmax(-1))
+    return MatMul()(ops.dropout(shares, dropout_p), value)
