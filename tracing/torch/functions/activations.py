@@ -143,7 +143,7 @@ def _dropout(input: TracedTensor, p: float, train: bool, *, by_channel: bool, ke
     if not train or p == 0 or is_empty(input):
         return input
     if p == 1:
-        return ops.zeros_like(input)
+        return input.new_zeros(input.shape)
     x = _floats("dropout", input)
     if not by_channel and not keeps_moments:
         return ops.dropout(x, p)

@@ -54,6 +54,7 @@ def convolve(
 ) -> Any:
     name = f"conv{axes}d"
     strides, dilations = per_axis(name, "stride", stride, axes), per_axis(name, "dilation", dilation, axes)
+    pads: tuple[int, ...] | None
     if not isinstance(padding, str):
         pads = per_axis(name, "padding", padding, axes)
     elif padding == "valid" or (padding == "same" and set(strides) == {1}):

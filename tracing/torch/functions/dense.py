@@ -30,7 +30,7 @@ class _Linear(ops.Dense):
     name = "linear"
     signature = (Operand("input", dtypes.NUMBERS), Operand("weight"), Operand("bias", optional=True))
 
-    def require(self, check: CheckAndConvert, *operands: AbstractTensor | None) -> None:  # type: ignore[override]
+    def require(self, check: CheckAndConvert, *operands: AbstractTensor | None) -> None:
         assert operands[1] is not None
         check.rank(operands[1], 1, 2)
 
@@ -80,8 +80,8 @@ def _pair(
 @_contiguous("torch.bilinear")
 def bilinear(input1: TracedTensor, input2: TracedTensor, weight: TracedTensor, bias: TracedTensor | None = None) -> Any:
     x = _pair("bilinear", input1, input2, weight, bias)
-    rows = x.reshape((*x.shape[:-1], 1, 1, x.shape[-1]))
-    result = ops.matmul(ops.matmul(rows, weight).squeeze(-2), input2.expand_dims(-1)).squeeze(-1)
+    rows: Any = x.reshape((*x.shape[:-1], 1, 1, x.shape[-1]))
+    result = ((rows @ weight).squeeze(-2) @ input2.expand_dims(-1)).squeeze(-1)
     return result if bias is None else result + bias
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import torch
 
@@ -166,7 +166,7 @@ def layer_norm(
     if any(type(size) is int and size == 0 for size in sizes):
         raise no_rule("`layer_norm` over no elements")
     _require_dtypes("layer_norm", input, weight, bias)
-    return ops.layer_norm(input, sizes, weight, bias, eps)
+    return ops.layer_norm(cast(Any, input), sizes, cast(Any, weight), cast(Any, bias), eps)
 
 
 @demands
@@ -201,7 +201,7 @@ def weight_norm(v: TracedTensor, g: TracedTensor, dim: int = 0) -> Any:
 
 
 @stands_for("torch.norm_except_dim", layout=Layout.CONTIGUOUS)
-def norm_except_dim(v: TracedTensor, pow: int = 2, dim: int = 0) -> Any:
+def norm_except_dim(v: Any, pow: int = 2, dim: int = 0) -> Any:
     if dim == -1:
         return ops.vector_norm(v, pow)
     others = tuple(axis for axis in range(v.ndim) if axis != axis_in(dim, v.ndim))

@@ -126,10 +126,10 @@ def _places(check: CheckAndConvert, input: AbstractTensor, indices: AbstractTens
     require_between(check, indices, 0, product(check.sizes(sizes)) - 1, at=At(sizes))
 
 
-def max_unpool(axes: int, input: TracedTensor, indices: TracedTensor, output_size: Any, *window: object) -> Any:
+def max_unpool(axes: int, input: TracedTensor, indices: Any, output_size: Any, *window: object) -> Any:
     """The Python function has worked out `output_size` from the window."""
     name, sizes = f"max_unpool{axes}d", tuple(map(number, output_size))
-    x = _places(name, _planes(name, input, axes, False), indices, sizes)
+    x: Any = _places(name, _planes(name, input, axes, False), indices, sizes)
     leading = x.shape[:-axes]
     planes = ops.zeros((*leading, math.prod(sizes)), x.dtype)
     filled = ops.tensor_scatter_elements(planes, indices.flatten(-axes), x.flatten(-axes), -1)
