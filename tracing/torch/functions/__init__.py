@@ -2,22 +2,38 @@
 
 from . import (
     activations,
+    arithmetic,
     attention,
     conversions,
     convolutions,
+    creation,
     dense,
+    draws,
+    joining,
     normalizations,
     pooling,
+    products,
     questions,
+    reductions,
+    sorting,
+    unary,
 )
 
 __all__ = [
     "activations",
+    "arithmetic",
     "attention",
     "conversions",
     "convolutions",
+    "creation",
     "dense",
+    "draws",
+    "joining",
     "normalizations",
     "pooling",
+    "products",
     "questions",
+    "reductions",
+    "sorting",
+    "unary",
 ]

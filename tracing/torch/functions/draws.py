@@ -1,0 +1,145 @@
+"""Random tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from .... import ops
+from ....abstract import DType, dtypes
+from ....abstract.dtypes import FLOATS
+from ....checks import make_error
+from ....ops.narrowing import of_rank
+from ....primitives.core.instances import shared
+from ....primitives.math.random import Random
+from ...tensor import TracedTensor
+from ..kinds import default_float
+from ..promotion import INEXACT, WHOLE, accepted, cast, number_of
+from ..requiring import require
+from ..strides import Layout
+from ..table import ENTRIES, Entry, resolved, stands_for
+from .creation import enter_factory, shape_from, shape_like
+
+_factory = partial(stands_for, layout=Layout.CONTIGUOUS)
+
+
+def _drawn(distribution: str, shape: Any, dtype: DType) -> Any:
+    draws = shared(Random, distribution, (0.0, 1.0), dtype if dtype in FLOATS else dtypes.float32)(shape)
+    return accepted(f"a {distribution} draw", cast(draws, dtype), INEXACT)
+
+
+enter_factory("rand", partial(_drawn, "uniform"))
+enter_factory("randn", partial(_drawn, "normal"))
+
+
+def _integers(shape: Any, dtype: DType, low: Any, high: Any) -> Any:
+    low, high = number_of(low), number_of(high)
+    draws = _drawn("uniform", shape, dtypes.float64)
+    require("randint", draws, "low < high", "`low` to be below `high`, not {0} and {1}", low=low, high=high)
+    if dtype in WHOLE and dtype is not dtypes.int64:
+        fits = f"low >= {dtype.limits[0]} and high <= {dtype.limits[1] + 1}"
+        require("randint", draws, fits, f"bounds that {dtype} holds", low=low, high=high)
+    offsets = cast(draws * cast(high - low, dtypes.float64), dtypes.int64)
+    return cast(ops.clamp(offsets + low, low, high - 1), dtype)  # the clamp tells a check the range of the draws
+
+
+@_factory("randint")
+def randint(*args: Any, low: Any = 0, high: Any = None, size: Any = None, dtype: DType | None = None) -> Any:
+    *bounds, shape = [*args, *(each for each in (high, size) if each is not None)]
+    return _integers(shape_from(shape), dtype or dtypes.int64, *[low, *bounds][-2:])
+
+
+@stands_for("randint_like", layout=Layout.LIKE_OPERANDS)
+def randint_like(input: TracedTensor, *args: Any, low: Any = 0, high: Any = None, dtype: DType | None = None) -> Any:
+    bounds = [low, *args] if high is None else [low, *args, high]
+    return _integers(shape_like(input), dtype or input.dtype, *bounds[-2:])
+
+
+@_factory("randperm")
+def randperm(n: Any, *, dtype: DType | None = None) -> Any:
+    return ops.randperm(number_of(n), dtype=dtype or dtypes.int64)
+
+
+def _require_parameter(subject: str, value: Any, is_valid: Callable[[Any], Any], needs: str) -> None:
+    if not isinstance(value, TracedTensor) and not is_valid(value):
+        raise make_error("invalid-value", f"{subject} needs {needs}, but got {value}")
+
+
+@stands_for("torch.normal")
+def normal(mean: Any = 0.0, std: Any = 1.0, size: Any = None, *, dtype: DType | None = None) -> Any:
+    _require_parameter("normal", std, lambda std: std >= 0, "a `std` of 0 or more")
+    tensors = [each for each in (mean, std) if type(each) is TracedTensor]
+    dtype = dtype or (tensors[0].dtype if size is None else default_float())
+    centre, spread = cast(mean, dtype), cast(std, dtype)
+    draws = _drawn("normal", shape_like(centre + spread) if size is None else shape_from(size), dtype)
+    return draws * cast(spread, draws.dtype) + cast(centre, draws.dtype)
+
+
+def _coins(input: TracedTensor, p: Any = 0.5) -> Any:
+    _require_parameter("bernoulli", p, lambda p: 0 <= p <= 1, "a `p` from 0 to 1")
+    chances = accepted("bernoulli", p, FLOATS) if type(p) is TracedTensor else p
+    return cast(_drawn("uniform", shape_like(input), dtypes.float32) < cast(chances, dtypes.float32), input.dtype)
+
+
+def _fill(name: str) -> Callable[[Callable[..., Any]], Any]:
+    """Enter a method that has only an in-place form."""
+
+    def enter(function: Callable[..., Any]) -> Any:
+        ENTRIES.update(dict.fromkeys(resolved(f"Tensor.{name}"), Entry(name, function, Layout.UNKNOWN, True)))
+        return function
+
+    return enter
+
+
+_fill("bernoulli_")(_coins)
+
+
+@_factory("bernoulli")
+def bernoulli(input: TracedTensor, p: Any = None) -> Any:
+    return _coins(input, input if p is None else p)
+
+
+@_fill("normal_")
+def fill_normal(input: TracedTensor, mean: Any = 0.0, std: Any = 1.0) -> Any:
+    _require_parameter("normal_", std, lambda std: std >= 0, "a `std` of 0 or more")
+    return _drawn("normal", shape_like(input), input.dtype) * std + mean
+
+
+@_fill("uniform_")
+def fill_uniform(input: TracedTensor, low: Any = 0.0, to: Any = 1.0, **keywords: Any) -> Any:
+    low = keywords.get("from", low)
+    _require_parameter("uniform_", to, lambda to: to >= low, f"`to` to be at least {low}")
+    return _drawn("uniform", shape_like(input), input.dtype) * (to - low) + low
+
+
+@_fill("exponential_")
+def fill_exponential(input: TracedTensor, lambd: Any = 1.0) -> Any:
+    _require_parameter("exponential_", lambd, lambda rate: rate > 0, "a `lambd` above 0")
+    return -ops.log1p(-fill_uniform(accepted("exponential_", input, FLOATS))) / lambd
+
+
+@_fill("log_normal_")
+def fill_log_normal(input: TracedTensor, mean: Any = 1.0, std: Any = 2.0) -> Any:
+    _require_parameter("log_normal_", std, lambda std: std > 0, "a `std` above 0")
+    return ops.exp(fill_normal(accepted("log_normal_", input, FLOATS), mean, std))
+
+
+@_fill("random_")
+def fill_integers(input: TracedTensor, low: Any = None, to: Any = None) -> Any:
+    if to is None:
+        greatest = 256 if input.dtype.is_float else min(input.dtype.limits[1], 1 << 62) + 1
+        if low is None:  # the range is the dtype's, which the clamp need not tell
+            return cast(_drawn("uniform", shape_like(input), dtypes.float64) * greatest, input.dtype)
+        low, to = 0, low
+    return _integers(shape_like(input), input.dtype, low or 0, to)
+
+
+@_factory("multinomial")
+def multinomial(input: TracedTensor, num_samples: Any, replacement: bool = False) -> Any:
+    weights, count = accepted("multinomial", of_rank("multinomial", input, 1, 2), FLOATS), number_of(num_samples)
+    require("multinomial", weights, "k >= 1 and n >= 1", "a class to draw, and a sample", k=count, n=weights.shape[-1])
+    if not replacement:
+        return cast(ops.multinomial(weights, count, False), dtypes.int64)
+    noise = _drawn("uniform", (*weights.shape[:-1], count, weights.shape[-1]), weights.dtype)
+    return ops.argmax(weights[..., None, :] / -ops.log(noise), -1)

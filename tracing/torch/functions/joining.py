@@ -1,0 +1,162 @@
+"""Joining tensors, and copying their elements into another arrangement."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial, reduce
+from typing import Any
+
+from .... import ops
+from ....abstract import dtypes, unknown_dtype
+from ....checks import make_error, to_ints
+from ....eager.rearranging import axis_in
+from ....ops.narrowing import of_rank, of_shape
+from ....primitives.array.assertion import Assert
+from ....primitives.array.layout_adapters import Tile
+from ....primitives.array.scattering import Triangle
+from ....primitives.core.instances import shared
+from ...sizes import extreme
+from ...tensor import TracedTensor
+from ..promotion import accepted, cast, number_of, promote_types
+from ..requiring import require
+from ..strides import Layout
+from ..table import stands_for
+from .creation import arange, shape_from
+from .reductions import axes_of
+
+_joining = partial(stands_for, layout=Layout.MEMORY_FORMAT)
+_copying = partial(stands_for, layout=Layout.CONTIGUOUS)
+_TILE = Tile()
+
+
+def _in_one_dtype(tensors: Sequence[Any]) -> list[Any]:
+    found = {x.dtype for x in tensors}
+    if len(found) < 2:
+        return list(tensors)
+    dtype = unknown_dtype if unknown_dtype in found else reduce(promote_types, found)
+    return [cast(x, dtype) for x in tensors]
+
+
+@_joining("cat", "concat", "concatenate")
+def cat(tensors: Sequence[TracedTensor], dim: int = 0) -> Any:
+    """An empty vector goes with tensors of any rank, and counts only for its dtype."""
+    parts = _in_one_dtype(tensors)
+    ranks = {x.abstract.rank for x in parts}
+    if 1 in ranks and (len(ranks) > 1 or dim not in (0, -1)):
+        kept = [x for x in parts if x.abstract.rank != 1 or x.shape[0] != 0]
+        return ops.cat(kept, dim) if kept else parts[0].copy()
+    return ops.cat(parts, dim)
+
+
+@_joining("stack")
+def stack(tensors: Sequence[TracedTensor], dim: int = 0) -> Any:
+    return ops.stack(_in_one_dtype(tensors), dim)
+
+
+@_joining("hstack")
+def hstack(tensors: Sequence[Any]) -> Any:
+    parts: list[Any] = [ops.atleast_1d(x) for x in tensors]
+    return cat(parts, int(bool(parts) and parts[0].ndim > 1))
+
+
+_joining("vstack", "row_stack")(lambda tensors: ops.vstack(_in_one_dtype(tensors)))
+_joining("dstack")(lambda tensors: ops.dstack(_in_one_dtype(tensors)))
+_joining("column_stack")(lambda tensors: ops.column_stack(_in_one_dtype(tensors)))
+
+
+@_copying("Tensor.repeat")
+def repeat(input: TracedTensor, *sizes: Any, repeats: Any = None) -> Any:
+    counts = shape_from(*sizes, size=repeats)
+    if len(counts) < input.ndim:
+        message = f"repeat needs a count for each axis of {input.abstract}, but got {len(counts)}"
+        raise make_error("rank-mismatch", message)
+    return _TILE(input, counts)
+
+
+@_copying("tile")
+def tile(input: TracedTensor, *sizes: Any, dims: Any = None) -> Any:
+    return _TILE(input, shape_from(*sizes, size=dims))
+
+
+@_copying("repeat_interleave")
+def repeat_interleave(input: Any, repeats: Any = None, dim: int | None = None, *, output_size: Any = None) -> Any:
+    if repeats is None:
+        positions = cast(arange(of_rank("repeat_interleave", input, 1).shape[0]), input.dtype)
+        return repeat_interleave(positions, input, output_size=output_size)
+    x, axis = (input.reshape(input.size), 0) if dim is None else (input, axis_in(dim, input.ndim))
+    if type(repeats) is TracedTensor:
+        repeats = accepted("repeat_interleave", of_rank("repeat_interleave", repeats, 0, 1), dtypes.INDICES)
+        repeats = repeats.item() if repeats.size == 1 else repeats
+    if type(repeats) is TracedTensor:
+        result = _each_repeated(x, repeats, axis)
+    else:
+        result = ops.repeat_interleave(x, repeats, axis)
+    if output_size is not None:
+        needs = "`output_size` to be {0}, not {1}"
+        require("repeat_interleave", result, "n == m", needs, n=result.shape[axis], m=number_of(output_size))
+    return result
+
+
+def _each_repeated(x: Any, counts: Any, axis: int) -> Any:
+    """The source of each slice of the result is the number of runs that end at it or before."""
+    counts = of_shape("repeat_interleave", counts, (x.shape[axis],))
+    Assert("an error for a negative count in `repeat_interleave`")((counts >= 0).all())
+    ends = ops.cumsum(cast(counts, dtypes.int64), 0)
+    sources = (ends <= ops.arange(cast(counts, dtypes.int64).sum())[:, None]).sum(-1)
+    return x.gather(ops.clamp(sources, 0, x.shape[axis] - 1), axis)
+
+
+@stands_for("roll")
+def roll(input: Any, shifts: Any, dims: Any = ()) -> Any:
+    steps, axes = shape_from(shifts), to_ints(dims)
+    if len(steps) != (len(axes) or 1):
+        raise make_error("invalid-value", f"roll needs a shift for each of the axes {dims}, but got {shifts}")
+    if not axes:
+        return roll(input.reshape(input.size), steps, 0).reshape(input.shape)
+    for step, axis in zip(steps, axes, strict=True):
+        size = input.shape[axis_in(axis, input.ndim)]
+        input = input.gather((arange(size) - step) % extreme(max, size, 1), axis)
+    return input
+
+
+@stands_for("flip", layout=Layout.LIKE_OPERANDS)
+def flip(input: Any, *axes: Any, dims: Any = None) -> Any:
+    given = axes_of("flip", input, shape_from(*axes, size=dims))
+    if not input.ndim:
+        given = tuple(axis for axis in given if axis_in(axis, 1))
+    return input.flip(given) if given else input.copy()
+
+
+stands_for("fliplr", layout=Layout.LIKE_OPERANDS)(lambda input: input.flip(1))
+stands_for("flipud", layout=Layout.LIKE_OPERANDS)(lambda input: input.flip(0))
+
+
+@stands_for("rot90")
+def rot90(input: Any, k: int = 1, dims: Sequence[int] = (0, 1)) -> Any:
+    if len(dims) != 2 or axis_in(dims[0], input.ndim) == axis_in(dims[1], input.ndim):
+        raise make_error("invalid-value", f"rot90 needs two distinct axes, but got {dims}")
+    return ops.rot90(input, k, dims).copy()
+
+
+_copying("tril")(lambda input, diagonal=0: shared(Triangle, False)(input, number_of(diagonal)))
+_copying("triu")(lambda input, diagonal=0: shared(Triangle, True)(input, number_of(diagonal)))
+
+
+@stands_for("diag_embed")
+def diag_embed(input: Any, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Any:
+    return ops.diag_embed(input, offset, dim1, dim2)
+
+
+@_copying("diag")
+def diag(input: Any, diagonal: int = 0) -> Any:
+    x = of_rank("diag", input, 1, 2)
+    return ops.diag_embed(x, diagonal) if x.ndim == 1 else ops.diagonal(x, diagonal)
+
+
+_copying("diagflat")(lambda input, offset=0: ops.diag_embed(input.reshape(input.size), offset))
+
+
+@stands_for("meshgrid")
+def meshgrid(*tensors: Any, indexing: str | None = None) -> Any:
+    vectors = tensors[0] if len(tensors) == 1 and isinstance(tensors[0], tuple | list) else tensors
+    return ops.meshgrid(*vectors, indexing=indexing or "ij")

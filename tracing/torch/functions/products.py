@@ -1,0 +1,185 @@
+"""Products of vectors and matrices. Their operands are not promoted, but must have one dtype."""
+
+from __future__ import annotations
+
+from functools import partial
+from string import ascii_letters
+from typing import Any
+
+from .... import mint, ops
+from ....abstract import dtypes
+from ....abstract.dtypes import FLOATS
+from ....checks import make_error, to_ints
+from ....eager import functions
+from ....eager.rearranging import axis_in
+from ....ops.narrowing import no_rule, of_rank, of_shape
+from ....primitives.fused.layers import InvertMatrices
+from ....primitives.math.contraction import ELLIPSIS, parse_equation
+from ....primitives.math.linalg import Gemm
+from ...tensor import TracedTensor
+from ..promotion import INEXACT, NUMBERS, accepted, promoted, real_only
+from ..strides import Layout
+from ..table import stands_for
+from .arithmetic import same_dtype, scaled
+from .unary import conj
+
+_product = partial(stands_for, layout=Layout.CONTIGUOUS)
+_GEMM = Gemm()
+_WIDE_FLOATS = frozenset({dtypes.float32, dtypes.float64})
+
+
+@_product("matmul", "linalg.matmul", "Tensor.__matmul__")
+def matmul(input: Any, other: Any) -> Any:
+    return ops.matmul(input, other)
+
+
+_product("Tensor.__rmatmul__")(lambda input, other: matmul(other, input))
+_product("mm")(lambda input, mat2: ops.mm(input, mat2))
+_product("bmm")(mint.bmm)
+_product("mv")(lambda input, vec: ops.mv(input, vec))
+_product("dot")(lambda input, tensor: mint.dot(input, tensor))
+_product("vdot")(lambda input, other: mint.dot(conj(input), other))
+
+
+@_product("outer", "ger")
+def outer(input: Any, vec2: Any) -> Any:
+    x, y = promoted("outer", of_rank("outer", input, 1), of_rank("outer", vec2, 1))
+    return x[:, None] * y
+
+
+def _added(subject: str, input: Any, product: Any, beta: Any, alpha: Any) -> Any:
+    """`input` broadcasts to the product, and not the other way."""
+    same_dtype(subject, input, product)
+    return scaled(subject, ops.broadcast_to(input, product.shape), beta) + scaled(subject, product, alpha)
+
+
+@_product("addmm")
+def addmm(input: Any, mat1: Any, mat2: Any, *, beta: Any = 1, alpha: Any = 1) -> Any:
+    if type(beta) is int and type(alpha) is int and beta == alpha == 1:
+        return _GEMM(mat1, mat2, input)
+    return _added("addmm", input, ops.mm(mat1, mat2), beta, alpha)
+
+
+@_product("addmv")
+def addmv(input: Any, mat: Any, vec: Any, *, beta: Any = 1, alpha: Any = 1) -> Any:
+    return _added("addmv", input, ops.mv(mat, vec), beta, alpha)
+
+
+@_product("baddbmm")
+def baddbmm(input: Any, batch1: Any, batch2: Any, *, beta: Any = 1, alpha: Any = 1) -> Any:
+    return _added("baddbmm", input, mint.bmm(batch1, batch2), beta, alpha)
+
+
+@_product("addbmm")
+def addbmm(input: Any, batch1: Any, batch2: Any, *, beta: Any = 1, alpha: Any = 1) -> Any:
+    products = mint.bmm(batch1, batch2)
+    return _added("addbmm", input, products.sum(0, dtype=products.dtype), beta, alpha)
+
+
+@stands_for("einsum")
+def einsum(equation: Any, *operands: Any) -> Any:
+    if not isinstance(equation, str):
+        raise no_rule("`einsum` with lists of axes", "write an equation")
+    tensors = list(operands[0] if len(operands) == 1 and isinstance(operands[0], tuple | list) else operands)
+    terms, output = parse_equation(equation)
+    if len({x.dtype for x in tensors}) > 1 or tensors[0].dtype is dtypes.bool_:
+        # Only a sum over a label that two operands share needs one dtype, and PyTorch skips one of size 1.
+        if any(label not in output and sum(label in term for term in terms) > 1 for label in "".join(terms)):
+            return _mixed_einsum(equation, terms, output, tensors)
+        if any(label not in output for label in "".join(terms)):
+            raise no_rule("`einsum` that sums tensors of different dtypes, or bools")
+        tensors = promoted("einsum", *tensors)
+    if ELLIPSIS in "".join(terms) and ELLIPSIS not in output:  # PyTorch sums over those axes
+        spelled = f"{','.join(terms)}->{output}{ELLIPSIS}".replace(ELLIPSIS, "...")
+        result = ops.einsum(spelled, *tensors)
+        summed = tuple(range(len(output), result.ndim))
+        return result.sum(summed, dtype=result.dtype) if summed else result
+    return ops.einsum(equation, *tensors)
+
+
+def _mixed_einsum(equation: str, terms: tuple[str, ...], output: str, tensors: list[Any]) -> Any:
+    sizes = [
+        size
+        for term, x in zip(terms, tensors, strict=False)
+        for label, size in zip(term, x.shape, strict=False)
+        if label not in output
+    ]
+    if len(tensors) != 2 or ELLIPSIS in "".join(terms) or any(size == 1 for size in sizes):
+        raise no_rule("`einsum` that sums tensors of different dtypes, or bools", "give them one dtype")
+    return ops.einsum(equation, *tensors)
+
+
+@_product("tensordot")
+def tensordot(input: Any, b: Any, dims: Any = 2) -> Any:
+    """Where one of a pair of axes has size 1, the other is summed alone."""
+    if type(dims) is TracedTensor:
+        dims = dims.item() if dims.size == 1 else dims.tolist()
+    if not isinstance(dims, tuple | list) and dims < 0:
+        raise make_error("invalid-value", f"tensordot needs `dims` of 0 or more, but got {dims}")
+    pair = dims if isinstance(dims, tuple | list) else (range(-dims, 0), range(dims))
+    left, right = ([axis_in(axis, x.ndim) for axis in to_ints(axes)] for x, axes in zip((input, b), pair, strict=True))
+    if not len(left) == len(right) == len(set(left)) == len(set(right)):
+        raise make_error("invalid-value", f"tensordot needs as many distinct axes of each tensor, but got {dims}")
+    first, second = ascii_letters[: input.ndim], list(ascii_letters[input.ndim : input.ndim + b.ndim])
+    for one, other in zip(left, right, strict=True):
+        second[other] = first[one]
+    return ops.einsum(f"{first},{''.join(second)}", input, b)
+
+
+@_product("inner")
+def inner(input: Any, other: Any) -> Any:
+    if input.ndim and other.ndim:
+        return ops.inner(input, other)
+    return ops.mul(*promoted("inner", input, other))
+
+
+@_product("kron")
+def kron(input: Any, other: Any) -> Any:
+    return ops.kron(*promoted("kron", input, other))
+
+
+@_product("cdist")
+def cdist(x1: Any, x2: Any, p: float = 2.0, compute_mode: str = "") -> Any:
+    same_dtype("cdist", x1, x2)
+    if x1.dtype in FLOATS - _WIDE_FLOATS:
+        raise no_rule(f"`cdist` of {x1.dtype}")
+    if p < 0:
+        raise make_error("invalid-attribute", f"cdist needs a `p` of 0 or more, but got {p}")
+    for x in (x1, x2):
+        axis_in(-2, x.ndim)
+    x1, x2 = accepted("cdist", x1, _WIDE_FLOATS), of_shape("cdist", x2, (*[None] * (x2.ndim - 1), x1.shape[-1]))
+    return functions.vector_norm(x1[..., :, None, :] - x2[..., None, :, :], p, -1)
+
+
+@_product("linalg.cross")
+def cross_along(input: Any, other: Any, *, dim: int = -1) -> Any:
+    same_dtype("cross", input, other)
+    axis = axis_in(dim, input.ndim)
+    shape = [3 if each == axis else None for each in range(input.ndim)]
+    x, y = (of_shape("cross", each, shape) for each in (accepted("cross", input, NUMBERS), other))
+    return x.roll(-1, axis) * y.roll(1, axis) - x.roll(1, axis) * y.roll(-1, axis)
+
+
+@_product("cross")
+def cross(input: Any, other: Any, dim: int | None = None) -> Any:
+    if dim is None:
+        dim = next((axis for axis, size in enumerate(input.shape) if size == 3), -1)
+    return cross_along(input, other, dim=dim)
+
+
+@_product("linalg.vecdot")
+def vecdot(input: Any, y: Any, *, dim: int = -1) -> Any:
+    same_dtype("vecdot", input, y)
+    if input.ndim == y.ndim == 1:
+        return mint.dot(conj(accepted("vecdot", input, INEXACT)), y)
+    return (conj(accepted("vecdot", input, INEXACT)) * y).sum(dim)
+
+
+@_product("det", "linalg.det")
+def det(input: Any) -> Any:
+    return ops.det(accepted("det", real_only("det", input), _WIDE_FLOATS))
+
+
+@stands_for("inverse", "linalg.inv")
+def inverse(input: Any) -> Any:
+    return InvertMatrices()(accepted("inverse", real_only("inverse", input), _WIDE_FLOATS))
