@@ -71,6 +71,13 @@ class Mutable(Operators):
         views.append(weakref.ref(view))
         return view
 
+    def _untie(self) -> None:
+        """Be a view no longer."""
+        if hasattr(self, "_base"):
+            views = self._base[0]._views
+            views[:] = [each for each in views if each() is not self]
+            del self._base
+
     def _write(self, value: Any) -> None:
         """Take on `value`, and pass the change up to the base and down to the other views."""
         changed, done = self, None

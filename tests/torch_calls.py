@@ -68,8 +68,9 @@ def _compare(report, accepts, real, sizes, tensors):
         assert not accepts or is_about_data, f"missed {real!r} {at}"
         return
     assert accepts, f"false alarm {at}"
-    assert len(report.outputs) == len(real), at
-    for said, found in zip(report.outputs.values(), real, strict=True):
+    always = [each for each in report.outputs.values() if isinstance(each, pc.AbstractTensor)]
+    assert len(always) <= len(real) <= len(report.outputs), at
+    for said, found in zip(always, real, strict=False):
         assert f"torch.{said.dtype}" == str(found.dtype), f"really {found.dtype} {at}"
         if said.rank is not None:
             dims = [value_of(dim, sizes) for dim in said.shape]

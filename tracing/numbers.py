@@ -54,6 +54,13 @@ class Numbers:
             raise make_error("argument-kind", f"no tensor so far has the size `{dim}`", "compute it from `x.shape`")
         return self._sizes[dim]
 
+    def of(self, dim: Dim) -> int | Size:
+        """`dim` for traced code. CheckError if it does not follow from the sizes that the trace has met."""
+        if isinstance(dim, int) or dim in self._sizes:
+            return self.size(dim)
+        tensor = self._tensor_of(dim)
+        return self.size(dim, tensor.copy)
+
     def test(self, cond: Predicate) -> TracedTensor:
         """A bool tensor that holds where `cond` does. CheckError if it is about more than the sizes of inputs."""
         if isinstance(cond, Junction):

@@ -38,7 +38,8 @@ class TensorType:
 class TracedTensor(TensorMethods):
     """Has the operators and methods of a Tensor, but no elements: each use adds a node to the graph."""
 
-    __slots__ = ("name", "type")
+    __slots__ = ("memory", "name", "type")
+    memory: tuple[Any, ...]  # its strides, where a front end follows them
 
     def __init__(self, name: str, type: TensorType) -> None:
         self.name, self.type = name, type

@@ -1,11 +1,22 @@
-"""How each traced tensor lies in memory, which decides whether `view` takes it and whether it can be written to."""
+"""How each traced tensor lies in memory, which decides whether `view` takes it and whether it can be written to.
+
+An entry declares the `Layout` of its results. One that declares `NOTED` calls `contiguous`, `in_order`, `like` or
+`in_format` on each new result.
+"""
 
 from __future__ import annotations
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+import torch
+
+from ...abstract import Dim
+from ...checks import make_error
 from ..tensor import TracedTensor
+from . import memory, ordering
+from .memory import CONTIGUOUS, UNKNOWN, Case, Dims, Laid, Memory
+from .requiring import require_that
 
 
 class Layout(enum.Enum):
@@ -20,17 +31,117 @@ class Layout(enum.Enum):
     UNKNOWN = enum.auto()
 
 
+def dims_of(x: TracedTensor) -> Dims | None:
+    """None if its rank is unknown."""
+    shape = getattr(x.abstract, "shape", None)
+    return None if shape is None or shape.rank is None else shape.dims
+
+
+def memory_of(x: TracedTensor) -> Memory:
+    return getattr(x, "memory", UNKNOWN)
+
+
+def laid(x: TracedTensor) -> Laid | None:
+    return None if (dims := dims_of(x)) is None else Laid(dims, memory_of(x))
+
+
+def noted(x: TracedTensor, cases: Memory) -> TracedTensor:
+    x.memory = cases
+    return x
+
+
+def contiguous(x: TracedTensor) -> TracedTensor:
+    return noted(x, CONTIGUOUS)
+
+
+def in_order(x: TracedTensor, order: Sequence[int]) -> TracedTensor:
+    """`x` is dense, with its axes in this order from the outermost: `(0, 2, 3, 1)` is channels last."""
+    dims = dims_of(x)
+    return noted(x, UNKNOWN if dims is None else memory.in_order(dims, tuple(order)))
+
+
+def like(x: TracedTensor, *operands: TracedTensor) -> TracedTensor:
+    """`x` lies as the result of an elementwise function of these operands does."""
+    if all(memory_of(each) is CONTIGUOUS for each in operands):
+        return contiguous(x)
+    return _following(ordering.elementwise, x, operands)
+
+
+def like_images(x: TracedTensor, *operands: TracedTensor) -> TracedTensor:
+    """`x` is channels last if one of the operands is, and otherwise contiguous."""
+    if all(memory_of(each) is CONTIGUOUS for each in operands):
+        return contiguous(x)
+    return _following(ordering.suggested, x, operands)
+
+
+def is_in_order(x: TracedTensor) -> bool:
+    """Whether each axis is known to lie outside the next, with or without gaps."""
+    return memory_of(like(x.copy(), x)) is CONTIGUOUS
+
+
+def _following(rule: Callable[..., Memory], x: TracedTensor, operands: Sequence[TracedTensor]) -> TracedTensor:
+    dims, given = dims_of(x), tuple(map(laid, operands))
+    return noted(x, UNKNOWN if dims is None or None in given else rule(x.type.recorder.scope.facts, dims, given))
+
+
+def order_of(memory_format: torch.memory_format, x: TracedTensor) -> tuple[int, ...] | None:
+    """That of the axes of `x` in this format. None if the format is for another rank."""
+    if memory_format is torch.contiguous_format:
+        return tuple(range(x.ndim))
+    rank = 4 if memory_format is torch.channels_last else 5
+    return ordering.channels_last(rank) if x.ndim == rank else None
+
+
+def in_format(x: TracedTensor, memory_format: torch.memory_format | None, source: TracedTensor) -> TracedTensor:
+    """For a `memory_format` argument. None, like `torch.preserve_format`, follows `source`."""
+    if memory_format is None or memory_format is torch.preserve_format:
+        return like(x, source)
+    if memory_format is torch.contiguous_format:
+        return contiguous(x)
+    if (order := order_of(memory_format, x)) is None:
+        rank = 4 if memory_format is torch.channels_last else 5
+        raise make_error("rank-mismatch", f"{memory_format} needs a tensor of rank {rank}, but got {x.abstract}")
+    return in_order(x, order)
+
+
+def restrided(view: TracedTensor, x: TracedTensor, change: Callable[[Dims, Dims], Sequence[Dim]]) -> TracedTensor:
+    """`change` takes the sizes and the strides of `x`, and gives the strides of its view."""
+    old, new = dims_of(x), dims_of(view)
+    if old is None or new is None:
+        return noted(view, UNKNOWN)
+    cases = [
+        case if case.strides is None else case._replace(strides=tuple(change(old, case.strides)))
+        for case in Laid(old, memory_of(x)).cases
+    ]
+    return noted(view, memory.settled(new, cases))
+
+
 def note_input(x: TracedTensor) -> None:
     """An input is taken to be contiguous."""
+    contiguous(x)
 
 
 def note_weight(x: TracedTensor, strides: Sequence[int]) -> None:
-    pass
+    noted(x, memory.settled(x.shape, [Case(True, tuple(strides))]))
 
 
 def note_results(layout: Layout, results: Sequence[TracedTensor], operands: Sequence[TracedTensor]) -> None:
     """For the new tensors that an entry has given. One whose strides the entry has noted keeps those."""
+    for x in results:
+        if layout is not Layout.VIEW:
+            x._untie()  # the entry's last step may have been a view, as a `reshape` is
+        if hasattr(x, "memory"):
+            continue
+        if layout is Layout.CONTIGUOUS:
+            contiguous(x)
+        elif layout is Layout.LIKE_OPERANDS:
+            like(x, *operands)
+        elif layout is Layout.MEMORY_FORMAT:
+            like_images(x, *operands)
 
 
 def require_writable(x: TracedTensor) -> None:
     """PyTorch refuses to write to a tensor of which several elements share one place."""
+    if memory_of(x) is not CONTIGUOUS and (found := laid(x)) is not None:
+        needs = "a tensor whose elements do not share memory, as those of an expanded one do (clone it first)"
+        require_that("a write in place", x, memory.is_writable(found), needs)

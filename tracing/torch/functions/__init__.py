@@ -1,6 +1,6 @@
 """The entries of the table, by family."""
 
-from . import (
+from . import (  # noqa: F401 - each fills the table
     activations,
     arithmetic,
     attention,
@@ -11,29 +11,14 @@ from . import (
     draws,
     joining,
     normalizations,
+    parts,
     pooling,
     products,
     questions,
     reductions,
+    reshaping,
     sorting,
+    subscripts,
     unary,
+    views,
 )
-
-__all__ = [
-    "activations",
-    "arithmetic",
-    "attention",
-    "conversions",
-    "convolutions",
-    "creation",
-    "dense",
-    "draws",
-    "joining",
-    "normalizations",
-    "pooling",
-    "products",
-    "questions",
-    "reductions",
-    "sorting",
-    "unary",
-]
