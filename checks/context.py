@@ -172,6 +172,7 @@ class CheckContext:
             needed.append(total(n for n in rest if self.facts.given(all_of(*needed, n >= 1)).proves(cond)) >= 1)
             is_enough = needed[-1] is not False and self.facts.proves(implies(cond, needed[-1]))
             is_enough = is_enough and self.facts.given(all_of(*needed)).proves(cond)
+        is_enough = is_enough and self.facts.allows(all_of(*needed))
         for assumption in needed if is_enough else ():
             self.assume_positive(assumption)
         return is_enough
@@ -190,6 +191,8 @@ class CheckContext:
                 opposite
             ):
                 needed = fewer
+        if not self.facts.allows(all_of(*needed)):
+            return False
         for assumption in needed:
             self.assume_positive(assumption)
         return True

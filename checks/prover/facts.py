@@ -114,6 +114,10 @@ class Facts:
         """True if `cond` is proved, False if it is refuted, and None if it is open."""
         return True if self.proves(cond) else False if self.proves(negate(cond)) else None
 
+    def allows(self, cond: Cond) -> bool:
+        """Whether `cond` can be assumed without a contradiction that the prover sees."""
+        return not self.proves(negate(cond)) and not self.given(cond).is_contradictory
+
     def bounds(self, dim: Dim) -> Interval:
         return self._bounds(self.normalise(dim))
 

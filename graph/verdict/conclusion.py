@@ -166,6 +166,8 @@ class _Draft:
         nonempty = [size >= 1 for condition in self.conditions for size in input_sizes_in(condition.cond)]
         if find_sizes(all_of(self.success, *nonempty)) is not None:
             return
+        if not self.under_assumptions.allows(all_of(*nonempty)):  # the premise itself wants an empty input
+            nonempty = []
         if conflict := first_conflict(self.requirements, self.under_assumptions.given(all_of(*nonempty))):
             self.findings.append(conflict)
             self.assumptions += [each for each in nonempty if isinstance(each, Predicate)]

@@ -84,7 +84,8 @@ def simplify_conditions(
             conditions = _without_redundancy(conditions, assumptions)
     # What only an empty input can break makes no model conditional.
     sizes = dict.fromkeys(size for each in conditions for size in input_sizes_in(each.cond))
-    positive = assumptions.given(all_of(*(size >= 1 for size in sizes)))
+    nonempty = all_of(*(size >= 1 for size in sizes))
+    positive = assumptions.given(nonempty) if assumptions.allows(nonempty) else assumptions
     spare = [each.cond for each in conditions if positive.proves(each.cond)]
     return [each for each in conditions if not positive.proves(each.cond)], assumed + spare
 
