@@ -15,6 +15,7 @@ from ...kernels import run_kernel
 from ...kernels.registry import GENERIC
 from ...primitives import Primitive, Result
 from ...primitives.core.signature import parameter_of
+from .rounding import agreed_part
 
 
 def fold(primitive: Primitive, operands: Sequence[Abstract | None], result: Result) -> Result:
@@ -34,15 +35,18 @@ def fold(primitive: Primitive, operands: Sequence[Abstract | None], result: Resu
             computed = run_kernel(primitive, arrays, GENERIC)
     except CheckError:  # no kernel, or a fault in the data that is the rules' to report
         return result
+
+    def filled(output: AbstractTensor, array: np.ndarray) -> AbstractTensor:
+        if pool:
+            return output.holding(pool[i] for i in array.ravel().tolist())
+        agreed = agreed_part(primitive, arrays, array)
+        return output if agreed.bare() is agreed else agreed
+
     folded = tuple(
-        _filled(output, array, pool) if _is_foldable(output) else output
+        filled(output, array) if _is_foldable(output) else output
         for output, array in zip(outputs, computed if isinstance(computed, tuple) else (computed,), strict=True)
     )
     return folded if isinstance(result, tuple) else folded[0]
-
-
-def _filled(output: AbstractTensor, array: np.ndarray, pool: Sequence[Element]) -> AbstractTensor:
-    return output.holding(pool[i] for i in array.ravel().tolist()) if pool else AbstractTensor.of(array)
 
 
 def _is_foldable(x: AbstractTensor) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import operator as python
 from collections.abc import Callable, Sequence
-from math import isfinite, prod
+from math import isfinite, lcm, prod
 
 import numpy as np
 
@@ -94,15 +94,17 @@ def _float_binary_value(
 def _compared_extents(
     check: CheckAndConvert, operator: str, result: AbstractTensor, a: AbstractTensor, b: AbstractTensor
 ) -> AbstractTensor:
-    """Where whole bounds settle it, as when tf2onnx compares integers as floats."""
+    """Where exact bounds settle it, as when tf2onnx compares integers as floats."""
     left, right = extents.extent_of(a), extents.extent_of(b)
     ends = [*left[:2], *right[:2]] if left and right else []
-    if not ends or any(end.denominator != 1 or not end.exact for end in ends):
+    bottoms = [end.denominator for end in ends if end.exact and isinstance(end.denominator, int)]
+    if len(bottoms) < 4:
         return result
-    spans = (Span(low.numerator, high.numerator) for low, high in (ends[:2], ends[2:]))
+    tops = [end.numerator * (lcm(*bottoms) // bottom) for end, bottom in zip(ends, bottoms, strict=True)]
+    spans = (Span(low, high) for low, high in (tops[:2], tops[2:]))
     outcome = span_arithmetic.combine(check, operator, *spans, independent=False)
     is_known = outcome is not None and check.assume_small(all_of(*(end.provided for end in ends)))
-    return _within(check, result, outcome if is_known else None)
+    return _pinned(_within(check, result, outcome if is_known else None))
 
 
 def unary_value(check: CheckAndConvert, operator: str, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
@@ -158,7 +160,16 @@ def cast_value(
         return result.between(x.extent and extents.converted(check, x.extent, x.dtype, result.dtype))
     spans = _spans_as_integers(check, x) if result.dtype.is_integer else ()
     kept = all(fits(check, end, result.dtype) for span in spans for end in span[:2])
-    return result.within(*spans) if kept else result
+    if not kept:
+        return result
+    return result.within(*spans) if x.extent is None else _pinned(result.within(*spans))
+
+
+def _pinned(x: AbstractTensor) -> AbstractTensor:
+    """A small tensor whose bounds meet, with that value for each element."""
+    if x.spans is None or len(x.spans) > 1 or x.spans[0].low != x.spans[0].high or not is_small(x):
+        return x
+    return x.holding([x.spans[0].low] * prod(x.shape.static or ()))
 
 
 def _spans_as_integers(check: CheckAndConvert, x: AbstractTensor) -> tuple[Span, ...]:

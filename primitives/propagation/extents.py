@@ -16,6 +16,7 @@ from . import ratios
 _STEPS = 256  # a bound that is a number is a multiple of 1 / this, which float32 holds exactly
 _LARGEST = ratios.EXACT_UP_TO // _STEPS
 _SLACK = 2.0**-18  # relative; far more than any float32 function errs by
+_FUNCTION_SLACK = 2.0**-20  # relative, and absolute below 1: eight units in the last place of float32
 _RISING: dict[str, Callable[[float], float]] = {
     "sqrt": math.sqrt,
     "log": math.log,
@@ -150,6 +151,17 @@ def _interval(check: CheckAndConvert, end: Ratio) -> tuple[float, float]:
         return min(low, 0), max(high, 0)
     low, high = low / end.denominator, high / end.denominator
     return (low, high) if end.exact else (math.floor(low), math.ceil(high))
+
+
+def near(low: float, high: float) -> Extent | None:
+    """Bounds on what any implementation of a function gives, where one gives results from `low` to `high`."""
+    slack = _FUNCTION_SLACK * max(abs(low), abs(high), 1)
+    # The finest steps in which float32 still holds both bounds.
+    bits = ratios.EXACT_UP_TO.bit_length() - 2 - math.frexp(max(abs(low), abs(high), 1))[1]
+    if bits < 0:
+        return None
+    steps = 1 << bits
+    return Extent(Ratio(math.floor((low - slack) * steps), steps), Ratio(math.ceil((high + slack) * steps), steps))
 
 
 def _around(low: float, high: float, sources: Sequence[Extent]) -> Extent | None:

@@ -60,7 +60,7 @@ def is_tracked(dtype: DType) -> bool:
     return dtype in _SIGNIFICANT_BITS
 
 
-def _exact_up_to(dtype: DType) -> int:
+def exact_up_to(dtype: DType) -> int:
     return min(1 << _SIGNIFICANT_BITS[dtype], EXACT_UP_TO)
 
 
@@ -72,7 +72,7 @@ def as_ratio(element: Element, dtype: DType) -> Ratio | None:
         return None
     if isinstance(element, float):
         return _constant(element, dtype) if isfinite(element) else None
-    provided = _at_most(element, _exact_up_to(dtype))
+    provided = _at_most(element, exact_up_to(dtype))
     return None if provided is False else Ratio(element, 1, provided, narrowest=_narrowest(dtype))
 
 
@@ -80,7 +80,7 @@ def as_ratio(element: Element, dtype: DType) -> Ratio | None:
 def _constant(number: float, dtype: DType) -> Ratio | None:
     """The simple fraction that was meant, if there is one. The choice need not be right: its error is kept."""
     actual = Fraction(number)
-    tolerance = abs(actual) / _exact_up_to(dtype)
+    tolerance = abs(actual) / exact_up_to(dtype)
     meant = [*map(actual.limit_denominator, (10, 100, 256)), round(actual, 3)]
     if abs(actual.numerator) == 1 or (actual.denominator <= 256 and dtype.bits >= 32):
         meant.insert(0, actual)
@@ -145,7 +145,7 @@ def square_root(check: CheckAndConvert, a: Ratio, dtype: DType) -> Ratio | None:
         halves = 2 * root + select(is_square, 0, 1)
         result = result._replace(numerator=halves, denominator=2, error=Rounding(1, -1, 1, False, False))
     # Up to here, such a root is more than a unit in the last place from both. A power may err by that much.
-    return _provided(result, square <= _exact_up_to(dtype) // 4)
+    return _provided(result, square <= exact_up_to(dtype) // 4)
 
 
 def negated(a: Ratio) -> Ratio:
@@ -171,11 +171,11 @@ def rounded(check: CheckAndConvert, a: Ratio, dtype: DType) -> Ratio | None:
     # Below its normal range a float has fewer bits.
     is_normal = bottom <= (1 << 14 if dtype is dtypes.float16 else 1 << 64 if isinstance(bottom, int) else EXACT_UP_TO)
     if a.exact and _is_power_of_two(bottom):
-        return _provided(a, is_normal, _at_most(top, _exact_up_to(dtype)))
+        return _provided(a, is_normal, _at_most(top, exact_up_to(dtype)))
     error = _error(check, a)
     step = _SLACK * (1 + error.worst) / ((1 << _SIGNIFICANT_BITS[dtype]) + 1)
     error = error._replace(low=error.low - step, high=error.high + step)
-    return _provided(a._replace(error=error), is_normal, error.magnitude <= min(_room(error), _exact_up_to(dtype)))
+    return _provided(a._replace(error=error), is_normal, error.magnitude <= min(_room(error), exact_up_to(dtype)))
 
 
 def rely_on(check: CheckAndConvert, a: Ratio) -> bool:
@@ -183,7 +183,7 @@ def rely_on(check: CheckAndConvert, a: Ratio) -> bool:
     if not check.assume_small(a.provided):
         return False
     if a.narrowest is not None and not check.proves(a.provided):
-        message = f"a size is computed in {a.narrowest}, which rounds whole numbers above {_exact_up_to(a.narrowest)}"
+        message = f"a size is computed in {a.narrowest}, which rounds whole numbers above {exact_up_to(a.narrowest)}"
         # It names no operand, so that the nodes of one conversion are shown as one finding.
         note = Diagnostic("size-rounds", message, help="keep the nodes that compute sizes in float32 or in integers")
         if note not in check.diagnostics:
