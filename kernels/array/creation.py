@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...abstract import as_dtype
+from ...abstract.symbolic.dims import ENDLESS
 from ...checks import make_error
 from ...primitives import dtype_of
 from ...primitives.array.creation import Arange, EyeLike, Full, LinSpace, Range, count_steps, float_steps
@@ -22,7 +23,10 @@ def full(op: Full, shape: np.ndarray, value: np.ndarray) -> np.ndarray:
 def arange(op: Range, start: np.ndarray, limit: np.ndarray, delta: np.ndarray) -> np.ndarray:
     dtype = as_dtype(start.dtype)
     if dtype.is_integer:
-        return np.arange(int(start.item()), int(limit.item()), int(delta.item())).astype(start.dtype)
+        begin, end, stride = (int(x.item()) for x in (start, limit, delta))
+        if (length := -((begin - end) // stride)) >= ENDLESS:  # NumPy's own count would wrap around
+            raise MemoryError(f"a range of {length} numbers does not fit in memory")
+        return np.arange(begin, end, stride).astype(start.dtype)
     first, last, step = (float(x.item()) for x in (start, limit, delta))
     if (count := float_steps(dtype, first, last, step)) is None:
         raise make_error("invalid-value", f"{op.name} needs finite numbers, but got {first}, {last} and {step}")

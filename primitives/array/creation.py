@@ -24,6 +24,7 @@ from ...abstract import (
     maximum,
     ne,
 )
+from ...abstract.symbolic.dims import ENDLESS
 from ...abstract.values import element_limit
 from ...checks import At, CheckAndConvert
 from ..core.operands import SIZES
@@ -100,6 +101,9 @@ class Range(Primitive):
         if start is None or limit is None or delta is None or not is_valid:
             return Shape([check.data_size() if is_valid else check.unknown_size()])
         steps = _steps(check, scalars[0].dtype, start, limit, delta)
+        if isinstance(steps, int) and steps >= ENDLESS:  # whether that fails or wraps around is not specified
+            check.cannot_check(f"its length, {steps}, is more than any axis can have")
+            steps = None
         return Shape([check.unknown_size() if steps is None else check.simplify(maximum(steps, 0))])
 
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, *scalars: AbstractTensor) -> AbstractTensor:

@@ -295,7 +295,7 @@ class Expand(Primitive):
     )
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, shape: AbstractTensor) -> Shape:
-        if shape.rank != 1 and shape.value is not None:  # runtimes let only a constant off
+        if (shape.rank or 0) > 1 or (shape.rank == 0 and shape.value is not None):  # a computed scalar is refused
             shape = as_vector(check, shape)
         else:
             check.rank(shape, 1)

@@ -147,6 +147,11 @@ def state_changes_once(d):
     return "keep its shape" in d.ours.message and _scanned_length(d) == 1
 
 
+@departure("refused", "SequenceMap")
+def longer_sequences(d):
+    return "one length" in d.ours.message and all(len(x) >= len(d.inputs[0]) for x in d.inputs if isinstance(x, list))
+
+
 @departure("refused", "Loop")
 def slices_of_one_count(d):
     return "slices" in d.ours.message

@@ -8,6 +8,7 @@ import pytest
 from symbolic import accepted, check, codes, conditions, model, shape
 
 import primcheck as pc
+from fuzz.agreement import all_hold
 from fuzz.runtime import Runtime
 
 POSITIONS = "n = Size(x)  r = Range(0, n, 1)  "
@@ -71,7 +72,7 @@ def test_a_computed_size_that_is_zero_must_copy_the_right_size():
     assert accepted(report) == [1, 8]
 
 
-def test_a_computed_shape_to_expand_to_is_a_vector():
+def test_a_computed_shape_to_expand_to_is_no_scalar():
     assert codes(check("float[n] x", "n = Size(x)  y = Expand(x, n)")) == ["rank-mismatch"]
 
 
@@ -280,3 +281,75 @@ def test_a_condition_on_the_worst_data_speaks_only_of_input_sizes():
     arms = f"then_branch = t () => (p) {{ {lookup} }}, else_branch = e () => (q) {{ q = Identity(table) }}"
     report = check(f"{TABLE}, bool[m] mask", f"{lost}  y = If(is_long) <{arms}>")
     assert (report.conditions, [each.op for each in report.unchecked]) == ((), ["Gather"])
+
+
+AS_LENGTH = "  k = Cast <to = 7> (f)  y = Range(0, k, 1)"
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        "f = Tanh(9.0)",
+        "f = Sigmoid(17.0)",
+        "a = Log(8.0)  b = Log(2.0)  q = Div(a, b)  f = Floor(q)",
+        "t = Tanh(9.0)  f = Less(t, 1.0)",
+        "f = Pow(27.0, 0.33333334)",
+        "f = ReduceSum <keepdims = 0> ([16777216.0, 1.0, 1.0, -16777216.0])",
+        "f = MatMul([0.1, 0.2, 0.7], [1.0, 1.0, 1.0])",
+    ],
+)
+def test_the_last_bits_of_a_folded_function_decide_no_size(nodes):
+    assert shape(check("float[n] x", nodes + AS_LENGTH)).startswith("?")
+
+
+@pytest.mark.parametrize(
+    ("nodes", "length"),
+    [
+        ("a = Log(9.0)  b = Log(2.0)  q = Div(a, b)  f = Floor(q)", 3),
+        ("f = Exp(2.0)", 7),
+        ("f = Exp(0.0)", 1),
+        ("t = Tanh(1.0)  f = Less(t, 0.875)", 1),
+        ("f = Pow(2.0, 5.0)", 32),
+        ("f = Pow(49.0, 0.5)", 7),
+        ("f = Pow(50.0, 0.5)", 7),
+        ("f = Sqrt(49.0)", 7),
+        ("f = ReduceSum <keepdims = 0> ([1.5, 2.0, 3.5])", 7),
+        ("f = ReduceProd <keepdims = 0> ([3.0, 224.0, 224.0])", 150528),
+        ("f = MatMul([1.0, 2.0, 3.0], [1.0, 1.0, 2.0])", 9),
+    ],
+)
+def test_a_folded_function_decides_a_size_that_rounding_cannot_change(nodes, length):
+    assert shape(check("float[n] x", nodes + AS_LENGTH)) == str(length)
+
+
+def test_the_zeros_of_a_folded_transform_are_not_counted():
+    report = check("float[n] x", "f = DFT([[[1.0], [1.0], [1.0], [1.0], [1.0]]])  y = NonZero(f)")
+    assert shape(report).startswith("3, ?")
+
+
+@pytest.mark.parametrize(
+    ("nodes", "status"),
+    [
+        ("f = Reshape(x, [-1])  y = Gather(f, 0)", "violated"),
+        ("t = Transpose(x)  y = Add(x, t)", "violated"),
+        ("t = Transpose(x)  y = Concat <axis = 0> (x, t)", "violated"),
+        ("y = Reshape(x, [-1])", "holds"),
+    ],
+)
+def test_inputs_are_not_assumed_to_have_elements_against_the_contract(nodes, status):
+    report = pc.check(model("float[a, b] x, float[c] z", nodes), dims={"c": 0}, assume=["c == a * b"])
+    assert report.contract.status == status
+    assert any(all_hold(report.assumptions, {"a": a, "b": b, "c": 0}) for a, b in [(0, 0), (0, 1), (1, 0)])
+
+
+def test_a_range_too_long_for_any_axis_has_no_length():
+    nodes = "m = ReduceMax(x)  e = Sub(m, 1)  y = Range(-1, e, 1)  s = Shape(y)  t = Sub(s, 1)"
+    report = pc.check(model("int64[n] x", nodes), dims={"n": 0})
+    assert report.verdict == "undecided"
+    assert "internal-error" not in codes(report)
+    assert shape(report).startswith("?")
+
+
+def test_a_computed_shape_of_another_rank_is_read_as_a_vector():
+    report = check("float[n] x", "s = Shape(x)  m = Unsqueeze(s, [0])  y = Expand(1.0, m)")
+    assert (report.verdict, codes(report), shape(report)) == ("valid", ["nonstandard"], "n")

@@ -58,7 +58,7 @@ def left_to_the_data(report, sizes=None, feeds=None):
 
 
 def let_off(report):
-    """Expand may have a shape that is no vector if it is a constant, and fixed sizes make constants of more values."""
+    """Expand may have a scalar for its shape if that is a constant, and fixed sizes make constants of more values."""
     return tuple(
         original(each.value) for each in report.diagnostics if (each.code, each.op) == ("nonstandard", "Expand")
     )

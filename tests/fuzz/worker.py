@@ -23,7 +23,8 @@ def session_of(model):
 
 def failure(stage, error):
     """A missing kernel or a lack of memory says nothing about the model."""
-    is_mute = any(sign in str(error) for sign in ("NOT_IMPLEMENTED", "bad_alloc", "Unable to allocate"))
+    signs = ("NOT_IMPLEMENTED", "bad_alloc", "Unable to allocate", "number of elements exceeds the supported range")
+    is_mute = any(sign in str(error) for sign in signs)
     return "mute" if is_mute else stage, str(error)
 
 

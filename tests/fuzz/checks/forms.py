@@ -1,11 +1,13 @@
 """A graph has the same conditions inlined, in a function, in a Loop of one turn and in an If, or is undecided."""
 
 import itertools
+import re
 
 import primcheck as pc
 from primcheck.abstract import evaluate, on_inputs_only, unknown_dtype
 
 from ..data_flow import DataFlow
+from ..inlining import original
 from ..trial import answer_of
 from ..wrapping import WRAPPINGS, with_calls_inlined
 from .reports import faults_in
@@ -42,10 +44,23 @@ def _forms(trial):
 def _differing_conditions(trial, report, plain):
     for sizes, answer in plain:
         other = answer_of(report, sizes)
-        if answer.is_refuted_by(other):
+        if answer.is_refuted_by(_with_earlier_nodes(other, report)):
             yield trial.fault("fails only", other.values[0], f"at {sizes}: {other.why}")
-        if other.is_refuted_by(answer):
+        if other.is_refuted_by(_with_earlier_nodes(answer, trial.report)):
             yield trial.fault("passes only", answer.values[0], f"at {sizes}: {answer.why}")
+
+
+def _with_earlier_nodes(answer, report):
+    """A condition may say that no data gives a node the size it needs. One that limits that size may fail first."""
+    if answer.works is not False:
+        return answer
+    nodes, limiting = set(answer.values), {}
+    for entry in report.unchecked:
+        for size in re.findall(r"\bn\d+\b", entry.needs):
+            limiting.setdefault(size, []).append(original(entry.value))
+            if original(entry.value) in answer.values:
+                nodes.update(limiting[size])
+    return answer._replace(values=tuple(nodes))
 
 
 def _differing_values(trial, report):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import attrs
 
-from .....abstract import Cond
+from .....abstract import AbstractSequence, Cond, all_of, any_of
 from .....graph import MapSequence, Scan
 from ...source import OnnxOperation
-from ..departures import gap, suspicion, tolerance
+from ..departures import gap, leniency, suspicion, tolerance
 from ..kernels import Use
 from ..runtime import known_runtimes
 
@@ -24,6 +24,14 @@ def let_a_state_change_once(operation: OnnxOperation) -> OnnxOperation:
     if not isinstance(operation.action, Scan):
         return operation
     return attrs.evolve(operation, action=attrs.evolve(operation.action, may_change_once=True))
+
+
+@leniency("longer-sequences", "SequenceMap", "dim-mismatch")
+def has_the_shortest_first(use: Use) -> Cond:
+    """It becomes a Loop over the first sequence, which never reads the rest of a longer one."""
+    lengths = [each.length for each in use.inputs if isinstance(each, AbstractSequence)]
+    others = lengths[1:]
+    return all_of(*(length >= lengths[0] for length in others), any_of(*(length > lengths[0] for length in others)))
 
 
 @gap("nested-expansions", "SequenceMap", "a body whose operators all have kernels")
