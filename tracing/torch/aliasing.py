@@ -29,5 +29,14 @@ def alias(x: TracedTensor) -> TracedTensor:
     return strides.noted(tied(x.copy(), x, _whole, None), strides.memory_of(x))
 
 
+def root_of(x: TracedTensor) -> TracedTensor:
+    """The tensor that owns the memory of `x`."""
+    owner: Any = x
+    while hasattr(owner, "_base"):
+        owner = owner._base[0]
+    root: TracedTensor = owner
+    return root
+
+
 def _whole(x: TracedTensor, unused: None) -> TracedTensor:
     return x

@@ -175,3 +175,19 @@ def made_contiguous(facts: Facts, x: Laid) -> Memory:
             stays = decided(known, has_strides(x.dims, case.strides, dense(x.dims)))
             kept.append(case._replace(when=all_of(case.when, stays)))
     return settled(x.dims, [*kept, Case(negate(any_of(*(case.when for case in kept))), dense(x.dims))])
+
+
+def converted(facts: Facts, x: Laid, to_last: bool) -> Memory:
+    """`x` where it already looks as it should, and otherwise a copy that is channels last, or contiguous."""
+    wanted = dense(x.dims, channels_last(len(x.dims)) if to_last else None)
+    cases = []
+    for case in x.cases:
+        known = filled(facts, x.dims, case.when)
+        surely, maybe = (decided(known, each) for each in _bounds_on_channels_last(x.dims, case))
+        kept, copied = (surely, negate(maybe)) if to_last else (negate(maybe), surely)
+        is_open = decided(known, all_of(maybe, negate(surely)))
+        is_same = case.strides is not None and known.given(is_open).proves(has_strides(x.dims, case.strides, wanted))
+        cases.append(case._replace(when=all_of(case.when, kept)))
+        cases.append(Case(all_of(case.when, copied), wanted))
+        cases.append(Case(all_of(case.when, is_open), wanted if is_same else None, False))
+    return settled(x.dims, cases)

@@ -104,6 +104,16 @@ def in_format(x: TracedTensor, memory_format: torch.memory_format | None, source
     return in_order(x, order)
 
 
+def suggesting(x: TracedTensor, memory_format: torch.memory_format) -> TracedTensor:
+    """For `to`, which keeps a tensor that merely looks as if it had the format, as a transposed matrix does."""
+    old, is_plain = laid(x), memory_format is torch.contiguous_format
+    if old is None or (is_plain and (old.memory is CONTIGUOUS or len(old.dims) not in (4, 5))):
+        return x
+    result = in_format(x.copy(), memory_format, x)
+    cases = ordering.converted(x.type.recorder.scope.facts, old, not is_plain)
+    return x if cases == old.memory else noted(result, cases)
+
+
 def restrided(view: TracedTensor, x: TracedTensor, change: Callable[[Dims, Dims], Sequence[Dim]]) -> TracedTensor:
     """`change` takes the sizes and the strides of `x`, and gives the strides of its view."""
     old, new = dims_of(x), dims_of(view)

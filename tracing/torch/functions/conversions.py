@@ -8,8 +8,8 @@ from typing import Any
 import torch
 
 from ....abstract import DType, dtypes
-from ....ops.narrowing import no_rule
 from ...tensor import TracedTensor
+from .. import strides
 from ..kinds import PYTHON_TYPES, our_dtype
 from ..strides import Layout
 from ..table import stands_for
@@ -35,8 +35,6 @@ for _name, _dtype in _METHODS.items():
 
 @_conversion("Tensor.to")
 def to(input: TracedTensor, *args: Any, dtype: DType | None = None, copy: bool = False, **others: Any) -> TracedTensor:
-    if others.get("memory_format") not in (None, torch.preserve_format):
-        raise no_rule("`to` with a `memory_format`")
     flags = [each for each in args if isinstance(each, bool)]  # `non_blocking`, and then `copy`
     for each in (*args, others.get("other"), others.get("tensor")):
         if isinstance(each, DType | TracedTensor):
@@ -44,12 +42,16 @@ def to(input: TracedTensor, *args: Any, dtype: DType | None = None, copy: bool =
         elif isinstance(each, type):
             dtype = PYTHON_TYPES[each]
     result = converted(input, dtype)
-    return input.copy() if result is input and (copy or any(flags[1:])) else result
+    if (memory_format := others.get("memory_format")) not in (None, torch.preserve_format):
+        if result is input and not (copy or any(flags[1:])):
+            return strides.suggesting(input, memory_format)
+        return strides.in_format(result.copy(), memory_format, input)
+    return strides.like(result.copy(), input) if result is not input or copy or any(flags[1:]) else input
 
 
 @_conversion("Tensor.type_as")
 def type_as(input: TracedTensor, other: TracedTensor) -> TracedTensor:
-    return converted(input, other.dtype)
+    return to(input, other.dtype)
 
 
 @_conversion("Tensor.type")

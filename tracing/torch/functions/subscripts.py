@@ -151,7 +151,7 @@ def set_item(input: TracedTensor, key: Any, value: Any) -> None:
     basic, picks = parsed(input, key)
     view = basic_view(input, basic)
     is_tensor = isinstance(value, TracedTensor)
-    if picks and is_tensor and value.ndim and len({value.dtype, input.dtype} - {unknown_dtype}) > 1:
+    if picks and is_tensor and len({value.dtype, input.dtype} - {unknown_dtype}) > 1:
         message = f"an assignment by a tensor of indices needs a value of {input.dtype}, but got {value.abstract}"
         raise make_error("dtype-mismatch", message, help="convert it with `.to(x.dtype)`")
     if not picks and is_tensor and strides.dims_of(value):
