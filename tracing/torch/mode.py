@@ -29,6 +29,7 @@ _WITHOUT_EFFECT = frozenset({"device", "requires_grad", "pin_memory", "non_block
 _DEFAULTS = {"out": None, "layout": torch.strided, "names": None}
 # They compute with no tensor.
 _PASSED_ON = frozenset({torch.device, torch._C._set_grad_enabled, torch.promote_types, torch.can_cast})
+_TAKE_DATA = frozenset({"tensor", "as_tensor", "asarray", "new"})
 _SET_DATA = torch.Tensor.data.__set__
 _DROPPED = frozenset({torch.Tensor.requires_grad.__set__, torch.Tensor.grad.__set__})
 
@@ -65,7 +66,7 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
     def _call(self, entry: Entry, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         crossing = self._crossing
         given: dict[int, tuple[TracedTensor, torch.Tensor]] = {}
-        ours = crossing.inward(args, given)
+        ours = crossing.inward(args, given, entry.name in _TAKE_DATA)
         options = {name: crossing.inward(value, given) for name, value in _normalised(keywords).items()}
         if torch.is_autocast_enabled("cpu") and entry.layout not in (Layout.VIEW, Layout.NONE):
             raise no_rule("`torch.autocast`", "check the model without it")

@@ -20,12 +20,13 @@ from ...abstract.dtypes import BOOL, COMPLEX, FLOATS, SIGNED
 from ...checks import CheckAndConvert, make_error
 from ...eager.arguments import to_tensor
 from ...ops.narrowing import no_rule
-from ...primitives.array.layout import Identity
 from ...primitives.core.instances import shared
-from ...primitives.core.primitive import Composite
+from ...primitives.core.primitive import Composite, current_interpreter
 from ...primitives.core.signature import Operand
 from ...primitives.math.casting import Convert
+from ..recorder import Recorder
 from ..sizes import Number
+from ..source import is_in_try_block
 from ..tensor import TracedTensor
 from .kinds import default_float, our_dtype, their_dtype
 from .writing import category
@@ -37,6 +38,7 @@ ORDERED = REALS | BOOL
 INEXACT = FLOATS | COMPLEX
 NUMBERS = REALS | COMPLEX
 ALL = NUMBERS | BOOL  # PyTorch computes little in its other dtypes, such as uint16 and the 8-bit floats
+HALVES = frozenset({dtypes.float16, dtypes.bfloat16})
 PARTS = {dtypes.complex64: dtypes.float32, dtypes.complex128: dtypes.float64}
 _EXACTLY = {bool: dtypes.bool_, int: dtypes.int64, float: dtypes.float64, complex: dtypes.complex128}
 
@@ -125,15 +127,29 @@ def fitted(subject: str, value: Any, dtype: DType) -> Any:
     """As `cast`, for the functions that refuse a number which overflows, as `masked_fill` does."""
     if isinstance(value, Number) and dtype in INTEGERS - dtypes.INDICES:
         return to_tensor(value, dtype)
-    if isinstance(value, int | float | complex) and _overflows(value, dtype):
+    if overflows(value, dtype):
         message = f"{subject} cannot convert {value!r} to {dtype} without overflow"
         limits = "finfo" if dtype.is_float else "iinfo"
-        raise make_error("invalid-value", message, help=f"take the number from `torch.{limits}(dtype)`")
+        refuse(subject, "invalid-value", message, f"take the number from `torch.{limits}(dtype)`")
+        value = False
     return cast(value, dtype)
 
 
-def _overflows(number: complex, dtype: DType) -> bool:
-    if dtype not in REALS:
+def as_scalar(subject: str, value: Any, dtype: DType) -> Any:
+    """As `fitted`, but too large a number for a float of 16 bits becomes an infinity."""
+    return cast(value, dtype) if dtype in HALVES else fitted(subject, value, dtype)
+
+
+def refuse(subject: str, code: str, message: str, help: str | None = None) -> None:
+    """Put a fault on record and go on, so that the result keeps its shape."""
+    error, recorder = make_error(code, message, help=help), current_interpreter.get()
+    if is_in_try_block() or not isinstance(recorder, Recorder):
+        raise error
+    recorder.refused(subject, error.diagnostics)
+
+
+def overflows(number: Any, dtype: DType) -> bool:
+    if dtype not in REALS or not isinstance(number, int | float | complex):
         return False
     if dtype.is_float:
         largest = torch.finfo(their_dtype(dtype)).max
@@ -157,11 +173,11 @@ class _Refusing(Composite):
     def name(self) -> str:
         return self.subject
 
-    def infer_type(self, check: CheckAndConvert, x: AbstractTensor) -> DType:
-        return check.dtype(x, self.allowed)
+    def require(self, check: CheckAndConvert, x: AbstractTensor) -> None:
+        check.dtype(x, self.allowed)
 
     def body(self, x: Any) -> Any:
-        return Identity()(x)
+        return Convert(unknown_dtype)(x)  # so that no later call repeats the fault
 
 
 def accepted(subject: str, x: Any, allowed: frozenset[DType] = ALL) -> Any:
@@ -185,9 +201,7 @@ def promoted(subject: str, *operands: Any, allowed: frozenset[DType] = ALL, to_f
     """Tensors of the dtype in which `subject` computes."""
     dtype = inexact(result_type(*operands)) if to_float else result_type(*operands)
     first, *others = (cast(each, dtype) for each in operands)
-    if dtype in allowed:
-        return [first, *others]
-    return [accepted(subject, first, allowed), *(cast(each, unknown_dtype) for each in others)]
+    return [accepted(subject, first, allowed), *others]
 
 
 def floating(subject: str, x: Any, allowed: frozenset[DType] = INEXACT) -> Any:

@@ -85,27 +85,32 @@ class Crossing:
         strides.note_weight(x, tensor.stride())
         return x
 
-    def inward(self, value: Any, given: dict[int, tuple[TracedTensor, torch.Tensor]]) -> Any:
-        """With a traced tensor for each tensor, which is entered in `given`, and our dtypes."""
+    def inward(self, value: Any, given: dict[int, tuple[TracedTensor, torch.Tensor]], is_data: bool = False) -> Any:
+        """With a traced tensor for each tensor, which is entered in `given`, and our dtypes.
+
+        In the data of a new tensor, a NumPy scalar keeps its dtype and a `torch.Size` its class.
+        """
         kind = type(value)
-        if kind in _PLAIN:
+        if kind in _PLAIN or (is_data and kind is torch.Size):
             return value
         if issubclass(kind, torch.Tensor):
             x = self.traced(value)
             given[id(x)] = x, value
             return x
         if issubclass(kind, tuple | list):
-            items = [self.inward(each, given) for each in value]
+            items = [self.inward(each, given, is_data) for each in value]
             return items if issubclass(kind, list) else tuple(items)
         if kind is slice:
             return slice(*self.inward((value.start, value.stop, value.step), given))
         if kind is torch.dtype:
             return our_dtype(value)
         if kind is TracedArray:
-            return value.tensor if value.ndim else value.item()
+            return value.tensor if value.ndim or is_data else value.item()
         if issubclass(kind, TensorMethods):
             raise make_error("argument-kind", "a function of PyTorch got a tensor of primcheck")
-        return value.item() if issubclass(kind, np.generic) else value
+        if issubclass(kind, np.generic):
+            return np.asarray(value) if is_data else value.item()
+        return value
 
     def outward(self, value: Any, given: Mapping[int, tuple[TracedTensor, Any]], made: list[TracedTensor]) -> Any:
         """With a proxy for each new traced tensor, which is added to `made`, and PyTorch's dtypes."""

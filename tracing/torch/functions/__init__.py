@@ -9,6 +9,7 @@ from . import (  # noqa: F401 - each fills the table
     creation,
     dense,
     draws,
+    einsum,
     joining,
     normalizations,
     parts,

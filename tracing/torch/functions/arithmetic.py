@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from .... import ops
-from ....abstract import DType, dtypes, unknown_dtype
+from ....abstract import AbstractTensor, DType, dtypes, unknown_dtype
 from ....abstract.dtypes import BOOL, COMPLEX, FLOATS
-from ....checks import make_error
+from ....checks import CheckAndConvert, make_error
 from ....ops.narrowing import no_rule, of_rank
 from ....primitives.math import bitwise, logic
 from ...tensor import TracedTensor
+from ..demands import demands
 from ..promotion import (
     ALL,
     INEXACT,
@@ -23,12 +25,14 @@ from ..promotion import (
     REALS,
     WHOLE,
     accepted,
+    as_scalar,
     cast,
     dtype_of,
     fitted,
     number_of,
     promoted,
     real_only,
+    refuse,
     result_type,
 )
 from ..strides import Layout
@@ -62,7 +66,7 @@ def scaled(subject: str, x: Any, factor: Any) -> Any:
         return x
     if x.dtype is not unknown_dtype and category(dtype_of(factor)) > max(category(x.dtype), 1):
         raise make_error("dtype-mismatch", f"{subject} of {x.dtype} cannot take the factor {factor!r}")
-    return x * fitted(subject, factor, x.dtype)
+    return x * (fitted if subject in ("add", "sub") else as_scalar)(subject, factor, x.dtype)
 
 
 @_elementwise("add", "Tensor.__add__", "Tensor.__radd__")
@@ -76,7 +80,8 @@ def add(input: Any, other: Any, *, alpha: Any = 1) -> Any:
 def sub(input: Any, other: Any, *, alpha: Any = 1) -> Any:
     if dtypes.bool_ in (dtype_of(input), dtype_of(other)):
         remedy = "invert a mask with `~mask`, or convert it first, as `mask.float()` does"
-        raise make_error("unsupported-dtype", "sub takes no bool operand", help=remedy)
+        refuse("sub", "unsupported-dtype", "sub takes no bool operand", remedy)
+        input = cast(input, unknown_dtype)
     x, y = promoted("sub", input, other)
     return x - scaled("sub", y, alpha)
 
@@ -101,7 +106,9 @@ def power(input: Any, exponent: Any) -> Any:
         raise no_rule("`pow` of bools")
     if dtype in INTEGERS and type(exponent) is not TracedTensor and exponent < 0:
         message = f"pow cannot raise {input.abstract} to the negative power {exponent}"
-        raise make_error("invalid-value", message, help="convert it to floats first")
+        refuse("pow", "invalid-value", message, "convert it to floats first")
+    if type(exponent) is not TracedTensor and dtype in INTEGERS | {dtypes.float16}:
+        return cast(input, dtype) ** fitted("pow", exponent, dtype)
     return operator.pow(*promoted("pow", input, exponent))
 
 
@@ -140,6 +147,7 @@ _binary(ops.atan2, FLOATS, "atan2", "arctan2", to_float=True)
 _binary(ops.xlogy, FLOATS, "xlogy", "special.xlogy", to_float=True)
 _binary(lambda x, y: ops.xlogy(x, y + 1), FLOATS, "special.xlog1py", to_float=True)
 _binary(lambda x, y: _WHERE((y < 0) | (1 / y < 0), -abs(x), abs(x)), FLOATS, "copysign", to_float=True)
+_binary(lambda x, y: ops.logaddexp(x * math.log(2), y * math.log(2)) / math.log(2), FLOATS, "logaddexp2")
 _binary(ops.hypot, FLOATS, "hypot")
 _binary(_of_reals("logaddexp", ops.logaddexp), INEXACT, "logaddexp")
 _binary(ops.eq, ALL, "eq", "Tensor.__eq__")
@@ -188,7 +196,7 @@ def where(condition: Any, input: Any = None, other: Any = None) -> Any:
         return ops.nonzero(ops.atleast_1d(condition)).unbind(1)
     mask = cast(condition, dtypes.bool_) if condition.dtype is dtypes.uint8 else accepted("where", condition, BOOL)
     dtype = result_type(input, other)
-    return _WHERE(mask, fitted("where", input, dtype), fitted("where", other, dtype))
+    return _WHERE(mask, as_scalar("where", input, dtype), as_scalar("where", other, dtype))
 
 
 _elementwise("Tensor.where")(lambda input, condition, other: where(condition, input, other))
@@ -202,16 +210,16 @@ def masked_fill(input: TracedTensor, mask: TracedTensor, value: Any) -> Any:
     return _WHERE(accepted("masked_fill", mask, BOOL), fitted("masked_fill", value, input.dtype), input)
 
 
-def same_dtype(subject: str, *tensors: Any) -> None:
-    found = list(dict.fromkeys(x.dtype for x in tensors if x.dtype is not unknown_dtype))
-    if len(found) > 1:
-        message = f"{subject} needs tensors of one dtype, but got {' and '.join(map(str, found))}"
-        raise make_error("dtype-mismatch", message, help="convert one with `.to(...)`")
+@demands
+def same_dtype(check: CheckAndConvert, x: AbstractTensor, y: AbstractTensor) -> None:
+    check.same_dtype((x, y))
 
 
 @_elementwise("lerp")
 def lerp(input: TracedTensor, end: TracedTensor, weight: Any) -> Any:
-    same_dtype("lerp", input, end, *([weight] if type(weight) is TracedTensor and weight.ndim else []))
+    same_dtype("lerp", input, end)
+    if type(weight) is TracedTensor and weight.ndim:
+        same_dtype("lerp", input, weight)
     start, stop, share = promoted("lerp", accepted("lerp", input, INEXACT), end, weight)
     return ops.lerp(start, stop, share)
 
@@ -219,7 +227,7 @@ def lerp(input: TracedTensor, end: TracedTensor, weight: Any) -> Any:
 @_elementwise("addcmul")
 def addcmul(input: TracedTensor, tensor1: TracedTensor, tensor2: TracedTensor, *, value: Any = 1) -> Any:
     x, y, z = promoted("addcmul", input, tensor1, tensor2, allowed=NUMBERS)
-    return ops.addcmul(x, y, z, fitted("addcmul", value, x.dtype))
+    return ops.addcmul(x, y, z, as_scalar("addcmul", value, x.dtype))
 
 
 @_elementwise("addcdiv")
@@ -227,7 +235,13 @@ def addcdiv(input: TracedTensor, tensor1: TracedTensor, tensor2: TracedTensor, *
     if tensor1.dtype in WHOLE:
         tensor2 = accepted("addcdiv", tensor2, INEXACT)
     x, y, z = promoted("addcdiv", input, tensor1, tensor2)
-    return ops.addcdiv(x, y, z, fitted("addcdiv", value, x.dtype))
+    return ops.addcdiv(x, y, z, as_scalar("addcdiv", value, x.dtype))
+
+
+@_elementwise("heaviside")
+def heaviside(input: Any, values: Any) -> Any:
+    x = accepted("heaviside", same_dtype("heaviside", input, values), ORDERED)
+    return _WHERE(x == 0, cast(values, x.dtype), cast(x > 0, x.dtype))
 
 
 @_elementwise("isclose")

@@ -23,8 +23,23 @@ from ....primitives.math.random import Random
 from ...sizes import Number, extreme, is_integer
 from ...tensor import TracedTensor
 from ..kinds import default_float
-from ..promotion import REALS, accepted, cast, dtype_of, fitted, number_of, promote_types, result_type
-from ..strides import Layout
+from ..memory import UNKNOWN
+from ..promotion import (
+    HALVES,
+    NUMBERS,
+    REALS,
+    accepted,
+    as_scalar,
+    cast,
+    dtype_of,
+    fitted,
+    number_of,
+    overflows,
+    promote_types,
+    result_type,
+)
+from ..requiring import require
+from ..strides import Layout, contiguous, in_format, noted
 from ..table import stands_for
 
 _factory = partial(stands_for, layout=Layout.CONTIGUOUS)
@@ -38,14 +53,15 @@ def shape_from(*given: Any, size: Any = None) -> tuple[Any, ...]:
     return tuple(map(number_of, sizes))
 
 
-def shape_like(x: TracedTensor, memory_format: Any = None) -> Any:
-    if memory_format not in (None, torch.preserve_format):
-        raise no_rule(f"a new tensor in `{memory_format}`")
+def shape_like(x: TracedTensor) -> Any:
     return _SHAPE_OF(x)
 
 
 def filled(value: Any, shape: Any, dtype: DType) -> Any:
-    return _FULL(shape, fitted("full", value, dtype))
+    result = _FULL(shape, as_scalar("full", value, dtype))
+    if dtype in HALVES and overflows(value, dtype):  # PyTorch lets that pass for a single element
+        require("full", result, "n == 1", f"a number that {dtype} holds, not {value!r}", n=result.size)
+    return result
 
 
 def _unwritten(shape: Any, dtype: DType) -> Any:
@@ -58,13 +74,12 @@ def enter_factory(name: str, make: Maker) -> None:
 
     @_factory(f"torch.{name}")
     def plain(*sizes: Any, size: Any = None, dtype: DType | None = None, memory_format: Any = None) -> Any:
-        if memory_format not in (None, torch.contiguous_format):
-            raise no_rule(f"a new tensor in `{memory_format}`")
-        return make(shape_from(*sizes, size=size), dtype or default_float())
+        made = make(shape_from(*sizes, size=size), dtype or default_float())
+        return in_format(made, memory_format or torch.contiguous_format, made)
 
-    @stands_for(f"{name}_like", layout=Layout.LIKE_OPERANDS)
+    @stands_for(f"{name}_like", layout=Layout.NOTED)
     def like(input: TracedTensor, *, dtype: DType | None = None, memory_format: Any = None) -> Any:
-        return make(shape_like(input, memory_format), dtype or input.dtype)
+        return in_format(make(shape_like(input), dtype or input.dtype), memory_format, input)
 
     @_factory(f"Tensor.new_{name}")
     def new(input: TracedTensor, *sizes: Any, size: Any = None, dtype: DType | None = None) -> Any:
@@ -82,9 +97,9 @@ def full(size: Any, fill_value: Any, *, dtype: DType | None = None) -> Any:
     return filled(value, shape_from(size), dtype or dtype_of(value))
 
 
-@stands_for("full_like", layout=Layout.LIKE_OPERANDS)
+@stands_for("full_like", layout=Layout.NOTED)
 def full_like(input: TracedTensor, fill_value: Any, *, dtype: DType | None = None, memory_format: Any = None) -> Any:
-    return filled(fill_value, shape_like(input, memory_format), dtype or input.dtype)
+    return in_format(filled(fill_value, shape_like(input), dtype or input.dtype), memory_format, input)
 
 
 @_factory("Tensor.new_full")
@@ -94,7 +109,7 @@ def new_full(input: TracedTensor, size: Any, fill_value: Any, *, dtype: DType | 
 
 @_factory("scalar_tensor")
 def scalar_tensor(s: Any, *, dtype: DType | None = None) -> Any:
-    return fitted("scalar_tensor", s, dtype or default_float()).copy()
+    return as_scalar("scalar_tensor", s, dtype or default_float()).copy()
 
 
 def _items(data: Any) -> Iterator[Any]:
@@ -110,7 +125,9 @@ def _stacked(data: Any, dtype: DType) -> Any:
         return ops.stack([_stacked(each, dtype) for each in data])
     if isinstance(data, np.ndarray):
         return _constant(data, dtype)
-    return cast(data.reshape(()), dtype) if type(data) is TracedTensor else fitted("tensor", data, dtype)
+    if type(data) is TracedTensor:
+        return cast(data.reshape(()), dtype)
+    return cast(data, dtype) if dtype.is_float else fitted("tensor", data, dtype)
 
 
 def _constant(data: Any, dtype: DType) -> Any:
@@ -125,26 +142,28 @@ def _constant(data: Any, dtype: DType) -> Any:
         return to_tensor(Tensor(array.astype(dtype.numpy))).copy()
 
 
-@stands_for("torch.tensor")
+@stands_for("torch.tensor", layout=Layout.LIKE_OPERANDS)
 def tensor(data: Any, dtype: DType | None = None) -> Any:
     if type(data) is TracedTensor:
-        return cast(data, dtype).copy()
+        return in_format(cast(data, dtype).copy(), None, data)
     items = list(_items(data))
-    found = {as_dtype(each.dtype) if isinstance(each, np.ndarray | np.generic) else dtype_of(each) for each in items}
+    found = {as_dtype(each.dtype) if isinstance(each, np.ndarray) else dtype_of(each) for each in items}
     if unknown_dtype in (*found, dtype):
         dtype = unknown_dtype
     dtype = dtype or (reduce(promote_types, found) if found else default_float())
     if dtype is unknown_dtype or any(isinstance(each, TracedTensor | Number) for each in items):
-        return _stacked(data, dtype).copy()
-    return _constant(data, dtype)
+        return contiguous(_stacked(data, dtype).copy())
+    made = _constant(data, dtype)
+    is_plain = not isinstance(data, np.ndarray) or data.flags.c_contiguous
+    return contiguous(made) if is_plain else noted(made, UNKNOWN)
 
 
-@stands_for("as_tensor", "asarray")
+@stands_for("as_tensor", "asarray", layout=Layout.LIKE_OPERANDS)
 def as_tensor(data: Any, dtype: DType | None = None) -> Any:
     return cast(data, dtype) if type(data) is TracedTensor else tensor(data, dtype)
 
 
-@stands_for("Tensor.new_tensor")
+@stands_for("Tensor.new_tensor", layout=Layout.NOTED)
 def new_tensor(input: TracedTensor, data: Any, dtype: DType | None = None) -> Any:
     return tensor(data, dtype or input.dtype)
 
@@ -152,10 +171,13 @@ def new_tensor(input: TracedTensor, data: Any, dtype: DType | None = None) -> An
 @_factory("Tensor.new")
 def new(input: TracedTensor, *args: Any) -> Any:
     """It takes sizes, or data. A `torch.Size` is sizes, and another tuple is data."""
-    if len(args) == 1 and isinstance(args[0], list | np.ndarray):
+    if len(args) == 1 and isinstance(args[0], torch.Size):
+        return _unwritten(tuple(args[0]), input.dtype)
+    if len(args) == 1 and isinstance(args[0], tuple | list | np.ndarray) and getattr(args[0], "ndim", 1):
         return tensor(args[0], input.dtype)
+    args = tuple(each.item() if isinstance(each, np.ndarray) else each for each in args)
     if not all(map(is_integer, args)):
-        raise no_rule("`Tensor.new` of a tuple or a tensor", "use `new_empty` or `new_tensor`")
+        raise no_rule("`Tensor.new` of a tensor", "use `new_empty` or `new_tensor`")
     return _unwritten(args or (0,), input.dtype)
 
 
@@ -185,12 +207,13 @@ def _spaced(subject: str, start: Any, end: Any, steps: Any) -> Any:
 
 @_factory("linspace")
 def linspace(start: Any, end: Any, steps: Any, *, dtype: DType | None = None) -> Any:
-    return cast(_spaced("linspace", start, end, steps), dtype or default_float())
+    return accepted("linspace", cast(_spaced("linspace", start, end, steps), dtype or default_float()), NUMBERS)
 
 
 @_factory("logspace")
 def logspace(start: Any, end: Any, steps: Any, base: float = 10.0, *, dtype: DType | None = None) -> Any:
-    return cast(base ** _spaced("logspace", start, end, steps), dtype or default_float())
+    powers = base ** _spaced("logspace", start, end, steps)
+    return accepted("logspace", cast(powers, dtype or default_float()), NUMBERS)
 
 
 @_factory("eye")

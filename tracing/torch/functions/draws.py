@@ -11,15 +11,17 @@ from ....abstract import DType, dtypes
 from ....abstract.dtypes import FLOATS
 from ....checks import make_error
 from ....ops.narrowing import of_rank
+from ....primitives.array.assertion import Assert
 from ....primitives.core.instances import shared
 from ....primitives.math.random import Random
 from ...tensor import TracedTensor
 from ..kinds import default_float
-from ..promotion import INEXACT, WHOLE, accepted, cast, number_of
+from ..promotion import INEXACT, ORDERED, REALS, WHOLE, accepted, cast, number_of
 from ..requiring import require
 from ..strides import Layout
 from ..table import ENTRIES, Entry, resolved, stands_for
 from .creation import enter_factory, shape_from, shape_like
+from .joining import contiguous_if
 
 _factory = partial(stands_for, layout=Layout.CONTIGUOUS)
 
@@ -41,7 +43,8 @@ def _integers(shape: Any, dtype: DType, low: Any, high: Any) -> Any:
         fits = f"low >= {dtype.limits[0]} and high <= {dtype.limits[1] + 1}"
         require("randint", draws, fits, f"bounds that {dtype} holds", low=low, high=high)
     offsets = cast(draws * cast(high - low, dtypes.float64), dtypes.int64)
-    return cast(ops.clamp(offsets + low, low, high - 1), dtype)  # the clamp tells a check the range of the draws
+    bounded = ops.clamp(offsets + low, low, high - 1)  # which tells a check the range of the draws
+    return accepted("randint", cast(bounded, dtype), ORDERED)
 
 
 @_factory("randint")
@@ -58,28 +61,31 @@ def randint_like(input: TracedTensor, *args: Any, low: Any = 0, high: Any = None
 
 @_factory("randperm")
 def randperm(n: Any, *, dtype: DType | None = None) -> Any:
-    return ops.randperm(number_of(n), dtype=dtype or dtypes.int64)
+    return accepted("randperm", ops.randperm(number_of(n), dtype=dtype or dtypes.int64), REALS)
 
 
 def _require_parameter(subject: str, value: Any, is_valid: Callable[[Any], Any], needs: str) -> None:
-    if not isinstance(value, TracedTensor) and not is_valid(value):
+    if type(value) is TracedTensor:
+        Assert(f"an error of `{subject}`, which needs {needs}")(is_valid(value).all())
+    elif not is_valid(value):
         raise make_error("invalid-value", f"{subject} needs {needs}, but got {value}")
 
 
-@stands_for("torch.normal")
+@stands_for("torch.normal", layout=Layout.NOTED)
 def normal(mean: Any = 0.0, std: Any = 1.0, size: Any = None, *, dtype: DType | None = None) -> Any:
     _require_parameter("normal", std, lambda std: std >= 0, "a `std` of 0 or more")
     tensors = [each for each in (mean, std) if type(each) is TracedTensor]
     dtype = dtype or (tensors[0].dtype if size is None else default_float())
     centre, spread = cast(mean, dtype), cast(std, dtype)
     draws = _drawn("normal", shape_like(centre + spread) if size is None else shape_from(size), dtype)
-    return draws * cast(spread, draws.dtype) + cast(centre, draws.dtype)
+    return contiguous_if(draws * cast(spread, draws.dtype) + cast(centre, draws.dtype), *tensors)
 
 
 def _coins(input: TracedTensor, p: Any = 0.5) -> Any:
-    _require_parameter("bernoulli", p, lambda p: 0 <= p <= 1, "a `p` from 0 to 1")
     chances = accepted("bernoulli", p, FLOATS) if type(p) is TracedTensor else p
-    return cast(_drawn("uniform", shape_like(input), dtypes.float32) < cast(chances, dtypes.float32), input.dtype)
+    _require_parameter("bernoulli", chances, lambda p: (p >= 0) & (p <= 1), "a `p` from 0 to 1")
+    coins = _drawn("uniform", shape_like(input), dtypes.float32) < cast(chances, dtypes.float32)
+    return accepted("bernoulli", cast(coins, input.dtype), ORDERED)
 
 
 def _fill(name: str) -> Callable[[Callable[..., Any]], Any]:
@@ -127,10 +133,11 @@ def fill_log_normal(input: TracedTensor, mean: Any = 1.0, std: Any = 2.0) -> Any
 
 @_fill("random_")
 def fill_integers(input: TracedTensor, low: Any = None, to: Any = None) -> Any:
+    if low is None and to is None:  # the range is the dtype's, which a check need not be told
+        count = min(input.dtype.limits[1], 1 << 62) + 1 if input.dtype in WHOLE else 256
+        draws = ops.floor(_drawn("uniform", shape_like(input), dtypes.float64) * float(count))
+        return accepted("random_", cast(draws, input.dtype), ORDERED)
     if to is None:
-        greatest = 256 if input.dtype.is_float else min(input.dtype.limits[1], 1 << 62) + 1
-        if low is None:  # the range is the dtype's, which the clamp need not tell
-            return cast(_drawn("uniform", shape_like(input), dtypes.float64) * greatest, input.dtype)
         low, to = 0, low
     return _integers(shape_like(input), input.dtype, low or 0, to)
 
@@ -138,8 +145,9 @@ def fill_integers(input: TracedTensor, low: Any = None, to: Any = None) -> Any:
 @_factory("multinomial")
 def multinomial(input: TracedTensor, num_samples: Any, replacement: bool = False) -> Any:
     weights, count = accepted("multinomial", of_rank("multinomial", input, 1, 2), FLOATS), number_of(num_samples)
-    require("multinomial", weights, "k >= 1 and n >= 1", "a class to draw, and a sample", k=count, n=weights.shape[-1])
+    require("multinomial", weights, "k >= 1", "at least one sample, not {0}", k=count)
+    _require_parameter("multinomial", weights, lambda x: (x >= 0).all(-1) & (x > 0).any(-1), "weights of 0 or more")
     if not replacement:
         return cast(ops.multinomial(weights, count, False), dtypes.int64)
-    noise = _drawn("uniform", (*weights.shape[:-1], count, weights.shape[-1]), weights.dtype)
+    noise = _drawn("uniform", (*weights.shape[:-1], count, weights.shape[-1]), dtypes.float32)
     return ops.argmax(weights[..., None, :] / -ops.log(noise), -1)

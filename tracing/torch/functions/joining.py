@@ -17,16 +17,33 @@ from ....primitives.array.scattering import Triangle
 from ....primitives.core.instances import shared
 from ...sizes import extreme
 from ...tensor import TracedTensor
+from .. import strides
+from ..memory import CONTIGUOUS, UNKNOWN
 from ..promotion import accepted, cast, number_of, promote_types
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
 from .creation import arange, shape_from
 from .reductions import axes_of
+from .reshaping import reshape
+from .views import expand
 
-_joining = partial(stands_for, layout=Layout.MEMORY_FORMAT)
+_joining = partial(stands_for, layout=Layout.NOTED)
 _copying = partial(stands_for, layout=Layout.CONTIGUOUS)
 _TILE = Tile()
+
+
+def contiguous_if(result: TracedTensor, *operands: TracedTensor) -> TracedTensor:
+    """For a function whose layout is known only where the axes of its operands are in order."""
+    return strides.noted(result, CONTIGUOUS if all(map(strides.is_in_order, operands)) else UNKNOWN)
+
+
+def _as_joined(result: TracedTensor, parts: Sequence[TracedTensor]) -> TracedTensor:
+    """Channels last only if every part is."""
+    if result.abstract.rank not in (4, 5, None):
+        return strides.contiguous(result)
+    found = {strides.memory_of(strides.like_images(result.copy(), x)) for x in parts}
+    return strides.noted(result, CONTIGUOUS if CONTIGUOUS in found else found.pop() if len(found) == 1 else UNKNOWN)
 
 
 def _in_one_dtype(tensors: Sequence[Any]) -> list[Any]:
@@ -44,24 +61,34 @@ def cat(tensors: Sequence[TracedTensor], dim: int = 0) -> Any:
     ranks = {x.abstract.rank for x in parts}
     if 1 in ranks and (len(ranks) > 1 or dim not in (0, -1)):
         kept = [x for x in parts if x.abstract.rank != 1 or x.shape[0] != 0]
-        return ops.cat(kept, dim) if kept else parts[0].copy()
-    return ops.cat(parts, dim)
+        return strides.contiguous(ops.cat(kept, dim) if kept else parts[0].copy())
+    return _as_joined(ops.cat(parts, dim), tensors)
 
 
 @_joining("stack")
 def stack(tensors: Sequence[TracedTensor], dim: int = 0) -> Any:
-    return ops.stack(_in_one_dtype(tensors), dim)
+    result: Any = ops.stack(_in_one_dtype(tensors), dim)
+    rank = result.abstract.rank
+    # PyTorch joins the tensors as they are, or with a new last axis. Only 4 or 5 axes can be channels last.
+    if rank is not None and (rank if dim in (-1, rank - 1) else rank - 1) not in (4, 5):
+        return strides.contiguous(result)
+    return contiguous_if(result, *tensors)
 
 
 @_joining("hstack")
 def hstack(tensors: Sequence[Any]) -> Any:
-    parts: list[Any] = [ops.atleast_1d(x) for x in tensors]
+    parts = _at_least(1, tensors)
     return cat(parts, int(bool(parts) and parts[0].ndim > 1))
 
 
-_joining("vstack", "row_stack")(lambda tensors: ops.vstack(_in_one_dtype(tensors)))
-_joining("dstack")(lambda tensors: ops.dstack(_in_one_dtype(tensors)))
-_joining("column_stack")(lambda tensors: ops.column_stack(_in_one_dtype(tensors)))
+def _at_least(rank: int, tensors: Sequence[Any]) -> list[Any]:
+    widen = (ops.atleast_1d, ops.atleast_2d, ops.atleast_3d)[rank - 1]
+    return [widen(x) for x in tensors]
+
+
+_joining("vstack", "row_stack")(lambda tensors: cat(_at_least(2, tensors), 0))
+_joining("dstack")(lambda tensors: cat(_at_least(3, tensors), 2))
+_joining("column_stack")(lambda tensors: cat([x if x.ndim > 1 else x.reshape(x.size, 1) for x in tensors], 1))
 
 
 @_copying("Tensor.repeat")
@@ -93,7 +120,8 @@ def repeat_interleave(input: Any, repeats: Any = None, dim: int | None = None, *
         result = ops.repeat_interleave(x, repeats, axis)
     if output_size is not None:
         needs = "`output_size` to be {0}, not {1}"
-        require("repeat_interleave", result, "n == m", needs, n=result.shape[axis], m=number_of(output_size))
+        sizes = {"n": result.shape[axis], "m": number_of(output_size), "given": x.shape[axis]}
+        require("repeat_interleave", result, "n == m or given == 0", needs, **sizes)
     return result
 
 
@@ -106,16 +134,16 @@ def _each_repeated(x: Any, counts: Any, axis: int) -> Any:
     return x.gather(ops.clamp(sources, 0, x.shape[axis] - 1), axis)
 
 
-@stands_for("roll")
+@stands_for("roll", layout=Layout.NOTED)
 def roll(input: Any, shifts: Any, dims: Any = ()) -> Any:
     steps, axes = shape_from(shifts), to_ints(dims)
     if len(steps) != (len(axes) or 1):
         raise make_error("invalid-value", f"roll needs a shift for each of the axes {dims}, but got {shifts}")
     if not axes:
-        return roll(input.reshape(input.size), steps, 0).reshape(input.shape)
+        return strides.contiguous(roll(input.reshape(input.size), steps, 0).reshape(input.shape))
     for step, axis in zip(steps, axes, strict=True):
         size = input.shape[axis_in(axis, input.ndim)]
-        input = input.gather((arange(size) - step) % extreme(max, size, 1), axis)
+        input = _as_joined(input.gather((arange(size) - step) % extreme(max, size, 1), axis), [input])
     return input
 
 
@@ -142,7 +170,7 @@ _copying("tril")(lambda input, diagonal=0: shared(Triangle, False)(input, number
 _copying("triu")(lambda input, diagonal=0: shared(Triangle, True)(input, number_of(diagonal)))
 
 
-@stands_for("diag_embed")
+@_copying("diag_embed")
 def diag_embed(input: Any, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Any:
     return ops.diag_embed(input, offset, dim1, dim2)
 
@@ -156,7 +184,13 @@ def diag(input: Any, diagonal: int = 0) -> Any:
 _copying("diagflat")(lambda input, offset=0: ops.diag_embed(input.reshape(input.size), offset))
 
 
-@stands_for("meshgrid")
+@stands_for("meshgrid", layout=Layout.VIEW)
 def meshgrid(*tensors: Any, indexing: str | None = None) -> Any:
+    """Each result is an expanded view of its vector."""
     vectors = tensors[0] if len(tensors) == 1 and isinstance(tensors[0], tuple | list) else tensors
-    return ops.meshgrid(*vectors, indexing=indexing or "ij")
+    grids = ops.meshgrid(*vectors, indexing=indexing or "ij")
+    order = list(range(len(vectors)))
+    if indexing == "xy":
+        order[:2] = order[:2][::-1]
+    lines = (reshape(x, [x.size if each == index else 1 for each in order]) for index, x in enumerate(vectors))
+    return tuple(expand(line, grid.shape) for line, grid in zip(lines, grids, strict=True))

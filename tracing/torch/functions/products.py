@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import partial, reduce
 from string import ascii_letters
 from typing import Any
 
 from .... import mint, ops
 from ....abstract import dtypes
-from ....abstract.dtypes import FLOATS
 from ....checks import make_error, to_ints
 from ....eager import functions
 from ....eager.rearranging import axis_in
 from ....ops.narrowing import no_rule, of_rank, of_shape
 from ....primitives.fused.layers import InvertMatrices
-from ....primitives.math.contraction import ELLIPSIS, parse_equation
 from ....primitives.math.linalg import Gemm
 from ...tensor import TracedTensor
-from ..promotion import INEXACT, NUMBERS, accepted, promoted, real_only
+from .. import strides
+from ..promotion import HALVES, INEXACT, NUMBERS, accepted, promoted, real_only
 from ..strides import Layout
 from ..table import stands_for
 from .arithmetic import same_dtype, scaled
@@ -56,13 +55,29 @@ def _added(subject: str, input: Any, product: Any, beta: Any, alpha: Any) -> Any
 @_product("addmm")
 def addmm(input: Any, mat1: Any, mat2: Any, *, beta: Any = 1, alpha: Any = 1) -> Any:
     if type(beta) is int and type(alpha) is int and beta == alpha == 1:
-        return _GEMM(mat1, mat2, input)
+        return _GEMM(accepted("addmm", mat1, NUMBERS), mat2, input)
     return _added("addmm", input, ops.mm(mat1, mat2), beta, alpha)
 
 
 @_product("addmv")
 def addmv(input: Any, mat: Any, vec: Any, *, beta: Any = 1, alpha: Any = 1) -> Any:
     return _added("addmv", input, ops.mv(mat, vec), beta, alpha)
+
+
+@_product("addr")
+def addr(input: Any, vec1: Any, vec2: Any, *, beta: Any = 1, alpha: Any = 1) -> Any:
+    start, product = promoted("addr", input, outer(vec1, vec2))
+    if product.dtype is dtypes.bool_:
+        raise no_rule("`addr` of bools")
+    return strides.like(_added("addr", start, product, beta, alpha), input)
+
+
+@_product("linalg.multi_dot")
+def multi_dot(tensors: Any) -> Any:
+    if len(tensors) < 2:
+        raise make_error("arity", f"multi_dot needs at least 2 tensors, but got {len(tensors)}")
+    ends = [of_rank("multi_dot", x, 1, 2) for x in (tensors[0], tensors[-1])]
+    return reduce(matmul, [ends[0], *(of_rank("multi_dot", x, 2) for x in tensors[1:-1]), ends[1]])
 
 
 @_product("baddbmm")
@@ -74,39 +89,6 @@ def baddbmm(input: Any, batch1: Any, batch2: Any, *, beta: Any = 1, alpha: Any =
 def addbmm(input: Any, batch1: Any, batch2: Any, *, beta: Any = 1, alpha: Any = 1) -> Any:
     products = mint.bmm(batch1, batch2)
     return _added("addbmm", input, products.sum(0, dtype=products.dtype), beta, alpha)
-
-
-@stands_for("einsum")
-def einsum(equation: Any, *operands: Any) -> Any:
-    if not isinstance(equation, str):
-        raise no_rule("`einsum` with lists of axes", "write an equation")
-    tensors = list(operands[0] if len(operands) == 1 and isinstance(operands[0], tuple | list) else operands)
-    terms, output = parse_equation(equation)
-    if len({x.dtype for x in tensors}) > 1 or tensors[0].dtype is dtypes.bool_:
-        # Only a sum over a label that two operands share needs one dtype, and PyTorch skips one of size 1.
-        if any(label not in output and sum(label in term for term in terms) > 1 for label in "".join(terms)):
-            return _mixed_einsum(equation, terms, output, tensors)
-        if any(label not in output for label in "".join(terms)):
-            raise no_rule("`einsum` that sums tensors of different dtypes, or bools")
-        tensors = promoted("einsum", *tensors)
-    if ELLIPSIS in "".join(terms) and ELLIPSIS not in output:  # PyTorch sums over those axes
-        spelled = f"{','.join(terms)}->{output}{ELLIPSIS}".replace(ELLIPSIS, "...")
-        result = ops.einsum(spelled, *tensors)
-        summed = tuple(range(len(output), result.ndim))
-        return result.sum(summed, dtype=result.dtype) if summed else result
-    return ops.einsum(equation, *tensors)
-
-
-def _mixed_einsum(equation: str, terms: tuple[str, ...], output: str, tensors: list[Any]) -> Any:
-    sizes = [
-        size
-        for term, x in zip(terms, tensors, strict=False)
-        for label, size in zip(term, x.shape, strict=False)
-        if label not in output
-    ]
-    if len(tensors) != 2 or ELLIPSIS in "".join(terms) or any(size == 1 for size in sizes):
-        raise no_rule("`einsum` that sums tensors of different dtypes, or bools", "give them one dtype")
-    return ops.einsum(equation, *tensors)
 
 
 @_product("tensordot")
@@ -141,8 +123,8 @@ def kron(input: Any, other: Any) -> Any:
 @_product("cdist")
 def cdist(x1: Any, x2: Any, p: float = 2.0, compute_mode: str = "") -> Any:
     same_dtype("cdist", x1, x2)
-    if x1.dtype in FLOATS - _WIDE_FLOATS:
-        raise no_rule(f"`cdist` of {x1.dtype}")
+    if x1.dtype in HALVES and p == 2 and compute_mode != "donot_use_mm_for_euclid_dist":
+        raise no_rule(f"`cdist` of {x1.dtype}, which PyTorch has only for some sizes")
     if p < 0:
         raise make_error("invalid-attribute", f"cdist needs a `p` of 0 or more, but got {p}")
     for x in (x1, x2):

@@ -18,6 +18,7 @@ from ....primitives.core.instances import shared
 from ....primitives.math.reduction import Accumulate, Reduce, Softmax
 from ...sizes import extreme
 from ...tensor import TracedTensor
+from .. import strides
 from ..promotion import INEXACT, NUMBERS, ORDERED, REALS, WHOLE, accepted, cast, floating, number_of, real_only
 from ..requiring import require
 from ..strides import Layout
@@ -94,7 +95,8 @@ def _position(how: str, input: Any, dim: Any = None, keepdim: bool = False) -> A
 
 def _max_or_min(how: str, input: Any, dim: Any = None, keepdim: bool = False, *, other: Any = None) -> Any:
     if type(dim) is TracedTensor or other is not None:
-        return (maximum if how == "max" else minimum)(input, dim if other is None else other)
+        other = dim if other is None else other
+        return strides.like((maximum if how == "max" else minimum)(input, other), input, other)
     values = _extreme(how, input, dim, keepdim)
     if dim is None:
         return values
@@ -109,8 +111,7 @@ for _how in ("all", "any"):
 for _how in ("max", "min"):
     _reduction(f"a{_how}")(partial(_extreme, _how))
     _reduction(f"arg{_how}")(partial(_position, _how))
-    # With two tensors it is elementwise. No layout covers both forms.
-    stands_for(_how, layout=Layout.UNKNOWN)(partial(_max_or_min, _how))
+    _reduction(_how)(partial(_max_or_min, _how))
 
 
 @_reduction("aminmax")
@@ -226,6 +227,9 @@ def matrix_norm(
     x, axes = _for_norm("matrix_norm", input, dtype), axes_of("matrix_norm", input, dim)
     if len(axes) == 2 and ord in (-1, -math.inf):
         require_elements("matrix_norm", x, axes[ord == -1])
+    if len(axes) == 2 and ord in (1, math.inf):  # that of an empty matrix is 0
+        sums = _reduced("l1", x, axes[ord != 1], True)
+        return ops.maximum(_reduced("max", sums, axes, keepdim), 0)
     return ops.norm(x, ord, axes, keepdim)
 
 

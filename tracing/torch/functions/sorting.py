@@ -20,7 +20,7 @@ from ..promotion import INTEGERS, ORDERED, REALS, accepted, cast, number_of, pro
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
-from .joining import cat
+from .joining import cat, contiguous_if
 from .reductions import require_elements, with_an_axis
 
 _contiguous = partial(stands_for, layout=Layout.CONTIGUOUS)
@@ -78,12 +78,12 @@ _contiguous("cummax")(partial(_running_extreme, "max"))
 _contiguous("cummin")(partial(_running_extreme, "min"))
 
 
-@stands_for("diff")
+@stands_for("diff", layout=Layout.NOTED)
 def diff(input: Any, n: int = 1, dim: int = -1, prepend: Any = None, append: Any = None) -> Any:
     if n < 0:
         raise make_error("invalid-attribute", f"diff needs an `n` of 0 or more, but got {n}")
-    parts = [of_rank("diff", each, input.ndim) for each in (prepend, input, append) if each is not None]
-    return ops.diff(cat(parts, dim) if n else input, n, dim)  # type: ignore[arg-type]
+    parts: list[Any] = [of_rank("diff", each, input.ndim) for each in (prepend, input, append) if each is not None]
+    return contiguous_if(ops.diff(cat(parts, dim) if n else input, n, dim), *parts)  # type: ignore[arg-type]
 
 
 @_contiguous("unique")
