@@ -35,7 +35,7 @@ from ..promotion import (
     refuse,
     result_type,
 )
-from ..strides import Layout
+from ..strides import Layout, contiguous
 from ..table import stands_for, writes_as
 from ..writing import category
 
@@ -109,7 +109,8 @@ def power(input: Any, exponent: Any) -> Any:
         refuse("pow", "invalid-value", message, "convert it to floats first")
     if type(exponent) is not TracedTensor and dtype in INTEGERS | {dtypes.float16}:
         return cast(input, dtype) ** fitted("pow", exponent, dtype)
-    return operator.pow(*promoted("pow", input, exponent))
+    result = operator.pow(*promoted("pow", input, exponent))
+    return result if type(input) is TracedTensor else contiguous(result)
 
 
 @_elementwise("float_power")

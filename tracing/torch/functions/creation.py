@@ -173,7 +173,7 @@ def new(input: TracedTensor, *args: Any) -> Any:
     """It takes sizes, or data. A `torch.Size` is sizes, and another tuple is data."""
     if len(args) == 1 and isinstance(args[0], torch.Size):
         return _unwritten(tuple(args[0]), input.dtype)
-    if len(args) == 1 and isinstance(args[0], tuple | list | np.ndarray) and getattr(args[0], "ndim", 1):
+    if len(args) == 1 and isinstance(args[0], tuple | list | np.ndarray) and getattr(args[0], "shape", None) != ():
         return tensor(args[0], input.dtype)
     args = tuple(each.item() if isinstance(each, np.ndarray) else each for each in args)
     if not all(map(is_integer, args)):
@@ -232,9 +232,13 @@ def _window(
     return accepted("a window", cast(values, dtype or default_float()), dtypes.FLOATS)
 
 
+def _hamming(phase: Any, alpha: float = 0.54, beta: float = 0.46) -> Any:
+    return alpha - beta * ops.cos(phase)
+
+
 _WINDOWS: dict[str, Callable[..., Any]] = {
     "hann": lambda phase: 0.5 - 0.5 * ops.cos(phase),
-    "hamming": lambda phase, alpha=0.54, beta=0.46: alpha - beta * ops.cos(phase),
+    "hamming": _hamming,
     "blackman": lambda phase: 0.42 - 0.5 * ops.cos(phase) + 0.08 * ops.cos(2 * phase),
     "bartlett": lambda phase: 1 - abs(phase / math.pi - 1),
 }

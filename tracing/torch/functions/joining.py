@@ -38,7 +38,7 @@ def contiguous_if(result: TracedTensor, *operands: TracedTensor) -> TracedTensor
     return strides.noted(result, CONTIGUOUS if all(map(strides.is_in_order, operands)) else UNKNOWN)
 
 
-def _as_joined(result: TracedTensor, parts: Sequence[TracedTensor]) -> TracedTensor:
+def _as_joined(result: Any, parts: Sequence[TracedTensor]) -> TracedTensor:
     """Channels last only if every part is."""
     if result.abstract.rank not in (4, 5, None):
         return strides.contiguous(result)
@@ -61,7 +61,7 @@ def cat(tensors: Sequence[TracedTensor], dim: int = 0) -> Any:
     ranks = {x.abstract.rank for x in parts}
     if 1 in ranks and (len(ranks) > 1 or dim not in (0, -1)):
         kept = [x for x in parts if x.abstract.rank != 1 or x.shape[0] != 0]
-        return strides.contiguous(ops.cat(kept, dim) if kept else parts[0].copy())
+        return _as_joined(ops.cat(kept, dim) if kept else parts[0].copy(), tensors)
     return _as_joined(ops.cat(parts, dim), tensors)
 
 
