@@ -18,6 +18,8 @@ BENCHMARKS = {
     "heavy_file": "checking",
     "start_up": "checking",
     "symbolic_transformer": "tracing",
+    "torch_modules": "modules",
+    "large_llama": "modules",
     "small_calls": "eager",
     "large_calls": "eager",
     "resnet": "running",

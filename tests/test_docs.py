@@ -17,6 +17,16 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
+def examples_in(block):
+    """The source of the examples that its commands check."""
+    return "".join((ROOT / name).read_text("utf-8") for name in re.findall(r"(examples/\w+\.py):[A-Za-z]", block))
+
+
+def skip_without_pytorch(source):
+    if "import torch" in source:
+        pytest.importorskip("torch", reason="PyTorch is not installed")
+
+
 @pytest.fixture
 def workspace(tmp_path):
     """Stands for the root of a clone, so that what an example writes does not land in this one."""
@@ -26,6 +36,7 @@ def workspace(tmp_path):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
 def test_python_examples_run(page, workspace):
+    skip_without_pytorch("\n".join(blocks(page, "python")))
     script = workspace / "example.py"
     script.write_text("\n".join(blocks(page, "python")), "utf-8")
     done = subprocess.run([sys.executable, script], cwd=workspace, capture_output=True, text=True, check=False)
@@ -36,7 +47,8 @@ def test_python_examples_run(page, workspace):
 def test_commands_print_what_is_shown(page, workspace):
     """A line `...` stands for any lines."""
     unlimited = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "FORCE_COLOR")}
-    for block in blocks(page, "console"):
+    for block in sorted(blocks(page, "console"), key=lambda block: "import torch" in examples_in(block)):
+        skip_without_pytorch(examples_in(block))
         for command, shown in re.findall(r"^\$ primcheck (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
             arguments = [sys.executable, "-m", "primcheck", *shlex.split(command, comments=True)]
             printed = subprocess.run(

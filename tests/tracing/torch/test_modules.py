@@ -1,0 +1,195 @@
+"""What a check does with a whole module: its inputs and outputs, its state, and the places of its faults."""
+
+import dataclasses
+import functools
+import subprocess
+import sys
+
+import pytest
+from torch_calls import abstract, agree, torch
+
+import primcheck as pc
+from primcheck import ops
+from primcheck.cli import main
+from primcheck.testing import assert_valid
+
+nn = torch.nn
+ROWS, IDS = abstract("[n,8]"), abstract("int64[batch,seq]")
+
+
+class Tagger(nn.Module):
+    def __init__(self, width=8):
+        super().__init__()
+        self.words, self.positions = nn.Embedding(50, 8), nn.Embedding(32, 8)
+        self.blocks = nn.Sequential(nn.Linear(width, 4), nn.ReLU(), nn.Linear(width // 2, 3))
+
+    def forward(self, ids, scale=1.0):
+        x = self.words(ids) + self.positions(torch.arange(ids.shape[1], device=ids.device))
+        return self.blocks(x) * scale
+
+
+def test_a_table_of_positions_bounds_the_length():
+    report = pc.check(Tagger(), IDS)
+    assert [str(each) for each in report.conditions] == ["seq <= 32"]
+    assert report.outputs["output"] == pc.AbstractTensor(("batch", "seq", 3), "float32")
+
+
+def test_each_fault_has_the_line_of_the_model_and_the_path_of_the_layer():
+    errors = pc.check(Tagger(width=10), IDS).errors
+    assert [(each.node, each.location.code) for each in errors] == [
+        ("blocks.0", "return self.blocks(x) * scale"),
+        ("blocks.2", "return self.blocks(x) * scale"),
+    ]
+
+
+def test_a_size_is_traced_to_the_layer_that_set_it():
+    report = pc.check(nn.Sequential(nn.Linear(8, 5), nn.ReLU(), nn.Linear(4, 2)), ROWS)
+    assert [each.node for each in report.errors] == ["2"] and "0.weight" in str(report)
+
+
+def test_a_module_on_the_meta_device_gives_the_same_report():
+    with torch.device("meta"):
+        model = Tagger()
+    assert str(pc.check(model, IDS)) == str(pc.check(Tagger(), IDS))
+
+
+def test_assert_valid_takes_a_module():
+    assert_valid(Tagger(), IDS, dims={"seq": (1, 32)})
+    with pytest.raises(AssertionError, match="seq <= 32"):
+        assert_valid(Tagger(), IDS)
+
+
+def test_inputs_by_keyword_and_by_example():
+    report = pc.check(Tagger(), inputs={"scale": 2, "ids": torch.zeros(2, 33, dtype=torch.int64)})
+    assert report.verdict == "invalid" and list(report.inputs) == ["ids"]
+    with pytest.raises(pc.CheckError, match="its parameters are ids, scale"):
+        pc.check(Tagger(), inputs={"tokens": IDS})
+
+
+def test_the_traced_graph_runs_with_the_weights_of_the_module():
+    model, ids = Tagger(), torch.tensor([[1, 2, 3]])
+    (result,) = pc.run(pc.trace(model, IDS), [ids.numpy()]).values()
+    torch.testing.assert_close(torch.from_numpy(result.numpy().copy()), model(ids))
+
+
+_MASKS = {}
+
+
+@functools.cache
+def _steps(count):
+    return torch.arange(count)
+
+
+class Forgetful(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.window = 4
+        self.register_buffer("calls", torch.zeros(()))
+
+    def forward(self, x):
+        if x.shape[0] < self.window:
+            self.window = x.shape[0]
+        self.calls += 1
+        self.register_buffer("last", x)
+        return x[: self.window] * _MASKS.setdefault("ones", torch.ones(8)) + _steps(8)
+
+
+def test_a_module_and_its_caches_are_left_as_they_were():
+    model = Forgetful()
+    report = pc.check(model, ROWS)
+    assert report.verdict == "valid"
+    assert (model.window, list(model.state_dict()), float(model.calls), _MASKS) == (4, ["calls"], 0, {})
+    assert type(_steps(8)) is torch.Tensor and not nn.modules.module._global_forward_hooks
+
+
+@dataclasses.dataclass
+class Result:
+    scores: object
+    cache: object
+    note: str = "done"
+
+
+class Cache:
+    def __init__(self, keys):
+        self.layers, self.dtype = [{"keys": keys}], keys.dtype
+
+
+def test_the_tensors_in_a_dataclass_or_a_cache_are_outputs():
+    report = pc.check(lambda x: Result(torch.relu(x), Cache(x.T)), ROWS)
+    assert {name: x.shape for name, x in report.outputs.items()} == {
+        "scores": ("n", 8),
+        "cache.layers.0.keys": (8, "n"),
+    }
+
+
+def test_a_function_without_a_rule_is_named_with_its_line():
+    def forward(x):
+        try:
+            return torch.linalg.matrix_exp(x)
+        except Exception:
+            return x
+
+    report = pc.check(forward, abstract("[n,n]"))
+    (error,) = report.errors
+    assert report.verdict == "undecided" and "matrix_exp" in error.message and "matrix_exp" in error.location.code
+
+
+def test_switches_for_tracing_are_off():
+    def forward(x):
+        is_special = torch.jit.is_tracing() or torch.compiler.is_compiling() or torch.jit.is_scripting()
+        return x[:, :1] if is_special or type(x) is not torch.Tensor else x
+
+    assert pc.check(forward, ROWS).outputs["output"].shape == ("n", 8)
+
+
+def test_a_test_on_data_goes_both_ways():
+    def forward(x, mask):
+        return x if torch.all(mask == 1) else x * mask
+
+    assert not pc.check(forward, ROWS, abstract("[n,3]")).verdict == "valid"
+
+
+class Doubled(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.save_for_backward(x)
+        return torch.cat([x, x])
+
+
+def _halves(x: torch.Tensor):
+    return x.view(x.size(0) // 2, -1)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_code_behind_pytorchs_wrappers_is_followed():
+    from torch.utils.checkpoint import checkpoint
+
+    scripted = torch.jit.script(_halves)
+    agree(scripted, "[n,3]")
+    agree(Doubled.apply, "[n,3]")
+    agree(lambda x: checkpoint(_halves, x, use_reentrant=False), "[n,3]")
+    assert pc.check(torch.compile(nn.Linear(8, 2)), ROWS).outputs["output"].shape == ("n", 2)
+    assert pc.check(torch.jit.script(nn.Linear(8, 2)), ROWS).verdict == "undecided"
+
+
+def test_einops_takes_sizes_that_vary():
+    einops = pytest.importorskip("einops")
+    agree(lambda x: einops.rearrange(x, "b (h d) -> h b d", h=2), "[n,m]", sizes=(1, 2, 3, 4))
+    agree(lambda x, y: einops.repeat(y, "d -> b d", b=x.shape[0]), "[n,3]", "[m]", sizes=(1, 2, 3))
+
+
+def test_a_function_of_our_operators_keeps_our_tensors():
+    weight = torch.ones(8, 2)
+    report = pc.check(lambda x: ops.matmul(x.transpose(0, 1), weight.numpy()), ROWS)
+    assert report.outputs["output"].shape == ("n", 2)
+
+
+def test_the_command_names_the_inputs_after_forward(capsys):
+    subject = f"{__file__}:Tagger(width=8)"
+    assert main(["check", subject, "--input", "ids=int64[batch,seq]", "--dim", "seq=1..64", "--no-config"]) == 1
+    assert "seq <= 32" in capsys.readouterr().out
+
+
+def test_pytorch_loads_only_when_it_is_needed():
+    program = "import sys, primcheck as pc; pc.check(lambda x: x, pc.AbstractTensor((2,), 'int8')); "
+    subprocess.run([sys.executable, "-c", program + "assert 'torch' not in sys.modules"], check=True)
