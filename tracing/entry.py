@@ -32,6 +32,7 @@ from ..graph.pytree import leaves
 from ..graph.verdict.conclusion import conclude
 from ..graph.verdict.contract import Contract
 from .frameworks import adapted, is_for_torch
+from .growing import Earlier
 from .joining import Joiner
 from .paths import MAX_PATHS, explore
 from .redirection import redirected
@@ -109,7 +110,7 @@ def _subject(function: Callable[..., Any], args: Sequence[Any], assume: Sequence
     paths = {name: "" if _is_keywords(bound, name) else name for name in bound.arguments}
     _declare_inputs(graph, [leaf for name, tree in bound.arguments.items() for leaf in leaves(tree, paths[name])])
     graph.premise = _premise(graph, (*declaration_of(function).assume, *assume))
-    return Subject(function, bound, paths, graph)
+    return Subject(function, bound, paths, graph, Earlier())
 
 
 def _trace(subject: Subject, reach: Reach, max_paths: int = MAX_PATHS) -> _Trace:

@@ -30,10 +30,10 @@ from ..primitives.math.casting import Convert
 from .arrays import TracedArray
 from .attributes import lifted
 from .decisions import Decisions
-from .growing import GrowingScope
+from .growing import Earlier, GrowingScope
 from .numbers import Numbers
 from .overwriting import Overwritten, overwritten_class
-from .sizes import Number
+from .sizes import Number, Size
 from .source import TracedNode, is_in_try_block
 from .stopping import UndecidedError
 from .tensor import TensorType, TracedTensor
@@ -53,9 +53,10 @@ class _Call:
 
 
 class Recorder(GraphBuilder[TracedTensor]):
-    def __init__(self, graph: Graph, script: Sequence[bool] = ()) -> None:
+    def __init__(self, graph: Graph, script: Sequence[bool], earlier: Earlier) -> None:
         super().__init__(graph)
-        self.scope = GrowingScope(graph)
+        self._operations = earlier.operations
+        self.scope = GrowingScope(graph, earlier)
         self.numbers = Numbers(self)
         self.decisions = Decisions(self, script)
         self.node_name = ""
@@ -86,6 +87,8 @@ class Recorder(GraphBuilder[TracedTensor]):
         return self._add_node(_Call(self.operation(primitive.name, primitive), names), [])
 
     def handle_of(self, argument: object) -> TracedTensor | None:
+        if type(argument) is TracedTensor:
+            return argument
         if isinstance(argument, Expr):
             argument = self.numbers.find(argument)
         if isinstance(argument, Number):
@@ -93,6 +96,13 @@ class Recorder(GraphBuilder[TracedTensor]):
         if isinstance(argument, Tensor | TracedArray):
             return self.capture(argument)
         return argument if isinstance(argument, TracedTensor) else None
+
+    def stand_in(self, argument: object) -> object:
+        """A traced value is slow to tell its class."""
+        kind = type(argument)
+        if kind is TracedTensor or kind is Size:
+            return argument.abstract  # type: ignore[attr-defined]
+        return tuple(map(self.stand_in, argument)) if kind is tuple else argument  # type: ignore[call-overload]
 
     def tensor(self, argument: object, dtype: DType | None = None) -> TracedTensor:
         # A size is assumed to fit int32, by the cast's own rule.

@@ -20,6 +20,7 @@ from ..graph.pytree import leaves, map_leaves
 from ..primitives import interpreting
 from ..primitives.core.literals import is_number, natural_dtype, plain
 from .arrays import TracedArray
+from .growing import Earlier
 from .recorder import Recorder
 from .sizes import Number
 from .source import call_traced, interrupts_a_raise, is_deliberate, location_of, was_caught_by_the_user
@@ -51,6 +52,7 @@ class Subject(NamedTuple):
     bound: inspect.BoundArguments
     paths: Mapping[str, str]
     header: Graph  # with its inputs and its premise, and no nodes
+    earlier: Earlier
 
 
 class Run(NamedTuple):
@@ -60,7 +62,8 @@ class Run(NamedTuple):
 
 def run_once(subject: Subject, script: Sequence[bool]) -> Run:
     """Call the function, with its first open tests going as `script` says."""
-    recorder = Recorder(attrs.evolve(subject.header, nodes=[], outputs=[], weights={}, findings=[]), script)
+    graph = attrs.evolve(subject.header, nodes=[], outputs=[], weights={}, findings=[])
+    recorder = Recorder(graph, script, subject.earlier)
     arguments = {
         name: map_leaves(partial(_argument, recorder), tree, subject.paths[name])
         for name, tree in subject.bound.arguments.items()

@@ -66,6 +66,7 @@ def is_installed(module: str | None) -> bool:
     return isinstance(file, str) and not _PACKAGE_FOLDERS.isdisjoint(file.split(os.sep))
 
 
+@lru_cache(maxsize=1024)
 def is_own(module: str | None) -> bool:
     """Whether its code knows what traced values are."""
     return module is not None and module.startswith(_OWN_MODULES)

@@ -185,19 +185,7 @@ class Scope:
             constant = operation.action.abstract
             outcome = self.memo[key] = _Outcome([self._interned.setdefault(constant, constant)], self.facts, None, [])
             return outcome
-        check = CheckAndConvert(self.facts, operation.name)
-        check.follows_fault, check.limits_inputs_only = self.follows_fault, self.limits_inputs_only
-        check.may_assume = self.shared.may_assume
-        known_findings = len(self.log.findings)
-        results = self.results_of(node, check)
-        for inner in self.log.findings[known_findings:]:
-            self.follows_fault |= inner.diagnostic.is_error
-        if check.failed:  # a failed node teaches nothing
-            self.facts, self.follows_fault = self.facts.given(all_of(*check.assumptions)), True
-            check.requirements.clear()
-        else:
-            self.facts = check.facts
-        outputs = self._settled(operation.outputs_from(results, len(node.outputs)), check)
+        check, outputs = self.inferred(node, key)
         conditions = [RecordedRequirement(requirement, []) for requirement in check.requirements]
         self.log.conditions += conditions
         self.log.assumptions += check.assumptions
@@ -213,6 +201,22 @@ class Scope:
         if not check.new_symbols and not isinstance(operation.action, Control):
             self.memo[key] = outcome
         return outcome
+
+    def inferred(self, node: Node, key: tuple[object, ...]) -> tuple[CheckAndConvert, Sequence[Abstract]]:
+        """Apply the node's rule, and take on the facts that it teaches."""
+        check = CheckAndConvert(self.facts, node.operation.name)
+        check.follows_fault, check.limits_inputs_only = self.follows_fault, self.limits_inputs_only
+        check.may_assume = self.shared.may_assume
+        known_findings = len(self.log.findings)
+        results = self.results_of(node, check)
+        for inner in self.log.findings[known_findings:]:
+            self.follows_fault |= inner.diagnostic.is_error
+        if check.failed:  # a failed node teaches nothing
+            self.facts, self.follows_fault = self.facts.given(all_of(*check.assumptions)), True
+            check.requirements.clear()
+        else:
+            self.facts = check.facts
+        return check, self._settled(node.operation.outputs_from(results, len(node.outputs)), check)
 
     def _record(self, site: Site, check: CheckAndConvert, conditions: list[RecordedRequirement]) -> None:
         for recorded in conditions:

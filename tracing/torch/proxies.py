@@ -81,7 +81,9 @@ class Crossing:
             source = Weight(type_of(tensor), partial(array_of, tensor))
         else:
             source = self._recorder.weight_for(type_of(tensor), partial(array_of, tensor))
-        x = self._recorder.weight(f"{self._name_of(tensor)}:{len(self._real)}", source)
+        path = self._name_of(tensor)
+        is_distinct = path.endswith((".weight", ".bias"))  # from the names of outputs, which are not known yet
+        x = self._recorder.weight(path if is_distinct else f"{path}:{len(self._real)}", source)
         strides.note_weight(x, tensor.stride())
         return x
 

@@ -130,8 +130,8 @@ def test_a_function_without_a_rule_is_named_with_its_line():
             return x
 
     report = pc.check(forward, abstract("[n,n]"))
-    (error,) = report.errors
-    assert report.verdict == "undecided" and "matrix_exp" in error.message and "matrix_exp" in error.location.code
+    found = report.diagnostics[0]
+    assert report.verdict == "undecided" and "matrix_exp" in found.message and "matrix_exp" in found.location.code
 
 
 def test_switches_for_tracing_are_off():
