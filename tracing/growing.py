@@ -8,6 +8,7 @@ from ..abstract import Abstract
 from ..checks import CheckAndConvert, Facts
 from ..graph.inference.scope import Log, Scope
 from ..graph.ir import Graph, Node, Operation
+from ..primitives.core.conversion import Conversion
 
 
 def _output_names(name: str, count: int | None) -> tuple[str, ...]:
@@ -22,6 +23,7 @@ class Earlier:
         self.facts = Facts()  # every set of facts grows from this one, and remembers its proofs
         self.interned: dict[Abstract, Abstract] = {}
         self.operations: dict[Hashable, Operation] = {}
+        self.conversions: dict[Hashable, list[Conversion]] = {}
         self.counts: dict[tuple[object, ...], int | None] = {}
         self.inferred: dict[tuple[object, ...], tuple[CheckAndConvert, Sequence[Abstract]]] = {}
 

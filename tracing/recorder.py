@@ -55,7 +55,7 @@ class _Call:
 class Recorder(GraphBuilder[TracedTensor]):
     def __init__(self, graph: Graph, script: Sequence[bool], earlier: Earlier) -> None:
         super().__init__(graph)
-        self._operations = earlier.operations
+        self._operations, self._conversions = earlier.operations, earlier.conversions
         self.scope = GrowingScope(graph, earlier)
         self.numbers = Numbers(self)
         self.decisions = Decisions(self, script)
@@ -249,7 +249,11 @@ class Recorder(GraphBuilder[TracedTensor]):
         traced = dict(zip(positions, tensors, strict=True))
         bound = bind(primitive.name, primitive.signature, [traced.get(index, arg) for index, arg in enumerate(args)])
         check = CheckAndConvert(subject=primitive.name)
-        steps = self.conversions(check, primitive, bound)
+        key = identify(primitive), _key_across_runs(tuple(bound))
+        if (steps := self._conversions.get(key)) is None:
+            steps = self.conversions(check, primitive, bound)
+            if not check.failed:
+                self._conversions[key] = steps
         others = [None if check.failed or index in traced else arg for index, arg in enumerate(bound)]
         for argument, step in zip(others, steps, strict=True):
             if step.literal is None and not isinstance(argument, np.ndarray | np.generic | None):
@@ -268,6 +272,15 @@ class Recorder(GraphBuilder[TracedTensor]):
 
 _CONCRETE = (Tensor, np.ndarray)
 _name_of = attrgetter("name")
+
+
+def _key_across_runs(argument: Any) -> Hashable:
+    kind = type(argument)
+    if kind is TracedTensor:
+        return TracedTensor, id(argument.type.abstract)  # which is interned
+    if kind is tuple or kind is list:
+        return tuple(map(_key_across_runs, argument))
+    return argument.dim if kind is Size else exact_key(argument)
 
 
 def _without_arrays(primitive: Primitive, args: Sequence[Any]) -> list[Any]:

@@ -21,6 +21,8 @@ def _are_same(old: Iterable[object], new: Iterable[object]) -> bool:
 
 
 def saved_dict(value: dict[Any, Any]) -> Undo:
+    if not value:  # as most of the hooks of a module are
+        return value.clear
     old = dict(value.items())
 
     def undo() -> None:
