@@ -97,4 +97,4 @@ def channel_shuffle(x: TensorLike, groups: int) -> Tensor:
 
 def affine_grid(theta: TensorLike, size: Sequence[int], align_corners: bool = False) -> Tensor:
     """The grid for `grid_sample` that a batch of affine matrices makes of an image of shape `size`."""
-    return cast(Tensor, shared(AffineGrid, align_corners)(theta, size))
+    return cast(Tensor, AffineGrid(align_corners=align_corners)(theta, size))

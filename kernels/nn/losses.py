@@ -115,7 +115,7 @@ def ctc_loss(
     steps, batch, classes = x.shape
     require_between(op, "input_lengths", input_lengths, 0, steps)
     require_between(op, "label_lengths", label_lengths, 0, labels.shape[1])
-    if (label_lengths > input_lengths).any():
+    if not op.takes_long_labels and (label_lengths > input_lengths).any():
         raise make_error("invalid-value", f"{op.name} needs no label length above its input length")
     scores = widened(x)
     losses = np.zeros(batch, scores.dtype)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 from attrs.validators import optional
@@ -223,6 +223,7 @@ class CTCLoss(Primitive):
     """
 
     blank: int = attrs.field(default=0, validator=[is_int, at_least(0)])
+    takes_long_labels: ClassVar[bool] = False  # whether more labels than steps give an infinite loss, and no fault
 
     signature = (
         Operand("x", dtypes.FLOATS),
@@ -247,7 +248,8 @@ class CTCLoss(Primitive):
             (batch,) = check.shape(lengths, (batch,))
             require_between(check, lengths, 0, most, at=at)
         if not check.failed:
-            _require_no_longer(check, label_lengths, input_lengths)
+            if not self.takes_long_labels:
+                _require_no_longer(check, label_lengths, input_lengths)
             _require_used_labels(check, labels, label_lengths, classes, At(x, 2))
         return Shape((batch,)), Shape((batch, steps, 2 * longest + 1))
 

@@ -15,6 +15,7 @@ from ...primitives.array.layout import Identity
 from ...primitives.core.instances import shared
 from ...primitives.core.signature import Operand
 from ..tensor import TracedTensor
+from .strides import memory_of, noted, plain
 
 _SIZES = Operand("sizes", dtypes.INDICES, decides_shape=True, needs="sizes that fit")
 
@@ -45,7 +46,11 @@ def demands(rule: Callable[..., None]) -> Callable[..., TracedTensor]:
         def body(self, first: Any, *others: Any) -> Any:
             return Identity()(first)
 
-    return lambda subject, *args: shared(Demanding, subject, args[len(tensors) :])(*args[: len(tensors)])
+    def call(subject: str, first: TracedTensor, *others: Any) -> TracedTensor:
+        count = len(tensors) - 1
+        return noted(shared(Demanding, subject, others[count:])(first, *others[:count]), memory_of(first))
+
+    return call
 
 
 def number(value: Any) -> Any:
@@ -72,9 +77,11 @@ def only_floats(subject: str, *tensors: TracedTensor) -> None:
         raise no_rule(f"`{subject}` on {tensors[0].dtype}")
 
 
-def on_batch(x: TracedTensor, rank: int, call: Callable[[TracedTensor], Any]) -> Any:
+def on_batch(x: TracedTensor, rank: int, call: Callable[[Any], Any], *weights: TracedTensor) -> Any:
     """`call` takes a batch of this rank, whose first axis `x` may lack."""
     if not isinstance(x.shape, tuple) or x.ndim != rank - 1:
         return call(x)
     result = call(x.expand_dims(0))
-    return tuple(each.squeeze(0) for each in result) if isinstance(result, tuple) else result.squeeze(0)
+    if isinstance(result, tuple):
+        return tuple(plain(each.squeeze(0), x, *weights) for each in result)
+    return plain(result.squeeze(0), x, *weights)

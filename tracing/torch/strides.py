@@ -25,6 +25,7 @@ class Layout(enum.Enum):
     CONTIGUOUS = enum.auto()
     LIKE_OPERANDS = enum.auto()  # dense, with the axes in the order that the operands have, as in elementwise functions
     MEMORY_FORMAT = enum.auto()  # channels last if the operands are, and otherwise contiguous, as in a convolution
+    PLAIN = enum.auto()  # contiguous if the operands are, and otherwise unknown
     VIEW = enum.auto()  # the entry notes the strides. Its in-place form changes the shape and writes no element
     NOTED = enum.auto()  # the entry notes the strides, or gives an operand back
     NONE = enum.auto()  # the function gives no tensor
@@ -65,6 +66,11 @@ def like(x: TracedTensor, *operands: TracedTensor) -> TracedTensor:
     if all(memory_of(each) is CONTIGUOUS for each in operands):
         return contiguous(x)
     return _following(ordering.elementwise, x, operands)
+
+
+def plain(x: TracedTensor, *operands: TracedTensor) -> TracedTensor:
+    """`x` is contiguous if the operands are. Otherwise its layout depends on the kernel."""
+    return noted(x, CONTIGUOUS if all(memory_of(each) is CONTIGUOUS for each in operands) else UNKNOWN)
 
 
 def like_images(x: TracedTensor, *operands: TracedTensor) -> TracedTensor:
@@ -146,6 +152,8 @@ def note_results(layout: Layout, results: Sequence[TracedTensor], operands: Sequ
             contiguous(x)
         elif layout is Layout.LIKE_OPERANDS:
             like(x, *operands)
+        elif layout is Layout.PLAIN:
+            plain(x, *operands)
         elif layout is Layout.MEMORY_FORMAT:
             like_images(x, *operands)
 

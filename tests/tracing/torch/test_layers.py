@@ -20,6 +20,7 @@ CALLS = {
     "linear of two dtypes": (F.linear, "float16[n,2]", "[3,2]"),
     "linear of a scalar": (F.linear, "[]", "[3,1]"),
     "bilinear": (F.bilinear, "[n,2]", "[m,k]", "[4,2,3]", "[4]"),
+    "bilinear of two dtypes": (F.bilinear, "[2]", "[3]", "[4,2,3]", "float64[4]"),
     "embedding": (F.embedding, "int64[n,2]", "[k,3]"),
     "embedding of floats": (F.embedding, "[n]", "[2,3]"),
     "embedding with max_norm": (lambda i, w: F.embedding(i, w, 1, 0.5), "int32[2]", "[k,3]"),
@@ -71,9 +72,35 @@ CALLS = {
         "[1,h,2,3]",
         "[1,g,4,3]",
     ),
+    "pad": (lambda x: F.pad(x, (1, -2, -1, 3), value=1.5), "int64[h,w]"),
+    "pad to a multiple": (lambda x: F.pad(x, (0, -x.shape[0] % 4)), "[w]"),
+    "pad too many axes": (lambda x: F.pad(x, (1, 1, 1, 1)), "[w]"),
+    "pad reflect": (lambda x: F.pad(x, (2, 1, 0, 1), "reflect"), "[n,c,h,w]"),
+    "pad reflect and crop": (lambda x: F.pad(x, (-2, 1), "reflect"), "[c,w]"),
+    "pad replicate": (lambda x: F.pad(x, (2, -3), "replicate"), "[n,c,w]"),
+    "pad a vector by reflection": (lambda x: F.pad(x, (1, 1), "reflect"), "[3]"),
+    "circular pad": (lambda x: F.pad(x, (2, 1, 0, 3), "circular"), "[2,h,w]"),
+    "circular pad and crop": (lambda x: F.pad(x, (-1, 2), "circular"), "[2,w]"),
+    "unfold": (lambda x: F.unfold(x, (2, 3), 1, 1, 2), "[n,c,h,w]"),
+    "fold": (lambda x, y: F.fold(x, (3, y.shape[0]), 2), "[4,k]", "[w]"),
+    "nearest": (lambda x: F.interpolate(x, scale_factor=2), "[n,c,h,w]"),
+    "nearest-exact": (lambda x: F.interpolate(x, scale_factor=0.5, mode="nearest-exact"), "[1,2,w]"),
+    "linear by 1.5": (lambda x: F.interpolate(x, scale_factor=1.5, mode="linear"), "[1,2,w]"),
+    "linear by 0.6": (lambda x: F.interpolate(x, scale_factor=0.6, mode="linear"), "[1,2,w]"),
+    "bilinear to a size": (lambda x, y: F.interpolate(x, y.shape, mode="bilinear"), "[1,2,3,w]", "[a,b]"),
+    "bicubic": (lambda x: F.interpolate(x, 4, mode="bicubic", align_corners=True), IMAGES),
+    "antialias": (lambda x: F.interpolate(x, 2, mode="bicubic", antialias=True), "[1,1,5,w]"),
+    "trilinear": (lambda x: F.interpolate(x, None, 1.7, "trilinear", None, True), "[1,1,2,2,w]"),
+    "area": (lambda x: F.interpolate(x, scale_factor=0.5, mode="area"), "[1,2,4,w]"),
+    "nearest of int64": (lambda x: F.interpolate(x, 2), "int64[1,1,3]"),
+    "grid_sample": (lambda x, g: F.grid_sample(x, g, align_corners=False), "[n,2,h,3]", "[m,2,2,k]"),
+    "affine_grid": (lambda t, x: F.affine_grid(t, x.shape, False), "[n,2,k]", "[m,1,h,2]"),
+    "pixel_shuffle": (lambda x: F.pixel_shuffle(x, 2), "[c,2,w]"),
+    "pixel_unshuffle": (lambda x: F.pixel_unshuffle(x, 2), IMAGES),
+    "channel_shuffle": (lambda x: F.channel_shuffle(x, 2), "[n,c,2]"),
 }
 # Their kernels differ on empty tensors, which are left undecided.
-NOT_EMPTY = ("attention", "conv_transpose", "conv1d", "instance_norm")
+NOT_EMPTY = ("attention", "conv_transpose", "conv1d", "instance_norm", "circular", "pixel_unshuffle")
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int64", "bool"])
@@ -88,8 +115,24 @@ def test_a_call_agrees(name):
     agree(*CALLS[name], sizes=sizes, most=14)
 
 
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: F.conv2d(x, x.new_ones(3, 2, 1, 1)),
+        lambda x: F.max_pool2d(x, 1),
+        lambda x: F.batch_norm(x, None, None, training=True),
+        lambda x: F.layer_norm(x, x.shape[-1:]),
+        lambda x: F.interpolate(x, scale_factor=2),
+        lambda x: F.pad(x, (1, 1)),
+        lambda x: F.pad(x, (1, 1, 0, 0), "circular"),
+    ],
+)
+def test_the_layout_of_a_result_decides_whether_it_can_be_viewed(function):
+    agree(lambda x: function(x.permute(0, 3, 1, 2)).view(-1), "[2,3,4,2]")
+
+
 @pytest.mark.parametrize("training", [False, True])
-@pytest.mark.parametrize("function", [F.dropout, F.alpha_dropout, F.feature_alpha_dropout])
+@pytest.mark.parametrize("function", [F.dropout, F.dropout1d, F.alpha_dropout, F.feature_alpha_dropout])
 def test_dropout_agrees(function, training):
     for spec in ("[n,2,3]", "int64[2,3]", "[3]"):
         agree(lambda x: function(x, 0.3, training), spec, sizes=(0, 2), values=not training)

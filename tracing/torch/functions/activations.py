@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from ....primitives.core.instances import shared
 from ....primitives.nn import activation
 from ...tensor import TracedTensor
 from ..demands import demands, is_empty, number
+from ..promotion import accepted
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
@@ -21,16 +22,11 @@ _elementwise = partial(stands_for, layout=Layout.LIKE_OPERANDS)
 _SELU_LIMIT = activation.Selu().alpha * activation.Selu().gamma  # what alpha dropout puts in, negated
 
 
-@demands
-def _of_dtype(check: CheckAndConvert, input: AbstractTensor, *, allowed: Collection[DType]) -> None:
-    check.dtype(input, allowed)
+def _floats(subject: str, x: TracedTensor, allowed: frozenset[DType] = dtypes.FLOATS) -> Any:
+    return accepted(subject, x, allowed)
 
 
-def _floats(subject: str, x: TracedTensor, allowed: Collection[DType] = dtypes.FLOATS) -> Any:
-    return x if x.dtype in allowed else _of_dtype(subject, x, allowed)
-
-
-def _plain(name: str, function: Callable[[Any], Any], allowed: Collection[DType] = dtypes.FLOATS) -> None:
+def _plain(name: str, function: Callable[[Any], Any], allowed: frozenset[DType] = dtypes.FLOATS) -> None:
     _elementwise(name)(lambda input: function(_floats(name.rpartition(".")[2], input, allowed)))
 
 
@@ -70,7 +66,7 @@ def leaky_relu(input: TracedTensor, negative_slope: float = 0.01) -> Any:
     return shared(activation.LeakyRelu, negative_slope)(_floats("leaky_relu", input))
 
 
-@stands_for("torch.rrelu")
+@stands_for("torch.rrelu", layout=Layout.PLAIN)
 def rrelu(input: TracedTensor, lower: float = 1 / 8, upper: float = 1 / 3, training: bool = False) -> Any:
     if lower > upper:
         raise make_error("invalid-attribute", f"rrelu needs `lower` up to `upper`, but got {lower} and {upper}")

@@ -63,7 +63,7 @@ def convolve(
         message = f"{name} needs `padding` to be sizes, 'valid', or with a stride of 1 'same', but got {padding!r}"
         raise make_error("invalid-attribute", message)
     primitive = shared(_conv, strides, dilations, pads, groups)
-    return on_batch(_checked(name, axes, input, weight), axes + 2, lambda x: primitive(x, weight, bias))
+    return on_batch(_checked(name, axes, input, weight), axes + 2, lambda x: primitive(x, weight, bias), weight)
 
 
 def convolve_transposed(
@@ -85,7 +85,7 @@ def convolve_transposed(
     if is_empty(input):
         raise no_rule(f"`{name}` of an empty tensor")
     primitive = ConvTranspose(strides=strides, dilations=dilations, pads=pads * 2, output_padding=extras, group=groups)
-    return on_batch(_checked(name, axes, input, weight), axes + 2, lambda x: primitive(x, weight, bias))
+    return on_batch(_checked(name, axes, input, weight), axes + 2, lambda x: primitive(x, weight, bias), weight)
 
 
 for _axes in (1, 2, 3):

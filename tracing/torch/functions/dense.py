@@ -19,6 +19,7 @@ from ....primitives.math.elementwise import Mul
 from ....primitives.propagation.ranges import require_between
 from ...tensor import TracedTensor
 from ..demands import demands, is_empty, number
+from ..promotion import accepted, real_only
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
@@ -67,7 +68,7 @@ def _pair(
     bias: AbstractTensor | None,
 ) -> None:
     outputs, left, right = check.rank(weight, 3)
-    check.same_dtype((input1, input2, weight))
+    check.same_dtype((input1, input2, weight, bias))
     leading = check.min_rank(input1, 1)[:-1]
     check.shape(input1, (*leading, left))
     check.shape(input2, (*leading, right))
@@ -93,6 +94,7 @@ def embedding(weight: TracedTensor, indices: TracedTensor, *for_gradients: objec
 def _renormed(rows: Any, max_norm: float | None, norm_type: float) -> Any:
     if max_norm is None:
         return rows
+    rows = accepted("embedding", real_only("embedding", rows), dtypes.FLOATS)
     norms = ops.vector_norm(rows, norm_type, -1, True)
     return ops.where(norms > max_norm, rows * (max_norm / (norms + 1e-7)), rows)
 

@@ -181,7 +181,7 @@ def _ends_in(check: CheckAndConvert, input: AbstractTensor, sizes: AbstractTenso
         raise AbortRule
 
 
-@stands_for("F.rms_norm", "torch.rms_norm", layout=Layout.LIKE_OPERANDS)
+@stands_for("F.rms_norm", "torch.rms_norm", layout=Layout.PLAIN)
 def rms_norm(input: TracedTensor, normalized_shape: Any, weight: Parameter = None, eps: float | None = None) -> Any:
     if input.dtype in dtypes.COMPLEX:
         raise no_rule("`rms_norm` of complex numbers")
@@ -194,10 +194,12 @@ def rms_norm(input: TracedTensor, normalized_shape: Any, weight: Parameter = Non
     return (result if weight is None else result * weight.astype(wide.dtype)).astype(x.dtype)
 
 
-@stands_for("torch._weight_norm", layout=Layout.LIKE_OPERANDS)
+@stands_for("torch._weight_norm", layout=Layout.PLAIN)
 def weight_norm(v: TracedTensor, g: TracedTensor, dim: int = 0) -> Any:
-    _require_dtypes("weight_norm", v, g)
-    return v * (g / norm_except_dim(v, 2, dim)).astype(v.dtype)
+    norms = norm_except_dim(v, 2, dim)
+    if not v.ndim or g.abstract != norms.abstract or v.dtype not in dtypes.FLOATS:
+        raise no_rule("`weight_norm` with magnitudes of another shape or dtype than the norms")
+    return v * (g / norms)
 
 
 @stands_for("torch.norm_except_dim", layout=Layout.CONTIGUOUS)

@@ -97,6 +97,8 @@ def adaptive_pool(axes: int, reduction: str, input: TracedTensor, output_size: A
     if len(given) != axes:
         raise make_error("invalid-attribute", f"{name} needs an `output_size` of {axes} values, but got {output_size}")
     only_floats(name, input)
+    if input.ndim < axes:
+        raise make_error("rank-mismatch", f"{name} needs a tensor of rank {axes + 1} or more, but got {input.abstract}")
     sizes = tuple(input.shape[axis] if size is None else number(size) for axis, size in enumerate(given, start=-axes))
     if reduction == "mean" and all(type(size) is int and size == 1 for size in sizes):
         # PyTorch takes a plain mean, which asks less of its input.
@@ -137,13 +139,13 @@ def max_unpool(axes: int, input: TracedTensor, indices: Any, output_size: Any, *
 
 
 for _axes in (1, 2, 3):
-    # Over one axis PyTorch pools a view with one more, whose layout that of the input does not tell.
-    _enter = partial(stands_for, layout=Layout.MEMORY_FORMAT if _axes > 1 else Layout.UNKNOWN)
+    # Only over two axes do all the kernels keep a memory format.
+    _enter = partial(stands_for, layout=Layout.MEMORY_FORMAT if _axes == 2 else Layout.PLAIN)
     _owner = "nn" if _axes > 1 else "torch"
     _enter(f"torch.max_pool{_axes}d")(partial(max_pool, _axes, False))
     _enter(f"{_owner}.max_pool{_axes}d_with_indices")(partial(max_pool, _axes, True))
     _enter(f"{_owner}.avg_pool{_axes}d")(partial(avg_pool, _axes))
     _enter(f"{_owner}.adaptive_max_pool{_axes}d")(partial(adaptive_pool, _axes, "max"))
     _enter(f"F.adaptive_avg_pool{_axes}d", f"nn.adaptive_avg_pool{_axes}d")(partial(adaptive_pool, _axes, "mean"))
-    stands_for(f"nn.fractional_max_pool{_axes}d")(partial(fractional_max_pool, _axes))
-    stands_for(f"nn.max_unpool{_axes}d")(partial(max_unpool, _axes))
+    stands_for(f"nn.fractional_max_pool{_axes}d", layout=Layout.PLAIN)(partial(fractional_max_pool, _axes))
+    stands_for(f"nn.max_unpool{_axes}d", layout=Layout.PLAIN)(partial(max_unpool, _axes))
