@@ -22,6 +22,8 @@ def undecided_notes(
     search = _LossSearch(analysis)
     found: dict[object, tuple[Site, str, Site | None]] = {}
     for site, reason in reasons:
+        if any(each.code == "undecided-branch" for each in site.node.operation.findings):
+            continue  # a way that a trace could not follow has said why
         loss = search.first_loss(lost.get(site, ()))
         found.setdefault((loss or site).node, (site, reason, loss))
     advice = _way_to_a_decision(analysis, [loss for _, _, loss in found.values()])
