@@ -22,6 +22,7 @@ from ..abstract import (
 )
 from ..checks import Facts, error_from, make_error
 from ..eager import Tensor
+from ..graph.collector import collector_paused
 from ..graph.inference.analysis import Analysis, analyse_in
 from ..graph.inference.flags import with_flags
 from ..graph.inference.setting import Setting
@@ -98,7 +99,7 @@ def _prepared(function: Callable[..., Any], args: Sequence[Any]) -> Iterator[Rea
     passed = [leaf for _, leaf in leaves(arguments, "") if not isinstance(leaf, AbstractTensor)]
     reach = Reach([function, *passed])
     try:
-        with redirected(reach.functions):
+        with collector_paused(), redirected(reach.functions):
             yield reach
     finally:
         # PyTorch's code may keep a tensor anywhere, and a real call must not find a proxy there.
