@@ -43,7 +43,8 @@ class Proxy(torch.Tensor, proxy.Proxy):  # type: ignore[misc]
 
 
 def proxy_of(x: TracedTensor) -> Proxy:
-    made: Proxy = _new_wrapper(Proxy, (), device=CPU)
+    """PyTorch's parser of arguments goes by the wrapper's own dtype, where it takes a tensor for an int."""
+    made: Proxy = _new_wrapper(Proxy, (), device=CPU, dtype=torch.int64 if x.dtype.is_integer else torch.float32)
     made.tensor = x
     return made
 
