@@ -11,6 +11,10 @@ ACTIVATIONS = [
 ]  # fmt: skip
 IMAGES = "[n,2,h,w]"
 CALLS = {
+    "a flag as a slope": (lambda x: F.leaky_relu(-x, True), "[2]"),
+    "a flag as an epsilon": (lambda x: F.group_norm(x, 1, eps=True), "[2,2]"),
+    "instance_norm with statistics": (lambda x, m, v: (F.instance_norm(x, m, v), m, v), "[2,c,3]", "[2]", "[2]"),
+    "max_unpool2d to a size": (lambda x: F.max_unpool2d(*F.max_pool2d_with_indices(x, 2), 2, 2, 0, x.shape), "[1,h,w]"),
     "prelu": (F.prelu, "[2,c,3]", "[k]"),
     "prelu of a vector": (F.prelu, "[n]", "[k]"),
     "prelu of two dtypes": (F.prelu, "[2,3]", "float64[3]"),

@@ -39,6 +39,8 @@ CALLS = {
         "[1,1,3]",
         "int64[1,2]",
     ),
+    "ctc_loss of joined labels": (lambda x, y: F.ctc_loss(x, y + 1, (3, 3), (2, 1)), "[3,2,3]", "int64[k]"),
+    "frequencies": (lambda x: (torch.fft.fftfreq(x.shape[0], 0.5), torch.fft.rfftfreq(x.shape[0])), "[n]"),
     "fft": (torch.fft.fft, "[2,n]"),
     "ifft of integers": (lambda x: torch.fft.ifft(x + 1, 4, 0, "ortho"), "int64[n,2]"),
     "rfft": (partial(torch.fft.rfft, norm="forward"), "float64[n]"),

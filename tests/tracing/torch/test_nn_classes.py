@@ -1,7 +1,7 @@
 """Every module class of `torch.nn`, in both modes, against real runs."""
 
 import pytest
-from torch_calls import Calling, agree, torch
+from torch_calls import Calling, abstract, agree, torch
 
 import primcheck as pc
 
@@ -68,11 +68,12 @@ WITHOUT_FORWARD = {
 }  # fmt: skip
 CLASSES = {name for name, kind in vars(nn).items() if isinstance(kind, type) and issubclass(kind, nn.Module)}
 LAZY = {name for name in CLASSES if name.startswith("Lazy")}  # each becomes one of the others in its first call
-UNDECIDED = {"AdaptiveLogSoftmaxWithLoss", "CrossMapLRN2d", "DataParallel"}
+UNDECIDED = {"AdaptiveLogSoftmaxWithLoss", "CrossMapLRN2d"}
+ON_DEVICES = {"DataParallel"}
 
 
 def test_every_class_is_accounted_for():
-    assert set(MODULES) == CLASSES - WITHOUT_FORWARD - LAZY - UNDECIDED
+    assert set(MODULES) == CLASSES - WITHOUT_FORWARD - LAZY - UNDECIDED - ON_DEVICES
 
 
 def _agree(module, *specs, **options):
@@ -108,6 +109,20 @@ def test_the_output_of_a_batch_first_layer_cannot_be_viewed_as_rows():
 def test_attention_agrees_with_masks():
     layer = nn.MultiheadAttention(4, 2, batch_first=True, add_bias_kv=True, add_zero_attn=True).eval()
     _agree(Calling(lambda x, pads, mask: layer(x, x, x, pads, attn_mask=mask)), "[n,s,4]", "[n,k]", "[s,s]")
+
+
+def test_an_encoder_agrees_with_a_mask_of_padding():
+    encoder = nn.TransformerEncoder(nn.TransformerEncoderLayer(4, 2, 8, batch_first=True), 1).eval()
+    # The fused path of a real run leaves zeros at the padding.
+    _agree(Calling(lambda x, pads: encoder(x, src_key_padding_mask=pads)), "[n,s,4]", "bool[n,k]", values=False)
+
+
+@pytest.mark.parametrize(
+    ("module", "specs"),
+    [(nn.AdaptiveLogSoftmaxWithLoss(8, 5, [2]), ["[n,8]", "int64[n]"]), (nn.CrossMapLRN2d(2), ["[n,2,2,2]"])],
+)
+def test_the_other_classes_raise_no_false_alarm(module, specs):
+    assert pc.check(module, *map(abstract, specs)).verdict != "invalid"
 
 
 def test_a_table_of_positions_limits_the_length_and_one_of_tokens_the_ids():

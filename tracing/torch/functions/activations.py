@@ -1,4 +1,4 @@
-"""Activation functions, and dropout."""
+"""Activation functions, and dropout. A coefficient may be any number: `nn.LeakyReLU(True)` has a slope of 1."""
 
 from __future__ import annotations
 
@@ -51,19 +51,19 @@ def gelu(input: TracedTensor, approximate: str = "none") -> Any:
 
 @_elementwise("nn.elu")
 def elu(input: TracedTensor, alpha: float = 1.0) -> Any:
-    return shared(activation.Elu, alpha)(_floats("elu", input))
+    return shared(activation.Elu, float(alpha))(_floats("elu", input))
 
 
 @_elementwise("torch.celu")
 def celu(input: TracedTensor, alpha: float = 1.0) -> Any:
     if alpha == 0:
         raise make_error("invalid-attribute", "celu needs an `alpha` other than 0")
-    return shared(activation.Celu, alpha)(_floats("celu", input))
+    return shared(activation.Celu, float(alpha))(_floats("celu", input))
 
 
 @_elementwise("nn.leaky_relu")
 def leaky_relu(input: TracedTensor, negative_slope: float = 0.01) -> Any:
-    return shared(activation.LeakyRelu, negative_slope)(_floats("leaky_relu", input))
+    return shared(activation.LeakyRelu, float(negative_slope))(_floats("leaky_relu", input))
 
 
 @stands_for("torch.rrelu", layout=Layout.PLAIN)
@@ -96,19 +96,19 @@ def threshold(input: TracedTensor, threshold: float, value: float) -> Any:
 
 @_elementwise("nn.softplus")
 def softplus(input: TracedTensor, beta: float = 1.0, threshold: float = 20.0) -> Any:
-    return ops.softplus(_floats("softplus", input), beta, threshold)
+    return ops.softplus(_floats("softplus", input), float(beta), float(threshold))
 
 
 @_elementwise("hardshrink")
 def hardshrink(input: TracedTensor, lambd: float = 0.5) -> Any:
-    return shared(activation.Shrink, lambd)(_floats("hardshrink", input))
+    return shared(activation.Shrink, float(lambd))(_floats("hardshrink", input))
 
 
 @_elementwise("nn.softshrink")
 def softshrink(input: TracedTensor, lambd: float = 0.5) -> Any:
     if lambd < 0:
         raise make_error("invalid-attribute", f"softshrink needs a `lambd` of 0 or more, but got {lambd}")
-    return shared(activation.Shrink, lambd, lambd)(_floats("softshrink", input))
+    return shared(activation.Shrink, float(lambd), float(lambd))(_floats("softshrink", input))
 
 
 @_elementwise("nn.glu")

@@ -14,6 +14,7 @@ from ....primitives.nn.attention import Attention
 from ...sizes import Number
 from ...tensor import TracedTensor
 from ..demands import demands, is_empty
+from ..strides import Layout
 from ..table import stands_for
 
 
@@ -66,6 +67,12 @@ def _needs_no_broadcast(query: Any, key: Any, value: Any, grouped: bool) -> bool
         return False
     q, k, v = (x.abstract.shape.dims for x in (query, key, value))
     return bool(k[:2] == v[:2] and q[0] == k[0] and (grouped or q[1] == k[1]))
+
+
+@stands_for("torch._nested_tensor_from_mask_left_aligned", layout=Layout.NONE)
+def suits_nesting(input: TracedTensor, mask: TracedTensor) -> bool:
+    """`nn.TransformerEncoder` asks this before its fused path. Its ordinary path asks as much of the mask."""
+    return False
 
 
 @stands_for("nn.scaled_dot_product_attention")

@@ -13,7 +13,7 @@ from ....ops.narrowing import no_rule, of_shape
 from ....primitives.core.instances import shared
 from ....primitives.math.reduction import Softmax
 from ....primitives.nn.losses import CTCLoss, MultiMarginLoss, NegativeLogLikelihood
-from ....primitives.propagation.ranges import require_between
+from ....primitives.propagation.ranges import require_between, require_span, span_of
 from ...tensor import TracedTensor
 from ..demands import demands, is_empty, number
 from ..promotion import accepted, promoted
@@ -28,6 +28,8 @@ _LABELS = frozenset({dtypes.int64})
 def _likelihood(name: str, x: Any, target: Any, weight: Any, reduction: int, ignored: int, smoothing: float) -> Any:
     if x.ndim == 1 and target.ndim == 1:
         raise no_rule(f"`{name}` of one sample against a vector of labels")
+    if x.ndim > 2 and is_empty(x):
+        raise no_rule(f"`{name}` of empty images")
     labels = target.long() if target.dtype is dtypes.uint8 and x.ndim <= 2 else accepted(name, target, _LABELS)
     primitive = shared(NegativeLogLikelihood, REDUCTIONS[reduction], ignored, smoothing)
     if x.ndim != 1:
@@ -50,7 +52,7 @@ def cross_entropy(
     label_smoothing: float = 0.0,
 ) -> Any:
     """A target of the input's rank holds probabilities."""
-    name, axis, smoothing = "cross_entropy", int(input.ndim != 1), max(label_smoothing, 0.0)
+    name, axis, smoothing = "cross_entropy", int(input.ndim != 1), max(float(label_smoothing), 0.0)
     logs = shared(Softmax, axis, "log")(accepted(name, input, dtypes.FLOATS))
     if target.ndim != input.ndim or not target.dtype.is_float:
         return _likelihood(name, logs, target, weight, reduction, ignore_index, smoothing)
@@ -72,7 +74,7 @@ def multi_margin_loss(input: Any, target: Any, p: int, margin: float, weight: An
     name = "multi_margin_loss"
     if input.ndim < 2 or not target.ndim or is_empty(input) or input.dtype in (dtypes.float16, dtypes.bfloat16):
         raise no_rule(f"this form of `{name}`")
-    return MultiMarginLoss(int(p), margin, REDUCTIONS[reduction])(input, accepted(name, target, _LABELS), weight)
+    return MultiMarginLoss(int(p), float(margin), REDUCTIONS[reduction])(input, accepted(name, target, _LABELS), weight)
 
 
 @demands
@@ -110,6 +112,21 @@ def _lengths(given: Any) -> Any:
     return to_tensor(tuple(map(number, given)), dtypes.int64)
 
 
+@demands
+def _adding_up(check: CheckAndConvert, total: AbstractTensor, targets: AbstractTensor) -> None:
+    count = targets.shape[0]
+    needs = "`target_lengths` that add up to the {} labels", count
+    require_span(check, total, span_of(total), (count, count), needs, [At(total), At(targets, 0)], "invalid-value")
+
+
+def _in_rows(labels: Any, counts: Any) -> Any:
+    """Labels that follow one another, as a padded row for each sample."""
+    _adding_up("ctc_loss", counts.sum(), labels)
+    count = labels.shape[0]
+    places = (counts.cumsum(0) - counts).expand_dims(1) + ops.arange(count)
+    return ops.gather(ops.pad(labels, (0, 1)), ops.clamp(places, 0, count), 0)
+
+
 @_loss("torch.ctc_loss")
 def ctc_loss(
     log_probs: Any,
@@ -120,10 +137,12 @@ def ctc_loss(
     reduction: int = 1,
     zero_infinity: bool = False,
 ) -> Any:
-    if log_probs.ndim == 2 or targets.ndim == 1 or is_empty(log_probs) or not targets.dtype.is_integer:
-        raise no_rule("`ctc_loss` other than of a batch against a padded row of labels for each sample")
+    if log_probs.ndim == 2 or is_empty(log_probs) or not targets.dtype.is_integer:
+        raise no_rule("`ctc_loss` without a batch, of an empty tensor, or with labels that are not integers")
     x = accepted("ctc_loss", log_probs, frozenset({dtypes.float32, dtypes.float64}))
     counts = _lengths(target_lengths)
+    if targets.ndim == 1:
+        targets = _in_rows(targets, counts)
     loss = shared(_CTCLoss, blank)(x, targets.long(), _lengths(input_lengths), counts)[0]
     if zero_infinity:
         loss = ops.where(loss == float("inf"), 0.0, loss)

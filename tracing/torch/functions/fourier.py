@@ -6,14 +6,16 @@ from functools import partial
 from typing import Any
 
 from .... import ops
-from ....abstract import dtypes
+from ....abstract import DType, dtypes
 from ....checks import make_error
 from ....eager.rearranging import axis_in
 from ....ops.narrowing import no_rule, of_rank, of_shape
 from ....primitives.nn.signal import DFT, STFT
 from ..demands import is_empty, number
+from ..kinds import default_float
 from ..promotion import PARTS, accepted, cast, inexact
 from ..requiring import require
+from ..strides import Layout
 from ..table import stands_for
 from .padding import pad
 
@@ -83,6 +85,17 @@ def _shift(is_inverse: bool, input: Any, dim: Any = None) -> Any:
     return input.roll([(input.shape[axis_in(axis, input.ndim)] + is_inverse) // 2 for axis in axes], axes)
 
 
+def _frequencies(is_onesided: bool, n: Any, d: float = 1.0, *, dtype: DType | None = None) -> Any:
+    n, dtype = number(n), dtype or default_float()
+    if dtype not in dtypes.FLOATS:
+        raise no_rule(f"`fftfreq` in {dtype}")
+    size = ops.full((), n, dtype=dtype)
+    bins = ops.arange(n // 2 + 1 if is_onesided else n)
+    return cast(bins if is_onesided else ops.where(bins < (n + 1) // 2, bins, bins - n), dtype) / (size * d)
+
+
+stands_for("fft.fftfreq", layout=Layout.CONTIGUOUS)(partial(_frequencies, False))
+stands_for("fft.rfftfreq", layout=Layout.CONTIGUOUS)(partial(_frequencies, True))
 stands_for("fft.fftshift")(partial(_shift, False))
 stands_for("fft.ifftshift")(partial(_shift, True))
 

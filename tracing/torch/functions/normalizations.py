@@ -88,7 +88,7 @@ def batch_norm(
 
 
 def _batch_norm(eps: float, training: bool) -> BatchNormalization:
-    return BatchNormalization(epsilon=eps, training=training)
+    return BatchNormalization(epsilon=float(eps), training=training)
 
 
 def _unbiased(variance: Any, count: Any) -> Any:
@@ -125,7 +125,7 @@ def instance_norm(
 
 
 def _group_norm(groups: int | None, eps: float) -> GroupNormalization:
-    return GroupNormalization(groups=groups, epsilon=eps)
+    return GroupNormalization(groups=groups, epsilon=float(eps))
 
 
 @stands_for("torch.group_norm", layout=Layout.MEMORY_FORMAT)
@@ -166,7 +166,7 @@ def layer_norm(
     if any(type(size) is int and size == 0 for size in sizes):
         raise no_rule("`layer_norm` over no elements")
     _require_dtypes("layer_norm", input, weight, bias)
-    return ops.layer_norm(cast(Any, input), sizes, cast(Any, weight), cast(Any, bias), eps)
+    return ops.layer_norm(cast(Any, input), sizes, cast(Any, weight), cast(Any, bias), float(eps))
 
 
 @demands
