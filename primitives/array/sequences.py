@@ -153,7 +153,7 @@ class SplitToSequence(OnSequence):
             return (
                 parts(size, 1) if self.keepdims else AbstractSequence(x.dtype, size, common=x.shape.remove(axis).dims)
             )
-        if sizes.ndim and sizes.elements is None:
+        if sizes.ndim and sizes.elements is None and not sizes.is_known:
             check.lacked_values = True
             return parts(check.rank(sizes, 1)[0], None)
         if sizes.ndim:

@@ -159,7 +159,7 @@ def slices_of_one_count(d):
 
 @departure("refused", "SplitToSequence")
 def empty_split(d):
-    return d.ours.code == "rank-mismatch" and not d.inputs[1].size
+    return d.ours.code in ("rank-mismatch", "dim-mismatch") and not d.inputs[1].size
 
 
 @departure("refused", "SplitToSequence")

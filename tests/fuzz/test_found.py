@@ -13,6 +13,7 @@ from fuzz.runtime import Runtime
 
 POSITIONS = "n = Size(x)  r = Range(0, n, 1)  "
 TABLE = "float[n] x, float[4] table"
+EMPTY_SPLIT = "e = Shape <start = 1> (x)  s = SplitToSequence(x, e)"
 
 
 @pytest.mark.parametrize(
@@ -353,3 +354,16 @@ def test_a_range_too_long_for_any_axis_has_no_length():
 def test_a_computed_shape_of_another_rank_is_read_as_a_vector():
     report = check("float[n] x", "s = Shape(x)  m = Unsqueeze(s, [0])  y = Expand(1.0, m)")
     assert (report.verdict, codes(report), shape(report)) == ("valid", ["nonstandard"], "n")
+
+
+@pytest.mark.parametrize("split", ["s = Shape <start = 1> (x)", "e = Shape <start = 1> (x)  s = Add(e, [2])"])
+def test_an_empty_split_covers_no_axis_but_the_runtime_takes_it_for_none(split):
+    made = model("float[n] x", split + "  parts = SplitToSequence(x, s)  y = Identity(parts)")
+    assert [(each.code, each.op) for each in pc.check(made).errors] == [("dim-mismatch", "SplitToSequence")]
+    assert pc.check(made, target="onnxruntime").verdict == "undecided"
+
+
+@pytest.mark.parametrize(("first", "verdict"), [("s = Identity(x)", "invalid"), (EMPTY_SPLIT, "undecided")])
+def test_a_target_survives_a_map_of_what_is_no_known_sequence(first, verdict):
+    nodes = first + "  y = SequenceMap(s) <body = b (float[] p) => (float[] q) { q = Neg(p) }>"
+    assert pc.check(model("float[n] x", nodes), target="onnxruntime").verdict == verdict

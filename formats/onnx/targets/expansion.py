@@ -27,7 +27,10 @@ def expanded(operation: OnnxOperation, inputs: Sequence[Abstract | None]) -> lis
         return None
     node = _node_of(operation)
     types = [b"" if value is None else encode_type(value) for value in inputs]
-    body = _body(schema.raw, operation.opset, node, types)
+    try:
+        body = _body(schema.raw, operation.opset, node, types)
+    except ValueError:  # an input is unknown, or of the wrong kind, which is for the node's own rule to report
+        return []
     if body is None:
         return None
     given = {name: value for name, value in zip(node.input, inputs, strict=True) if value is not None}

@@ -7,7 +7,7 @@ from math import prod
 
 import attrs
 
-from .....abstract import Abstract, AbstractTensor, Cond, Element, any_of, dtypes, ne
+from .....abstract import Abstract, AbstractTensor, Cond, Element, any_of, dtypes, eq, ne
 from .....checks import At, CheckAndConvert
 from ..departures import gap, leniency, reading, refusal, suspicion
 from ..kernels import Use
@@ -110,6 +110,11 @@ def has_batch_axes(use: Use) -> Cond:
 def has_several_for_one(use: Use) -> Cond:
     scalars = use.inputs[2:] if use.operation.name == "NonMaxSuppression" else use.inputs[1:][-1:]
     return any_of(*(ne(x.shape.size, 1) for x in scalars if isinstance(x, AbstractTensor) and x.rank is not None))
+
+
+@leniency("empty-split", "SplitToSequence", "dim-mismatch rank-mismatch")
+def has_no_sizes(use: Use) -> Cond:
+    return use.node.has_input(1) and eq(use.tensor(1).shape.size, 0)
 
 
 @leniency("fewer-labels", _LOSSES, "dim-mismatch")
