@@ -8,12 +8,13 @@ from typing import Any, ClassVar
 
 import attrs
 
-from ...abstract import AbstractTensor, DType, Shape, dtypes
+from ...abstract import AbstractTensor, DType, Shape, Span, dtypes, minimum
 from ...abstract.dtypes import BOOL, COMPLEX, FLOATS, INDICES, NUMBERS, REALS
 from ...checks import CheckAndConvert
 from ..core.primitive import Composite, Primitive
 from ..core.signature import Operand, Signature, Takes, Variadic
 from ..propagation.elementwise import binary_value, require_divisors, unary_value
+from ..propagation.ranges import span_of
 from ..propagation.ratios import as_ratio
 
 INEXACT = FLOATS | COMPLEX
@@ -295,6 +296,9 @@ class Clip(Primitive):
     ) -> AbstractTensor:
         for operator, limit in zip(("max", "min"), limits, strict=True):
             x = x if limit is None else binary_value(check, operator, result, x, limit)
+        low, high = (limit and span_of(limit) for limit in limits)
+        if low and high and x.dtype.is_integer and x.bare() is x:  # whatever x holds, the limits bound the result
+            return x.within(Span(minimum(low.low, high.low), high.high))
         return x
 
 

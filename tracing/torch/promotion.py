@@ -199,8 +199,10 @@ def real_only(subject: str, x: Any) -> Any:
 
 def promoted(subject: str, *operands: Any, allowed: frozenset[DType] = ALL, to_float: bool = False) -> list[Any]:
     """Tensors of the dtype in which `subject` computes."""
-    dtype = inexact(result_type(*operands)) if to_float else result_type(*operands)
-    first, *others = (cast(each, dtype) for each in operands)
+    dtype = result_type(*operands)
+    if to_float:
+        dtype = inexact(dtype)
+    first, *others = [cast(each, dtype) for each in operands]
     return [accepted(subject, first, allowed), *others]
 
 

@@ -9,6 +9,8 @@ from torch_tables import agree_on_dtypes, agree_on_sizes, calls
 [n,m]: x.bernoulli(); x.bernoulli_(0.2); x.bernoulli_(2.0); x.normal_(); x.uniform_(-1, 1); x.uniform_(1, 0)
 [n,m]: x.exponential_(); x.random_(3); x.log_normal_(); x.multinomial(2); x.multinomial(2, True)
 [n,m]: x.sum(0).multinomial(1); x.random_(); x.multinomial(0)
+[n]: torch.full(x.shape, 0.75).bernoulli(); torch.ones_like(x).multinomial(1); torch.normal(x, torch.ones_like(x))
+[2]: torch.full((2,), 1.5).bernoulli(); torch.zeros(2).multinomial(1); torch.normal(x, -torch.ones(2))
 """)
 def test_sizes_and_elements_are_those_of_pytorch(call, specs):
     agree_on_sizes(call, specs, values=False)

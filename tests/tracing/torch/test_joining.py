@@ -16,6 +16,7 @@ from torch_tables import agree_on_dtypes, agree_on_sizes, calls
 [2]: x.repeat_interleave(torch.tensor([0, 0]))
 []: torch.cat([x, x]); torch.stack([x, x]); x.repeat(2); x.flip(0); x.roll(1); x.repeat_interleave(2)
 []: x.repeat_interleave(2, 0)
+[n] [m]: torch.cartesian_prod(x, y); torch.block_diag(x, y.outer(x)); x.repeat_interleave(torch.ones_like(y).long())
 """)
 def test_sizes_and_elements_are_those_of_pytorch(call, specs):
     agree_on_sizes(call, specs)

@@ -1,3 +1,4 @@
+from torch_calls import agree, torch
 from torch_tables import agree_on_dtypes, agree_on_sizes, calls
 
 
@@ -13,6 +14,7 @@ from torch_tables import agree_on_dtypes, agree_on_sizes, calls
 [n,3] [m,3]: torch.linalg.cross(x, y); x.cross(y, dim=1)
 [n,m]: x.det(); torch.linalg.multi_dot([x, x, x.sum(0)]); torch.addr(x, x.sum(1), x.sum(1)); torch.einsum("ii", x)
 [n,m]: torch.einsum("ij->j", x)
+[n,m]: x.matrix_power(2); torch.linalg.matrix_power(x, 5)
 """)
 def test_sizes_and_elements_are_those_of_pytorch(call, specs):
     agree_on_sizes(call, specs)
@@ -26,3 +28,8 @@ def test_sizes_and_elements_are_those_of_pytorch(call, specs):
 """)
 def test_dtypes_are_those_of_pytorch(call, specs):
     agree_on_dtypes(call, specs)
+
+
+def test_whether_a_matrix_has_an_inverse_is_left_to_the_data():
+    assert agree(lambda x: torch.linalg.inv(x), "[n,m]", sizes=(1, 2, 3), values=False).unchecked
+    assert agree(lambda x: torch.ones(2, 2).inverse(), "[2]").verdict == "invalid"

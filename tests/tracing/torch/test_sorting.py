@@ -12,6 +12,9 @@ from torch_tables import agree_on_dtypes, agree_on_sizes, calls
 int64[n]: x.bincount(); (x + 2).bincount(minlength=2); torch.searchsorted(x, 1)
 int64[3] [m]: x.bincount(y)
 []: x.topk(1); x.topk(2); x.sort(); x.median(0); x.cummax(0); x.kthvalue(1); x.diff(); x.unique(return_inverse=True)
+[n,m]: (x * 3).round().mode(0); x.mode(keepdim=True); x.quantile(0.3); x.quantile(0.9, 1, True)
+[n,m]: x.quantile(1.0, keepdim=True); (x * 2).round().unique_consecutive(True, True)
+[]: x.mode(); x.quantile(0.5, 0, True)
 """)
 def test_sizes_and_elements_are_those_of_pytorch(call, specs):
     agree_on_sizes(call, specs)

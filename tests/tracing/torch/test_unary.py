@@ -8,6 +8,7 @@ from torch_tables import agree_on_dtypes, agree_on_sizes, calls
 [3]: x.logical_not(); ~x; x.isnan(); x.isinf(); x.isfinite(); x.isneginf(); x.signbit(); x.logit(); x.nan_to_num()
 [3]: x.conj(); x.angle(); x.sqrt_(); torch.special.ndtr(x); torch.special.entr(x)
 [n] [m]: torch.polar(x, y); torch.complex(x, y).conj(); torch.complex(x, y).abs(); torch.complex(x, -y).angle()
+[n]: x.isreal()
 """)
 def test_sizes_and_elements_are_those_of_pytorch(call, specs):
     agree_on_sizes(call, specs)

@@ -13,7 +13,7 @@ from ....abstract import AbstractTensor, DType, dtypes, unknown_dtype
 from ....abstract.dtypes import BOOL, COMPLEX, FLOATS
 from ....checks import CheckAndConvert, make_error
 from ....ops.narrowing import no_rule, of_rank
-from ....primitives.math import bitwise, logic
+from ....primitives.math import bitwise, elementwise, logic
 from ...tensor import TracedTensor
 from ..demands import demands
 from ..promotion import (
@@ -40,7 +40,7 @@ from ..table import stands_for, writes_as
 from ..writing import category
 
 _elementwise = partial(stands_for, layout=Layout.LIKE_OPERANDS)
-_WHERE = logic.Where()
+_WHERE, _CLIP = logic.Where(), elementwise.Clip()
 Function = Callable[..., Any]
 
 stands_for("result_type", layout=Layout.NONE)(result_type)
@@ -182,6 +182,8 @@ def clamp(input: TracedTensor, min: Any = None, max: Any = None) -> Any:
     dtype = result_type(input, *(limit for _, limit in limits))
     is_one_tensor = len(limits) == 1 and type(limits[0][1]) is TracedTensor
     x = accepted("clamp", cast(input, dtype), ORDERED if is_one_tensor else REALS)
+    if len(limits) == 2 and all(type(each) is not TracedTensor or each.ndim == 0 for each in (min, max)):
+        return _CLIP(x, fitted("clamp", min, x.dtype), fitted("clamp", max, x.dtype))
     for choose, limit in limits:
         x = choose(x, fitted("clamp", limit, x.dtype))
     return x

@@ -159,7 +159,7 @@ def tensor(data: Any, dtype: DType | None = None) -> Any:
 
 
 @stands_for("as_tensor", "asarray", layout=Layout.LIKE_OPERANDS)
-def as_tensor(data: Any, dtype: DType | None = None) -> Any:
+def as_tensor(data: Any, dtype: DType | None = None, device: object = None) -> Any:
     return cast(data, dtype) if type(data) is TracedTensor else tensor(data, dtype)
 
 

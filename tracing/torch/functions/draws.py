@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from math import prod
 from typing import Any
 
+import numpy as np
+
 from .... import ops
-from ....abstract import DType, dtypes
+from ....abstract import AbstractTensor, DType, all_of, dtypes
 from ....abstract.dtypes import FLOATS
-from ....checks import make_error
+from ....checks import At, CheckAndConvert, make_error
 from ....ops.narrowing import of_rank
-from ....primitives.array.assertion import Assert
 from ....primitives.core.instances import shared
+from ....primitives.math.elementwise import Clip
 from ....primitives.math.random import Random
+from ....primitives.propagation.float_ranges import require_floats
 from ...tensor import TracedTensor
+from ..demands import demands
 from ..kinds import default_float
 from ..promotion import INEXACT, ORDERED, REALS, WHOLE, accepted, cast, number_of
 from ..requiring import require
@@ -43,7 +48,7 @@ def _integers(shape: Any, dtype: DType, low: Any, high: Any) -> Any:
         fits = f"low >= {dtype.limits[0]} and high <= {dtype.limits[1] + 1}"
         require("randint", draws, fits, f"bounds that {dtype} holds", low=low, high=high)
     offsets = cast(draws * cast(high - low, dtypes.float64), dtypes.int64)
-    bounded = ops.clamp(offsets + low, low, high - 1)  # which tells a check the range of the draws
+    bounded = Clip()(offsets + low, low, high - 1)  # which tells a check the range of the draws
     return accepted("randint", cast(bounded, dtype), ORDERED)
 
 
@@ -65,15 +70,26 @@ def randperm(n: Any, *, dtype: DType | None = None) -> Any:
 
 
 def _require_parameter(subject: str, value: Any, is_valid: Callable[[Any], Any], needs: str) -> None:
-    if type(value) is TracedTensor:
-        Assert(f"an error of `{subject}`, which needs {needs}")(is_valid(value).all())
-    elif not is_valid(value):
+    if not is_valid(value):
         raise make_error("invalid-value", f"{subject} needs {needs}, but got {value}")
+
+
+@demands
+def _require_probabilities(check: CheckAndConvert, p: AbstractTensor) -> None:
+    require_floats(check, p, lambda top, bottom: all_of(top >= 0, top <= bottom), "probabilities from 0 to 1")
+
+
+@demands
+def _require_deviations(check: CheckAndConvert, std: AbstractTensor) -> None:
+    require_floats(check, std, lambda top, bottom: top >= 0, "a `std` of 0 or more")
 
 
 @stands_for("torch.normal", layout=Layout.NOTED)
 def normal(mean: Any = 0.0, std: Any = 1.0, size: Any = None, *, dtype: DType | None = None) -> Any:
-    _require_parameter("normal", std, lambda std: std >= 0, "a `std` of 0 or more")
+    if type(std) is TracedTensor:
+        _require_deviations("normal", std)
+    else:
+        _require_parameter("normal", std, lambda std: std >= 0, "a `std` of 0 or more")
     tensors = [each for each in (mean, std) if type(each) is TracedTensor]
     dtype = dtype or (tensors[0].dtype if size is None else default_float())
     centre, spread = cast(mean, dtype), cast(std, dtype)
@@ -82,9 +98,11 @@ def normal(mean: Any = 0.0, std: Any = 1.0, size: Any = None, *, dtype: DType | 
 
 
 def _coins(input: TracedTensor, p: Any = 0.5) -> Any:
-    chances = accepted("bernoulli", p, FLOATS) if type(p) is TracedTensor else p
-    _require_parameter("bernoulli", chances, lambda p: (p >= 0) & (p <= 1), "a `p` from 0 to 1")
-    coins = _drawn("uniform", shape_like(input), dtypes.float32) < cast(chances, dtypes.float32)
+    if type(p) is TracedTensor:
+        p = _require_probabilities("bernoulli", accepted("bernoulli", p, FLOATS))
+    else:
+        _require_parameter("bernoulli", p, lambda p: 0 <= p <= 1, "a `p` from 0 to 1")
+    coins = _drawn("uniform", shape_like(input), dtypes.float32) < cast(p, dtypes.float32)
     return accepted("bernoulli", cast(coins, input.dtype), ORDERED)
 
 
@@ -142,11 +160,27 @@ def fill_integers(input: TracedTensor, low: Any = None, to: Any = None) -> Any:
     return _integers(shape_like(input), input.dtype, low or 0, to)
 
 
+@demands
+def _require_weights(check: CheckAndConvert, weights: AbstractTensor) -> None:
+    """Weights that are all positive will do. Where some may be 0, only the elements tell."""
+    needs = "weights of 0 or more, and in each row one above 0"
+    if weights.rank is not None and 0 in weights.shape.dims:
+        return
+    if (known := weights.value) is not None:
+        is_valid = np.isfinite(known).all() and (known >= 0).all() and (known > 0).any(-1).all()
+        check.require(bool(is_valid), "invalid-value", needs, at=[At(weights)])
+    elif weights.extent is None or not check.proves(weights.extent.low.numerator > 0):
+        check.skip(needs, on=[weights])
+
+
 @_factory("multinomial")
 def multinomial(input: TracedTensor, num_samples: Any, replacement: bool = False) -> Any:
     weights, count = accepted("multinomial", of_rank("multinomial", input, 1, 2), FLOATS), number_of(num_samples)
     require("multinomial", weights, "k >= 1", "at least one sample, not {0}", k=count)
-    _require_parameter("multinomial", weights, lambda x: (x >= 0).all(-1) & (x > 0).any(-1), "weights of 0 or more")
+    require(
+        "multinomial", weights, "n >= 1 or rows == 0", "a class", n=weights.shape[-1], rows=prod(weights.shape[:-1])
+    )
+    _require_weights("multinomial", weights)
     if not replacement:
         return cast(ops.multinomial(weights, count, False), dtypes.int64)
     noise = _drawn("uniform", (*weights.shape[:-1], count, weights.shape[-1]), dtypes.float32)

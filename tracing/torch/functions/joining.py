@@ -7,17 +7,20 @@ from functools import partial, reduce
 from typing import Any
 
 from .... import ops
-from ....abstract import dtypes, unknown_dtype
-from ....checks import make_error, to_ints
+from ....abstract import AbstractTensor, dtypes, unknown_dtype
+from ....checks import At, CheckAndConvert, make_error, to_ints
 from ....eager.rearranging import axis_in
 from ....ops.narrowing import of_rank, of_shape
-from ....primitives.array.assertion import Assert
 from ....primitives.array.layout_adapters import Tile
 from ....primitives.array.scattering import Triangle
 from ....primitives.core.instances import shared
+from ....primitives.math.elementwise import Clip
+from ....primitives.propagation.ranges import require_span, span_of
 from ...sizes import extreme
 from ...tensor import TracedTensor
 from .. import strides
+from ..demands import demands
+from ..kinds import default_float
 from ..memory import CONTIGUOUS, UNKNOWN
 from ..promotion import accepted, cast, number_of, promote_types
 from ..requiring import require
@@ -113,7 +116,7 @@ def repeat_interleave(input: Any, repeats: Any = None, dim: int | None = None, *
     x, axis = (input.reshape(input.size), 0) if dim is None else (input, axis_in(dim, input.ndim))
     if type(repeats) is TracedTensor:
         repeats = accepted("repeat_interleave", of_rank("repeat_interleave", repeats, 0, 1), dtypes.INDICES)
-        repeats = repeats.item() if repeats.size == 1 else repeats
+        repeats = repeats.item() if type(repeats.size) is int and repeats.size == 1 else repeats
     if type(repeats) is TracedTensor:
         result = _each_repeated(x, repeats, axis)
     else:
@@ -125,13 +128,21 @@ def repeat_interleave(input: Any, repeats: Any = None, dim: int | None = None, *
     return result
 
 
+@demands
+def require_counts(check: CheckAndConvert, counts: AbstractTensor) -> None:
+    require_span(check, counts, span_of(counts), (0, None), ("elements of 0 or more",), [At(counts)], "invalid-value")
+
+
 def _each_repeated(x: Any, counts: Any, axis: int) -> Any:
     """The source of each slice of the result is the number of runs that end at it or before."""
-    counts = of_shape("repeat_interleave", counts, (x.shape[axis],))
-    Assert("an error for a negative count in `repeat_interleave`")((counts >= 0).all())
+    require_counts("repeat_interleave", counts)
+    if type(counts.size) is int:
+        counts = of_shape("repeat_interleave", counts, (x.shape[axis],))
+    elif counts.abstract.shape[0] != x.abstract.shape[axis]:  # there may be one count for all
+        counts = counts.broadcast_to((x.shape[axis],))
     ends = ops.cumsum(cast(counts, dtypes.int64), 0)
     sources = (ends <= ops.arange(cast(counts, dtypes.int64).sum())[:, None]).sum(-1)
-    return x.gather(ops.clamp(sources, 0, x.shape[axis] - 1), axis)
+    return x.gather(Clip()(sources, 0, x.shape[axis] - 1), axis)
 
 
 @stands_for("roll", layout=Layout.NOTED)
@@ -157,6 +168,26 @@ def flip(input: Any, *axes: Any, dims: Any = None) -> Any:
 
 stands_for("fliplr", layout=Layout.LIKE_OPERANDS)(lambda input: input.flip(1))
 stands_for("flipud", layout=Layout.LIKE_OPERANDS)(lambda input: input.flip(0))
+
+
+@stands_for("cartesian_prod")
+def cartesian_prod(*tensors: Any) -> Any:
+    vectors = [of_rank("cartesian_prod", x, 1) for x in tensors]
+    if len(vectors) == 1:
+        return vectors[0]
+    return strides.contiguous(stack([grid.reshape(grid.size) for grid in ops.meshgrid(*vectors, indexing="ij")], 1))
+
+
+@_copying("block_diag")
+def block_diag(*tensors: Any) -> Any:
+    blocks: list[Any] = [ops.atleast_2d(of_rank("block_diag", x, 0, 1, 2)) for x in _in_one_dtype(tensors)]
+    if not blocks:
+        return ops.zeros((1, 0), default_float())
+    rows = [
+        ops.cat([x if i == j else ops.zeros((x.shape[0], y.shape[1]), x.dtype) for j, y in enumerate(blocks)], 1)
+        for i, x in enumerate(blocks)
+    ]
+    return ops.cat(rows)
 
 
 @stands_for("rot90")

@@ -6,9 +6,11 @@ from functools import partial, reduce
 from string import ascii_letters
 from typing import Any
 
+import numpy as np
+
 from .... import mint, ops
-from ....abstract import dtypes
-from ....checks import make_error, to_ints
+from ....abstract import AbstractTensor, dtypes
+from ....checks import At, CheckAndConvert, make_error, to_ints
 from ....eager import functions
 from ....eager.rearranging import axis_in
 from ....ops.narrowing import no_rule, of_rank, of_shape
@@ -16,6 +18,7 @@ from ....primitives.fused.layers import InvertMatrices
 from ....primitives.math.linalg import Gemm
 from ...tensor import TracedTensor
 from .. import strides
+from ..demands import demands
 from ..promotion import HALVES, INEXACT, NUMBERS, accepted, promoted, real_only
 from ..strides import Layout
 from ..table import stands_for
@@ -157,11 +160,31 @@ def vecdot(input: Any, y: Any, *, dim: int = -1) -> Any:
     return (conj(accepted("vecdot", input, INEXACT)) * y).sum(dim)
 
 
+@_product("matrix_power", "linalg.matrix_power")
+def matrix_power(input: Any, n: int) -> Any:
+    if n < 2:
+        raise no_rule("`matrix_power` with an exponent below 2")
+    axis_in(-2, input.ndim)
+    half = input if n < 4 else matrix_power(input, n // 2)
+    return matmul(matmul(half, half), input) if n % 2 else matmul(half, half)
+
+
 @_product("det", "linalg.det")
 def det(input: Any) -> Any:
     return ops.det(accepted("det", real_only("det", input), _WIDE_FLOATS))
 
 
+@demands
+def _require_inverse(check: CheckAndConvert, x: AbstractTensor) -> None:
+    needs = "matrices that are not singular"
+    if (known := x.value) is None or known.ndim < 2 or known.shape[-1] != known.shape[-2]:
+        check.skip(needs, on=[x])
+    else:
+        check.require(bool(np.linalg.slogdet(known).sign.all()), "invalid-value", needs, at=[At(x)])
+
+
 @stands_for("inverse", "linalg.inv")
 def inverse(input: Any) -> Any:
-    return InvertMatrices()(accepted("inverse", real_only("inverse", input), _WIDE_FLOATS))
+    """It is only checked: no kernel computes it."""
+    x = accepted("inverse", real_only("inverse", input), _WIDE_FLOATS)
+    return InvertMatrices()(_require_inverse("inverse", x) if x.dtype in _WIDE_FLOATS else x)

@@ -11,16 +11,16 @@ from ....checks import make_error
 from ....eager import functions
 from ....eager.rearranging import axis_in
 from ....ops.narrowing import no_rule, of_rank, of_shape
-from ....primitives.array.assertion import Assert
 from ....primitives.array.sorting import Unique
 from ....primitives.core.instances import shared
+from ....primitives.math.elementwise import Clip
 from ...sizes import extreme
 from ...tensor import TracedTensor
 from ..promotion import INTEGERS, ORDERED, REALS, accepted, cast, number_of, promoted
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
-from .joining import cat, contiguous_if
+from .joining import cat, contiguous_if, require_counts
 from .reductions import require_elements, with_an_axis
 
 _contiguous = partial(stands_for, layout=Layout.CONTIGUOUS)
@@ -99,6 +99,60 @@ def unique(
     return (values, *extras) if extras else values
 
 
+@_contiguous("unique_consecutive")
+def unique_consecutive(
+    input: Any, return_inverse: bool = False, return_counts: bool = False, dim: int | None = None
+) -> Any:
+    if dim is not None and (input.ndim != 1 or axis_in(dim, 1)):
+        raise no_rule("`unique_consecutive` of slices")
+    x = accepted("unique_consecutive", input, ORDERED).reshape(input.size)
+    positions = ops.arange(x.size)
+    is_first = (x != x.gather(ops.maximum(positions - 1, 0), 0)) | (positions == 0)
+    runs = ops.cumsum(cast(is_first, dtypes.int64), 0) - 1
+    _, starts, _, counts = shared(Unique)(runs)
+    extras = [
+        each for each, is_wanted in ((runs.reshape(input.shape), return_inverse), (counts, return_counts)) if is_wanted
+    ]
+    values = x.gather(Clip()(starts, 0, x.size - 1), 0)
+    return (values, *extras) if extras else values
+
+
+@_contiguous("mode")
+def mode(input: Any, dim: int = -1, keepdim: bool = False) -> Any:
+    """The least of the most frequent elements, and its last position."""
+
+    def pick(x: Any) -> Any:
+        values, positions = sort(x.movedim(dim, -1))
+        counts = (values[..., None] == values[..., None, :]).sum(-1)
+        last = ops.argmax(counts, -1, True) + ops.amax(counts, -1, True) - 1
+        place = Clip()(last, 0, counts.shape[-1] - 1)
+        found = [ops.gather_elements(each, -1, place).movedim(-1, dim) for each in (values, positions)]
+        return tuple(found if keepdim else (each.squeeze(dim) for each in found))
+
+    require_elements("mode", input, dim)
+    return with_an_axis(pick, accepted("mode", input, ORDERED))
+
+
+@stands_for("quantile")
+def quantile(
+    input: Any, q: Any, dim: int | None = None, keepdim: bool = False, *, interpolation: str = "linear"
+) -> Any:
+    if type(q) is TracedTensor or interpolation != "linear":
+        raise no_rule("`quantile` with a tensor for `q`, or another interpolation than the linear one")
+    if not 0 <= q <= 1:
+        raise make_error("invalid-value", f"quantile needs a `q` from 0 to 1, but got {q}")
+    require_elements("quantile", input, None)
+    x = accepted("quantile", input, frozenset({dtypes.float32, dtypes.float64}))
+    axis = 0 if dim is None else axis_in(dim, x.ndim or 1)
+    ordered = sort(x.reshape(x.size) if dim is None or not x.ndim else x, axis)[0]
+    last = ordered.shape[axis] - 1
+    place = cast(last, dtypes.float64) * cast(q, dtypes.float64)
+    below, above = (Clip()(cast(rounded(place), dtypes.int64), 0, last) for rounded in (ops.floor, ops.ceil))
+    result = ops.lerp(ordered.gather(below, axis), ordered.gather(above, axis), cast(ops.frac(place), x.dtype))
+    kept = [1 if dim is None or each == axis else size for each, size in enumerate(x.shape)]
+    return result.reshape(kept) if keepdim else result
+
+
 @_contiguous("bincount")
 def bincount(input: Any, weights: Any = None, minlength: Any = 0) -> Any:
     x, least = of_rank("bincount", input, 1), number_of(minlength)
@@ -106,7 +160,7 @@ def bincount(input: Any, weights: Any = None, minlength: Any = 0) -> Any:
         raise no_rule(f"`bincount` of an empty tensor of {x.dtype}")
     x = cast(accepted("bincount", x, INTEGERS), dtypes.int64)
     require("bincount", x, "n >= 0", "a `minlength` of 0 or more", n=least)
-    Assert("an error for a negative element in `bincount`")((x >= 0).all())
+    require_counts("bincount", x)
     length = ops.amax(ops.cat([x + 1, cast(least, dtypes.int64).reshape(1)]))
     hits = ops.arange(length)[:, None] == x
     if weights is None:
