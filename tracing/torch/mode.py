@@ -105,6 +105,8 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
             return self._recorder.refused(entry.name, ())
         if isinstance(error, UndecidedError | NoRuleError):
             raise error
+        if any(each.code == "attribute-type" for each in error.diagnostics):  # PyTorch has taken the argument
+            raise no_rule(f"this form of `{entry.name}`") from error
         if is_in_try_block():
             # Which class PyTorch raises is not known, and so neither is the block that answers it.
             raise no_rule(f"a failure of `{entry.name}` in a `try` block", "test for the case with `if`") from error

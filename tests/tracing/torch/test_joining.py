@@ -17,6 +17,7 @@ from torch_tables import agree_on_dtypes, agree_on_sizes, calls
 []: torch.cat([x, x]); torch.stack([x, x]); x.repeat(2); x.flip(0); x.roll(1); x.repeat_interleave(2)
 []: x.repeat_interleave(2, 0)
 [n] [m]: torch.cartesian_prod(x, y); torch.block_diag(x, y.outer(x)); x.repeat_interleave(torch.ones_like(y).long())
+[n,m]: x.roll(1, 5); torch.cat([]); torch.cat([x.long(), torch.tensor([])]); torch.concatenate([x, x], axis=1)
 """)
 def test_sizes_and_elements_are_those_of_pytorch(call, specs):
     agree_on_sizes(call, specs)

@@ -13,6 +13,7 @@ from torch_tables import agree_on_dtypes, agree_on_sizes, calls
 [n,m]: x.cumsum(2)
 []: x.sum(0); x.sum(1); x.max(0); x.argmax(-1); x.cumsum(0); x.softmax(0); x.var(0); x.norm(dim=0); x.logsumexp(0)
 []: x.all(0)
+[n,m]: x.sum(torch.tensor(0)); x.int().cumsum_(0); x.std([0], correction=x.shape[1]); torch.nn.functional.normalize(x)
 """)
 def test_sizes_and_elements_are_those_of_pytorch(call, specs):
     agree_on_sizes(call, specs)

@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Callable
 from functools import partial
+from types import EllipsisType
 from typing import Any
 
 from .... import ops
@@ -37,7 +38,7 @@ from ..promotion import (
 )
 from ..strides import Layout, contiguous
 from ..table import stands_for, writes_as
-from ..writing import category
+from ..writing import category, write
 
 _elementwise = partial(stands_for, layout=Layout.LIKE_OPERANDS)
 _WHERE, _CLIP = logic.Where(), elementwise.Clip()
@@ -57,6 +58,16 @@ def _binary(function: Function, allowed: frozenset[DType], *names: str, to_float
 
 def _reflect(function: Function, *names: str) -> None:
     _elementwise(*(f"Tensor.{name}" for name in names))(lambda input, other: function(other, input))
+
+
+def _equality(function: Function, name: str) -> None:
+    """Like other objects, a tensor can be compared with None, or looked for in a list of anything."""
+
+    def compare(input: Any, other: Any) -> Any:
+        is_foreign = other is None or isinstance(other, str | tuple | list | slice | EllipsisType)
+        return NotImplemented if is_foreign else function(input, other)
+
+    _elementwise(name)(compare)
 
 
 def scaled(subject: str, x: Any, factor: Any) -> Any:
@@ -119,6 +130,13 @@ def float_power(input: Any, exponent: Any) -> Any:
     return cast(input, dtype) ** cast(exponent, dtype)
 
 
+@stands_for("Tensor.float_power_", layout=Layout.NOTED)
+def float_power_in_place(input: TracedTensor, exponent: Any) -> TracedTensor:
+    result = float_power(input, exponent)
+    write("float_power_", input, same_dtype("float_power_", result, input))
+    return input
+
+
 def _logical(function: Function, name: str) -> None:
     _elementwise(name)(lambda input, other: function(cast(input, dtypes.bool_), cast(other, dtypes.bool_)))
 
@@ -151,8 +169,8 @@ _binary(lambda x, y: _WHERE((y < 0) | (1 / y < 0), -abs(x), abs(x)), FLOATS, "co
 _binary(lambda x, y: ops.logaddexp(x * math.log(2), y * math.log(2)) / math.log(2), FLOATS, "logaddexp2")
 _binary(ops.hypot, FLOATS, "hypot")
 _binary(_of_reals("logaddexp", ops.logaddexp), INEXACT, "logaddexp")
-_binary(ops.eq, ALL, "eq", "Tensor.__eq__")
-_binary(ops.ne, ALL, "ne", "not_equal", "Tensor.__ne__")
+_equality(_binary(ops.eq, ALL, "eq"), "Tensor.__eq__")
+_equality(_binary(ops.ne, ALL, "ne", "not_equal"), "Tensor.__ne__")
 _binary(ops.lt, ORDERED, "lt", "less", "Tensor.__lt__")
 _binary(ops.le, ORDERED, "le", "less_equal", "Tensor.__le__")
 _binary(ops.gt, ORDERED, "gt", "greater", "Tensor.__gt__")

@@ -19,7 +19,7 @@ from ....primitives.propagation.ranges import require_span, span_of
 from ...sizes import extreme
 from ...tensor import TracedTensor
 from .. import strides
-from ..demands import demands
+from ..demands import demands, is_empty
 from ..kinds import default_float
 from ..memory import CONTIGUOUS, UNKNOWN
 from ..promotion import accepted, cast, number_of, promote_types
@@ -147,7 +147,9 @@ def _each_repeated(x: Any, counts: Any, axis: int) -> Any:
 
 @stands_for("roll", layout=Layout.NOTED)
 def roll(input: Any, shifts: Any, dims: Any = ()) -> Any:
-    steps, axes = shape_from(shifts), to_ints(dims)
+    steps, axes = shape_from(shifts), to_ints(shape_from(dims))
+    if len(steps) == len(axes) and is_empty(input):
+        return strides.contiguous(input.copy())
     if len(steps) != (len(axes) or 1):
         raise make_error("invalid-value", f"roll needs a shift for each of the axes {dims}, but got {shifts}")
     if not axes:

@@ -32,7 +32,7 @@ _reduction = partial(stands_for, layout=Layout.CONTIGUOUS)
 
 def axes_of(subject: str, x: Any, dim: Any) -> tuple[int, ...]:
     """None of them stands for all."""
-    given = () if dim is None else to_ints(dim)
+    given = () if dim is None else to_ints(number_of(dim))
     if len(given) > 1 and len({axis_in(axis, x.ndim or 1) for axis in given}) < len(given):
         raise make_error("invalid-value", f"{subject} needs distinct axes, but got {given}")
     return given
@@ -44,7 +44,7 @@ def _reduced(how: str, x: Any, dim: Any, keepdim: bool) -> Any:
 
 def _sizes_on(x: Any, dim: Any) -> list[Any]:
     shape = x.shape if x.ndim else (1,)
-    return [shape[axis_in(axis, len(shape))] for axis in (() if dim is None else to_ints(dim))] or list(shape)
+    return [shape[axis_in(axis, len(shape))] for axis in axes_of("a reduction", x, dim)] or list(shape)
 
 
 def require_elements(subject: str, x: Any, dim: Any) -> None:
