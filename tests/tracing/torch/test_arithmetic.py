@@ -14,7 +14,8 @@ int64[n]: x.mul_(0.5); x.add(1, alpha=0.5); x.masked_fill(x > 0, -inf); x + x.sh
 int64[n]: x.byte() - 1 == -1
 float16[n]: x.masked_fill(x > 0, -1e9); x.masked_fill(x > 0, -inf); torch.where(x > 0, x, -1e9); x.clamp(max=1e9)
 float16[n]: x + 1e9; x ** 1e9; x.add(x, alpha=1e9); x.addcmul(x, x, value=1e9)
-[n]: x == None; x != "a"; x.float_power_(2); x.double().float_power_(2); x.long().clamp(3, 1); x.long().clamp(0, inf)
+[n]: x == None; x != None; x != "a"; x.float_power_(2); x.double().float_power_(2); x.long().clamp(3, 1)
+[n]: x.long().clamp(0, inf)
 """)
 def test_sizes_and_elements_are_those_of_pytorch(call, specs):
     agree_on_sizes(call, specs)

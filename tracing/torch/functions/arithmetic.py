@@ -65,7 +65,7 @@ def _equality(function: Function, name: str) -> None:
 
     def compare(input: Any, other: Any) -> Any:
         is_foreign = other is None or isinstance(other, str | tuple | list | slice | EllipsisType)
-        return NotImplemented if is_foreign else function(input, other)
+        return name.endswith("__ne__") if is_foreign else function(input, other)
 
     _elementwise(name)(compare)
 
