@@ -177,7 +177,8 @@ def cartesian_prod(*tensors: Any) -> Any:
     vectors = [of_rank("cartesian_prod", x, 1) for x in tensors]
     if len(vectors) == 1:
         return vectors[0]
-    return strides.contiguous(stack([grid.reshape(grid.size) for grid in ops.meshgrid(*vectors, indexing="ij")], 1))
+    columns: list[Any] = [grid.reshape(grid.size) for grid in ops.meshgrid(*vectors, indexing="ij")]
+    return stack(columns, 1)
 
 
 @_copying("block_diag")
