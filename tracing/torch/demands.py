@@ -53,6 +53,13 @@ def demands(rule: Callable[..., None]) -> Callable[..., TracedTensor]:
     return call
 
 
+def is_refused(demand: Callable[..., TracedTensor], subject: str, x: TracedTensor, *others: Any) -> bool:
+    """Makes the demand. If it is a fault, an entry can give the result's shape by steps that do not repeat it."""
+    before = x.type.recorder.error_count
+    demand(subject, x, *others)
+    return x.type.recorder.error_count > before
+
+
 def number(value: Any) -> Any:
     """PyTorch takes a tensor of one element for a number."""
     return value.item() if isinstance(value, TracedTensor) else value

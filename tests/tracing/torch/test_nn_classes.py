@@ -125,6 +125,14 @@ def test_the_other_classes_raise_no_false_alarm(module, specs):
     assert pc.check(module, *map(abstract, specs)).verdict != "invalid"
 
 
+def test_each_faulty_layer_of_a_stack_is_reported_once():
+    model = nn.Sequential(
+        nn.Conv2d(2, 4, 3), nn.BatchNorm2d(5), nn.PReLU(3), nn.GroupNorm(2, 6), nn.ReflectionPad2d(9),
+        nn.AdaptiveAvgPool2d(2), nn.Flatten(), nn.Linear(15, 8), nn.RMSNorm(7), nn.LayerNorm(9),
+    )  # fmt: skip
+    assert len(pc.check(model, abstract("[n,3,8,8]")).errors) == 8
+
+
 def test_a_table_of_positions_limits_the_length_and_one_of_tokens_the_ids():
     tokens, positions = nn.Embedding(100, 4), nn.Embedding(512, 4)
     model = Calling(lambda ids: tokens(ids) + positions(torch.arange(ids.shape[1])))

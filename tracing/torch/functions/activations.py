@@ -12,7 +12,7 @@ from ....checks import CheckAndConvert, make_error
 from ....primitives.core.instances import shared
 from ....primitives.nn import activation
 from ...tensor import TracedTensor
-from ..demands import demands, is_empty, number
+from ..demands import demands, is_empty, is_refused, number
 from ..promotion import accepted
 from ..requiring import require
 from ..strides import Layout
@@ -126,9 +126,9 @@ def _slopes(check: CheckAndConvert, input: AbstractTensor, weight: AbstractTenso
 
 @_elementwise("prelu")
 def prelu(input: TracedTensor, weight: TracedTensor) -> Any:
-    x = _slopes("prelu", input, weight)
-    if weight.ndim and x.type.recorder.has_errors:  # a weight that does not fit is not to be reported twice
-        weight = weight[:1]
+    x = input
+    if is_refused(_slopes, "prelu", x, weight):
+        return x.copy()
     return activation.PRelu()(x, weight.reshape((weight.size, *[1] * (x.ndim - 2)) if x.ndim > 1 else ()))
 
 

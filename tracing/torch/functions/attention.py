@@ -13,7 +13,7 @@ from ....primitives.math.linalg import MatMul
 from ....primitives.nn.attention import Attention
 from ...sizes import Number
 from ...tensor import TracedTensor
-from ..demands import demands, is_empty
+from ..demands import demands, is_empty, is_refused
 from ..strides import Layout
 from ..table import stands_for
 
@@ -58,8 +58,6 @@ def _operands(
 @demands
 def _masked(check: CheckAndConvert, scores: AbstractTensor, attn_mask: AbstractTensor) -> None:
     check.broadcast_to(attn_mask, scores.shape)
-    if check.failed:
-        raise AbortRule
 
 
 def _needs_no_broadcast(query: Any, key: Any, value: Any, grouped: bool) -> bool:
@@ -100,8 +98,7 @@ def attend(
     scores: Any = shared(MatMul, False, True)(query, key)
     scores = scores / ops.full((), width, dtype=query.dtype).sqrt() if scale is None else scores * scale
     mask: Any = ops.ones(scores.shape[-2:], dtypes.bool_).tril() if is_causal else attn_mask
-    if mask is not None:
-        scores = _masked(name, scores, mask)
+    if mask is not None and not is_refused(_masked, name, scores, mask):
         is_flags = mask.dtype is dtypes.bool_
         scores = ops.where(mask, scores, float("-inf")) if is_flags else scores + mask.astype(scores.dtype)
     shares = ops.where((scores == float("-inf")).all(-1, True), 0.0, scores.softmax(-1))

@@ -9,13 +9,13 @@ import torch
 
 from .... import ops
 from ....abstract import AbstractTensor, dtypes
-from ....checks import AbortRule, CheckAndConvert, make_error
+from ....checks import CheckAndConvert, make_error
 from ....eager.rearranging import axis_in
 from ....ops.narrowing import no_rule, of_shape
 from ....primitives.core.instances import shared
 from ....primitives.nn.normalization import BatchNormalization, GroupNormalization
 from ...tensor import TracedTensor
-from ..demands import demands, is_empty, number
+from ..demands import demands, is_empty, is_refused, number
 from ..kinds import their_dtype
 from ..requiring import require
 from ..strides import Layout
@@ -177,8 +177,6 @@ def _ends_in(check: CheckAndConvert, input: AbstractTensor, sizes: AbstractTenso
     check.shape(input, (*[None] * (len(check.min_rank(input, len(wanted))) - len(wanted)), *wanted))
     if weight is not None:
         check.shape(weight, wanted)
-    if check.failed:
-        raise AbortRule
 
 
 @stands_for("F.rms_norm", "torch.rms_norm", layout=Layout.PLAIN)
@@ -186,7 +184,9 @@ def rms_norm(input: TracedTensor, normalized_shape: Any, weight: Parameter = Non
     if input.dtype in dtypes.COMPLEX:
         raise no_rule("`rms_norm` of complex numbers")
     sizes = _sizes(normalized_shape)
-    x = _ends_in("rms_norm", input, sizes, weight)
+    x = input
+    if is_refused(_ends_in, "rms_norm", x, sizes, weight):
+        return x.copy()
     axes, wide = tuple(range(x.ndim - len(sizes), x.ndim)), x.float() if x.dtype in _HALVES else x
     if eps is None:
         eps = torch.finfo(their_dtype(wide.dtype)).eps

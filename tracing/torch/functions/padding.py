@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from .... import ops
-from ....abstract import AbstractTensor, all_of, dtypes, minimum
+from ....abstract import AbstractTensor, dtypes, maximum, minimum
 from ....checks import AbortRule, At, CheckAndConvert, make_error
 from ....ops.narrowing import no_rule
 from ...tensor import TracedTensor
-from ..demands import demands, is_empty, number, on_batch, per_axis
+from ..demands import demands, is_empty, is_refused, number, on_batch, per_axis
 from ..promotion import fitted
 from ..strides import Layout, contiguous, like_images, plain
 from ..table import stands_for
@@ -33,17 +33,19 @@ def _borders(check: CheckAndConvert, input: AbstractTensor, sizes: AbstractTenso
         else:
             needs = "enough elements on axis {} to crop by {}", axis, (before, after)
             check.require(size + minimum(before, 0) + minimum(after, 0) >= 0, "invalid-value", *needs, got=size, at=at)
-        if mode in ("reflect", "circular"):
-            least = 1 if mode == "reflect" else 0
-            needs = (
-                f"axis {{}} to be {'longer' if least else 'no shorter'} than the borders {{}}",
-                axis,
-                (before, after),
-            )
-            fits = all_of(size - before >= least, size - after >= least)
-            check.require(fits, "invalid-value", *needs, got=size, at=at)
     if check.failed:
         raise AbortRule
+
+
+@demands
+def _copied_once(check: CheckAndConvert, input: AbstractTensor, sizes: AbstractTensor, *, mode: str) -> None:
+    widths = [check.data_size() if each is None else each for each in check.integers(sizes)]
+    for index, border in enumerate(zip(widths[::2], widths[1::2], strict=True)):
+        axis = input.ndim - 1 - index
+        size, least = input.shape[axis], maximum(*border) + (mode == "reflect")
+        needs = "a size of at least {} on axis {} to pad by {} in mode {}", least, axis, border, mode
+        if not check.require(size >= least, "invalid-value", *needs, got=size, at=[At(input, axis)]):
+            return
 
 
 @stands_for("nn.pad", "F.pad", layout=Layout.PLAIN)
@@ -59,6 +61,8 @@ def pad(input: Any, pad: Any, mode: str = "constant", value: Any = None) -> Any:
     if not widths:
         return input.copy()
     x: Any = _borders("pad", input, widths, mode)
+    if mode in ("reflect", "circular") and is_refused(_copied_once, "pad", x, widths, mode):
+        mode = "constant"
     fill = None if value is None or mode != "constant" else fitted("pad", value, x.dtype)
     result: Any = ops.pad(x, widths, mode, fill)
     if mode == "circular":
