@@ -81,6 +81,7 @@ def _compare(report, accepts, real, sizes, tensors):
 def agree(function, *specs, sizes=SIZES, most=24, values=True):
     """One report for all sizes, and one for each of some fixed sizes, must be decided and say what PyTorch does.
 
+    The strides of the results must be PyTorch's or unknown, also for operands that are not contiguous.
     With `values`, the traced graph must also compute PyTorch's elements. Gives the report for all sizes.
     """
 
@@ -107,9 +108,72 @@ def agree(function, *specs, sizes=SIZES, most=24, values=True):
         _compare(fixed, fixed.verdict != "invalid", real, {}, tensors)
         if not isinstance(real, Exception):
             working.append((sum(binding.values()), tensors, real))
-    if values and working:
-        _compare_values(subject, *max(working, key=lambda each: each[0])[1:])
+    if working:
+        _, tensors, real = max(working, key=lambda each: each[0])
+        for order in (_as_given, _channels_last, _last_two_swapped):
+            if order is _as_given or any(order(x.ndim) != _as_given(x.ndim) for x in tensors):
+                compare_strides(_in_order(function, order), tensors)
+        if values:
+            _compare_values(subject, tensors, real)
     return report
+
+
+def _as_given(rank):
+    return list(range(rank))
+
+
+def _channels_last(rank):
+    return [0, *range(2, rank), 1] if rank > 3 else _as_given(rank)
+
+
+def _last_two_swapped(rank):
+    return [*range(rank - 2), rank - 1, rank - 2] if rank > 1 else _as_given(rank)
+
+
+def _in_order(function, order):
+    """The function, on tensors whose axes lie in another order in memory."""
+
+    def moved(x):
+        axes = order(x.ndim)
+        return x.permute(axes).contiguous().permute([axes.index(axis) for axis in range(x.ndim)])
+
+    return lambda *tensors: function(*map(moved, tensors))
+
+
+def traced_strides(function, inputs):
+    """The report, and for each run the sizes and the cases of the strides of each result."""
+    from primcheck.tracing.torch import proxies, strides
+
+    runs = []
+
+    def recording(*tensors):
+        result = function(*tensors)
+        found = leaves(list(result) if isinstance(result, tuple) else result, "")
+        runs.append([strides.laid(x.tensor) if type(x) is proxies.Proxy else None for _, x in found if x is not None])
+        return result
+
+    return pc.check(Calling(recording), *inputs), runs
+
+
+def assert_strides(laid, real, sizes):
+    """Those that are said to be known are PyTorch's, on each axis that is longer than 1. Tells if they are known."""
+    if laid is None or not real.numel() or any(value_of(dim, sizes) is None for dim in laid.dims):
+        return False
+    (case,) = [each for each in laid.cases if evaluate(each.when, sizes)]
+    if case.strides is not None:
+        said = [value_of(stride, sizes) for stride in case.strides]
+        are_same = all(size == 1 or a == b for size, a, b in zip(real.shape, said, real.stride(), strict=True))
+        assert are_same, f"the strides of {tuple(real.shape)} are {real.stride()}, not {said}"
+    return case.strides is not None
+
+
+def compare_strides(function, tensors):
+    real = really(function, tensors)
+    if not isinstance(real, Exception):
+        report, runs = traced_strides(function, tensors)
+        assert report.verdict != "invalid", str(report)
+        for laid, found in zip(runs[0], real, strict=True) if len(runs) == 1 else ():
+            assert_strides(laid, found, {})
 
 
 def _compare_values(subject, tensors, real):
