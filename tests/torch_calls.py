@@ -1,6 +1,7 @@
 """Holds what primcheck says of a PyTorch function against real calls of it."""
 
 import itertools
+import queue
 import random
 import warnings
 
@@ -144,15 +145,15 @@ def traced_strides(function, inputs):
     """The report, and for each run the sizes and the cases of the strides of each result."""
     from primcheck.tracing.torch import proxies, strides
 
-    runs = []
+    runs = queue.SimpleQueue()  # a list would be put back as it was
 
     def recording(*tensors):
         result = function(*tensors)
         found = leaves(list(result) if isinstance(result, tuple) else result, "")
-        runs.append([strides.laid(x.tensor) if type(x) is proxies.Proxy else None for _, x in found if x is not None])
+        runs.put([strides.laid(x.tensor) if isinstance(x, proxies.Proxy) else None for _, x in found if x is not None])
         return result
 
-    return pc.check(Calling(recording), *inputs), runs
+    return pc.check(Calling(recording), *inputs), [runs.get() for _ in range(runs.qsize())]
 
 
 def assert_strides(laid, real, sizes):
@@ -172,6 +173,7 @@ def compare_strides(function, tensors):
     if not isinstance(real, Exception):
         report, runs = traced_strides(function, tensors)
         assert report.verdict != "invalid", str(report)
+        assert runs or report.verdict == "undecided"
         for laid, found in zip(runs[0], real, strict=True) if len(runs) == 1 else ():
             assert_strides(laid, found, {})
 
