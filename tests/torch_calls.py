@@ -11,6 +11,7 @@ import pytest
 import primcheck as pc
 from primcheck.abstract import as_dtype, evaluate, parse_dim, symbols_of
 from primcheck.graph.pytree import leaves
+from primcheck.tracing.torch.memory import outcomes
 
 torch = pytest.importorskip("torch", reason="PyTorch is not installed")
 
@@ -157,15 +158,15 @@ def traced_strides(function, inputs):
 
 
 def assert_strides(laid, real, sizes):
-    """Those that are said to be known are PyTorch's, on each axis that is longer than 1. Tells if they are known."""
+    """Those that are said to be known are PyTorch's, on each axis that is longer than 1."""
     if laid is None or not real.numel() or any(value_of(dim, sizes) is None for dim in laid.dims):
-        return False
-    (case,) = [each for each in laid.cases if evaluate(each.when, sizes)]
-    if case.strides is not None:
-        said = [value_of(stride, sizes) for stride in case.strides]
-        are_same = all(size == 1 or a == b for size, a, b in zip(real.shape, said, real.stride(), strict=True))
-        assert are_same, f"the strides of {tuple(real.shape)} are {real.stride()}, not {said}"
-    return case.strides is not None
+        return
+    possible = [case.strides for case in laid.cases if any(evaluate(way, sizes) for way in outcomes(case.when))]
+    if None not in possible:
+        axes = [axis for axis, size in enumerate(real.shape) if size > 1]
+        said = [[value_of(strides[axis], sizes) for axis in axes] for strides in possible]
+        message = f"the strides of {tuple(real.shape)} are {real.stride()}, not {possible}"
+        assert [real.stride(axis) for axis in axes] in said, message
 
 
 def compare_strides(function, tensors):

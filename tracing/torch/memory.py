@@ -6,24 +6,35 @@ copy at any other. The strides of an empty tensor decide nothing, so all reasoni
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import enum
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import combinations, pairwise
+from itertools import count
+from itertools import product as combined
 from typing import NamedTuple, TypeAlias
 
-from ...abstract import Cond, Dim, all_of, any_of, eq, implies, ne, negate, product, total
+from ...abstract import Cond, Dim, Rewriter, all_of, any_of, eq, implies, ne, negate, symbol, symbols_of
 from ...abstract.symbolic.division import common_factor
 from ...checks import Facts
 
 MAX_CASES = 6
+_CHOICE, _choices = "open_choice_", count()
 Dims: TypeAlias = tuple[Dim, ...]
 remembered = lru_cache(maxsize=512)  # the layers of a model ask the same questions
+
+
+class Ones(enum.IntEnum):
+    """What is known of the strides on axes of size 1. They decide whether a tensor looks channels last."""
+
+    OPEN = enum.auto()
+    IN_ORDER = enum.auto()  # they are PyTorch's, unless channels last is the same as contiguous
+    EXACT = enum.auto()
 
 
 class Case(NamedTuple):
     when: Cond
     strides: Dims | None  # None if they are not known
-    is_exact: bool = True  # whether they are PyTorch's on the axes of size 1 too
+    ones: Ones = Ones.EXACT
 
 
 Memory: TypeAlias = tuple[Case, ...]
@@ -60,11 +71,30 @@ def settled(dims: Dims, cases: Iterable[Case]) -> Memory:
     for case in cases:
         if case.when is not False:
             same = joined.get(case.strides, case._replace(when=False))
-            joined[case.strides] = Case(any_of(same.when, case.when), case.strides, same.is_exact and case.is_exact)
+            joined[case.strides] = Case(any_of(same.when, case.when), case.strides, min(same.ones, case.ones))
     if len(joined) != 1:
         return tuple(joined.values()) if 1 < len(joined) <= MAX_CASES else UNKNOWN
     (only,) = joined.values()
-    return CONTIGUOUS if only.is_exact and only.strides == dense(dims) else (only._replace(when=True),)
+    return CONTIGUOUS if only.ones is Ones.EXACT and only.strides == dense(dims) else (only._replace(when=True),)
+
+
+def open_choice() -> Cond:
+    """Holds or not by something that is not followed, such as which kernel PyTorch picks."""
+    return eq(symbol(f"{_CHOICE}{next(_choices)}"), 0)
+
+
+def outcomes(cond: Cond) -> list[Cond]:
+    """What `cond` becomes for each way that its open choices can go."""
+    choices = [each for each in symbols_of(cond) if each.name.startswith(_CHOICE)]
+    ways = combined((0, 1), repeat=len(choices))
+    return [Rewriter(dict(zip(choices, way, strict=True)))(cond) for way in ways] if choices else [cond]
+
+
+def either(x: Laid, other: Laid) -> Memory:
+    """One of two, for the same sizes."""
+    choice = open_choice()
+    sides = ((choice, x), (negate(choice), other))
+    return settled(x.dims, (case._replace(when=all_of(side, case.when)) for side, each in sides for case in each.cases))
 
 
 def filled(facts: Facts, dims: Dims, when: Cond = True) -> Facts:
@@ -84,10 +114,10 @@ def is_empty(dims: Dims) -> Cond:
 
 def has_strides(dims: Dims, strides: Dims, wanted: Dims) -> Cond:
     """Whether the two put each element in the same place."""
-    return all_of(*(any_of(eq(dim, 1), _same(a, b)) for dim, a, b in zip(dims, strides, wanted, strict=True)))
+    return all_of(*(any_of(eq(dim, 1), same_stride(a, b)) for dim, a, b in zip(dims, strides, wanted, strict=True)))
 
 
-def _same(a: Dim, b: Dim) -> Cond:
+def same_stride(a: Dim, b: Dim) -> Cond:
     """Whether two strides are equal. Their common factors, which are sizes or steps, are not 0."""
     if a == b or isinstance(a, int) or isinstance(b, int):
         return eq(a, b)
@@ -108,7 +138,7 @@ def is_dense(facts: Facts, x: Laid, order: tuple[int, ...]) -> Cond | None:
 
 
 def is_writable(x: Laid) -> Cond:
-    """Only an axis that is expanded counts as an overlap. No function makes one with strides that are not known."""
+    """Only an axis that is expanded counts as an overlap. It says nothing of strides that are not known."""
     parts = [
         implies(case.when, dim <= 1)
         for case in x.cases
@@ -145,104 +175,3 @@ def _expanded_along(case: Case, later: Dims, is_new: bool, is_growing: bool) -> 
     if is_growing:
         strides[-len(later) - 1] = 0
     return case._replace(strides=tuple(strides))
-
-
-class Reshaped(NamedTuple):
-    is_view: Cond  # for a tensor that is not empty. It holds wherever `is_known` does not
-    is_known: Cond
-    as_view: Memory
-    as_either: Memory  # a copy where it can be no view
-
-
-@remembered
-def reshaped(facts: Facts, x: Laid, new: Dims) -> Reshaped:
-    """What `view` and `reshape` give, for a shape that holds the elements of `x`."""
-    groups = list(_groups(filled(facts, x.dims), x.dims, new))
-    is_view, is_known, views, either = [], [], [], []
-    for case in x.cases:
-        known = filled(facts, x.dims, case.when)
-        if case.strides is None:
-            splits = all_of(*(_is_one_axis([x.dims[axis] for axis in old]) for old, _ in groups))
-            is_known.append(implies(case.when, decided(known, splits)))
-            views.append(case)
-            either.append(case)
-            continue
-        fits = decided(known, all_of(*(_fits(x.dims, case.strides, old, new[part]) for old, part in groups)))
-        is_view.append(implies(case.when, fits))
-        either.append(Case(all_of(case.when, negate(fits)), dense(new)))
-        if fits is not False:
-            for view in _views(known.given(fits), x.dims, case, new, groups):
-                views.append(view._replace(when=all_of(case.when, view.when)))
-                either.append(view._replace(when=all_of(case.when, fits, view.when)))
-    as_view = settled(new, views) if views else CONTIGUOUS  # after the fault, as if it had been mended
-    return Reshaped(all_of(*is_view), all_of(*is_known), as_view, settled(new, either))
-
-
-def _groups(facts: Facts, old: Dims, new: Dims) -> Iterator[tuple[list[int], slice]]:
-    """The shortest runs of old axes that hold the same elements as runs of new ones. Old 1s are left out."""
-    axes = [axis for axis, dim in enumerate(old) if dim != 1]
-    end = len(new)
-    while axes and end:
-        runs = ((count, length) for count in range(1, len(axes)) for length in range(1, end))
-        for count, length in sorted(runs, key=sum):
-            ours, theirs = product(old[axis] for axis in axes[-count:]), product(new[end - length : end])
-            rests = product(old[axis] for axis in axes[:-count]), product(new[: end - length])
-            if ours == theirs or rests[0] == rests[1] or facts.normalise(ours) == facts.normalise(theirs):
-                break
-        else:
-            count, length = len(axes), end
-        yield axes[-count:], slice(end - length, end)
-        axes, end = axes[:-count], end - length
-
-
-def _is_one_axis(sizes: Sequence[Dim]) -> Cond:
-    return all_of(*(any_of(eq(a, 1), eq(b, 1)) for a, b in combinations(sizes, 2)))
-
-
-def _fits(dims: Dims, strides: Dims, axes: list[int], new: Dims) -> Cond:
-    """Two axes with only 1s between them must follow each other in memory, unless a new axis ends between them."""
-    ends = [product(new[start:]) for start in range(1, len(new))]
-    parts = []
-    for (i, outer), (j, inner) in combinations(enumerate(axes), 2):
-        are_apart = any_of(eq(dims[outer], 1), eq(dims[inner], 1), *(ne(dims[axis], 1) for axis in axes[i + 1 : j]))
-        inside = product(dims[axis] for axis in axes[j:])
-        follows = _same(strides[outer], strides[inner] * dims[inner])
-        parts.append(any_of(are_apart, follows, *(_same(inside, end) for end in ends)))
-    return True if _is_one_run(dims, strides, axes) else all_of(*parts)
-
-
-def _is_one_run(dims: Dims, strides: Dims, axes: list[int]) -> bool:
-    return all(strides[outer] == strides[inner] * dims[inner] for outer, inner in pairwise(axes))
-
-
-def _views(facts: Facts, dims: Dims, case: Case, new: Dims, groups: list[tuple[list[int], slice]]) -> Iterator[Case]:
-    """The strides of a view that is known to exist. They may depend on which of the merged axes have size 1."""
-    old = case.strides
-    assert old is not None
-    strides: list[Dim] = [1] * len(new)
-    for axes, part in groups:
-        if not _is_one_run(dims, old, axes):
-            ones = {axis: decided(facts, eq(dims[axis], 1)) for axis in axes}
-            if (test := next((each for each in ones.values() if not isinstance(each, bool)), None)) is not None:
-                for side in (test, negate(test)):
-                    for view in _views(facts.given(side), dims, case, new, groups):
-                        yield view._replace(when=all_of(side, view.when))
-                return
-            axes = [axis for axis in axes if not ones[axis]] or axes[-1:]
-        if len(new[part]) == 1 or _is_one_run(dims, old, axes):
-            strides[part] = [old[axes[-1]] * step for step in dense(new[part])]
-        else:  # each is the place of the element that is one step along the new axis
-            steps = dense(tuple(dims[axis] for axis in axes))
-            strides[part] = [
-                total(flat // step % dims[axis] * old[axis] for axis, step in zip(axes, steps, strict=True))
-                for flat in dense(new[part])
-            ]
-    # PyTorch gives an axis of size 1 the stride that would continue the next axis.
-    for axis in reversed(range(len(new))):
-        if new[axis] == 1:
-            strides[axis] = strides[axis + 1] * new[axis + 1] if axis + 1 < len(new) else old[-1] if old else 1
-    is_contiguous = facts.proves(has_strides(new, tuple(strides), dense(new)))
-    if is_contiguous and (new[-1:] != (1,) or strides[-1] == 1):
-        yield Case(True, dense(new))
-    else:
-        yield Case(True, tuple(strides), case.is_exact)

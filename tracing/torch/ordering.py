@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 
-from ...abstract import Cond, all_of, any_of, eq, exact_quotient, ne, negate, product
+from ...abstract import Cond, all_of, any_of, eq, exact_quotient, ne, negate
 from ...checks import Facts
 from .memory import (
     CONTIGUOUS,
@@ -14,10 +14,12 @@ from .memory import (
     Dims,
     Laid,
     Memory,
+    Ones,
     decided,
     dense,
     filled,
     has_strides,
+    open_choice,
     remembered,
     settled,
 )
@@ -46,7 +48,8 @@ def elementwise(facts: Facts, dims: Dims, operands: tuple[Laid, ...]) -> Memory:
         if order is None:
             results.append(Case(when, None))
         else:
-            results.append(_dense_case(filled(facts, dims, when), when, dims, order, padded))
+            given = [(x.dims, case) for x, case in zip(operands, cases, strict=True)]
+            results.append(_dense_case(filled(facts, dims, when), dims, order, given)._replace(when=when))
     return settled(dims, results)
 
 
@@ -99,16 +102,17 @@ def _is_outer(facts: Facts, x: Strided, first: int, second: int) -> bool | None:
     return True if facts.proves(a > b) else False if facts.proves(a < b) else None
 
 
-def _dense_case(
-    facts: Facts, when: Cond, dims: Dims, order: list[int], operands: Sequence[tuple[Dims, Dims | None]]
-) -> Case:
+def _dense_case(facts: Facts, dims: Dims, order: list[int], operands: Sequence[tuple[Dims, Case]]) -> Case:
     """Where PyTorch puts an axis of size 1 depends on the kernel. That matters only if it may be channels last."""
-    if order == sorted(order) and not any(may_be_channels_last(facts, *x) for x in operands):
-        return Case(when, dense(dims))
-    strides = list(dense(dims, (*(axis for axis, dim in enumerate(dims) if dim == 1), *order)))
-    if dims[0] == 1 and not all(s is not None and (s[0] == 0 or s[0] == product(n)) for n, s in operands):
-        strides[0] = 1  # it is not known to be the outermost
-    return Case(when, tuple(strides), False)
+    if order == sorted(order) and not any(may_be_channels_last(facts, sizes, case.strides) for sizes, case in operands):
+        return Case(True, dense(dims))
+    sizes, first = operands[0]
+    if sizes == dims and len(dims) in (4, 5) and first.strides is not None and first.ones is not Ones.OPEN:
+        if facts.proves(any_of(_looks_channels_last(sizes, first.strides), _has_one_order(sizes))):
+            last = channels_last(len(dims))
+            if order == [axis for axis in last if axis in order]:
+                return Case(True, dense(dims, last), Ones.IN_ORDER)
+    return Case(True, dense(dims, (*(axis for axis, dim in enumerate(dims) if dim == 1), *order)), Ones.OPEN)
 
 
 def may_be_channels_last(facts: Facts, sizes: Dims, strides: Dims | None) -> bool:
@@ -149,8 +153,9 @@ def suggested(facts: Facts, dims: Dims, operands: tuple[Laid, ...]) -> Memory:
     last = dense(dims, channels_last(len(dims)))
     is_open = decided(facts, all_of(may_be_last, negate(is_last)))
     if is_open is not False and facts.given(is_open).proves(_has_one_order(dims)):
-        return settled(dims, [Case(may_be_last, last, False), Case(negate(may_be_last), dense(dims))])
-    return settled(dims, [Case(is_last, last), Case(is_open, None), Case(negate(may_be_last), dense(dims))])
+        return settled(dims, [Case(may_be_last, last, Ones.IN_ORDER), Case(negate(may_be_last), dense(dims))])
+    is_last = any_of(is_last, all_of(is_open, open_choice()))
+    return settled(dims, [Case(is_last, last), Case(negate(is_last), dense(dims))])
 
 
 def _bounds_on_channels_last(sizes: Dims, case: Case) -> tuple[Cond, Cond]:
@@ -158,11 +163,13 @@ def _bounds_on_channels_last(sizes: Dims, case: Case) -> tuple[Cond, Cond]:
     if (strides := case.strides) is None:
         return False, True
     looks = _looks_channels_last(sizes, strides)
-    if case.is_exact:
+    if case.ones is Ones.EXACT:
         return looks, looks
     pairs = itertools.combinations(channels_last(len(sizes)), 2)
     may = (any_of(eq(sizes[outer], 1), eq(sizes[inner], 1), strides[outer] > strides[inner]) for outer, inner in pairs)
-    return all_of(looks, negate(_has_one_order(sizes))), all_of(*may)
+    if case.ones is Ones.IN_ORDER:
+        return all_of(looks, negate(_has_one_order(sizes))), all_of(*may)
+    return all_of(looks, *(ne(size, 1) for size in sizes)), all_of(*may)
 
 
 @remembered
@@ -189,5 +196,5 @@ def converted(facts: Facts, x: Laid, to_last: bool) -> Memory:
         is_same = case.strides is not None and known.given(is_open).proves(has_strides(x.dims, case.strides, wanted))
         cases.append(case._replace(when=all_of(case.when, kept)))
         cases.append(Case(all_of(case.when, copied), wanted))
-        cases.append(Case(all_of(case.when, is_open), wanted if is_same else None, False))
+        cases.append(Case(all_of(case.when, is_open), wanted if is_same else None, Ones.OPEN))
     return settled(x.dims, cases)

@@ -8,13 +8,27 @@ from typing import Any
 
 import attrs
 
-from ...abstract import AbstractTensor, Cond, Dim, Rewriter, dtypes, parse_condition, symbol, symbols_of
+from ...abstract import (
+    AbstractTensor,
+    Cond,
+    Dim,
+    Rewriter,
+    all_of,
+    any_of,
+    dtypes,
+    implies,
+    parse_condition,
+    symbol,
+    symbols_of,
+)
 from ...checks import At, CheckAndConvert, CheckError
 from ...ops.narrowing import SameDType, no_rule
 from ...primitives.array.layout import Identity
 from ...primitives.core.instances import shared
 from ...primitives.core.signature import Operand
+from .memory import outcomes
 
+_BY_KERNEL = "the strides of its input depend on the kernel that PyTorch picks"
 _NAME = re.compile(r"\b(?!(?:and|or|not|if|else|min|max)\b)[A-Za-z]\w*")
 
 
@@ -74,9 +88,13 @@ class _Proving(Requiring):
 
 def require_that(subject: str, x: Any, cond: Cond, needs: str, kind: type[Requiring] = Requiring) -> None:
     """As `require`, for a condition on dims. The node reads them from tensors, so it holds at any sizes."""
-    recorder = x.type.recorder
-    if cond is True or recorder.scope.facts.proves(cond):
-        return
+    if cond is True or x.type.recorder.scope.facts.proves(cond):
+        return None
+    if len(ways := outcomes(cond)) > 1:
+        if kind is _Proving:
+            return require_that(subject, x, all_of(*ways), needs, kind)
+        require_that(subject, x, any_of(*ways), needs)
+        return doubt_unless(subject, x, implies(any_of(*ways), all_of(*ways)), _BY_KERNEL)
     symbols = {f"n{index}": each for index, each in enumerate(sorted(symbols_of(cond), key=str))}
     formula = str(Rewriter({each: symbol(name) for name, each in symbols.items()})(cond)) if symbols else "0 == 1"
     sizes = tuple(size_for(x, each.dim) for each in symbols.values())
@@ -99,6 +117,8 @@ def size_for(x: Any, dim: Dim) -> Any:
 def holds(x: Any, cond: Cond) -> bool:
     """Whether `cond` holds in this run. Where it could go either way, that is one branch."""
     recorder = x.type.recorder
+    if len(outcomes(cond)) > 1:
+        raise no_rule("a question about strides that depend on PyTorch's kernel", "call `.contiguous()` first")
     for each in symbols_of(cond):
         size_for(x, each.dim)
     return bool(recorder.decisions.on_sizes(cond, lambda: recorder.numbers.test(cond)))

@@ -8,15 +8,17 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 
-from ...abstract import Dim
+from ...abstract import Dim, all_of, negate
 from ...checks import make_error
+from ...primitives.array.layout_adapters import BroadcastTo
 from ..tensor import TracedTensor
 from . import memory, ordering
 from .memory import CONTIGUOUS, UNKNOWN, Case, Dims, Laid, Memory
-from .requiring import require_that
+from .requiring import doubt_unless, require_that
 
 
 class Layout(enum.Enum):
@@ -78,6 +80,12 @@ def like_images(x: TracedTensor, *operands: TracedTensor) -> TracedTensor:
     if all(memory_of(each) is CONTIGUOUS for each in operands):
         return contiguous(x)
     return _following(ordering.suggested, x, operands)
+
+
+def or_contiguous(x: TracedTensor) -> TracedTensor:
+    """`x` lies as it has been noted to, or is contiguous, by the kernel. A `view` must then work for both."""
+    found = laid(x)
+    return x if found is None else noted(x, memory.either(found, Laid(found.dims, CONTIGUOUS)))
 
 
 def is_in_order(x: TracedTensor) -> bool:
@@ -163,3 +171,10 @@ def require_writable(x: TracedTensor) -> None:
     if memory_of(x) is not CONTIGUOUS and (found := laid(x)) is not None:
         needs = "a tensor whose elements do not share memory, as those of an expanded one do (clone it first)"
         require_that("a write in place", x, memory.is_writable(found), needs)
+        if _may_be_expanded(x):
+            is_known = all_of(*(negate(case.when) for case in found.cases if case.strides is None))
+            doubt_unless("a write in place", x, is_known, "it is not known whether its elements share memory")
+
+
+def _may_be_expanded(x: Any) -> bool:
+    return hasattr(x, "_base") and (isinstance(x._base[1], BroadcastTo) or _may_be_expanded(x._base[0]))

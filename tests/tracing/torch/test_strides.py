@@ -3,7 +3,6 @@
 import itertools
 import random
 
-import pytest
 from torch_calls import Calling, abstract, agree, assert_strides, example, really, torch, traced_strides
 
 import primcheck as pc
@@ -40,6 +39,7 @@ STEPS = [
     "x.add_(1)",
     "torch.cat([x, x], {i})",
     "F.conv2d(x, torch.ones(3, x.shape[1], 1, 1)) if x.ndim == 4 else x",
+    "x.flatten(2).mT.contiguous().mT.view(x.shape) if x.ndim == 4 else x",
     "F.max_pool2d(x, 1) if x.ndim == 4 else x",
     "x.contiguous(memory_format=torch.channels_last) if x.ndim == 4 else x",
     "x.to(memory_format=torch.channels_last) if x.ndim == 4 else x",
@@ -100,7 +100,11 @@ def test_a_write_to_an_expanded_tensor_needs_it_not_to_grow():
 
 
 def test_a_convolution_keeps_the_channels_last():
-    agree(lambda x: F.conv2d(x.permute(0, 3, 1, 2), torch.ones(4, 1, 1, 1)).view(x.shape[0], -1), "[n,h,w,1]", sizes=(1, 2))
+    agree(
+        lambda x: F.conv2d(x.permute(0, 3, 1, 2), torch.ones(4, 1, 1, 1)).view(x.shape[0], -1),
+        "[n,h,w,1]",
+        sizes=(1, 2),
+    )
 
 
 def test_unknown_strides_allow_a_split_and_leave_a_merge_undecided():

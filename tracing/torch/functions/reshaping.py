@@ -16,7 +16,7 @@ from ....primitives.array.layout import Reshape, Squeeze, Unsqueeze
 from ....primitives.core.instances import shared
 from ...sizes import Number, is_integer
 from ...tensor import TracedTensor
-from .. import memory, ordering, strides
+from .. import memory, merging, ordering, strides
 from ..aliasing import alias, tied, view_of
 from ..memory import CONTIGUOUS, Case, Dims
 from ..requiring import doubt_unless, holds, require, require_that, size_for
@@ -46,7 +46,7 @@ def _reshaped(x: TracedTensor, shape: tuple[Any, ...], *, may_copy: bool) -> Tra
     old, new = strides.laid(x), strides.dims_of(result)
     if old is None or new is None or recorder.error_count > errors or 0 in old.dims:
         return strides.contiguous(result)
-    found = memory.reshaped(recorder.scope.facts, old, new)
+    found = merging.reshaped(recorder.scope.facts, old, new)
     if may_copy:
         is_view = found.is_view is True and found.is_known is True
         return strides.noted(tied(result, x, _RESHAPE, shape) if is_view else result, found.as_either)
