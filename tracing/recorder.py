@@ -61,6 +61,7 @@ class Recorder(GraphBuilder[TracedTensor]):
         self.decisions = Decisions(self, script)
         self.node_name = ""
         self.undecided: list[tuple[UndecidedError, int, int]] = []  # each with the nodes and decisions before it
+        self.open_ties: list[tuple[Any, ...]] = []  # for a front end whose results are views only at some sizes
         self._calls: dict[tuple[Hashable, ...], _Call] = {}
         self._types: dict[int, TensorType] = {}  # by the identity of the scope's interned abstract value
         self._captured: dict[int, tuple[object, TracedTensor]] = {}  # the object is kept, so that its id stays its own

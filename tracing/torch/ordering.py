@@ -107,11 +107,10 @@ def _dense_case(facts: Facts, dims: Dims, order: list[int], operands: Sequence[t
     if order == sorted(order) and not any(may_be_channels_last(facts, sizes, case.strides) for sizes, case in operands):
         return Case(True, dense(dims))
     sizes, first = operands[0]
-    if sizes == dims and len(dims) in (4, 5) and first.strides is not None and first.ones is not Ones.OPEN:
-        if facts.proves(any_of(_looks_channels_last(sizes, first.strides), _has_one_order(sizes))):
-            last = channels_last(len(dims))
-            if order == [axis for axis in last if axis in order]:
-                return Case(True, dense(dims, last), Ones.IN_ORDER)
+    last = channels_last(len(dims))
+    is_last = sizes == dims and len(dims) in (4, 5) and order == [axis for axis in last if axis in order]
+    if is_last and facts.proves(any_of(_bounds_on_channels_last(sizes, first)[0], _has_one_order(sizes))):
+        return Case(True, dense(dims, last), Ones.IN_ORDER)
     return Case(True, dense(dims, (*(axis for axis, dim in enumerate(dims) if dim == 1), *order)), Ones.OPEN)
 
 
@@ -173,15 +172,17 @@ def _bounds_on_channels_last(sizes: Dims, case: Case) -> tuple[Cond, Cond]:
 
 
 @remembered
-def made_contiguous(facts: Facts, x: Laid) -> Memory:
-    """What is contiguous already keeps the strides on its axes of size 1, which may make it look channels last."""
-    kept = []
+def made_dense(facts: Facts, x: Laid, order: tuple[int, ...]) -> Memory:
+    """What is already dense in this order keeps the strides on its axes of size 1, and so its look."""
+    kept, wanted = [], dense(x.dims, order)
     for case in x.cases:
         known = filled(facts, x.dims, case.when)
-        if case.strides is not None and may_be_channels_last(known, x.dims, case.strides):
-            stays = decided(known, has_strides(x.dims, case.strides, dense(x.dims)))
+        if case.strides is not None and any(
+            may_be_channels_last(known, x.dims, each) for each in (case.strides, wanted)
+        ):
+            stays = decided(known, has_strides(x.dims, case.strides, wanted))
             kept.append(case._replace(when=all_of(case.when, stays)))
-    return settled(x.dims, [*kept, Case(negate(any_of(*(case.when for case in kept))), dense(x.dims))])
+    return settled(x.dims, [*kept, Case(negate(any_of(*(case.when for case in kept))), wanted)])
 
 
 def converted(facts: Facts, x: Laid, to_last: bool) -> Memory:

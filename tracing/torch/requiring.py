@@ -89,12 +89,14 @@ class _Proving(Requiring):
 def require_that(subject: str, x: Any, cond: Cond, needs: str, kind: type[Requiring] = Requiring) -> None:
     """As `require`, for a condition on dims. The node reads them from tensors, so it holds at any sizes."""
     if cond is True or x.type.recorder.scope.facts.proves(cond):
-        return None
+        return
     if len(ways := outcomes(cond)) > 1:
         if kind is _Proving:
-            return require_that(subject, x, all_of(*ways), needs, kind)
-        require_that(subject, x, any_of(*ways), needs)
-        return doubt_unless(subject, x, implies(any_of(*ways), all_of(*ways)), _BY_KERNEL)
+            doubt_unless(subject, x, all_of(*ways), needs)
+        else:
+            require_that(subject, x, any_of(*ways), needs)
+            doubt_unless(subject, x, implies(any_of(*ways), all_of(*ways)), _BY_KERNEL)
+        return
     symbols = {f"n{index}": each for index, each in enumerate(sorted(symbols_of(cond), key=str))}
     formula = str(Rewriter({each: symbol(name) for name, each in symbols.items()})(cond)) if symbols else "0 == 1"
     sizes = tuple(size_for(x, each.dim) for each in symbols.values())

@@ -6,6 +6,7 @@ from ...abstract import DType, dtypes, unknown_dtype
 from ...checks import make_error
 from ..tensor import TracedTensor
 from . import strides
+from .aliasing import store
 from .requiring import require
 
 _REMEDY = "make a new tensor, as `x = x * y` does"
@@ -25,7 +26,7 @@ def write(subject: str, target: TracedTensor, result: TracedTensor) -> None:
     strides.require_writable(target)
     if result.type is not target.type and not _keeps_shape(subject, target, result):
         return
-    target.replace(result if result.dtype is target.dtype else result.astype(target.dtype))
+    store(target, result if result.dtype is target.dtype else result.astype(target.dtype))
 
 
 def _keeps_shape(subject: str, target: TracedTensor, result: TracedTensor) -> bool:

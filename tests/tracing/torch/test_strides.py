@@ -3,6 +3,7 @@
 import itertools
 import random
 
+import pytest
 from torch_calls import Calling, abstract, agree, assert_strides, example, really, torch, traced_strides
 
 import primcheck as pc
@@ -97,6 +98,18 @@ def test_a_view_after_a_transpose_needs_one_of_the_axes_to_be_1():
 def test_a_write_to_an_expanded_tensor_needs_it_not_to_grow():
     agree(lambda x: torch.zeros(1, 8).expand(x.shape[0], 8).add_(x), "[batch,8]")
     assert agree(lambda x: torch.zeros(8).expand_as(x).fill_(1), "[batch,8]").verdict == "valid"
+
+
+@pytest.mark.parametrize("flat", [lambda x: x.t().reshape(-1), lambda x: x.t().contiguous()])
+def test_a_write_reaches_the_base_only_at_the_sizes_that_give_a_view(flat):
+    def function(x):
+        index = torch.zeros(x.shape, dtype=torch.long)
+        flat(index).fill_(5)
+        return torch.ones(2)[index]
+
+    report = pc.check(Calling(function), abstract("[n,2]"))
+    for n in (1, 2, 3):
+        assert report.accepts(n=n) == (not isinstance(really(function, [torch.ones(n, 2)]), Exception)) == (n > 1)
 
 
 def test_a_convolution_keeps_the_channels_last():

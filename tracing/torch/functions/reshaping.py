@@ -17,7 +17,7 @@ from ....primitives.core.instances import shared
 from ...sizes import Number, is_integer
 from ...tensor import TracedTensor
 from .. import memory, merging, ordering, strides
-from ..aliasing import alias, tied, view_of
+from ..aliasing import alias, tied, tied_where, view_of
 from ..memory import CONTIGUOUS, Case, Dims
 from ..requiring import doubt_unless, holds, require, require_that, size_for
 from ..strides import Layout
@@ -48,8 +48,8 @@ def _reshaped(x: TracedTensor, shape: tuple[Any, ...], *, may_copy: bool) -> Tra
         return strides.contiguous(result)
     found = merging.reshaped(recorder.scope.facts, old, new)
     if may_copy:
-        is_view = found.is_view is True and found.is_known is True
-        return strides.noted(tied(result, x, _RESHAPE, shape) if is_view else result, found.as_either)
+        is_view = found.is_view if found.is_known is True else None
+        return strides.noted(tied_where(is_view, result, x, _RESHAPE, shape), found.as_either)
     require_that("view", x, any_of(found.is_view, memory.is_empty(old.dims)), _NEEDS)
     if not errors:  # the result of a refused call has no strides
         doubt_unless("view", x, found.is_known, _UNKNOWN)
@@ -180,11 +180,10 @@ def contiguous(input: TracedTensor, *, memory_format: Any = torch.contiguous_for
     if old is None:
         return result
     facts = input.type.recorder.scope.facts
-    if memory.is_dense(facts, old, strides.order_of(memory_format, input)) is True:
+    order = strides.order_of(memory_format, input) or ()
+    if (is_dense := memory.is_dense(facts, old, order)) is True:
         return input
-    if memory_format is torch.contiguous_format:
-        strides.noted(result, ordering.made_contiguous(facts, old))
-    return result
+    return strides.noted(tied_where(is_dense, result, input), ordering.made_dense(facts, old, order))
 
 
 @stands_for("Tensor.is_contiguous", layout=Layout.NONE)

@@ -19,6 +19,7 @@ from ....primitives.core.instances import shared
 from ...sizes import extreme
 from ...tensor import TracedTensor
 from .. import strides
+from ..aliasing import store
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
@@ -55,14 +56,14 @@ def _choice(subject: str, choices: dict[Any, str], reduce: str | None) -> str:
 def copy(input: TracedTensor, other: Any, non_blocking: bool = False) -> TracedTensor:
     if other is not input:
         strides.require_writable(input)
-        input.replace(shared(Overwrite)(input, as_value(input, other)))
+        store(input, shared(Overwrite)(input, as_value(input, other)))
     return input
 
 
 @_noted("fill_")
 def fill_in_place(input: TracedTensor, value: Any) -> TracedTensor:
     """Since all its elements are equal, it may write to an expanded tensor."""
-    input.replace(shared(Overwrite)(input, _single("fill_", input, value)))
+    store(input, shared(Overwrite)(input, _single("fill_", input, value)))
     return input
 
 
@@ -80,7 +81,7 @@ def fill_diagonal(input: TracedTensor, fill_value: Any, wrap: bool = False) -> T
         of_shape("fill_diagonal_", input, input.shape[:1] * input.ndim)
     steps = shared(Arange)(0, extreme(min, *input.shape[:2]), 1)
     positions = subscript(shared(Positions)(input), (steps,) * input.ndim)
-    input.replace(shared(Overwrite)(input, as_value(input, fill_value), positions))
+    store(input, shared(Overwrite)(input, as_value(input, fill_value), positions))
     return input
 
 

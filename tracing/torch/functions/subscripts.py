@@ -15,7 +15,7 @@ from ....primitives.core.instances import shared
 from ...sizes import Number, Size, dim_of, is_integer
 from ...tensor import TracedTensor
 from .. import strides
-from ..aliasing import alias, view_of
+from ..aliasing import alias, store, view_of
 from ..memory import CONTIGUOUS, Dims
 from ..requiring import require
 from ..strides import Layout
@@ -157,4 +157,4 @@ def set_item(input: TracedTensor, key: Any, value: Any) -> None:
     if not picks and is_tensor and strides.dims_of(value):
         strides.require_writable(view)
     positions = subscript(shared(Positions)(view), picks) if picks else None
-    view.replace(shared(Overwrite, True)(view, as_value(input, value), positions))
+    store(view, shared(Overwrite, True)(view, as_value(input, value), positions))
