@@ -120,6 +120,16 @@ def test_a_convolution_keeps_the_channels_last():
     )
 
 
+@pytest.mark.parametrize("width", [4, 2])
+def test_attention_lies_like_its_query_if_the_fused_kernel_runs(width):
+    def merged_heads(x):
+        heads = x.view(*x.shape[:2], 2, 4).transpose(1, 2)
+        return F.scaled_dot_product_attention(heads, heads, heads[..., :width]).transpose(1, 2).view(*x.shape[:2], -1)
+
+    works = not isinstance(really(merged_heads, [torch.ones(2, 3, 8)]), Exception)
+    assert pc.check(Calling(merged_heads), abstract("[n,m,8]")).verdict == ("valid" if works else "undecided")
+
+
 def test_unknown_strides_allow_a_split_and_leave_a_merge_undecided():
     def unknown(x):
         return x.transpose(0, 1)[:, [0, 0]]

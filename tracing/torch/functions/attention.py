@@ -1,8 +1,10 @@
-"""Scaled dot-product attention. Which kernel runs, and so how the result lies in memory, depends on the device."""
+"""Scaled dot-product attention."""
 
 from __future__ import annotations
 
 from typing import Any
+
+import torch
 
 from .... import ops
 from ....abstract import AbstractTensor, dtypes
@@ -13,6 +15,7 @@ from ....primitives.math.linalg import MatMul
 from ....primitives.nn.attention import Attention
 from ...sizes import Number
 from ...tensor import TracedTensor
+from .. import strides
 from ..demands import demands, is_empty, is_refused
 from ..strides import Layout
 from ..table import stands_for
@@ -73,7 +76,17 @@ def suits_nesting(input: TracedTensor, mask: TracedTensor) -> bool:
     return False
 
 
-@stands_for("nn.scaled_dot_product_attention")
+def _laid_out(result: Any, query: Any, key: Any, value: Any, mask: Any, is_plain: bool) -> Any:
+    """The fused kernel of the CPU lays its result out like the query. The general one gives a contiguous tensor."""
+    operands = [strides.laid(x) for x in (query, key, value)]
+    rows_are_dense = all(x and all(case.strides and case.strides[-1] == 1 for case in x.cases) for x in operands)
+    is_fused = is_plain and rows_are_dense and torch.backends.cuda.flash_sdp_enabled()
+    is_fused = is_fused and (mask is None or mask.ndim in (2, 4)) and strides.dims_of(result) == strides.dims_of(query)
+    strides.like(result, query)
+    return result if is_fused else strides.or_contiguous(result)
+
+
+@stands_for("nn.scaled_dot_product_attention", layout=Layout.NOTED)
 def attend(
     query: TracedTensor,
     key: TracedTensor,
@@ -90,7 +103,9 @@ def attend(
     if attn_mask is not None and (is_causal or attn_mask.ndim < 2):
         raise no_rule(f"`{name}` with a mask of rank 0 or 1 or beside `is_causal`, which only some kernels take")
     if not dropout_p and not isinstance(scale, Number) and _needs_no_broadcast(query, key, value, enable_gqa):
-        return shared(_fused, scale, is_causal)(query, key, value, attn_mask)[0]
+        result = shared(_fused, scale, is_causal)(query, key, value, attn_mask)[0]
+        return _laid_out(result, query, key, value, attn_mask, True)
+    given = query, key, value, attn_mask
     query = _operands(name, query, key, value, attn_mask, enable_gqa)
     width = query.shape[-1]
     if enable_gqa:
@@ -102,4 +117,5 @@ def attend(
         is_flags = mask.dtype is dtypes.bool_
         scores = ops.where(mask, scores, float("-inf")) if is_flags else scores + mask.astype(scores.dtype)
     shares = ops.where((scores == float("-inf")).all(-1, True), 0.0, scores.softmax(-1))
-    return MatMul()(ops.dropout(shares, dropout_p), value)
+    result = MatMul()(ops.dropout(shares, dropout_p), value)
+    return strides.contiguous(result) if dropout_p or result.ndim != 4 else _laid_out(result, *given, False)
