@@ -118,9 +118,10 @@ def inner(input: Any, other: Any) -> Any:
     return ops.mul(*promoted("inner", input, other))
 
 
-@_product("kron")
+@stands_for("kron", layout=Layout.NOTED)
 def kron(input: Any, other: Any) -> Any:
-    return ops.kron(*promoted("kron", input, other))
+    result: Any = ops.kron(*promoted("kron", input, other))
+    return strides.contiguous(result) if strides.is_in_order(input) and strides.is_in_order(other) else result
 
 
 @_product("cdist")
