@@ -134,4 +134,6 @@ def _note(places: Sequence[Location | None]) -> Diagnostic:
         listed[_MAX_LISTED:] = [f"{len(listed) - _MAX_LISTED} more"]
     subject = "the tests at" if others else "the test at"
     message = f"{subject} {', '.join(listed)} can go either way, so both ways were checked"
-    return Diagnostic("undecided-branch", message, severity=Severity.NOTE, location=first, help="nothing needs to change")
+    return Diagnostic(
+        "undecided-branch", message, severity=Severity.NOTE, location=first, help="nothing needs to change"
+    )

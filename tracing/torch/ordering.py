@@ -135,10 +135,10 @@ def _has_one_order(sizes: Dims) -> Cond:
 @remembered
 def suggested(facts: Facts, dims: Dims, operands: tuple[Laid, ...]) -> Memory:
     """Channels last if one of the operands looks so, and otherwise contiguous."""
-    if len(dims) not in (4, 5):
-        # A layer may work on another rank, as a convolution of one axis does, and take that for channels last.
-        are_plain = all(x.memory is CONTIGUOUS or len(x.dims) < 3 for x in operands)
-        return CONTIGUOUS if are_plain or len(dims) < 3 else UNKNOWN
+    if any(len(x.dims) > max(len(dims), 3) for x in operands):  # a convolution with no batch adds one for the while
+        return UNKNOWN
+    if len(dims) not in (4, 5):  # one along a single axis adds one too, after it has made its input contiguous
+        return CONTIGUOUS if all(x.memory is CONTIGUOUS or len(x.dims) < 3 for x in operands[1:]) else UNKNOWN
     surely: list[Cond] = []
     maybe: list[Cond] = []
     for x in operands:

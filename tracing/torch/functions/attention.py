@@ -103,7 +103,7 @@ def attend(
     if attn_mask is not None and (is_causal or attn_mask.ndim < 2):
         raise no_rule(f"`{name}` with a mask of rank 0 or 1 or beside `is_causal`, which only some kernels take")
     if not dropout_p and not isinstance(scale, Number) and _needs_no_broadcast(query, key, value, enable_gqa):
-        result = shared(_fused, scale, is_causal)(query, key, value, attn_mask)[0]
+        result: Any = shared(_fused, scale, is_causal)(query, key, value, attn_mask)[0]
         return _laid_out(result, query, key, value, attn_mask, True)
     given = query, key, value, attn_mask
     query = _operands(name, query, key, value, attn_mask, enable_gqa)

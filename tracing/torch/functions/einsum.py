@@ -85,4 +85,5 @@ def _memory(terms: tuple[str, ...], output: str, tensors: list[Any], result: Any
     laid = memory.dense(dims, (*ones, *order))
     if memory.has_strides(dims, laid, memory.dense(dims)) is True:
         laid = memory.dense(dims)
-    return memory.settled(dims, [memory.Case(when, laid, not ones), memory.Case(negate(when), None)])
+    trust = memory.Ones.OPEN if ones else memory.Ones.EXACT
+    return memory.settled(dims, [memory.Case(when, laid, trust), memory.Case(negate(when), None)])

@@ -194,7 +194,7 @@ def index_put(input: Any, indices: Any, values: TracedTensor, accumulate: bool =
 def masked_scatter(input: TracedTensor, mask: TracedTensor, source: Any) -> Any:
     """The first elements of `source` go, in their order, to where the mask holds."""
     _of_same_dtype("masked_scatter", input, source)
-    x = shared(Expand)(input, tuple(of_dtype("masked_scatter", mask, dtypes.BOOL).shape))
+    x: Any = shared(Expand)(input, tuple(of_dtype("masked_scatter", mask, dtypes.BOOL).shape))
     positions = subscript(shared(Positions)(at_least_1d(x)), at_least_1d(shared(BroadcastTo)(mask, x.shape)))
     count = positions.shape[0]
     needs = "a source that has an element for each of the {0} that the mask picks"
