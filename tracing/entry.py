@@ -35,12 +35,16 @@ from ..graph.verdict.contract import Contract
 from .frameworks import adapted, is_for_torch
 from .growing import Earlier
 from .joining import Joiner
-from .paths import MAX_PATHS, explore
+from .layer_joins import LayerJoins
+from .paths import MAX_PATHS, explore, stretches
 from .redirection import redirected
 from .runs import End, Ending, Run, Subject, run_once
 from .signatures import as_texts, bind_arguments, declaration_of, name_of
 from .source import is_deliberate, is_from_a_library
 from .state import Reach
+
+# Whole paths lose nothing, whereas a join may lose the elements of a tensor. So a few are followed as they are.
+_PATHS_BEFORE_JOINING = 24
 
 
 class _Trace(NamedTuple):
@@ -126,7 +130,12 @@ def _trace(subject: Subject, reach: Reach, max_paths: int = MAX_PATHS) -> _Trace
         reach.restore()
         return run_once(subject, script)
 
-    joiner = Joiner(subject.header, explore(first, run_again, max_paths))
+    has_layers = max_paths > _PATHS_BEFORE_JOINING and is_for_torch(subject.function)
+    root = explore(first, run_again, _PATHS_BEFORE_JOINING if has_layers else max_paths)
+    layers = LayerJoins(subject, reach)
+    if has_layers and any(each.is_limit for each in stretches(root)):
+        root = explore(layers.run(()), layers.run, max_paths)
+    joiner = Joiner(subject.header, root, forks=layers.forks)
     returns = any(each.kind is End.RETURNED for each in joiner.endings)
     if not returns and all(_is_own_fault(each, first) for each in joiner.endings):
         raise joiner.endings[0].error  # type: ignore[misc]

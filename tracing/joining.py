@@ -30,17 +30,19 @@ _ABSENT = Operation("None", MakeOptional(UNKNOWN))
 
 
 class Joiner:
-    def __init__(self, header: Graph, root: Stretch) -> None:
+    def __init__(self, header: Graph, root: Stretch, label: str = "", forks: Sequence[Decision] = ()) -> None:
+        """A layer's `label` keeps its names apart from those around it. `forks` are the tests within layers."""
+        self._label = label
         self.graph = graph = attrs.evolve(header, nodes=[], outputs=[], weights={}, findings=[])
         returns = (each.end.outputs for each in stretches(root) if isinstance(each.end, Ending))
         self._outputs = list(dict.fromkeys(name for outputs in returns for name in outputs))
         self._count = 0
-        self.forks: list[Decision] = []  # the tests that went both ways
+        self.forks: list[Decision] = list(forks)  # the tests that went both ways
         self.endings: list[Ending] = []  # of the paths in the graph
         values = self._add(graph, root, 0)
         for name, value in zip(self._outputs, values, strict=False):
-            graph.nodes.append(Node(_IDENTITY, [value], [name]))
-            graph.outputs.append(name)
+            graph.nodes.append(Node(_IDENTITY, [value], [label + name]))
+            graph.outputs.append(graph.nodes[-1].value)
         # After a fault, a test may be open only because the fault has left a size unknown.
         if any(places := [decision.test.location for decision in self.forks if not decision.error_count]):
             graph.findings.insert(0, _note(places))
@@ -115,7 +117,7 @@ class Joiner:
     def _names(self, operator: str, count: int = 1) -> Sequence[str]:
         """Unlike those of a run's own nodes, which are numbered after a colon."""
         self._count += 1
-        name = f"{operator}#{self._count}"
+        name = f"{operator}#{self._label}{self._count}"
         return (name,) if count == 1 else tuple(f"{name}.{index}" for index in range(count))
 
 

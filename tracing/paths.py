@@ -15,11 +15,13 @@ import attrs
 from ..checks import Diagnostic
 from ..graph.ir import Node, Weight
 from .decisions import Decision
+from .layer_calls import Place
 from .runs import End, Ending, Run
 
 MAX_PATHS = 128  # runs that do not end in an exception
 MAX_RUNS = 512
 MAX_NODES = 300_000  # in the tree, all of which are inferred once more
+_TOP = Place((), 0, 0, 0)
 _SETTLE = "fix some sizes with `--dim`, or state an assumption that settles a test"
 
 
@@ -31,6 +33,7 @@ class Stretch:
     weights: dict[str, Weight]
     end: Fork | Ending
     raises: Ending | None = None  # if every way on from here ends in an exception, one of them
+    is_limit: bool = False  # whether it stands for the ways that a limit has left out
 
 
 @attrs.define(eq=False)
@@ -54,8 +57,10 @@ def stop_at(decision: Decision, message: str, remedy: str = _SETTLE) -> Stretch:
     return Stretch((), {}, Ending(End.STOPPED, reasons=[reason]))
 
 
-def explore(first: Run, run: Callable[[Sequence[bool]], Run], max_paths: int = MAX_PATHS) -> Stretch:
-    """The tree of all the runs. Where a limit ends the search, the ways not taken end as stopped."""
+def explore(
+    first: Run, run: Callable[[Sequence[bool]], Run], max_paths: int = MAX_PATHS, start: Place = _TOP
+) -> Stretch:
+    """The tree of all the runs from `start` on. Where a limit ends the search, the ways not taken end as stopped."""
     pending: deque[tuple[Fork, list[Decision], list[Node]]] = deque()
     node_count, run_count, path_count = 0, 1, int(first.ending.kind is not End.RAISED)
 
@@ -68,16 +73,18 @@ def explore(first: Run, run: Callable[[Sequence[bool]], Run], max_paths: int = M
         end: Fork | Ending = made.ending
         forks = []
         for index in reversed(range(known - 1, len(taken))):
-            nodes, start = (taken[index].node_count, taken[index].weight_count) if index >= 0 else (0, 0)
-            stretch = Stretch(graph.nodes[nodes:node_end], dict(weights[start:weight_end]), end)
+            nodes, used = start.nodes, start.weights
+            if index >= len(start.outcomes):
+                nodes, used = taken[index].node_count, taken[index].weight_count
+            stretch = Stretch(graph.nodes[nodes:node_end], dict(weights[used:weight_end]), end)
             node_count += len(stretch.nodes)
             if index >= known:
-                end, node_end, weight_end = Fork(taken[index], stretch, stretch), nodes, start
+                end, node_end, weight_end = Fork(taken[index], stretch, stretch), nodes, used
                 forks.append((end, taken[: index + 1], graph.nodes))
         pending.extend(reversed(forks))
         return stretch
 
-    root = grow(first, 0)
+    root = grow(first, len(start.outcomes))
     while pending and run_count < MAX_RUNS and path_count <= max_paths and node_count < MAX_NODES:
         fork, way, nodes = pending.popleft()
         other = run([*(each.outcome for each in way[:-1]), False])
@@ -89,6 +96,7 @@ def explore(first: Run, run: Callable[[Sequence[bool]], Run], max_paths: int = M
             fork.otherwise = stop_at(fork.decision, message, "keep its state in attributes, or settle the test")
     if pending:
         limit = stop_at(pending[0][0].decision, f"the check stopped at its limit, after {run_count} runs of the code")
+        limit.is_limit = True
         for fork, _, _ in pending:
             fork.otherwise = limit
     _mark_raising(root)

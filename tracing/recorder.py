@@ -19,7 +19,7 @@ from ..eager import Tensor
 from ..eager.cache import Identity, identify
 from ..eager.deferred import DeferredTensor
 from ..graph.builder import GraphBuilder
-from ..graph.ir import Graph, Operation, Weight
+from ..graph.ir import Graph, Node, Operation, Weight
 from ..graph.pytree import leaves
 from ..primitives import Primitive
 from ..primitives.core.instances import exact_key
@@ -31,6 +31,7 @@ from .arrays import TracedArray
 from .attributes import lifted
 from .decisions import Decisions
 from .growing import Earlier, GrowingScope
+from .layer_calls import LayerCalls
 from .numbers import Numbers
 from .overwriting import Overwritten, overwritten_class
 from .sizes import Number, Size
@@ -60,6 +61,8 @@ class Recorder(GraphBuilder[TracedTensor]):
         self.numbers = Numbers(self)
         self.decisions = Decisions(self, script)
         self.node_name = ""
+        self.layer_calls: LayerCalls | None = None  # if the ways through layers are being joined
+        self._inner_count = 0  # of the nodes within those layers, whose numbers are taken
         self.undecided: list[tuple[UndecidedError, int, int]] = []  # each with the nodes and decisions before it
         self.open_ties: list[tuple[Any, ...]] = []  # for a front end whose results are views only at some sizes
         self._calls: dict[tuple[Hashable, ...], _Call] = {}
@@ -75,6 +78,17 @@ class Recorder(GraphBuilder[TracedTensor]):
     @property
     def error_count(self) -> int:
         return sum(finding.diagnostic.is_error for finding in self.scope.log.findings)
+
+    @property
+    def node_count(self) -> int:
+        return len(self.nodes) + self._inner_count
+
+    def adopt(self, nodes: Sequence[Node], weights: Mapping[str, Weight], names: Sequence[str], count: int) -> None:
+        """Add what other runs have made. They have used these names, and numbered their nodes up to `count`."""
+        self.nodes += nodes
+        self.graph.weights |= weights
+        self._names.update(names)
+        self._inner_count = max(count - len(self.nodes), self._inner_count)
 
     def note_undecided(self, error: UndecidedError) -> None:
         self.undecided.append((error, len(self.nodes), len(self.decisions.taken)))
@@ -213,14 +227,14 @@ class Recorder(GraphBuilder[TracedTensor]):
             inputs = tuple([each if isinstance(each, str) else tensors[each].name for each in call.sources])
         nodes, scope = self.nodes, self.scope
         if call.facts is scope.facts and call.result is not None:
-            name = f"{call.operation.name}:{len(nodes)}"
+            name = f"{call.operation.name}:{len(nodes) + self._inner_count}"
             nodes.append(TracedNode(call.operation, inputs, (name,), self.node_name))
             scope.values[name] = call.result.abstract
             return TracedTensor(name, call.result)
 
         if is_in_try_block():
             self.decisions.attempt(call.operation, inputs)
-        name = f"{call.operation.name}:{len(nodes)}"
+        name = f"{call.operation.name}:{len(nodes) + self._inner_count}"
         node = TracedNode(call.operation, inputs, (name,), self.node_name)
         nodes.append(node)
         if scope.run_new(node):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from ..primitives import interpreting
 from ..primitives.core.literals import is_number, natural_dtype, plain
 from .arrays import TracedArray
 from .growing import Earlier
+from .layer_calls import CallEnded, LayerCalls
 from .recorder import Recorder
 from .sizes import Number
 from .source import call_traced, interrupts_a_raise, is_deliberate, location_of, was_caught_by_the_user
@@ -43,6 +44,7 @@ class Ending:
     outputs: Mapping[str, str] = attrs.Factory(dict)  # the value that each is
     reasons: Sequence[Diagnostic] = ()  # none if it only stumbled over what a fault left unknown
     error: BaseException | None = None  # the function's own exception
+    form: Hashable = None  # of a layer's result, if the run was for one call that had no other effect
 
 
 class Subject(NamedTuple):
@@ -60,10 +62,11 @@ class Run(NamedTuple):
     ending: Ending
 
 
-def run_once(subject: Subject, script: Sequence[bool]) -> Run:
+def run_once(subject: Subject, script: Sequence[bool], layer_calls: LayerCalls | None = None) -> Run:
     """Call the function, with its first open tests going as `script` says."""
     graph = attrs.evolve(subject.header, nodes=[], outputs=[], weights={}, findings=[])
     recorder = Recorder(graph, script, subject.earlier)
+    recorder.layer_calls = layer_calls
     arguments = {
         name: map_leaves(partial(_argument, recorder), tree, subject.paths[name])
         for name, tree in subject.bound.arguments.items()
@@ -72,6 +75,9 @@ def run_once(subject: Subject, script: Sequence[bool]) -> Run:
     try:
         with interpreting(recorder):
             ending = _returned(recorder, call_traced(subject.function, bound.args, bound.kwargs))
+    except CallEnded as ended:
+        tensors, form = ended.result or ((), None)
+        ending = Ending(End.RETURNED, {str(index): x.name for index, x in enumerate(tensors)}, form=form)
     except (Exception, SystemExit) as error:
         ending = _interrupted(recorder, error)
     finally:

@@ -46,10 +46,9 @@ class Reach:
         while self._code:
             self._walk(list(self._behind(self._code.pop())))
 
-    def restore(self) -> None:
-        """Put everything back as it was."""
-        for undo in self._undos:
-            undo()
+    def restore(self) -> bool:
+        """Put everything back as it was. Tells whether anything but a cache had changed."""
+        return sum(undo() for undo in self._undos) > 0
 
     def restore_objects(self) -> None:
         """Put back only what the roots hold themselves, as a model holds its layers."""

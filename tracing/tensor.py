@@ -73,7 +73,21 @@ class TracedTensor(TensorMethods):
         return abstract if isinstance(abstract, AbstractTensor) else UNKNOWN
 
     def _become(self, value: TracedTensor) -> None:
+        self.note_change()
         self.name, self.type = value.name, value.type
+
+    def note_change(self) -> None:
+        """A layer that changes a tensor from before its call cannot be passed over."""
+        if (calls := self.type.recorder.layer_calls) is not None:
+            calls.overwritten.append(self.name)
+
+    @property
+    def owner(self) -> TracedTensor:
+        """The tensor of which it is a view, or else itself."""
+        owner: Any = self
+        while hasattr(owner, "_base"):
+            owner = owner._base[0]
+        return owner  # type: ignore[no-any-return]
 
     def replace(self, value: TracedTensor) -> None:
         """Take on the elements of a tensor that is known to have the same shape and dtype."""

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
 import torch
-from torch.nn.modules import module as hooks
 
 from ...eager.proxy import replaced
 from ...primitives.core.primitive import current_interpreter
@@ -18,6 +16,7 @@ from ..tensor import TracedTensor
 from . import strides
 from .compiled import as_python
 from .kinds import type_of
+from .layers import following_modules
 from .mode import Mode
 from .paths import Paths
 from .proxies import Crossing, proxy_of
@@ -49,10 +48,10 @@ def call_with_proxies(function: Callable[..., Any], /, *args: Any, **keywords: A
     recorder = current_interpreter.get()
     assert isinstance(recorder, Recorder)
     recorder.numbers.apparent_class = _apparent_class
-    paths = Paths(recorder)
+    paths = Paths()
     crossing = Crossing(recorder, paths.of_weight)
     args, keywords = replaced((args, keywords), TracedTensor, _input)
-    with as_python(), _following(paths), Mode(recorder, crossing):
+    with as_python(), following_modules(recorder, paths, crossing), Mode(recorder, crossing):
         result = function(*args, **keywords)
     return _outputs(result, crossing, set())
 
@@ -60,14 +59,6 @@ def call_with_proxies(function: Callable[..., Any], /, *args: Any, **keywords: A
 def _input(x: TracedTensor) -> torch.Tensor:
     strides.note_input(x)
     return proxy_of(x)
-
-
-@contextmanager
-def _following(paths: Paths) -> Iterator[None]:
-    with ExitStack() as stack:
-        stack.enter_context(hooks.register_module_forward_pre_hook(paths.enter))
-        stack.enter_context(hooks.register_module_forward_hook(paths.leave, always_call=True))
-        yield
 
 
 def _outputs(result: Any, crossing: Crossing, seen: set[int]) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -55,6 +56,7 @@ class Crossing:
     def __init__(self, recorder: Recorder, name_of: Callable[[torch.Tensor], str]) -> None:
         self._recorder, self._name_of = recorder, name_of
         self._real: dict[int, tuple[torch.Tensor, TracedTensor]] = {}  # the tensor is kept, so its id stays its own
+        self.proxies: list[weakref.ref[Proxy]] = []  # in order, while layers are being joined
 
     def traced(self, tensor: torch.Tensor) -> TracedTensor:
         """A real tensor becomes a weight. What the code writes to it changes only the traced tensor."""
@@ -63,10 +65,17 @@ class Crossing:
                 raise no_rule("a tensor that an earlier run has left in a cache", "empty the cache in the function")
             return tensor.tensor
         if id(tensor) not in self._real:
-            self.rebind(tensor, self._weight(tensor))
+            self._real[id(tensor)] = tensor, self._weight(tensor)
         return self._real[id(tensor)][1]
 
+    def proxy(self, x: TracedTensor) -> Proxy:
+        made = proxy_of(x)
+        if self._recorder.layer_calls is not None:
+            self.proxies.append(weakref.ref(made))
+        return made
+
     def rebind(self, tensor: torch.Tensor, x: TracedTensor) -> None:
+        self.traced(tensor).note_change()
         if isinstance(tensor, Proxy):
             tensor.tensor = x
         else:
@@ -124,7 +133,7 @@ class Crossing:
             if id(value) in given:
                 return given[id(value)][1]
             made.append(value)
-            return proxy_of(value)
+            return self.proxy(value)
         if kind in (tuple, list):
             return kind(self.outward(each, given, made) for each in value)
         return their_dtype(value) if kind is DType else value
