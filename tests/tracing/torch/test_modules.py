@@ -146,7 +146,8 @@ def test_a_test_on_data_goes_both_ways():
     def forward(x, mask):
         return x if torch.all(mask == 1) else x * mask
 
-    assert not pc.check(forward, ROWS, abstract("[n,3]")).verdict == "valid"
+    report = pc.check(forward, ROWS, abstract("[n,3]"))
+    assert report.verdict == "undecided" and "broadcast-mismatch" in [each.code for each in report.diagnostics]
 
 
 class Doubled(torch.autograd.Function):
