@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..abstract import dtypes
+from ..abstract import as_dtype, dtypes
 from ..checks import make_error, to_ints
 from ..checks.validators import plain_number
 from ..primitives.array import layout, layout_adapters
@@ -19,12 +19,14 @@ from ..primitives.core.instances import shared
 from .functions import T
 
 
-def axis_in(axis: int, rank: int) -> int:
+def axis_in(axis: Any, rank: int) -> int:
     """The axis, counted from the front."""
     axis = plain_number(axis)
+    if type(axis) is not int and getattr(axis, "ndim", None) == 0 and as_dtype(axis.dtype).is_integer:
+        axis = int(axis)
     if not isinstance(axis, int | np.integer) or not -rank <= axis < rank:
         raise make_error("axis-out-of-range", f"a tensor of rank {rank} has no axis {axis!r}")
-    return axis % rank
+    return int(axis % rank)
 
 
 def _reshaped(x: Any, shape: Sequence[int]) -> Any:

@@ -133,7 +133,7 @@ def _trace(subject: Subject, reach: Reach, max_paths: int = MAX_PATHS) -> _Trace
     has_layers = max_paths > _PATHS_BEFORE_JOINING and is_for_torch(subject.function)
     root = explore(first, run_again, _PATHS_BEFORE_JOINING if has_layers else max_paths)
     layers = LayerJoins(subject, reach)
-    if has_layers and any(each.is_limit for each in stretches(root)):
+    if has_layers and not subject.earlier.facts.is_exhausted and any(each.is_limit for each in stretches(root)):
         root = explore(layers.run(()), layers.run, max_paths)
     joiner = Joiner(subject.header, root, forks=layers.forks)
     returns = any(each.kind is End.RETURNED for each in joiner.endings)

@@ -85,7 +85,10 @@ def explore(
         return stretch
 
     root = grow(first, len(start.outcomes))
+    facts = first.recorder.scope.facts  # all runs draw on one budget for proofs
     while pending and run_count < MAX_RUNS and path_count <= max_paths and node_count < MAX_NODES:
+        if facts.is_exhausted:
+            break
         fork, way, nodes = pending.popleft()
         other = run([*(each.outcome for each in way[:-1]), False])
         run_count, path_count = run_count + 1, path_count + (other.ending.kind is not End.RAISED)

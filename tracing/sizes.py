@@ -59,6 +59,10 @@ def _plain(operand: Any) -> Any:
     return operand.item() if is_scalar else operand
 
 
+def _is_numpys(operand: Any) -> bool:
+    return operand.is_numpys if isinstance(operand, Number) else isinstance(operand, np.generic)
+
+
 def _is_huge(operand: object) -> bool:
     """Whether it is an int that no node can hold."""
     return isinstance(operand, int) and not -_HUGE <= operand < _HUGE
@@ -76,6 +80,7 @@ def _arithmetic(primitive: Primitive, function: Callable[[Any, Any], Any]) -> tu
     def combine(number: Number, left: Any, right: Any) -> Any:
         if _wraps_around(left) or _wraps_around(right):
             return function(_value_of(left), _value_of(right))
+        is_numpys = _is_numpys(left) or _is_numpys(right)
         left, right = _plain(left), _plain(right)
         if not isinstance(left, _OPERANDS) or not isinstance(right, _OPERANDS):
             return NotImplemented
@@ -93,7 +98,9 @@ def _arithmetic(primitive: Primitive, function: Callable[[Any, Any], Any]) -> tu
                 recorder.numbers.require_divisor(left)
         dtype = dtypes.int64 if is_whole else dtypes.float64
         result = primitive(*(recorder.tensor(each, dtype) for each in (left, right)))
-        return Number(recorder, result, (function, left, right))
+        number = Number(recorder, result, (function, left, right))
+        number.is_numpys = is_numpys and not is_whole
+        return number
 
     return (lambda self, other: combine(self, self, other)), (lambda self, other: combine(self, other, self))
 
@@ -144,12 +151,13 @@ def _rounding(primitive: Primitive, function: Callable[[Any], int]) -> Any:
 class Number:
     """A number that is known only when the graph runs. It can be computed with and passed to operators."""
 
-    __slots__ = ("cache_key", "formula", "recorder", "tensor")
+    __slots__ = ("cache_key", "formula", "is_numpys", "recorder", "tensor")
 
     def __init__(self, recorder: Recorder, tensor: TracedTensor | None, formula: Formula | None = None) -> None:
         self.recorder, self.cache_key = recorder, object()
         self.tensor = tensor  # the tensor has rank 0
         self.formula = formula  # how Python computes it from other numbers
+        self.is_numpys = False  # whether it stands for a float of NumPy, which keeps its width in a tensor
 
     @property
     def abstract(self) -> AbstractScalar:

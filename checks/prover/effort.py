@@ -23,8 +23,12 @@ class Effort:
         self.width = 0  # symbols in the wide conditions that were worked on, counting each time
 
     @property
+    def is_spent(self) -> bool:
+        return self.cases >= _MAX_CASES_IN_ALL
+
+    @property
     def cases_for_a_proof(self) -> int:
-        return _MAX_CASES if self.cases < _MAX_CASES_IN_ALL else _MAX_CASES_AFTER_THAT
+        return _MAX_CASES_AFTER_THAT if self.is_spent else _MAX_CASES
 
     def spend_on(self, cond: Term) -> bool:
         """Whether `cond` may be worked on. Broadcasting n sizes gives n wide conditions, all tied together."""

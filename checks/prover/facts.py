@@ -80,6 +80,11 @@ class Facts:
         self._effort = Effort()
         self.simplest: set[object] = set()  # dims that `simplify` is known to leave alone, for a caller to skip
 
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether the proofs on these facts and their relatives have used up their budget."""
+        return self._effort.is_spent
+
     def given(self, cond: Cond) -> Facts:
         """These facts and `cond`."""
         if cond is True:

@@ -120,4 +120,8 @@ def apply_ufunc(function: np.ufunc, method: str, *args: Any, **options: Any) -> 
         x = _PRIMITIVES[function](*tensors)
     else:
         x = Ufunc(function, result)(*tensors)
-    return TracedArray(x) if any(hasattr(arg, "__len__") for arg in args) else x.item()
+    if any(hasattr(arg, "__len__") for arg in args):
+        return TracedArray(x)
+    if isinstance(number := x.item(), Number):
+        number.is_numpys = result.is_float
+    return number

@@ -44,7 +44,7 @@ def _settle(target: TracedTensor) -> None:
     """Before a write, decide each open tie that it could pass through."""
     ties = target.type.recorder.open_ties
     for index, (reference, x, is_view, read, argument) in enumerate(ties):
-        if (view := reference()) is not None and any(root_of(each) is root_of(target) for each in (view, x)):
+        if (view := reference()) is not None and any(each.owner is target.owner for each in (view, x)):
             del ties[index]
             if is_view is None:
                 raise no_rule("a write to what may be a view or a copy", "clone it first")
@@ -63,15 +63,6 @@ def view_of(x: TracedTensor, read: Read, argument: Any, change: Callable[[Dims, 
 
 def alias(x: TracedTensor) -> TracedTensor:
     return strides.noted(tied(x.copy(), x, _whole, None), strides.memory_of(x))
-
-
-def root_of(x: TracedTensor) -> TracedTensor:
-    """The tensor that owns the memory of `x`."""
-    owner: Any = x
-    while hasattr(owner, "_base"):
-        owner = owner._base[0]
-    root: TracedTensor = owner
-    return root
 
 
 def store(target: TracedTensor, value: TracedTensor) -> None:

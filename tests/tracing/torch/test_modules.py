@@ -5,6 +5,7 @@ import functools
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from torch_calls import abstract, agree, torch
 
@@ -194,3 +195,25 @@ def test_the_command_names_the_inputs_after_forward(capsys):
 def test_pytorch_loads_only_when_it_is_needed():
     program = "import sys, primcheck as pc; pc.check(lambda x: x, pc.AbstractTensor((2,), 'int8')); "
     subprocess.run([sys.executable, "-c", program + "assert 'torch' not in sys.modules"], check=True)
+
+
+def test_a_float_of_numpy_is_not_taken_for_pythons():
+    assert pc.check(lambda x: torch.tensor(2 * np.sqrt(x.shape[0])), ROWS).verdict == "undecided"
+    agree(lambda x: torch.tensor(float(np.sqrt(x.shape[0]))), "[n]")
+
+
+def test_a_tensor_may_name_an_axis():
+    agree(lambda x: x.transpose(0, torch.tensor(1)), "[n,3]")
+
+
+def test_a_mixture_of_experts_is_followed_through_its_grouped_product():
+    def forward(x, chosen, weights):
+        counts = torch.histc(chosen.float(), bins=4, min=0, max=3)
+        return torch.nn.functional.grouped_mm(x, weights, offs=counts.cumsum(0, dtype=torch.int32)), counts
+
+    agree(forward, "[n,8]", "int64[n]", "[4,8,12]", sizes=(1, 2, 5))
+    agree(forward, "[n,8]", "int64[n]", "[3,8,12]", sizes=(1, 2))
+    agree(forward, "[n,4]", "int64[n]", "[4,8,12]", sizes=(1, 2))
+    agree(forward, "[n,6]", "int64[n]", "[4,6,12]", sizes=(1, 2))
+    agree(lambda x, c, w: forward(x, c, w.mT), "[n,8]", "int64[n]", "[4,6,8]", sizes=(1, 2))
+    agree(lambda x: x.histc(3, 0.2, 0.7), "[n,m]")

@@ -148,6 +148,8 @@ def tensor(data: Any, dtype: DType | None = None) -> Any:
         return in_format(cast(data, dtype).copy(), None, data)
     items = list(_items(data))
     found = {as_dtype(each.dtype) if isinstance(each, np.ndarray) else dtype_of(each) for each in items}
+    if dtype is None and any(isinstance(each, Number) and each.is_numpys for each in items):
+        raise no_rule("`tensor` of a float that NumPy has computed from a size", "give it a `dtype`")
     if unknown_dtype in (*found, dtype):
         dtype = unknown_dtype
     dtype = dtype or (reduce(promote_types, found) if found else default_float())

@@ -19,7 +19,7 @@ from ....primitives.core.instances import shared
 from ...sizes import dim_of, extreme
 from ...tensor import TracedTensor
 from .. import memory, strides
-from ..aliasing import root_of, tied, view_of
+from ..aliasing import tied, view_of
 from ..memory import Case, Dims
 from ..requiring import doubt_unless, require, require_that, size_for
 from ..strides import Layout
@@ -33,7 +33,7 @@ _WHOLES = {part: whole for whole, part in _PARTS.items()}
 
 def _fills_its_memory(x: TracedTensor) -> bool:
     """Whether it has each element of its base once, and so starts where the memory does."""
-    ours, whole = strides.laid(x), strides.dims_of(root_of(x))
+    ours, whole = strides.laid(x), strides.dims_of(x.owner)
     if ours is None or whole is None or memory.is_writable(ours) is not True:
         return False
     facts = x.type.recorder.scope.facts
