@@ -13,7 +13,7 @@ from itertools import count
 from itertools import product as combined
 from typing import NamedTuple, TypeAlias
 
-from ...abstract import Cond, Dim, Rewriter, all_of, any_of, eq, implies, ne, negate, symbol, symbols_of
+from ...abstract import Cond, Dim, Rewriter, Symbol, all_of, any_of, eq, implies, ne, negate, symbol, symbols_of
 from ...abstract.symbolic.division import common_factor
 from ...checks import Facts
 
@@ -128,12 +128,14 @@ def same_stride(a: Dim, b: Dim) -> Cond:
 @remembered
 def is_dense(facts: Facts, x: Laid, order: tuple[int, ...]) -> Cond | None:
     """Whether `x`, unless it is empty, is contiguous with its axes in this order. None if that is not known."""
+    # A proof about divided sizes, as those of Swin's windows are, is slow, and seldom settles this.
+    is_simple = all(isinstance(dim, int) or all(isinstance(atom, Symbol) for atom in dim.atoms()) for dim in x.dims)
     parts = []
     for when, strides, _ in x.cases:
         if strides is None and sum(dim != 1 for dim in x.dims):
             return None
         holds = strides is None or has_strides(x.dims, strides, dense(x.dims, order))
-        parts.append(implies(when, decided(filled(facts, x.dims, when), holds)))
+        parts.append(implies(when, decided(filled(facts, x.dims, when), holds) if is_simple else holds))
     return all_of(*parts)
 
 
