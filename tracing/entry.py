@@ -137,7 +137,9 @@ def _trace(subject: Subject, reach: Reach, max_paths: int = MAX_PATHS) -> _Trace
         root = explore(layers.run(()), layers.run, max_paths)
     joiner = Joiner(subject.header, root, forks=layers.forks)
     returns = any(each.kind is End.RETURNED for each in joiner.endings)
-    if not returns and all(_is_own_fault(each, first) for each in joiner.endings):
+    # PyTorch's compiled code refuses a proxy or a traced size in many ways that no real call would meet.
+    is_doubtful = is_for_torch(subject.function) and any(each.kind is End.STOPPED for each in joiner.endings)
+    if not returns and not is_doubtful and all(_is_own_fault(each, first) for each in joiner.endings):
         raise joiner.endings[0].error  # type: ignore[misc]
     is_complete = returns and not any(each.reasons for each in joiner.endings)
     return _Trace(analyse_in(with_flags(Setting(joiner.graph))), is_complete, bool(joiner.forks))

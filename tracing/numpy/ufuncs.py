@@ -116,6 +116,8 @@ def apply_ufunc(function: np.ufunc, method: str, *args: Any, **options: Any) -> 
     is_plain = len(set(wanted)) == 1 and wanted[0].numpy in (np.int64, np.float32, np.float64)
     if function is np.matmul:
         x = linalg.MatMul()(*tensors)
+    elif function in (np.floor, np.ceil, np.trunc) and result.is_integer:
+        x = tensors[0].copy()
     elif is_plain and function in _PRIMITIVES:
         x = _PRIMITIVES[function](*tensors)
     else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..tensor import TracedTensor
 from . import strides
 from .compiled import as_python
 from .kinds import type_of
-from .layers import following_modules
+from .layers import following_modules, keeping_settings
 from .mode import Mode
 from .paths import Paths
 from .proxies import Crossing, proxy_of
@@ -51,8 +51,9 @@ def call_with_proxies(function: Callable[..., Any], /, *args: Any, **keywords: A
     paths = Paths()
     crossing = Crossing(recorder, paths.of_weight)
     args, keywords = replaced((args, keywords), TracedTensor, _input)
-    with as_python(), following_modules(recorder, paths, crossing), Mode(recorder, crossing):
+    with keeping_settings(), as_python(), following_modules(recorder, paths, crossing), Mode(recorder, crossing):
         result = function(*args, **keywords)
+        result = list(result) if isinstance(result, Iterator) else result
     return _outputs(result, crossing, set())
 
 
@@ -65,6 +66,8 @@ def _outputs(result: Any, crossing: Crossing, seen: set[int]) -> Any:
     """An object such as a cache counts as the dict of those of its attributes that hold tensors."""
     if isinstance(result, torch.Tensor):
         return crossing.traced(result)
+    if isinstance(result, str | torch.dtype | torch.device):
+        return None
     if isinstance(result, dict):
         return {key: _outputs(item, crossing, seen) for key, item in result.items()}
     if isinstance(result, tuple | list):

@@ -25,8 +25,8 @@ from .table import ENTRIES, Entry
 from .writing import write
 
 _SPELLINGS = {"axis": "dim", "keepdims": "keepdim", "x": "input", "a": "input"}
-_WITHOUT_EFFECT = frozenset({"device", "requires_grad", "pin_memory", "non_blocking", "generator"})
-_DEFAULTS = {"out": None, "layout": torch.strided, "names": None}
+_WITHOUT_EFFECT = frozenset({"device", "pin_memory", "non_blocking", "generator"})
+_DEFAULTS = {"out": None, "layout": torch.strided, "names": None, "requires_grad": False}
 # They compute with no tensor.
 _PASSED_ON = frozenset({torch.device, torch._C._set_grad_enabled, torch.promote_types, torch.can_cast})
 _TAKE_DATA = frozenset({"tensor", "as_tensor", "asarray", "new"})
@@ -45,7 +45,7 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
             return self._call(entry, args, keywords or {})
         if function in _PASSED_ON or str(getattr(function, "__module__", "")).endswith(".profiler"):
             return function(*args, **keywords or {})
-        if function in _DROPPED:
+        if function in _DROPPED and args[1] is not True:
             return None
         if function == _SET_DATA:
             return self._crossing.rebind(args[0], self._crossing.traced(args[1]))

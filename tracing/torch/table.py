@@ -2,7 +2,7 @@
 
 An entry takes and gives traced tensors, and has the parameters of the function that it stands for. PyTorch has already
 checked their types. It gets our dtypes for PyTorch's, `dim` and `keepdim` for their other spellings, and no `device`,
-`requires_grad`, `generator` or the like. A function that PyTorch writes in Python needs no entry: its body is traced.
+`generator` or the like. A function that PyTorch writes in Python needs no entry: its body is traced.
 """
 
 from __future__ import annotations

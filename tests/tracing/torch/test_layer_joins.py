@@ -103,3 +103,16 @@ def test_a_layer_with_another_effect_is_not_passed_over(kind, joining_early):
     report = pc.check(lambda x: torch.zeros(model(x).shape[0], int(last.extra)), SIGNAL)
     for n, extra in (256, 0), (257, 3):
         assert evaluate(report.outputs["output"].shape[1], {"n": n}) == extra
+
+
+class Tagging(Up):
+    def forward(self, x, skip):
+        y = super().forward(x, skip)
+        y.heads = 2
+        return y
+
+
+def test_an_attribute_of_a_result_is_kept(joining_early):
+    model = pyramid([Up(), Up(), Tagging()])
+    report = pc.check(lambda x: torch.zeros(getattr(model(x), "heads", 1)), SIGNAL)
+    assert report.outputs["output"].shape == (2,)

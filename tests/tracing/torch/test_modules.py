@@ -217,3 +217,42 @@ def test_a_mixture_of_experts_is_followed_through_its_grouped_product():
     agree(forward, "[n,6]", "int64[n]", "[4,6,12]", sizes=(1, 2))
     agree(lambda x, c, w: forward(x, c, w.mT), "[n,8]", "int64[n]", "[4,6,8]", sizes=(1, 2))
     agree(lambda x: x.histc(3, 0.2, 0.7), "[n,m]")
+
+
+@pytest.mark.parametrize(
+    "forward",
+    [
+        lambda x: torch.FloatTensor(x.shape[0], 3),
+        lambda x: torch.from_numpy(np.ones((x.shape[0], 2))),
+        lambda x: torch.autograd.grad(x.requires_grad_().sum(), x),
+        lambda x: torch.zeros(2, requires_grad=True).requires_grad,
+    ],
+)
+def test_what_pytorch_cannot_do_with_a_proxy_is_undecided(forward):
+    assert pc.check(forward, ROWS).verdict == "undecided"
+
+
+def test_numpy_may_round_a_whole_size():
+    agree(lambda x: x[: int(np.ceil(x.shape[0] // 2))], "[n]")
+
+
+def test_the_settings_of_the_process_are_put_back():
+    def forward(x):
+        if x.shape[0] > 3:
+            torch.set_default_dtype(torch.float64)
+            torch.set_grad_enabled(False)
+            raise ValueError("too many")
+        return torch.ones(2)
+
+    assert pc.check(forward, ROWS).outputs["output"].dtype == pc.float32
+    assert torch.get_default_dtype() is torch.float32 and torch.is_grad_enabled()
+
+
+def test_no_layout_is_claimed_for_attention_that_may_be_fused():
+    layer = nn.MultiheadAttention(8, 2, batch_first=True).eval().requires_grad_(False)
+    assert pc.check(lambda x: layer(x, x, x)[0].view(-1, 8), abstract("[n,m,8]")).verdict == "undecided"
+
+
+def test_a_result_may_hold_text_or_be_a_generator():
+    assert list(pc.check(lambda x: {"y": torch.relu(x), "name": "a"}, ROWS).outputs) == ["y"]
+    assert len(pc.check(lambda x: (each + 1 for each in torch.unbind(x, 1)), ROWS).outputs) == 8

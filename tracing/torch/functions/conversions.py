@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from ....abstract import DType, dtypes
+from ....ops.narrowing import no_rule
 from ...tensor import TracedTensor
 from .. import strides
 from ..kinds import PYTHON_TYPES, our_dtype
@@ -64,6 +65,13 @@ def of_type(input: TracedTensor, dtype: Any = None) -> TracedTensor | str:
     return converted(input, dtype if isinstance(dtype, DType) else our_dtype(dtype.dtype))
 
 
-@stands_for("Tensor.cpu", "Tensor.cuda", "Tensor.pin_memory", "Tensor.requires_grad_", "detach_", layout=Layout.NOTED)
+@stands_for("Tensor.cpu", "Tensor.cuda", "Tensor.pin_memory", "detach_", layout=Layout.NOTED)
 def itself(input: TracedTensor, *args: object) -> TracedTensor:
+    return input
+
+
+@stands_for("Tensor.requires_grad_", layout=Layout.NOTED)
+def requires_grad_(input: TracedTensor, mode: bool = True) -> TracedTensor:
+    if mode:
+        raise no_rule("a tensor that is made to need a gradient")
     return input
