@@ -19,6 +19,7 @@ from ..stopping import UndecidedError
 from ..tensor import TracedTensor
 from . import functions, strides  # noqa: F401 - `functions` fills the table
 from .kinds import PYTHON_TYPES
+from .overlap import require_apart
 from .proxies import Crossing
 from .strides import Layout
 from .table import ENTRIES, Entry
@@ -77,6 +78,8 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
                 if entry.layout is Layout.VIEW:
                     crossing.rebind(given[id(target)][1], result)
                 else:
+                    for source, _ in given.values():
+                        require_apart(target, source)
                     write(entry.name, target, result)
                 return given[id(target)][1]
         except CheckError as error:

@@ -20,6 +20,7 @@ from ...sizes import extreme
 from ...tensor import TracedTensor
 from .. import strides
 from ..aliasing import store
+from ..overlap import require_apart
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
@@ -54,6 +55,7 @@ def _choice(subject: str, choices: dict[Any, str], reduce: str | None) -> str:
 
 @_noted("Tensor.copy_")
 def copy(input: TracedTensor, other: Any, non_blocking: bool = False) -> TracedTensor:
+    require_apart(input, other)
     if other is not input:
         strides.require_writable(input)
         store(input, shared(Overwrite)(input, as_value(input, other)))

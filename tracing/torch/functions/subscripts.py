@@ -17,6 +17,7 @@ from ...tensor import TracedTensor
 from .. import strides
 from ..aliasing import alias, store, view_of
 from ..memory import CONTIGUOUS, Dims
+from ..overlap import require_apart
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
@@ -156,5 +157,6 @@ def set_item(input: TracedTensor, key: Any, value: Any) -> None:
         raise make_error("dtype-mismatch", message, help="convert it with `.to(x.dtype)`")
     if not picks and is_tensor and strides.dims_of(value):
         strides.require_writable(view)
+    require_apart(view, value)
     positions = subscript(shared(Positions)(view), picks) if picks else None
     store(view, shared(Overwrite, True)(view, as_value(input, value), positions))
