@@ -17,7 +17,7 @@ def require_apart(target: TracedTensor, source: object) -> None:
     """Two views of one tensor must surely be the same, or surely have no element in common."""
     if type(source) is not TracedTensor or source is target or source.owner is not target.owner:
         return
-    for first, second in zip_longest(_steps(target), _steps(source), fillvalue=(None, None)):
+    for first, second in zip_longest(_steps(target), _steps(source), fillvalue=(None, ())):
         if not _are_same(first, second):
             if first[0] is second[0] is subscript and _are_disjoint(first[1], second[1]):
                 return

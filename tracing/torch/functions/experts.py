@@ -44,7 +44,7 @@ def grouped_mm(input: Any, mat2: Any, offs: Any = None, bias: Any = None, out_dt
         require("grouped_mm", operand, f"n % {_ALIGNMENT} == 0", f"rows of a multiple of {_ALIGNMENT} bytes", n=size)
     groups = (ops.arange(x.shape[0])[:, None] >= ends[:-1].long()).sum(-1)
     mask = (groups == ops.arange(mat2.shape[0])[:, None]).astype(x.dtype)
-    result = (x @ matrices * mask[:, :, None]).sum(0)
+    result: Any = (x @ matrices * mask[:, :, None]).sum(0)
     width = mat2.shape[2]
     is_aligned = type(width) is int and width * x.dtype.bits // 8 % _ALIGNMENT == 0  # or else its rows are padded
     return strides.contiguous(result) if is_aligned else result
