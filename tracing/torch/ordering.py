@@ -44,12 +44,15 @@ def elementwise(facts: Facts, dims: Dims, operands: tuple[Laid, ...]) -> Memory:
         if len(cases) > 1 and decided(filled(facts, dims), when) is False:
             continue
         padded = [_padded(len(dims), x.dims, case.strides) for x, case in zip(operands, cases, strict=True)]
-        order = _order(filled(facts, dims, when), dims, padded)
+        known = filled(facts, dims, when)
+        order = _order(known, dims, padded)
+        if order is None:  # the case may be that of a size of 1, whose axis then has no place in the order
+            order = _order(known, tuple(1 if known.proves(eq(dim, 1)) else dim for dim in dims), padded)
         if order is None:
             results.append(Case(when, None))
         else:
             given = [(x.dims, case) for x, case in zip(operands, cases, strict=True)]
-            results.append(_dense_case(filled(facts, dims, when), dims, order, given)._replace(when=when))
+            results.append(_dense_case(known, dims, order, given)._replace(when=when))
     return settled(dims, results)
 
 
@@ -111,7 +114,7 @@ def _dense_case(facts: Facts, dims: Dims, order: list[int], operands: Sequence[t
     is_last = sizes == dims and len(dims) in (4, 5) and order == [axis for axis in last if axis in order]
     if is_last and facts.proves(any_of(_bounds_on_channels_last(sizes, first)[0], _has_one_order(sizes))):
         return Case(True, dense(dims, last), Ones.IN_ORDER)
-    return Case(True, dense(dims, (*(axis for axis, dim in enumerate(dims) if dim == 1), *order)), Ones.OPEN)
+    return Case(True, dense(dims, (*(axis for axis in range(len(dims)) if axis not in order), *order)), Ones.OPEN)
 
 
 def may_be_channels_last(facts: Facts, sizes: Dims, strides: Dims | None) -> bool:

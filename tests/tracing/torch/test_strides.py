@@ -136,3 +136,13 @@ def test_unknown_strides_allow_a_split_and_leave_a_merge_undecided():
 
     assert pc.check(Calling(lambda x: unknown(x).view(-1, 1, 2, 2, 2)), abstract("[n,m,4]")).verdict == "valid"
     assert pc.check(Calling(lambda x: unknown(x).view(-1)), abstract("[n,m,4]")).verdict == "undecided"
+
+
+def test_a_residual_sum_after_attention_over_pixels_can_be_viewed():
+    def forward(x):
+        batch, channels, height, width = x.shape
+        tokens = x.view(batch, channels, height * width).transpose(1, 2).contiguous()
+        y = tokens.transpose(1, 2).reshape(batch, channels, height, width) + x
+        return y.view(batch, channels, height * width)
+
+    agree(forward, "[n,4,h,w]", sizes=(1, 2, 3))
