@@ -100,7 +100,7 @@ def test_a_module_and_its_caches_are_left_as_they_were():
     report = pc.check(model, ROWS)
     assert report.verdict == "valid"
     assert (model.window, list(model.state_dict()), float(model.calls), _MASKS) == (4, ["calls"], 0, {})
-    assert type(_steps(8)) is torch.Tensor and not nn.modules.module._global_forward_hooks
+    assert type(_steps(8)) is torch.Tensor and nn.Module._call_impl.__module__ == "torch.nn.modules.module"
 
 
 @dataclasses.dataclass
