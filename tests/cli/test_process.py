@@ -80,6 +80,22 @@ def test_a_closed_pipe_ends_quietly():
 
 
 @posix
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGKILL"])
+def test_workers_end_with_the_command(ending):
+    os.mkfifo("waits.onnx")
+    arguments = ["check", "waits.onnx", "valid.onnx", "stale.onnx", "--jobs", "3"]
+    process = subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, start_new_session=True)
+    try:
+        with open("waits.onnx", "wb"):  # opens once a worker is reading
+            process.send_signal(signal.Signals[ending])
+            process.communicate(timeout=60)  # the pipe stays open while any worker lives
+    except subprocess.TimeoutExpired:
+        os.killpg(process.pid, signal.SIGKILL)
+        raise
+    assert process.returncode == -signal.Signals[ending]
+
+
+@posix
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c_ends_quietly(jobs):
     os.mkfifo("waits.onnx")
