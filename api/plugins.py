@@ -26,6 +26,8 @@ from ..primitives import Primitive
 from ..primitives.core.signature import Signature, parameter_of
 
 if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
     from ..formats.onnx.table import Lowering, OnnxNode
 
 ENTRY_POINTS = "primcheck.plugins"
@@ -110,14 +112,18 @@ def _check_dtypes(signature: Signature, check: CheckAndConvert, inputs: Sequence
         check.same_dtype(x for parameter, x in tensors if parameter.promote)
 
 
+def installed_plugins() -> list[EntryPoint]:
+    from importlib import metadata
+
+    return list(metadata.entry_points(group=ENTRY_POINTS))
+
+
 def load_plugins(specs: Iterable[str | os.PathLike[str]] = ()) -> None:
     """Import the installed `primcheck.plugins` entry points, and then `specs`: module names, or paths of files.
 
     Each is imported once. Raises LoadError if one is missing or fails.
     """
-    from importlib import metadata
-
-    for entry_point in metadata.entry_points(group=ENTRY_POINTS):
+    for entry_point in installed_plugins():
         with _blaming(f"the installed plugin `{entry_point.name}`"):
             entry_point.load()
     for spec in specs:

@@ -227,6 +227,12 @@ CODES: dict[str, Code] = {
         "`primcheck check models/ --dim seq=1..512`, where one model takes images.",
         "If the model should have this size, look whether its export fixed or renamed it.",
     ),
+    "unused-ignore": Code(
+        _NOTE,
+        "A `# primcheck: ignore` comment, or an entry of `per-node-ignores`, silences nothing in this check.",
+        "The entry names a node that a new export has renamed.",
+        "Remove it, or correct its place or its code.",
+    ),
     "target-version": Code(
         _ERROR,
         "The model's IR version, or one of its opsets, is newer than the target runtime loads.",

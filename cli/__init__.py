@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import contextlib
 import gc
 import importlib
 import os
@@ -10,6 +11,7 @@ import sys
 from collections.abc import Sequence
 
 from ..checks import CheckError, LoadError
+from . import imports
 from .console import Status, complain, crash_text, prepare_streams
 from .options import UsageError
 from .parser import parse_arguments
@@ -48,8 +50,9 @@ def _dispatch(arguments: Sequence[str]) -> int:
     except SystemExit as finished:  # after help, the version, or a usage message
         return int(finished.code or 0)
     try:
-        # A command's module loads only when it is used, so that each pays only for itself.
-        status: Status = importlib.import_module(f"{__name__}.{options.command}").execute(options)
+        with imports.refused() if options.no_import else contextlib.nullcontext():
+            # A command's module loads only when it is used, so that each pays only for itself.
+            status: Status = importlib.import_module(f"{__name__}.{options.command}").execute(options)
     except (UsageError, LoadError) as error:
         complain(str(error))
         return Status.BAD_INPUT

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from collections.abc import Generator, Sequence
 from contextlib import closing
@@ -15,15 +16,18 @@ from ..checks import Diagnostic, LoadError, Severity
 from ..formats.io.files import STANDARD_INPUT, display_name, write_atomically
 from ..graph.verdict.conclusion import Verdict
 from ..report import Report
+from ..report.places import split_function
 from ..report.text import summary, to_text
 from .config import Config, find_config, read_config
 from .console import Look, ProgressBar, Status, complain, complaint, crash_text, look_of
 from .destinations import check_report_destination
 from .forms import assemble, render
+from .imports import announce
 from .options import UsageError
 from .settings import Settings
 from .shared_sizes import Groups, groups_for, size_of_others
-from .subjects import check_subject, expand, file_of, use_plugins
+from .silencing import NodeIgnore, silence
+from .subjects import check_subject, expand, file_of, is_function, use_plugins
 
 
 class Task(NamedTuple):
@@ -41,6 +45,7 @@ class Outcome(NamedTuple):
     status: Status
     part: Any  # the model's share of the output
     complaint: str = ""  # for standard error, if the model could not be checked
+    unused: frozenset[NodeIgnore] = frozenset()  # the entries of the configuration that silenced nothing in it
 
 
 def execute(options: argparse.Namespace) -> Status:
@@ -57,6 +62,9 @@ def execute(options: argparse.Namespace) -> Status:
     if output is not None:
         check_report_destination(output, [*map(file_of, subjects), *filter(None, [config.path]), *options.plugin])
     use_plugins(options.plugin)
+    if not options.files:
+        for file in dict.fromkeys(file for file, function in map(split_function, subjects) if function):
+            announce(file, f"which {config.path} lists as a model")
 
     look = look_of(sys.stdout if output is None else None, options.color)
     tasks = [
@@ -74,6 +82,7 @@ def execute(options: argparse.Namespace) -> Status:
                 progress.print(f"{outcome.part}\n" if len(tasks) > 1 else outcome.part, sys.stdout)
             progress(len(outcomes), len(tasks))
 
+    _warn_of_unused_ignores(config, dict(zip(subjects, outcomes, strict=True)))
     verdicts = [each.verdict for each in outcomes]
     failed = sum(each.status != Status.OK for each in outcomes)
     parts = [] if streaming else [each.part for each in outcomes]
@@ -88,6 +97,17 @@ def execute(options: argparse.Namespace) -> Status:
     return max(each.status for each in outcomes)
 
 
+def _warn_of_unused_ignores(config: Config, outcomes: dict[str, Outcome]) -> None:
+    """An entry for several models is unused only if all of them were checked, and none needed it."""
+    unused = {os.path.realpath(subject): outcome.unused for subject, outcome in outcomes.items()}
+    for table in config.models:
+        if shared := [each for each in table.settings.node_ignores if each.is_shared]:
+            members = [unused.get(os.path.realpath(each), frozenset()) for each in expand(table.subjects)]
+            for ignore in shared:
+                if all(ignore in each for each in members):
+                    complain(f"{ignore}, but no model of `{table.pattern}` has such a finding", "warning")
+
+
 def _outcomes(tasks: Sequence[Task], jobs: int, plugins: Sequence[str]) -> Generator[Outcome, None, None]:
     """In the order of the tasks."""
     if min(jobs, len(tasks)) == 1 or any(task.subject == STANDARD_INPUT for task in tasks):
@@ -96,18 +116,21 @@ def _outcomes(tasks: Sequence[Task], jobs: int, plugins: Sequence[str]) -> Gener
         from .workers import in_parallel
 
         lost = partial(_unchecked, code="internal-error", message="its process died, perhaps for lack of memory")
-        yield from in_parallel(perform, tasks, jobs, partial(use_plugins, plugins), lost)
+        yield from in_parallel(perform, tasks, jobs, partial(use_plugins, plugins, quietly=True), lost)
 
 
 def perform(task: Task) -> Outcome:
     """Whatever goes wrong with one model, the others are still checked."""
     try:
         report = _checked(task.subject, task.settings, task.groups)
+        ignores = task.settings.node_ignores
+        unused = frozenset(each for each in ignores if not any(map(each.covers, report.diagnostics)))
+        report = silence(report, ignores, is_source=is_function(task.subject))
         shown = tuple(each for each in report.diagnostics if task.settings.shows(each.code))
         hidden = len(report.diagnostics) - len(shown)
         report = attrs.evolve(report, diagnostics=shown)
         status = task.settings.status_of(report)
-        return Outcome(report.verdict, status, render(task.form, report, task.look, hidden))
+        return Outcome(report.verdict, status, render(task.form, report, task.look, hidden), unused=unused)
     except LoadError as error:
         return _unchecked(task, "unreadable", str(error))
     except UsageError as error:

@@ -13,10 +13,12 @@ from ..formats.io.text import decode
 from ..report.places import split_function
 from .options import InputSpec, UsageError, pick, read_codes, read_sizes, read_spec, read_target
 from .settings import Settings
+from .silencing import NodeIgnore
 from .values import read_value
 
 _GENERAL_KEYS = ("target", "select", "ignore", "strict", "models")
-_MODEL_KEYS = ("dims", "assume", "inputs", "values", "expect", "target", "select", "ignore", "strict")
+_PER_NODE = "per-node-ignores"
+_MODEL_KEYS = ("dims", "assume", "inputs", "values", "expect", "target", "select", "ignore", "strict", _PER_NODE)
 _CONTRACT_KEYS = set(_MODEL_KEYS) - set(_GENERAL_KEYS)
 _LOOKALIKES = {"\u00a0": "no-break spaces", "\u201c": "curly quotes"}  # text that was pasted brings them
 
@@ -129,8 +131,13 @@ def _config(path: str, table: Any) -> Config:
     for pattern, entry in tables.items():
         with _within(f'{path}: [tool.primcheck.models."{pattern}"]'):
             _refuse_unquoted(pattern, _table(entry))
-            settings = _settings(_entries(entry, _MODEL_KEYS), os.path.dirname(path))
-            models.append(ModelTable(pattern, _matches(os.path.dirname(path), pattern), settings))
+            entries, subjects = _entries(entry, _MODEL_KEYS), _matches(os.path.dirname(path), pattern)
+            is_shared = len(subjects) > 1 or any(map(os.path.isdir, subjects))
+            with _within(_PER_NODE):
+                pairs = _codes_by_node(entries.get(_PER_NODE, {}))
+                ignores = tuple(NodeIgnore(node, code, path, pattern, is_shared) for node, code in pairs)
+            settings = _settings(entries, os.path.dirname(path))._replace(node_ignores=ignores)
+            models.append(ModelTable(pattern, subjects, settings))
     return Config(path, general, tuple(models))
 
 
@@ -190,13 +197,25 @@ def _table(value: Any) -> dict[str, Any]:
     return value
 
 
-def _flattened(table: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
-    """Each name and its value as text. TOML reads the unquoted name `net.dyn.0` as nested tables."""
+def _codes_by_node(table: Any) -> Iterator[tuple[str, str]]:
+    for node, value in _leaves(table):
+        with _within(f"`{node}`"):
+            if not (codes := read_codes(_texts(value))):
+                raise UsageError('name the codes to silence, as in ["declared-shape"]')
+        yield from ((node, code) for code in sorted(codes))
+
+
+def _flattened(table: Any) -> Iterator[tuple[str, str]]:
+    return ((name, str(value)) for name, value in _leaves(table))
+
+
+def _leaves(table: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each name and its value. TOML reads the unquoted name `net.dyn.0` as nested tables."""
     for name, value in _table(table).items():
         if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{name}.")
+            yield from _leaves(value, f"{prefix}{name}.")
         else:
-            yield prefix + name, str(value)
+            yield prefix + name, value
 
 
 def _texts(value: Any) -> tuple[str, ...]:

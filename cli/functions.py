@@ -17,6 +17,7 @@ from ..report.places import split_function
 from ..tracing.mindspore import as_mindspore
 from ..tracing.signatures import bind_arguments, declaration_of, signature_of, with_arguments
 from ..tracing.source import call_traced, is_library
+from .imports import require_leave
 from .options import InputSpec, UsageError, pick
 
 
@@ -27,6 +28,7 @@ def opened_function(subject: str, specs: Iterable[tuple[str, InputSpec]] = ()) -
     What the user's code prints stays out of the report, and what it raises is put down to its line.
     """
     file, _ = split_function(subject)
+    require_leave(file)
     with contextlib.redirect_stdout(sys.stderr), as_mindspore():
         function = _declared(load_function(subject), specs)
         try:

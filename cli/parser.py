@@ -76,6 +76,7 @@ def _jobs(text: str) -> int:
 
 def _common(parser: _Parser) -> None:
     parser.repeatable("--plugin", "MODULE", "import a module or a .py file that defines operators")
+    parser.add_argument("--no-import", action="store_true", help="run no Python model or plugin, configured or not")
     parser.choice(["--color", "--colour"], ["auto", "always", "never"], "auto: on a terminal, unless NO_COLOR is set")
 
 

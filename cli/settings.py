@@ -11,6 +11,7 @@ from ..graph.verdict.conclusion import Verdict
 from ..report import Report
 from .console import Status
 from .options import InputSpec, UsageError, read_codes, read_dims, read_inputs, read_specs, read_target
+from .silencing import NodeIgnore
 from .values import Value, read_values
 
 
@@ -25,6 +26,7 @@ class Settings(NamedTuple):
     target: str | None = None
     general_target: str | None = None  # the configuration's, which leaves models of other formats alone
     expect: tuple[tuple[str, Spec], ...] = ()
+    node_ignores: tuple[NodeIgnore, ...] = ()
 
     @staticmethod
     def of_sizes(options: argparse.Namespace) -> Settings:
@@ -60,6 +62,7 @@ class Settings(NamedTuple):
             later.target or self.target,
             self.general_target,
             self.expect + later.expect,
+            self.node_ignores + later.node_ignores,
         )
 
     def shows(self, code: str) -> bool:

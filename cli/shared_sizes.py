@@ -17,9 +17,10 @@ from ..graph.inference.setting import Setting
 from ..graph.inputs import with_inputs
 from ..graph.verdict.contract import UnknownSizeError, dim_named
 from .config import Config
+from .imports import announce
 from .options import UsageError
 from .settings import Settings
-from .subjects import check_options, check_subject, expand, is_function
+from .subjects import check_options, check_subject, expand, file_of, is_function
 
 
 @attrs.frozen
@@ -74,6 +75,7 @@ def _has_size(subject: str, settings: Settings, name: str) -> bool:
 
 def _setting(subject: str, settings: Settings) -> Setting:
     if is_function(subject):
+        announce(file_of(subject), "to see which sizes its model has")
         analysis = check_subject(subject, settings).analysis
         assert analysis is not None
         return analysis.setting

@@ -21,6 +21,8 @@ from ..graph import Graph
 from ..graph.verdict.conclusion import Verdict
 from ..report import Report
 from ..report.places import split_function
+from . import imports
+from .console import complain
 from .options import UsageError, pick
 from .settings import Settings
 from .values import loaded
@@ -52,11 +54,23 @@ def file_of(subject: str) -> str:
     return split_function(subject)[0]
 
 
-def use_plugins(specs: Iterable[str]) -> None:
-    from ..api.plugins import load_plugins
+def use_plugins(specs: Iterable[str], *, quietly: bool = False) -> None:
+    """Import the installed plugins and these, and name each on standard error first."""
+    from ..api.plugins import installed_plugins, load_plugins
 
-    with contextlib.redirect_stdout(sys.stderr):
-        load_plugins([spec.strip() for spec in specs])
+    given = [spec.strip() for spec in specs]
+    for spec in given:
+        imports.require_leave(f"the plugin {spec}")
+    for plugin in () if quietly else installed_plugins():
+        if imports.are_refused():
+            complain(f"the installed plugin `{plugin.name}` is left out, since imports are refused", "note")
+        imports.announce(plugin.module, f"the installed plugin `{plugin.name}`")
+    for spec in () if quietly else given:
+        if os.path.isfile(spec) or not spec.lower().endswith(".py"):
+            imports.announce(spec, "a plugin")
+    if not imports.are_refused():
+        with contextlib.redirect_stdout(sys.stderr):
+            load_plugins(given)
 
 
 def is_function(subject: str) -> bool:

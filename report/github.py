@@ -37,6 +37,8 @@ def to_github(report: Result) -> str:
         if report.contract is not None:
             said.append(f"contract {report.contract.status} {wording.contract_text(report.contract)}")
         lines.append(_command("notice", report.path, None, report.verdict, "\n".join(map(printable, said))))
+    if said := wording.silenced_lines(report):
+        lines.append(_command("notice", report.path, None, "silenced", "\n".join(map(printable, said))))
     return "\n".join(lines)
 
 

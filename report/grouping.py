@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from ..abstract import Abstract
 from ..checks import Diagnostic, Label, Severity
 from ..graph.verdict.conclusion import Condition, Unchecked
+from ..graph.verdict.result import Silenced
 
 T = TypeVar("T")
 
@@ -86,6 +87,11 @@ def condition_groups(conditions: Iterable[Condition]) -> list[list[Condition]]:
 def unchecked_groups(entries: Iterable[Unchecked]) -> list[list[Unchecked]]:
     """The nodes that need the same of the data."""
     return grouped(entries, lambda each: (each.op, _unnumbered(each.needs)))
+
+
+def silenced_groups(entries: Iterable[Silenced]) -> list[list[Silenced]]:
+    """The findings of one code that one silence has set aside."""
+    return grouped(entries, lambda each: (each.finding.code, each.finding.severity, each.by))
 
 
 def culprit_groups(symptoms: Iterable[Diagnostic]) -> list[list[Diagnostic]]:

@@ -21,7 +21,7 @@ from ..abstract import (
 from ..checks import Diagnostic, Label, Location, Origin
 from ..graph.verdict.conclusion import Condition, ElementCondition, Unchecked
 from ..graph.verdict.contract import ContractResult, Expectation
-from ..graph.verdict.result import Result
+from ..graph.verdict.result import Result, Silenced
 
 SCHEMA_VERSION = 1
 
@@ -48,6 +48,7 @@ def to_json(report: Result) -> Json:
         "unchecked": [unchecked_json(each) for each in report.unchecked],
         "contract": report.contract and contract_json(report.contract),
         "diagnostics": [diagnostic_json(each) for each in report.diagnostics],
+        "silenced": [_silenced(each) for each in report.silenced],
     }
 
 
@@ -138,6 +139,11 @@ def diagnostic_json(diagnostic: Diagnostic) -> Json:
         "culprit": diagnostic.culprit,
         "labels": [_label(each) for each in diagnostic.labels],
     }
+
+
+def _silenced(entry: Silenced) -> Json:
+    by = {"file": entry.by.file, "line": entry.by.line, "reason": entry.by.reason or None}
+    return diagnostic_json(entry.finding) | {"silenced_by": by}
 
 
 def _label(label: Label) -> Json:

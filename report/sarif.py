@@ -10,9 +10,9 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from ..checks import CODES, Diagnostic
-from ..graph.verdict.result import Result
+from ..graph.verdict.result import Result, Silence
 from . import wording
-from .grouping import finding_groups
+from .grouping import finding_groups, silenced_groups
 from .json import Json, contract_json, element_condition_json, unchecked_json
 from .layout import printable
 from .places import anchor, portable
@@ -42,7 +42,15 @@ def part(report: Result) -> Part:
         "unchecked": [unchecked_json(each) for each in report.unchecked],
         "contract": report.contract and contract_json(report.contract),
     }
-    return Part([_result(report.path, group) for group in finding_groups(report.diagnostics)], outcome)
+    results = [_result(report.path, group) for group in finding_groups(report.diagnostics)]
+    for silenced in silenced_groups(report.silenced):
+        suppressed = {"suppressions": [_suppression(silenced[0].by)]}
+        results += [_result(report.path, group) | suppressed for group in finding_groups(e.finding for e in silenced)]
+    return Part(results, outcome)
+
+
+def _suppression(by: Silence) -> Json:
+    return {"kind": "external" if by.line is None else "inSource", "justification": by.reason or f"silenced by {by}"}
 
 
 def document(parts: Iterable[Part], version: str) -> Json:

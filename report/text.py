@@ -46,6 +46,7 @@ def to_text(report: Result, *, colour: bool = False, width: int | None = None, h
     write_signature(page, report)
     write_conditions(page, report)
     write_findings(page, groups, wording.title(report))
+    write_silenced(page, report)
     return str(page)
 
 
@@ -73,7 +74,8 @@ def _unreadable(report: Result, colour: bool) -> str:
 
 def write_verdict(page: Page, report: Result, groups: Sequence[Sequence[Diagnostic]], hidden: int = 0) -> None:
     ignored = f"{wording.counted(hidden, 'finding')} ignored" if hidden else ""
-    counts = ", ".join(filter(None, (wording.tally(groups), ignored)))
+    silenced = f"{wording.counted(len(report.silenced), 'finding')} silenced" if report.silenced else ""
+    counts = ", ".join(filter(None, (wording.tally(groups), silenced, ignored)))
     page.line(
         Styled(f"{wording.title(report)}: " if report.path else "", "strong"),
         Styled(report.verdict, _STYLES[report.verdict]),
@@ -214,6 +216,13 @@ def write_findings(page: Page, groups: Sequence[Sequence[Diagnostic]], path: str
         elif seen[heading] == _FINDINGS_OF_MANY + 1:
             page.gap()
             page.line(heading, f": {totals[heading] - _FINDINGS_OF_MANY:,} more with this code {wording.IN_JSON}")
+
+
+def write_silenced(page: Page, report: Result) -> None:
+    if report.silenced:
+        page.gap()
+    for line in wording.silenced_lines(report):
+        page.line(Styled(f"  {line}", "quiet"), hang=" " * 4)
 
 
 def _heading(finding: Diagnostic) -> Styled:

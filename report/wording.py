@@ -15,7 +15,7 @@ from ..graph.verdict.conclusion import Condition, Unchecked, Verdict
 from ..graph.verdict.conditions import can_be_broken
 from ..graph.verdict.contract import ContractResult, sizes_text
 from ..graph.verdict.result import Result
-from .grouping import culprit_groups, grouped
+from .grouping import culprit_groups, grouped, silenced_groups
 from .layout import printable
 from .places import portable
 
@@ -93,6 +93,18 @@ def tally(groups: Iterable[Sequence[Diagnostic]]) -> str:
     """`2 errors, 1 warning`, counting a repeated fault once."""
     counts = Counter(group[0].severity for group in groups)
     return ", ".join(counted(counts[severity], severity) for severity in Severity if counts[severity])
+
+
+def silenced_lines(report: Result) -> list[str]:
+    """`warning[declared-shape] at /head, silenced by pyproject.toml`, for each code and silence."""
+    lines = []
+    for group in silenced_groups(report.silenced):
+        first, by = group[0].finding, group[0].by
+        names = dict.fromkeys(node_name(each.finding.node, each.finding.op, each.finding.value) for each in group)
+        at = f" at {where}" if (where := listed(list(filter(None, names)))) else ""
+        reason = f" ({by.reason})" if by.reason else ""
+        lines.append(f"{first.severity}[{first.code}]{at}, silenced by {by}{reason}")
+    return lines
 
 
 def contract_text(contract: ContractResult) -> str:

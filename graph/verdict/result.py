@@ -20,6 +20,24 @@ from .conclusion import FAILS_ON_DATA, Conclusion, Condition, ElementCondition, 
 from .contract import ContractResult, parse_sizes
 
 
+@attrs.frozen
+class Silence:
+    """A comment, or an entry of the configuration, that asks for a finding to be set aside."""
+
+    file: str
+    line: int | None = None  # None for the configuration
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+@attrs.frozen
+class Silenced:
+    finding: Diagnostic
+    by: Silence
+
+
 @attrs.frozen(eq=False, slots=False, repr=False)
 class Result:
     verdict: Verdict
@@ -31,6 +49,7 @@ class Result:
     analysis: Analysis | None = None  # None for an unreadable file
     unchecked: tuple[Unchecked, ...] = ()  # the requirements that rest on the data
     element_conditions: tuple[ElementCondition, ...] = ()
+    silenced: tuple[Silenced, ...] = ()  # they are not among the diagnostics, but the verdict takes them in
 
     @classmethod
     def of(
@@ -114,7 +133,8 @@ class Result:
         """None where the conditions do not tell the whole story, and only a check at these very sizes can."""
         at_sizes = Rewriter(setting.fixed)
         assumed = all_of(setting.premise, at_sizes(all_of(*self.assumptions)))
-        if self.verdict is not Verdict.INVALID and not any(each.code == FAILS_ON_DATA for each in self.diagnostics):
+        findings = (*self.diagnostics, *(each.finding for each in self.silenced))
+        if self.verdict is not Verdict.INVALID and not any(each.code == FAILS_ON_DATA for each in findings):
             needed = at_sizes(all_of(*(each.predicate for each in self.conditions)))
             if _is_met(all_of(assumed, needed)):
                 return None if self.verdict is Verdict.UNDECIDED else True

@@ -37,10 +37,10 @@ def test_json_meets_its_published_schema(reports):
     schema = json.loads(resources.files("primcheck.report").joinpath("schema.json").read_text())
     printed = json.loads(json.dumps(document(map(to_json, [*reports, traced()]))))
     jsonschema.validate(printed, schema)
-    added = {"unchecked", "element_conditions", "target"}
+    added = {"unchecked", "element_conditions", "target", "silenced"}
     assert printed["files"][0].keys() == {*schema["$defs"]["file"]["required"], *added}
     for entry in printed["files"]:  # as in a report of the first release
-        del entry["unchecked"], entry["element_conditions"], entry["target"]
+        del entry["unchecked"], entry["element_conditions"], entry["target"], entry["silenced"]
         for condition in entry["conditions"]:
             del condition["when"]
     jsonschema.validate(printed, schema)
