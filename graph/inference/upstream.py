@@ -27,7 +27,8 @@ class Upstream:
     site: Site
     source: Elements  # an input of the main graph
     operands: list[Elements]  # those of the node that it reaches
-    _origins: dict[Elements, Elements | Site]  # each value on the way, with the one that it is, or its node
+    origins: dict[Elements, Elements | Site]  # each value on the way, with the one that it is, or its node
+    reshaped: frozenset[Elements] = frozenset()  # those that have another shape here than in the graph
 
     @staticmethod
     def of(site: Site, positions: Iterable[int], data: DataDependence) -> Upstream | None:
@@ -60,7 +61,7 @@ class Upstream:
     @property
     def sites(self) -> list[Site]:
         """The nodes on the way, each after those that it reads."""
-        return [origin for origin in self._origins.values() if isinstance(origin, Site)]
+        return [origin for origin in self.origins.values() if isinstance(origin, Site)]
 
     @property
     def is_elementwise(self) -> bool:
@@ -81,7 +82,7 @@ class Upstream:
             limits.extend(check.limits)
             return check, results
 
-        for value, origin in self._origins.items():
+        for value, origin in self.origins.items():
             if isinstance(origin, Elements):
                 values[value] = values.get(origin, origin.abstract)
                 continue
@@ -89,7 +90,8 @@ class Upstream:
             position = list(origin.node.outputs).index(value.name)
             position = origin.node.operation.results[position] if origin.node.operation.results else position
             result = results[position] if position < len(results) and not check.failed else None
-            values[value] = _with_elements_of(result, value.abstract)
+            is_apart = value in self.reshaped and result is not None
+            values[value] = result if is_apart else _with_elements_of(result, value.abstract)
         check, _ = infer(self.site)
         check.assumptions, check.limits = assumptions, limits
         return check

@@ -23,7 +23,7 @@ from ...abstract import Cond, Dim, Predicate, all_of, any_of, implies, negate, o
 from ...abstract.symbolic.dims import input_sizes_in
 from ...abstract.symbolic.monotony import for_all
 from ...abstract.symbolic.predicates import Compare, Junction, conjuncts
-from ...checks import Facts, Requirement
+from ...checks import CheckAndConvert, Diagnostic, Facts, Requirement
 from ..inference import Analysis
 from ..inference.data_dependence import Elements, Subject
 from ..inference.refinement import recheck
@@ -31,7 +31,7 @@ from ..inference.scope import Finding, RecordedLimit, RecordedRequirement, Recor
 from ..inference.upstream import Upstream
 from ..ir import Control
 from .element_ranges import element_range
-from .worst_data import worst_cases
+from .worst_data import when_entered, worst_cases
 
 
 class OnData(NamedTuple):
@@ -59,6 +59,12 @@ class OnWorstData(NamedTuple):
     recorded: RecordedRequirement
 
 
+class _WorstNeed(NamedTuple):
+    site: Site
+    check: CheckAndConvert  # of the node, on the worst data
+    source: Requirement | Diagnostic
+
+
 @attrs.define
 class Sorted:
     conditions: list[RecordedRequirement] = attrs.Factory(list)
@@ -82,6 +88,7 @@ def sort_requirements(analysis: Analysis) -> Sorted:
     for limit in log.limits:
         sorter.add_limit(limit)
     sorter.add_ranges()
+    sorter.add_worst_cases_of_branches()
     return sorter.result
 
 
@@ -91,6 +98,8 @@ class _Sorter:
         # The nodes that need the same range of an input, each with what is said if the range cannot be stated.
         self._ranges: dict[tuple[str, Dim, Dim], list[OnData]] = {}
         self._gets_elements: dict[OnData, Cond] = {}  # when such a node's operand is not empty
+        # The nodes under branches on the data that need the same of the sizes, on the same kind of data.
+        self._in_branches: dict[tuple[str, Cond], list[_WorstNeed]] = {}
         self.result = Sorted(undecided=list(analysis.log.undecided), assumptions=list(analysis.log.assumptions))
 
     def add_requirement(self, recorded: RecordedRequirement) -> None:
@@ -151,28 +160,42 @@ class _Sorter:
             self.result.unchecked.append(entry)
 
     def _add_worst_cases(self, way: Upstream, facts: Facts) -> list[Cond]:
-        """Returns what they need of the sizes."""
-        site = way.site
+        """Returns what they need of the sizes, if that is stated."""
         needed: list[Cond] = []
-        if (runs := site.scope.runs) is None or not on_inputs_only(runs):
-            return []
+        runs = way.site.scope.runs
+        is_on_sizes = runs is not None and on_inputs_only(runs)
         for when, check in worst_cases(way, facts):
             if not all(map(on_inputs_only, [*check.limits, *(each.cond for each in check.requirements)])):
                 return []  # no report could state it
-            self.result.assumptions += check.assumptions
-            self.result.limits += check.limits
             errors = [each for each in check.diagnostics if each.is_error]
             stated = [(each.cond, each) for each in check.requirements] if not errors else [(False, errors[0])]
             for cond, source in stated:
                 if facts.given(all_of(*needed)).proves(cond):
                     continue
                 needed.append(cond)
-                if isinstance(guarded := implies(runs, cond), Predicate):
-                    requirement = Requirement(guarded, source.code, source.message, source.labels)
-                    self.result.on_worst_data.append(OnWorstData(when, RecordedRequirement(requirement, [site])))
-                elif guarded is False:
-                    self.result.failures.append((when, Finding(errors[0], site)))
-        return [] if False in needed else needed
+                need = _WorstNeed(way.site, check, source)
+                if runs is not None and is_on_sizes:
+                    self._add_worst_need(when, implies(runs, cond), need)
+                else:
+                    self._in_branches.setdefault((when, cond), []).append(need)
+        return needed if False not in needed and is_on_sizes else []
+
+    def add_worst_cases_of_branches(self) -> None:
+        """Which way the worst data takes is not known, so a need counts only if every way has it."""
+        for (when, cond), needs in self._in_branches.items():
+            if (runs := when_entered(self._analysis.scope, {need.site.scope for need in needs})) is not False:
+                for need in needs:
+                    self._add_worst_need(when, implies(runs, cond), need)
+
+    def _add_worst_need(self, when: str, cond: Cond, need: _WorstNeed) -> None:
+        site, check, source = need
+        self.result.assumptions += check.assumptions
+        self.result.limits += check.limits
+        if isinstance(cond, Predicate):
+            requirement = Requirement(cond, source.code, source.message, source.labels)
+            self.result.on_worst_data.append(OnWorstData(when, RecordedRequirement(requirement, [site])))
+        elif cond is False and isinstance(source, Diagnostic):
+            self.result.failures.append((when, Finding(source, site)))
 
     def _add_on_sizes(self, sites: Iterable[Site], needs: str, cond: Predicate) -> None:
         is_on_data = self._analysis.data.reaches(cond.symbols)

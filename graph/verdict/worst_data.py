@@ -9,12 +9,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...abstract import AbstractTensor, Dim, Span, SymbolKind, dtypes, on_inputs_only
+from ...abstract import AbstractTensor, Cond, Dim, Predicate, Span, SymbolKind, all_of, any_of, dtypes, on_inputs_only
 from ...abstract.symbolic.dims import named_symbol
 from ...checks import CheckAndConvert, Facts
 from ...primitives.math.logic import Comparison
 from ...primitives.propagation.ranges import span_of
+from ..inference.leading_part import without_padding
+from ..inference.scope import Scope
 from ..inference.upstream import Upstream
+from ..ir import Branch, Call
 
 _DISTANCE = named_symbol("<distance>", SymbolKind.FLAG)  # from the padding's value; no input has this name
 
@@ -26,6 +29,12 @@ class WorstCase(NamedTuple):
 
 def worst_cases(way: Upstream, facts: Facts) -> Iterator[WorstCase]:
     """The kinds of data on which the node fails, or needs something of the input sizes."""
+    yield from _worst_cases_on(way, facts)
+    if way.combines_elements and (leading := without_padding(way, facts)) is not None:
+        yield from _worst_cases_on(leading, facts)
+
+
+def _worst_cases_on(way: Upstream, facts: Facts) -> Iterator[WorstCase]:
     for when, elements in _kinds_of_data(way):
         first, *others = (way.check_with(Span(each, each, attained=True), facts, may_assume=True) for each in elements)
         conds = [requirement.cond for requirement in first.requirements]
@@ -36,6 +45,20 @@ def worst_cases(way: Upstream, facts: Facts) -> Iterator[WorstCase]:
         if is_same and (first.failed or (conds and is_on_sizes)):
             first.limits = [limit for limit in first.limits if _DISTANCE not in limit.symbols]
             yield WorstCase(when, first)
+
+
+def when_entered(scope: Scope, regions: set[Scope]) -> Cond:
+    """The input sizes at which a run of `scope` enters one of the regions, whichever ways the data takes."""
+    if scope in regions:
+        return True
+    found = []
+    for node, ways in scope.inner.items():
+        if isinstance(node.operation.action, Branch | Call):
+            entered = [when_entered(way, regions) for way in ways]
+            guards = [way.guard for way in ways if isinstance(way.guard, Predicate) and on_inputs_only(way.guard)]
+            is_on_sizes = len(guards) == len(ways)
+            found.append(any_of(*map(all_of, guards, entered)) if is_on_sizes else all_of(*entered))
+    return any_of(*found)
 
 
 def _kinds_of_data(way: Upstream) -> Iterator[tuple[str, list[Dim]]]:

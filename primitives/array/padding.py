@@ -153,6 +153,18 @@ class PadND(Primitive):
         low, high = hull([span, Span(fill, fill)] if self.mode in FILLING_MODES else [span])[:2]
         return result.within(Span(low, high, low == high))
 
+    def appends(
+        self, check: CheckAndConvert, x: AbstractTensor, pads: AbstractTensor, axes: AbstractTensor | None
+    ) -> bool:
+        """Whether it is sure to add only after the end of each axis, and to crop nothing."""
+        try:
+            borders = self._borders(check, x, pads, axes)
+        except AbortRule:
+            return False
+        return borders is not None and all(
+            before == 0 and after is not None and check.proves(after >= 0) for before, after in borders.values()
+        )
+
     def _borders(
         self, check: CheckAndConvert, x: AbstractTensor, pads: AbstractTensor, axes: AbstractTensor | None
     ) -> dict[int, tuple[Dim | None, Dim | None]] | None:

@@ -160,6 +160,43 @@ def test_data_that_fails_at_a_fixed_size_gets_a_note():
     assert (report.verdict, [each.code for each in report.diagnostics]) == ("valid", ["fails-on-some-data"])
 
 
+@pytest.mark.parametrize(
+    ("padding", "direction", "limit"),
+    [
+        ("ids = Pad(given, [0, 0, 0, 3], 1)", 0, 8),
+        ("ids = Concat <axis = 1> (given, given)", 0, 4),
+        ("one = Mul(given, 0)  ids = Concat <axis = 1> (given, one)", 0, 8),
+        ("ids = Pad(given, [0, 0, 0, -3], 1)", 0, None),
+        ("ids = Pad(given, [0, -3, 0, 0], 1)", 0, None),
+        ("ids = Pad(given, [0, 0, 0, 3], 1)", 1, None),
+    ],
+)
+def test_positions_are_counted_up_to_the_padding_that_a_model_appends(padding, direction, limit):
+    made = model(
+        f"int64[b, seq] given, {TABLE}", f"{padding}  {COUNTED.replace('CumSum', f'CumSum <reverse = {direction}> ')}"
+    )
+    report = pc.check(made)
+    assert report.unchecked or report.conditions
+    for seq in range(4, 13):
+        feeds = {"given": np.full((1, seq), 5), "table": np.ones((10, 2), "float32")}
+        if report.accepts(seq=seq):
+            assert limit is None or seq <= limit
+        else:
+            with pytest.raises(pc.CheckError):
+                pc.run(made, feeds)
+
+
+@pytest.mark.parametrize(("other", "conditions"), [("Gather(table, at)", 1), ("Gather(table, mask)", 0)])
+def test_a_branch_on_the_data_needs_what_all_its_ways_need(other, conditions):
+    nodes = f"""count = CumSum(mask, 1)  at = Sub(count, 1)  total = ReduceSum <keepdims = 0> (table)
+        test = Cast <to = 9> (total)
+        y = If(test) <then_branch = a () => (z) {{ z = Gather(table, at) }},
+            else_branch = b () => (z) {{ z = {other} }}>"""
+    report = pc.check(model(f"int64[b, seq] mask, {TABLE}", nodes))
+    assert statements(report) == ["seq <= 10 when every element of mask is 1"] * conditions
+    assert report.unchecked
+
+
 def test_positions_counted_from_a_mask_and_cut_to_the_new_tokens():
     nodes = """count = CumSum(mask, 1)  all = Sub(count, 1)  is_pad = Equal(mask, 0)  filled = Where(is_pad, 1, all)
         start = Shape(cache)  end = Shape <start = 1> (mask)
