@@ -308,7 +308,10 @@ def _main_case(condition: SimplifiedCondition, assumptions: Facts) -> Cond:
     is_broadcast = any(source.requirement.code == "broadcast-mismatch" for source in condition.sources)
     for least in _ORDINARY_SIZES if is_broadcast else (1,):
         ordinary = assumptions.given(all_of(*(size >= least for size in input_sizes_in(cond))))
-        cases = [case for case in disjuncts(cond) if ordinary.decide(case) is None]
+        answers = {case: ordinary.decide(case) for case in disjuncts(cond)}
+        if True in answers.values():  # ordinary sizes need nothing, so it is about the small ones
+            continue
+        cases = [case for case, answer in answers.items() if answer is None]
         if cases and not ordinary.is_contradictory and (least <= 2 or len(cases) < len(disjuncts(cond))):
             main = any_of(*(ordinary.simplify(case) if least <= 2 else case for case in cases))
             is_plainer = isinstance(main, Predicate) and main.complexity <= cond.complexity

@@ -39,6 +39,13 @@ def test_a_size_that_happens_to_broadcast_is_exact_but_not_the_main_case():
     assert [each.code for each in report.diagnostics] == ["baked-size"]
 
 
+def test_a_broadcast_that_only_small_sizes_break_has_no_other_main_case():
+    nodes = """n = Shape(x)  is_six = Equal(n, [6])
+        y = If(is_six) <then_branch = a () => (z) { z = Add(w, two) }, else_branch = b () => (z) { z = Identity(w) }>"""
+    (condition,) = symbolic.check("float[h] x, float[k] w, float[2] two", nodes).conditions
+    assert "h != 6" in condition.statement
+
+
 def test_conditions_that_cannot_hold_together_name_both_sides():
     report = pc.check(
         model_of("""g (float[n,1] x, float[2,1] two, float[3,1] three) => (float[] a, float[] b) {
