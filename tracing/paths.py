@@ -21,6 +21,7 @@ from .runs import End, Ending, Run
 MAX_PATHS = 128  # runs that do not end in an exception
 MAX_RUNS = 512
 MAX_NODES = 300_000  # in the tree, all of which are inferred once more
+_RUNS_FOR_MORE_FAULTS = 16  # A path that has a fault fails whichever way its later tests go.
 _TOP = Place((), 0, 0, 0)
 _SETTLE = "fix some sizes with `--dim`, or state an assumption that settles a test"
 
@@ -43,6 +44,9 @@ class Fork:
     otherwise: Stretch
 
 
+_Way = tuple[Fork, list[Decision], list[Node]]  # one not yet taken, with the decisions and the nodes before it
+
+
 def stretches(root: Stretch) -> Iterator[Stretch]:
     """Each before those that follow it."""
     pending = [root]
@@ -61,7 +65,7 @@ def explore(
     first: Run, run: Callable[[Sequence[bool]], Run], max_paths: int = MAX_PATHS, start: Place = _TOP
 ) -> Stretch:
     """The tree of all the runs from `start` on. Where a limit ends the search, the ways not taken end as stopped."""
-    pending: deque[tuple[Fork, list[Decision], list[Node]]] = deque()
+    pending, after_faults = deque[_Way](), deque[_Way]()
     node_count, run_count, path_count = 0, 1, int(first.ending.kind is not End.RAISED)
 
     def grow(made: Run, known: int) -> Stretch:
@@ -81,15 +85,17 @@ def explore(
             if index >= known:
                 end, node_end, weight_end = Fork(taken[index], stretch, stretch), nodes, used
                 forks.append((end, taken[: index + 1], graph.nodes))
-        pending.extend(reversed(forks))
+        for each in reversed(forks):
+            is_after_a_fault = each[0].decision.error_count > taken[0].error_count
+            (after_faults if is_after_a_fault else pending).append(each)
         return stretch
 
     root = grow(first, len(start.outcomes))
     facts = first.recorder.scope.facts  # all runs draw on one budget for proofs
-    while pending and run_count < MAX_RUNS and path_count <= max_paths and node_count < MAX_NODES:
-        if facts.is_exhausted:
+    while run_count < MAX_RUNS and path_count <= max_paths and node_count < MAX_NODES and not facts.is_exhausted:
+        if not (queue := pending or (run_count < _RUNS_FOR_MORE_FAULTS and after_faults)):
             break
-        fork, way, nodes = pending.popleft()
+        fork, way, nodes = queue.popleft()
         other = run([*(each.outcome for each in way[:-1]), False])
         run_count, path_count = run_count + 1, path_count + (other.ending.kind is not End.RAISED)
         if _repeats(other, way, nodes):
@@ -97,6 +103,8 @@ def explore(
         else:
             message = "the code did not do the same again when it was run for the other way of this test"
             fork.otherwise = stop_at(fork.decision, message, "keep its state in attributes, or settle the test")
+    for fork, _, _ in after_faults:
+        fork.otherwise = Stretch((), {}, Ending(End.STOPPED))
     if pending:
         limit = stop_at(pending[0][0].decision, f"the check stopped at its limit, after {run_count} runs of the code")
         limit.is_limit = True

@@ -1,7 +1,7 @@
 """Models with more paths than the check could follow one by one."""
 
 import pytest
-from torch_calls import abstract, really, torch
+from torch_calls import Calling, abstract, agree, really, torch
 
 import primcheck as pc
 from primcheck.abstract import evaluate
@@ -116,3 +116,26 @@ def test_an_attribute_of_a_result_is_kept(joining_early):
     model = pyramid([Up(), Up(), Tagging()])
     report = pc.check(lambda x: torch.zeros(getattr(model(x), "heads", 1)), SIGNAL)
     assert report.outputs["output"].shape == (2,)
+
+
+def test_a_window_that_shrinks_to_the_input_gets_a_run_for_each_size():
+    def forward(x):
+        length, window = x.shape[0], 4
+        if length <= window:
+            window = min(length, x.shape[1])
+        x = torch.nn.functional.pad(x, (0, 0, 0, -length % window))
+        return x.view(-1, window, x.shape[1]) @ torch.ones(x.shape[1], 2) + torch.ones(4, 1)
+
+    agree(forward, "[n,m]", sizes=(1, 2, 3, 4, 5, 9))
+
+
+def test_the_tests_after_a_fault_do_not_use_up_the_paths():
+    def forward(x):
+        if x.shape[0] < 3:
+            x = x + torch.ones(5)
+            for bit in range(10):
+                x = x * 2 if x.shape[1] >> bit & 1 else x
+        return x
+
+    report = pc.check(Calling(forward), pc.AbstractTensor(("n", "m", 4), "float32"))
+    assert (report.verdict, [str(each) for each in report.conditions]) == ("conditional", ["n >= 3"])
