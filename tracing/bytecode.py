@@ -5,7 +5,7 @@ from __future__ import annotations
 import dis
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from types import CodeType, FrameType
 
 _UNPACK_SEQUENCE = dis.opmap["UNPACK_SEQUENCE"]
@@ -39,6 +39,13 @@ def unpacking_count(frame: FrameType) -> int | None:
 def is_at_operator(frame: FrameType) -> bool:
     """Whether it is in the middle of `a + b` or `a < b`, rather than of a call."""
     return frame.f_code.co_code[frame.f_lasti] in _OPERATORS
+
+
+@lru_cache(maxsize=256)
+def has_identity_test(code: CodeType) -> bool:
+    """Whether it has an `is` between two variables, rather than with a constant such as None."""
+    pairs = pairwise(instructions_of(code))
+    return any(each.opname == "IS_OP" and "LOAD_FAST" in before.opname for before, each in pairs)
 
 
 def is_raise(code: CodeType, offset: int) -> bool:

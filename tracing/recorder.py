@@ -65,6 +65,8 @@ class Recorder(GraphBuilder[TracedTensor]):
         self._inner_count = 0  # of the nodes within those layers, whose numbers are taken
         self.undecided: list[tuple[UndecidedError, int, int]] = []  # each with the nodes and decisions before it
         self.open_ties: list[tuple[Any, ...]] = []  # for a front end whose results are views only at some sizes
+        self.maybe_same: set[str] = set()  # the names of tensors that are one object only at some sizes
+        self.shared_arrays: list[tuple[TracedTensor, np.ndarray, bytes]] = []  # NumPy's views, and what each held
         self._calls: dict[tuple[Hashable, ...], _Call] = {}
         self._types: dict[int, TensorType] = {}  # by the identity of the scope's interned abstract value
         self._captured: dict[int, tuple[object, TracedTensor]] = {}  # the object is kept, so that its id stays its own

@@ -110,8 +110,13 @@ def _returned(recorder: Recorder, result: Any) -> Ending:
         while any(name.partition(".")[0] == prefix for name in recorder.graph.inputs):
             prefix += "_"
         outputs = leaves(result, prefix)
+    values: dict[str, str] = {}
     try:
-        values = {name: _output_tensor(recorder, name, leaf).name for name, leaf in outputs if leaf is not None}
+        for name, leaf in outputs:
+            while name in values:  # the keys 0 and "0" read alike
+                name += "_"
+            if leaf is not None:
+                values[name] = _output_tensor(recorder, name, leaf).name
     except CheckError as error:
         return _stopped(recorder, error)
     return Ending(End.RETURNED, values)

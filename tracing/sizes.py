@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from ..abstract import AbstractScalar, Cond, Dim, Expr, dim_text, dtypes, eq, maximum, minimum, ne
+from ..abstract import AbstractScalar, Cond, Dim, Expr, all_of, dim_text, dtypes, eq, maximum, minimum, ne
+from ..abstract.symbolic.piecewise import Extremum
 from ..checks import make_error
 from ..primitives import Primitive
 from ..primitives.array.assertion import Assert
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from .tensor import TracedTensor
 
 MAX_VALUES = 128  # of a size whose value is needed. Each gets a run of its own
+_FEW_VALUES = 16
 _HUGE = 1 << 63
 # The modules that do without their cache where a key cannot be hashed.
 _CACHES_THAT_COPE = (shared.__module__, "einops.einops")
@@ -55,6 +57,8 @@ def _on_values(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
 
 
 def _plain(operand: Any) -> Any:
+    if isinstance(operand, Size):
+        return operand.settled()
     is_scalar = isinstance(operand, np.generic) or (isinstance(operand, np.ndarray) and not operand.ndim)
     return operand.item() if is_scalar else operand
 
@@ -69,8 +73,8 @@ def _is_huge(operand: object) -> bool:
 
 
 def _wraps_around(operand: object) -> bool:
-    """Whether it is a NumPy integer whose dtype, which the result keeps, everyday sizes can leave."""
-    return isinstance(operand, np.unsignedinteger | np.int8 | np.int16)
+    """Whether it is a NumPy integer of another dtype than a size has. The result keeps that, and may wrap around."""
+    return isinstance(operand, np.unsignedinteger | np.int8 | np.int16 | np.int32)
 
 
 def _arithmetic(primitive: Primitive, function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
@@ -81,11 +85,15 @@ def _arithmetic(primitive: Primitive, function: Callable[[Any, Any], Any]) -> tu
         if _wraps_around(left) or _wraps_around(right):
             return function(_value_of(left), _value_of(right))
         is_numpys = _is_numpys(left) or _is_numpys(right)
+        if isinstance(primitive, _DIVISIONS) and isinstance(right, Size) and right.is_clamped:
+            right = right.value()
         left, right = _plain(left), _plain(right)
         if not isinstance(left, _OPERANDS) or not isinstance(right, _OPERANDS):
             return NotImplemented
         if _is_huge(left) or _is_huge(right):
             return function(_value_of(left), _value_of(right))
+        if not isinstance(left, Number) and not isinstance(right, Number):
+            return function(left, right)
         recorder = number.recorder
         if isinstance(primitive, _DIVISIONS):
             recorder.numbers.require_divisor(right)
@@ -177,7 +185,7 @@ class Number:
         frame = asking_frame(sys._getframe(1))
         if is_own(frame.f_globals.get("__name__")):
             return type(self)
-        return self.recorder.numbers.apparent_class(self.python_type, frame)
+        return self.recorder.numbers.apparent_class(np.float64 if self.is_numpys else self.python_type, frame)
 
     @property
     def is_fixed(self) -> bool:
@@ -341,6 +349,21 @@ class Size(Number):
         if self._value is None:
             self._value = self._choose_value()
         return self._value
+
+    def settled(self) -> int | Size:
+        """The plain number, if this run has chosen one."""
+        return self if self._value is None else self._value
+
+    @property
+    def is_clamped(self) -> bool:
+        """Whether it is a `min` or a `max` with few values, as a window that shrinks to the image is.
+
+        Proofs about a division by it are slow, and a run for each value is not.
+        """
+        if not any(isinstance(atom, Extremum) for atom in self.dim.atoms()):
+            return False
+        facts = self.recorder.scope.facts
+        return facts.proves(all_of(self.dim >= 0, self.dim <= _FEW_VALUES))
 
     def require_at_least(self, low: int, subject: str) -> None:
         """For an attribute, whose validator cannot tell."""

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..checks import Location
 from ..graph.ir import Node, Operation
-from .bytecode import is_only_shown, is_raise, leads_to_raise, may_catch
+from .bytecode import has_identity_test, is_only_shown, is_raise, leads_to_raise, may_catch
 
 _PACKAGE = __name__.partition(".")[0]
 # By layer, since a clone's examples and tests may be imported under the package's name too.
@@ -109,11 +109,21 @@ def is_in_try_block() -> bool:
     return False
 
 
-def is_wording_an_error() -> bool:
-    """Whether the traced code is on its way to a `raise` that nothing will catch."""
+def _users_frame() -> FrameType:
     frame = sys._getframe(1)
     while is_library(frame.f_globals.get("__name__")) and frame.f_back is not None:
         frame = frame.f_back
+    return frame
+
+
+def compares_identities() -> bool:
+    """Whether the function that is making the call may ask if its result is the same object as another."""
+    return has_identity_test(_users_frame().f_code)
+
+
+def is_wording_an_error() -> bool:
+    """Whether the traced code is on its way to a `raise` that nothing will catch."""
+    frame = _users_frame()
     return leads_to_raise(frame.f_code, frame.f_lasti) and not is_in_try_block()
 
 

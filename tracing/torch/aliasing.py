@@ -13,6 +13,7 @@ from ..tensor import TracedTensor
 from . import strides
 from .memory import Dims
 from .requiring import holds
+from .sharing import require_own_memory
 
 
 def _whole(x: TracedTensor, unused: None) -> TracedTensor:
@@ -38,6 +39,12 @@ def tied_where(
     if is_view is not False and not x.dtype.is_float:
         x.type.recorder.open_ties.append((weakref.ref(result), x, is_view, read, argument))
     return result
+
+
+def require_one_object(target: TracedTensor) -> None:
+    """Before the shape of a tensor is changed in place, which every name for that object would see."""
+    if target.name in target.type.recorder.maybe_same:
+        raise no_rule("a change of shape in place, to a tensor that `contiguous` gives back at some sizes", "clone it")
 
 
 def _settle(target: TracedTensor) -> None:
@@ -68,4 +75,5 @@ def alias(x: TracedTensor) -> TracedTensor:
 def store(target: TracedTensor, value: TracedTensor) -> None:
     """Write elements of the same shape and dtype to `target`, and so to all that shares its memory."""
     _settle(target)
+    require_own_memory(target)
     target.replace(value)

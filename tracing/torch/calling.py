@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
+import numpy as np
 import torch
 
 from ...eager.proxy import replaced
 from ...primitives.core.primitive import current_interpreter
 from ..recorder import Recorder
+from ..sizes import Number
 from ..tensor import TracedTensor
 from . import strides
 from .compiled import as_python
@@ -30,7 +32,11 @@ class _SymbolicFloat(float, torch.SymFloat):  # type: ignore[misc]
     pass
 
 
-_SYMBOLIC: dict[type, type] = {int: _SymbolicInt, float: _SymbolicFloat}
+class _SymbolicNumpyFloat(np.float64, torch.SymFloat):  # type: ignore[misc]
+    pass
+
+
+_SYMBOLIC: dict[type, type] = {int: _SymbolicInt, float: _SymbolicFloat, np.float64: _SymbolicNumpyFloat}
 _SYMBOLIC_NAMES = frozenset({"SymInt", "SymFloat"})
 
 
@@ -75,7 +81,10 @@ def _outputs(result: Any, crossing: Crossing, seen: set[int]) -> Any:
         items = [_outputs(item, crossing, seen) for item in result]
         return dict(zip(names, items, strict=True)) if names else items
     if dataclasses.is_dataclass(result):
-        return {each.name: _held(getattr(result, each.name), crossing, seen) for each in dataclasses.fields(result)}
+        fields = {each.name: getattr(result, each.name) for each in dataclasses.fields(result)}
+        return {
+            name: x if isinstance(x, Number | int | float) else _held(x, crossing, seen) for name, x in fields.items()
+        }
     return _held(result, crossing, seen) if hasattr(result, "__dict__") and not callable(result) else result
 
 

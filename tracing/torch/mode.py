@@ -18,9 +18,11 @@ from ..source import is_from_a_library, is_in_try_block
 from ..stopping import UndecidedError
 from ..tensor import TracedTensor
 from . import functions, strides  # noqa: F401 - `functions` fills the table
+from .aliasing import require_one_object
 from .kinds import PYTHON_TYPES
 from .overlap import require_apart
-from .proxies import Crossing
+from .proxies import Crossing, Proxy
+from .sharing import require_unchanged
 from .strides import Layout
 from .table import ENTRIES, Entry
 from .writing import write
@@ -32,6 +34,7 @@ _DEFAULTS = {"out": None, "layout": torch.strided, "names": None, "requires_grad
 _PASSED_ON = frozenset({torch.device, torch._C._set_grad_enabled, torch.promote_types, torch.can_cast})
 _TAKE_DATA = frozenset({"tensor", "as_tensor", "asarray", "new"})
 _SET_DATA = torch.Tensor.data.__set__
+_NEEDS_GRADIENT = torch.Tensor.requires_grad.__get__  # under `no_grad`, only a parameter can
 _DROPPED = frozenset({torch.Tensor.requires_grad.__set__, torch.Tensor.grad.__set__})
 
 
@@ -42,6 +45,8 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
         self._entered: list[Any] = []  # PyTorch's Python functions whose bodies are running
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), keywords: Any = None) -> Any:
+        if function == _NEEDS_GRADIENT and not isinstance(args[0], Proxy):
+            return function(*args)
         if (entry := ENTRIES.get(function)) is not None:
             return self._call(entry, args, keywords or {})
         if function in _PASSED_ON or str(getattr(function, "__module__", "")).endswith(".profiler"):
@@ -69,6 +74,8 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
         given: dict[int, tuple[TracedTensor, torch.Tensor]] = {}
         ours = crossing.inward(args, given, entry.name in _TAKE_DATA)
         options = {name: crossing.inward(value, given) for name, value in _normalised(keywords).items()}
+        if self._recorder.shared_arrays:
+            require_unchanged(self._recorder, [x for x, _ in given.values()])
         if torch.is_autocast_enabled("cpu") and entry.layout not in (Layout.VIEW, Layout.NONE):
             raise no_rule("`torch.autocast`", "check the model without it")
         try:
@@ -76,6 +83,7 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
             if entry.is_in_place:
                 target = ours[0] if ours else options["input"]
                 if entry.layout is Layout.VIEW:
+                    require_one_object(target)
                     crossing.rebind(given[id(target)][1], result)
                 else:
                     for source, _ in given.values():

@@ -6,6 +6,8 @@ from itertools import chain
 
 import torch
 
+NO_PATH = "constant"  # of a tensor that no module holds
+
 
 class Paths:
     def __init__(self) -> None:
@@ -19,7 +21,7 @@ class Paths:
         return self._names[id(module)]
 
     def of_weight(self, tensor: torch.Tensor) -> str:
-        return self._names.get(id(tensor), "weight")
+        return self._names.get(id(tensor), NO_PATH)
 
     def _learn(self, root: torch.nn.Module, prefix: str) -> None:
         for path, module in root.named_modules(prefix=prefix):

@@ -17,9 +17,12 @@ from ...graph.ir import Weight
 from ...ops.narrowing import no_rule
 from ..arrays import TracedArray
 from ..recorder import Recorder
+from ..sizes import Size
 from ..tensor import TracedTensor
 from . import strides
 from .kinds import array_of, our_dtype, their_dtype, type_of
+from .paths import NO_PATH
+from .sharing import note_shared
 
 CPU = torch.device("cpu")
 _new_wrapper = torch.Tensor._make_wrapper_subclass
@@ -48,6 +51,12 @@ def proxy_of(x: TracedTensor) -> Proxy:
     made: Proxy = _new_wrapper(Proxy, (), device=CPU, dtype=torch.int64 if x.dtype.is_integer else torch.float32)
     made.tensor = x
     return made
+
+
+def _is_numpys(tensor: torch.Tensor) -> bool:
+    """PyTorch cannot resize memory that it has borrowed, as `from_numpy` does."""
+    is_plain = type(tensor) is torch.Tensor and tensor.device == CPU
+    return is_plain and not tensor.untyped_storage().resizable()
 
 
 class Crossing:
@@ -95,6 +104,8 @@ class Crossing:
         is_distinct = path.endswith((".weight", ".bias"))  # from the names of outputs, which are not known yet
         x = self._recorder.weight(path if is_distinct else f"{path}:{len(self._real)}", source)
         strides.note_weight(x, tensor.stride())
+        if path == NO_PATH and _is_numpys(tensor):
+            note_shared(x, array_of(tensor))
         return x
 
     def inward(self, value: Any, given: dict[int, tuple[TracedTensor, torch.Tensor]], is_data: bool = False) -> Any:
@@ -112,6 +123,8 @@ class Crossing:
         if issubclass(kind, tuple | list):
             items = [self.inward(each, given, is_data) for each in value]
             return items if issubclass(kind, list) else tuple(items)
+        if kind is Size:
+            return value.settled()
         if kind is slice:
             return slice(*self.inward((value.start, value.stop, value.step), given))
         if kind is torch.dtype:

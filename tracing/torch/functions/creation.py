@@ -39,6 +39,7 @@ from ..promotion import (
     result_type,
 )
 from ..requiring import require
+from ..sharing import note_shared
 from ..strides import Layout, contiguous, in_format, noted
 from ..table import stands_for
 
@@ -162,7 +163,12 @@ def tensor(data: Any, dtype: DType | None = None) -> Any:
 
 @stands_for("as_tensor", "asarray", layout=Layout.LIKE_OPERANDS)
 def as_tensor(data: Any, dtype: DType | None = None, device: object = None) -> Any:
-    return cast(data, dtype) if type(data) is TracedTensor else tensor(data, dtype)
+    if type(data) is TracedTensor:
+        return cast(data, dtype)
+    made = tensor(data, dtype)
+    if isinstance(data, np.ndarray) and made.dtype is as_dtype(data.dtype):
+        note_shared(made, data)
+    return made
 
 
 @stands_for("Tensor.new_tensor", layout=Layout.NOTED)

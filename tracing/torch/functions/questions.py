@@ -1,4 +1,4 @@
-"""What code asks about a tensor. Every tensor answers as one on the CPU does, and as one that needs no gradient."""
+"""What code asks about a tensor. Every tensor answers as one on the CPU does, under `no_grad`."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 
 from ....abstract import DType, dtypes
@@ -14,6 +15,7 @@ from ....eager.rearranging import axis_in
 from ...tensor import TracedTensor
 from ..kinds import size_of, their_dtype
 from ..proxies import CPU
+from ..sharing import note_shared
 from ..strides import Layout
 from ..table import stands_for
 
@@ -107,7 +109,12 @@ def index(input: TracedTensor) -> int:
 _question("Tensor.__int__")(int)
 _question("Tensor.__float__")(float)
 _question("Tensor.tolist")(TracedTensor.tolist)
-_question("Tensor.numpy", "Tensor.__array__")(lambda input, *args, **keywords: input.__array__(*args[:1]))
+
+
+@_question("Tensor.numpy", "Tensor.__array__")
+def as_array(input: TracedTensor, dtype: Any = None, **others: object) -> np.ndarray:
+    note_shared(input, array := input.numpy())
+    return np.asarray(array, dtype)
 
 
 @_question("Tensor.__repr__", "Tensor.__format__")

@@ -15,6 +15,7 @@ from ....ops.narrowing import no_rule
 from ....primitives.array.layout import Reshape, Squeeze, Unsqueeze
 from ....primitives.core.instances import shared
 from ...sizes import Number, is_integer
+from ...source import compares_identities
 from ...tensor import TracedTensor
 from .. import memory, merging, ordering, strides
 from ..aliasing import alias, tied, tied_where, view_of
@@ -183,6 +184,12 @@ def contiguous(input: TracedTensor, *, memory_format: Any = torch.contiguous_for
     order = strides.order_of(memory_format, input) or ()
     if (is_dense := memory.is_dense(facts, old, order)) is True:
         return input
+    is_empty = memory_format is torch.contiguous_format and memory.is_empty(old.dims)
+    is_same = None if is_dense is None else any_of(is_dense, is_empty)
+    if is_same is not False:
+        if is_same is not None and compares_identities() and holds(input, is_same):
+            return input
+        input.type.recorder.maybe_same.update((input.name, result.name))
     return strides.noted(tied_where(is_dense, result, input), ordering.made_dense(facts, old, order))
 
 
