@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import attrs
 
@@ -13,6 +13,14 @@ from .codes import CODES, Severity
 Aspect = Literal["size", "element", "rank", "dtype", "whole"]
 
 
+class Span(NamedTuple):
+    """An expression that starts on a location's line. Columns count characters from 1, and the end is exclusive."""
+
+    column: int
+    end_line: int
+    end_column: int
+
+
 @attrs.frozen
 class Location:
     """A line of the Python source that a node came from."""
@@ -20,6 +28,7 @@ class Location:
     file: str
     line: int
     code: str = ""
+    span: Span | None = attrs.field(default=None, eq=False, repr=False)
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}" + (f": {self.code}" if self.code else "")

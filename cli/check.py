@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from ..checks import Diagnostic, LoadError, Severity
+from ..checks import Diagnostic, LoadError, Location, Severity
 from ..formats.io.files import STANDARD_INPUT, display_name, write_atomically
 from ..graph.verdict.conclusion import Verdict
 from ..report import Report
@@ -132,7 +132,7 @@ def perform(task: Task) -> Outcome:
         status = task.settings.status_of(report)
         return Outcome(report.verdict, status, render(task.form, report, task.look, hidden), unused=unused)
     except LoadError as error:
-        return _unchecked(task, "unreadable", str(error))
+        return _unchecked(task, "unreadable", str(error), _failing_line(task.subject, error))
     except UsageError as error:
         outcome = _unchecked(task, "unreadable", str(error))
         return outcome._replace(complaint=complaint(f"{display_name(task.subject)}: {error}"))
@@ -153,7 +153,17 @@ def _checked(subject: str, settings: Settings, groups: Groups) -> Report:
     return attrs.evolve(report, diagnostics=(*report.diagnostics, note))
 
 
-def _unchecked(task: Task, code: str, message: str) -> Outcome:
-    report = Report(Verdict.UNREADABLE, (Diagnostic(code, message, severity=Severity.ERROR),), path=task.subject)
+def _failing_line(subject: str, error: LoadError) -> Location | None:
+    """That of the user's Python, if it raised."""
+    if error.__cause__ is None or file_of(subject) == subject:
+        return None
+    from ..tracing.source import location_of_failure
+
+    return location_of_failure(error.__cause__)
+
+
+def _unchecked(task: Task, code: str, message: str, location: Location | None = None) -> Outcome:
+    finding = Diagnostic(code, message, severity=Severity.ERROR, location=location)
+    report = Report(Verdict.UNREADABLE, (finding,), path=task.subject)
     said = to_text(report, colour=task.look["colour"] and sys.stderr.isatty())
     return Outcome(report.verdict, Status.BAD_INPUT, render(task.form, report, task.look), said)

@@ -13,6 +13,10 @@ from .console import Look
 
 def render(form: str, report: Report, look: Look, hidden: int = 0) -> Any:
     match form:
+        case "concise":
+            from ..report.concise import to_concise
+
+            return to_concise(report, colour=look["colour"])
         case "json":
             from ..report.json import to_json
 
@@ -44,7 +48,7 @@ def assemble(form: str, parts: Sequence[Any]) -> str:
             from ..report import sarif
 
             return json.dumps(sarif.document(parts, __version__), indent=2)
-        case "github":
+        case "concise" | "github":
             return "\n".join(filter(None, parts))
         case "html":
             from ..report.html import page

@@ -89,7 +89,9 @@ def _sizes(parser: _Parser, dim_help: str) -> None:
 
 def _check(parser: _Parser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help=f"a folder, {_MODEL}; by default, the configured ones")
-    parser.choice(["--format"], ["text", "json", "sarif", "github", "html"], "the report's form (default: text)")
+    parser.choice(
+        ["--format"], ["text", "concise", "json", "sarif", "github", "html"], "the report's form (default: text)"
+    )
     parser.add_argument("-o", "--output", metavar="FILE", help="write the report to a file")
     _sizes(parser, "sizes that must work: batch=8, seq=1..512 or height=32..1024:32")
     parser.repeatable("--expect", "NAME=SPEC", "an output's type, as part of the contract: logits=float32[batch,1000]")

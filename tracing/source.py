@@ -5,13 +5,13 @@ from __future__ import annotations
 import linecache
 import os
 import sys
-import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from types import CodeType, FrameType, TracebackType
 from typing import Any
 
-from ..checks import Location
+from ..checks import Location, Span
 from ..graph.ir import Node, Operation
 from .bytecode import has_identity_test, is_only_shown, is_raise, leads_to_raise, may_catch
 
@@ -23,6 +23,7 @@ _LIBRARY_MODULES = ("einops.", "numpy.", "torch.")  # a finding names the line t
 FOREIGN = sys.stdlib_module_names | {"numpy", "torch"}
 _PACKAGE_FOLDERS = frozenset({"site-packages", "dist-packages"})
 _API_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "api", "")
+_CLI_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "cli", "")
 _OWN_FRAMES = 4  # at least, between a call and the making of its node; looking at a frame is costly
 _REPORTERS = ("logging", "warnings", "traceback", "pprint", "reprlib", "pdb", "_pytest")  # they only show a text
 _GO_BETWEENS = ("abc", "typing")  # through which `isinstance` asks for a class
@@ -44,8 +45,7 @@ class TracedNode(Node):
     def location(self) -> Location | None:
         if self._code.co_filename.startswith(_API_FOLDER):  # the subject is one of our layers, so no line is the user's
             return None
-        lines = (line for start, end, line in self._code.co_lines() if start <= self._offset < end)
-        return _location(self._code, next(lines, None) or self._code.co_firstlineno)
+        return _location(self._code, self._offset)
 
 
 @lru_cache(maxsize=1024)
@@ -74,10 +74,31 @@ def is_own(module: str | None) -> bool:
 
 def location_of(error: BaseException) -> Location | None:
     """The user's line that `error` passed through first."""
-    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if not is_library(frame.f_globals.get("__name__")):
-            return _location(frame.f_code, line)
+    for step in reversed(list(_steps(error))):
+        if not is_library(step.tb_frame.f_globals.get("__name__")):
+            return _location(step.tb_frame.f_code, step.tb_lasti)
     return None
+
+
+def location_of_failure(error: BaseException) -> Location | None:
+    """Where the user's own code failed to compile or to run."""
+    if isinstance(error, SyntaxError) and error.filename and error.lineno and os.path.isfile(error.filename):
+        column = max(error.offset or 1, 1)
+        return Location(
+            error.filename, error.lineno, (error.text or "").strip(), Span(column, error.lineno, column + 1)
+        )
+    for step in reversed(list(_steps(error))):
+        if is_the_users(step.tb_frame):
+            return _location(step.tb_frame.f_code, step.tb_lasti)
+    return None
+
+
+def is_the_users(frame: FrameType) -> bool:
+    """Whether it runs a file that is neither ours, nor Python's, nor installed."""
+    module, file = frame.f_globals.get("__name__"), frame.f_code.co_filename
+    if is_library(module) or is_installed(module) or file.startswith(("<", _API_FOLDER, _CLI_FOLDER)):
+        return False
+    return str(module).partition(".")[0] not in sys.stdlib_module_names
 
 
 def was_caught_by_the_user(error: BaseException) -> bool:
@@ -86,8 +107,19 @@ def was_caught_by_the_user(error: BaseException) -> bool:
     return start is not None and not is_library(start.tb_frame.f_globals.get("__name__"))
 
 
-def _location(code: CodeType, line: int) -> Location:
-    return Location(code.co_filename, line, linecache.getline(code.co_filename, line).strip())
+def _location(code: CodeType, offset: int) -> Location:
+    """That of the instruction at this offset."""
+    file = code.co_filename
+    first, last, start, end = next(islice(code.co_positions(), max(offset, 0) // 2, None))
+    line, span = first or code.co_firstlineno, None
+    if last and start is not None and end is not None:
+        span = Span(_column(file, line, start), last, _column(file, last, end))
+    return Location(file, line, linecache.getline(file, line).strip(), span)
+
+
+def _column(file: str, line: int, offset: int) -> int:
+    """Python counts a line's UTF-8 bytes."""
+    return len(linecache.getline(file, line).encode(errors="replace")[:offset].decode(errors="replace")) + 1
 
 
 def call_traced(function: Callable[..., Any], args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
@@ -171,4 +203,4 @@ def interrupts_a_raise(error: BaseException) -> Location | None:
     if not steps or any(may_catch(step.tb_frame.f_code, step.tb_lasti) for step in steps):
         return None
     raising = next((step for step in steps if leads_to_raise(step.tb_frame.f_code, step.tb_lasti)), None)
-    return raising and _location(raising.tb_frame.f_code, raising.tb_lineno)
+    return raising and _location(raising.tb_frame.f_code, raising.tb_lasti)
