@@ -34,9 +34,12 @@ _MAX_EXPONENT = 64  # of a power that is checked in whole numbers
 def agreed_part(primitive: Primitive, operands: Sequence[np.ndarray | None], array: np.ndarray) -> AbstractTensor:
     """The abstract value of `array`, which the kernel has made of `operands`."""
     result = AbstractTensor.of(array)
-    if not result.dtype.is_float or not result.elements or not _may_round_apart(primitive):
+    if not result.elements or not _may_round_apart(primitive):
         return result
     given = [x for x in operands if x is not None]
+    if not result.dtype.is_float:  # a label or a quantised product is rounded from floats
+        is_from_floats = any(AbstractTensor.of(x).dtype.is_float for x in given)
+        return result.bare() if is_from_floats and not isinstance(primitive, _ROUNDING) else result
     if isinstance(primitive, Elu) and (given[0] >= 0).all():  # which it leaves as they are
         return result
     if not isinstance(primitive, Analytic | Pow):

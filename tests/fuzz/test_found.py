@@ -297,6 +297,7 @@ AS_LENGTH = "  k = Cast <to = 7> (f)  y = Range(0, k, 1)"
         "f = Pow(27.0, 0.33333334)",
         "f = ReduceSum <keepdims = 0> ([16777216.0, 1.0, 1.0, -16777216.0])",
         "f = MatMul([0.1, 0.2, 0.7], [1.0, 1.0, 1.0])",
+        "z = Cast <to = 2> (0)  a = Cast <to = 2> ([5])  f = QLinearMatMul(a, 0.1, z, a, 0.3, z, 0.1, z)",
     ],
 )
 def test_the_last_bits_of_a_folded_function_decide_no_size(nodes):

@@ -61,8 +61,6 @@ def _judged(report: pc.Report, case: Case, sizes: dict[str, int]) -> tuple[str, 
     except (RuntimeError, ValueError, IndexError, AssertionError) as error:
         if not report.accepts(**sizes):
             return "refused", ""
-        if report.unchecked:
-            return "open", f"failed at {sizes}, where the report has an unchecked requirement: {error}"
         return "wrong", f"missed at {sizes}: {error}"
     if not report.accepts(**sizes):
         return "wrong", f"false alarm at {sizes}"
