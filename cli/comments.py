@@ -9,7 +9,7 @@ import tokenize
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..checks import Location
+from ..checks import Location, Span
 from ..report.places import portable
 from .options import UsageError, read_codes
 
@@ -43,7 +43,8 @@ def comments_in(file: str) -> list[Comment]:
     ]
     comments = []
     for token, covered in found:
-        location = Location(file, token.start[0], token.line.strip())
+        (line, start), (_, end) = token.start, token.end
+        location = Location(file, line, token.line.strip(), Span(start + 1, line, end + 1))
         definition = next((each for each in definitions if location.line in each), range(1, len(lines) + 1))
         for text in _MARK.split(token.string)[1:]:
             try:

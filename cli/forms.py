@@ -26,9 +26,9 @@ def render(form: str, report: Report, look: Look, hidden: int = 0) -> Any:
 
             return part(report)
         case "github":
-            from ..report.github import to_github
+            from ..report import github
 
-            return to_github(report)
+            return github.part(report)
         case "html":
             from ..report.html import section
 
@@ -48,8 +48,12 @@ def assemble(form: str, parts: Sequence[Any]) -> str:
             from ..report import sarif
 
             return json.dumps(sarif.document(parts, __version__), indent=2)
-        case "concise" | "github":
+        case "concise":
             return "\n".join(filter(None, parts))
+        case "github":
+            from ..report import github
+
+            return github.document(parts)
         case "html":
             from ..report.html import page
 

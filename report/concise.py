@@ -65,13 +65,19 @@ def _requirements(report: Result, positions: Positions) -> Iterator[Entry]:
 def to_concise(report: Result, *, colour: bool = False) -> str:
     page = Page(colour=colour)  # one line each, at any width
     function = split_function(report.path or "")[1]
-    for entry in entries(report):
+    for entry in (*entries(report), *_silenced(report)):
         where = entry.location
         place = f"{portable(where.file)}:{where.line}:{where.span.column if where.span else 1}: "
         heading = Styled(f"{entry.severity}[{entry.code}]", entry.severity)
         context = "; ".join(filter(None, _context(entry, function)))
         page.line(Styled(place, "strong"), heading, f": {entry.message}", Styled(context and f" ({context})", "quiet"))
     return str(page)
+
+
+def _silenced(report: Result) -> Iterator[Entry]:
+    """One line for all, so that an editor does not stop at each."""
+    if lines := wording.silenced_lines(report):
+        yield Entry(Positions(report.path).subject, Severity.NOTE, "silenced", "; ".join(lines))
 
 
 def _context(entry: Entry, function: str | None) -> Iterator[str]:

@@ -1,12 +1,10 @@
-"""The file and line that a code host should attach a finding to."""
+"""The paths of subjects and of source files, as reports spell them."""
 
 from __future__ import annotations
 
 import os
 import re
 from pathlib import PurePath
-
-from ..checks import Location
 
 _FUNCTION = re.compile(r"(.+?\.py|[\w.]{2,}):([\w.]+(?:\(.*\))?)", re.IGNORECASE | re.DOTALL)
 
@@ -21,14 +19,3 @@ def portable(path: str) -> str:
     """`path` with forward slashes, and relative to the working directory if it lies within it."""
     pure = PurePath(path)
     return (pure.relative_to(os.getcwd()) if pure.is_relative_to(os.getcwd()) else pure).as_posix()
-
-
-def anchor(path: str | None, location: Location | None = None) -> tuple[str | None, int | None]:
-    """A traced function's finding goes on its own line.
-
-    A model's goes on the model file: its source lines are those of the machine that exported it.
-    """
-    file, function = split_function(path) if path else (None, None)
-    if location is not None and (function or file is None):
-        return portable(location.file), location.line
-    return file and portable(file), None

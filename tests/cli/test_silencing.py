@@ -71,7 +71,7 @@ def test_silencing_changes_nothing_that_the_report_states(primcheck):
     assert primcheck("check conditional.onnx --dim height=2..9 --strict").status == 1
 
 
-@pytest.mark.parametrize("form", ["text", "github", "sarif"])
+@pytest.mark.parametrize("form", ["text", "concise", "github", "sarif"])
 def test_every_form_says_what_was_silenced(primcheck, form):
     configure("stale.onnx", 'y = ["declared-shape"]')
     said = primcheck(f"check --format {form}").out

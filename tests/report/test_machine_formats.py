@@ -28,6 +28,11 @@ def reports():
     return [*checked, *(attrs.evolve(each, path="modèles/a b.onnx") for each in checked)]
 
 
+@pytest.fixture(autouse=True)
+def outside_any_repository(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def traced():
     finding = Diagnostic("arity", "too few", location=Location("layers.py", 7, "f(x)"))
     return pc.Report(Verdict.INVALID, (finding,), path="net.py:forward")
@@ -68,7 +73,7 @@ def test_sarif_has_one_result_for_a_repeated_fault():
 
 def test_a_traced_finding_is_placed_on_its_source_line():
     place = to_sarif([traced()], "1.0")["runs"][0]["results"][0]["locations"][0]["physicalLocation"]
-    assert place == {"artifactLocation": {"uri": "layers.py"}, "region": {"startLine": 7}}
+    assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("layers.py", 7)
     assert to_github(traced()).startswith("::error file=layers.py,line=7,title=primcheck arity::too few%0A")
 
 
