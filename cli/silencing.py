@@ -67,8 +67,11 @@ def _nodes(report: Report) -> list[Node]:
 
 
 def _lines_reached(report: Report) -> dict[str, set[int]]:
+    from ..tracing.source import TracedNode
+
     lines: dict[str, set[int]] = {}
-    locations = [*(each.location for each in report.diagnostics), *(each.location for each in _nodes(report))]
+    nodes = {each.instruction if isinstance(each, TracedNode) else each: each for each in _nodes(report)}
+    locations = [*(each.location for each in report.diagnostics), *(each.location for each in nodes.values())]
     for location in filter(None, locations):
         lines.setdefault(location.file, set()).add(location.line)
     return lines

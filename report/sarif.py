@@ -118,7 +118,7 @@ def _identity(finding: Diagnostic, *, is_source: bool) -> tuple[object, ...]:
         place = "".join(finding.location.code.partition("#")[0].split())
     else:
         place = finding.node or finding.value or ""
-    gist = _CHANGEABLE.sub("", finding.message.partition(";")[0])
+    gist = _CHANGEABLE.sub("", re.split(r";|, but ", finding.message)[0])
     return finding.code, place, finding.op, gist, [(each.input, each.aspect) for each in finding.labels]
 
 

@@ -42,6 +42,11 @@ class TracedNode(Node):
         self._code, self._offset = frame.f_code, frame.f_lasti
 
     @property
+    def instruction(self) -> tuple[int, int]:
+        """Equal for the nodes that one expression has made, and much cheaper than their location."""
+        return id(self._code), self._offset
+
+    @property
     def location(self) -> Location | None:
         if self._code.co_filename.startswith(_API_FOLDER):  # the subject is one of our layers, so no line is the user's
             return None

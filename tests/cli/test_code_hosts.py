@@ -96,6 +96,14 @@ def test_a_fingerprint_survives_edits_elsewhere(primcheck, results, monkeypatch)
     assert [silenced, second, third] == before
 
 
+def test_a_fingerprint_survives_another_formula_for_the_sizes(results):
+    Path("m.onnx").write_bytes(
+        parse("g (float[n, 3] x, float[n, 4] z) => (float[] y) { y = Concat<axis=0>(x, z) }").SerializeToString()
+    )
+    before = hashes(results("m.onnx"))
+    assert before and hashes(results("m.onnx", "--input=x=[n,k]", "--input=z=[n,k+1]")) == before
+
+
 def test_a_named_node_keeps_its_fingerprint_when_values_are_renumbered(results):
     graph = 'g (float[n, 3] x) => (float[] y) {{ {} ["/mm"] {v} = MatMul(x, w) y = Neg({v}) }}'
     graph = graph.replace("y) {{", "y) <float[2, 1] w = {{1, 2}}> {{")
