@@ -32,7 +32,7 @@ def render(form: str, report: Report, look: Look, hidden: int = 0) -> Any:
         case "html":
             from ..report.html import section
 
-            return section(report)
+            return section(report, hidden)
     from ..report.text import to_text
 
     return to_text(report, hidden=hidden, **look)

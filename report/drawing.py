@@ -1,139 +1,118 @@
-"""Draws a finding as SVG: a column for each input at fault, from its origin down to the failing node."""
+"""Draws a finding: a column for each input at fault, from its origin down to the failing node.
+
+The browser lays it out, so that text wraps at any width and nothing is cut.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import pairwise
 
-from ..abstract import Abstract, Rewriter, map_dims
-from ..abstract.symbolic.dims import named_symbol
+import attrs
+
+from ..abstract import Abstract, AbstractTensor, dim_text
 from ..checks import Diagnostic, Label, Location, Origin
-from ..graph.verdict.result import Result
-from .formulas import Formulas
-from .layout import printable, width_of
+from ..graph.inference import Analysis
+from ..graph.ir import Graph
+from . import wording
 from .markup import Markup, joined, tag
-
-_CHAR = 7.3  # the width of a character, in pixels
-_BOX_HEIGHT, _EDGE_HEIGHT, _GAP, _PAD = 46, 46, 28, 12
-_ROW = _BOX_HEIGHT + _EDGE_HEIGHT
-_MIN_CHARS, _MAX_CHARS = 22, 46
-_MAX_COLUMNS = 6
+from .shapes import Shapes
+from .suspects import Suspect
 
 
-class _Box(NamedTuple):
-    kind: str  # an origin's kind, or the finding's severity
-    heading: str
-    name: str
-    decided: str = ""  # the size or dtype at this step
-    location: Location | None = None
-    value: Abstract | None = None  # what flows down from it
-    is_direct: bool = True  # whether the box below reads that very value
+class Drawing:
+    """`analysis` is the one in which the finding was made. Without `shapes`, typed sizes leave the drawing as it is."""
+
+    def __init__(self, finding: Diagnostic, analysis: Analysis, shapes: Shapes | None, suspect: Suspect | None) -> None:
+        self._finding, self._analysis, self._shapes, self._suspect = finding, analysis, shapes, suspect
+
+    def markup(self) -> Markup:
+        finding = self._finding
+        columns = [self._column(label) for label in finding.labels or self._inputs()]
+        failing = _box(finding.severity, finding.op or "", finding.node or finding.value or "", finding.code)
+        return tag("figure", "", tag("div", "drawing", tag("div", "columns", *columns), failing))
+
+    def _inputs(self) -> Sequence[Label]:
+        node = self._analysis.graph.producers.get(self._finding.value or "")
+        return [Label(position, name=name) for position, name in enumerate(node.inputs if node else ()) if name]
+
+    def _column(self, label: Label) -> Markup:
+        """A chain leaves out the nodes that only pass a size on, but the input's own is drawn."""
+        chain = list(label.chain)
+        if not chain or chain[0].value != label.name:
+            chain.insert(0, origin_of(label.name or f"input {label.input}", self._analysis))
+        self._insert_suspect(chain)
+        axis = label.index if label.aspect == "size" else None
+        steps = [joined(self._origin(chain[0]), self._edge(label.name, label.abstract, "edge", axis))]
+        for nearer, origin in pairwise(chain):
+            reader = self._analysis.graph.producers.get(nearer.value)
+            is_direct = reader is not None and origin.value in reader.inputs
+            edge = self._edge(origin.value, None, "edge" if is_direct else "edge indirect")
+            steps.append(joined(self._origin(origin), edge))
+        return tag("div", "column", *reversed(steps), role="group", aria_label=f"Input {label.input}")
+
+    def _insert_suspect(self, chain: list[Origin]) -> None:
+        """A chain is cut to a few steps, and the suspect may lie between two of them."""
+        suspect, graph = self._suspect, self._analysis.graph
+        if suspect is None or not suspect.decided or any(origin.value == suspect.value for origin in chain):
+            return
+        before_suspect = _ancestors(suspect.value, graph)
+        for position, (nearer, farther) in enumerate(pairwise(chain), start=1):
+            if farther.value in before_suspect and suspect.value in _ancestors(nearer.value, graph):
+                chain.insert(position, attrs.evolve(origin_of(suspect.value, self._analysis), text=suspect.decided))
+                return
+
+    def _origin(self, origin: Origin) -> Markup:
+        is_node = origin.kind == "node"
+        classes = f"{origin.kind} suspect" if self._suspect and origin.value == self._suspect.value else origin.kind
+        heading = origin.op if is_node and origin.op else origin.kind
+        return _box(classes, heading, (is_node and origin.node) or origin.value, origin.text, origin.location)
+
+    def _edge(self, name: str, value: Abstract | None, classes: str, axis: int | None = None) -> Markup:
+        position = self._shapes.matching(name, value) if self._shapes else None
+        if value is None and self._analysis.scope.values.get(name):
+            value = self._analysis.value(name)
+        if value is None and position is None:
+            return tag("div", classes)
+        return tag("div", classes, tag("code", "type", _marked(value, axis), data_shape=position, data_axis=axis))
 
 
-def draw(finding: Diagnostic, report: Result, formulas: Formulas) -> Markup | None:
-    """None if the finding is not about a node."""
-    if finding.op is None:
-        return None
-    labels = (finding.labels or _inputs_of(finding, report))[:_MAX_COLUMNS]
-    columns = [_column(label, report) for label in labels]
-    if finding.code == "contract-violated" and report.contract and report.contract.counterexample:
-        # Its labels are at the counterexample's sizes, so the edges above them must be too.
-        at_sizes = Rewriter({named_symbol(name): size for name, size in report.contract.counterexample.items()})
-        columns = [
-            [box._replace(value=box.value and map_dims(box.value, at_sizes)) for box in each] for each in columns
-        ]
-    failing = _Box(finding.severity, finding.op, finding.node or finding.value or "", finding.code, finding.location)
-    widths = [_width(column) for column in columns]
-    span = max(sum(widths) + _GAP * (len(widths) - 1), _width([failing]))
-    depth = max(map(len, columns), default=0)
-
-    parts, left = [], 1.0
-    for column, width in zip(columns, widths, strict=True):
-        for row, box in enumerate(column, start=depth - len(column)):
-            top = 1 + row * _ROW
-            parts += [_edge(box, left + 26, top + _BOX_HEIGHT, formulas), _box(box, left, top, width)]
-        left += width + _GAP
-    parts.append(_box(failing, 1, 1 + depth * _ROW, span))
-    size = {"width": round(span) + 2, "height": depth * _ROW + _BOX_HEIGHT + 2}
-    return tag("svg", "", *parts, role="img", aria_label=f"The nodes that lead to {failing.name}", **size)
-
-
-def _inputs_of(finding: Diagnostic, report: Result) -> Sequence[Label]:
-    node = report.graph.producers.get(finding.value or "") if report.graph else None
-    names = enumerate(node.inputs if node else ())
-    return [Label(position, name=name, abstract=report.values.get(name)) for position, name in names if name]
-
-
-def _column(label: Label, report: Result) -> list[_Box]:
-    """Farthest origin first. A chain leaves out the nodes that only pass a size on, but the input's own is drawn."""
-    chain = list(label.chain)
-    if not chain or chain[0].value != label.name:
-        chain.insert(0, _origin_of(label.name or f"input {label.input}", report))
-    producers = report.graph.producers if report.graph else {}
-    boxes = []
-    for position, origin in enumerate(chain):
-        below = producers.get(chain[position - 1].value) if position else None
-        boxes.append(
-            _Box(
-                origin.kind,
-                origin.op if origin.kind == "node" and origin.op else origin.kind,
-                (origin.kind == "node" and origin.node) or origin.value,
-                origin.text,
-                origin.location,
-                report.values.get(origin.value) if position else label.abstract,
-                is_direct=not position or (below is not None and origin.value in below.inputs),
-            )
-        )
-    return boxes[::-1]
-
-
-def _origin_of(name: str, report: Result) -> Origin:
-    graph = report.graph
-    if graph and (node := graph.producers.get(name)):
+def origin_of(name: str, analysis: Analysis) -> Origin:
+    """What defines a value of the main graph."""
+    graph = analysis.graph
+    if node := graph.producers.get(name):
         return Origin(name, "node", "", node.name, node.operation.name, node.location)
-    if graph and (name in graph.weights or name in graph.inputs):
+    if name in graph.weights or name in graph.inputs:
         return Origin(name, "weight" if name in graph.weights else "input", "")
     return Origin(name, "node", "", op="value")
 
 
-def _width(boxes: Sequence[_Box]) -> float:
-    needs = [
-        max(width_of(box.name), width_of(box.heading + box.decided) + 3, len(str(box.value or "")) + 3) for box in boxes
-    ]
-    return round(min(max(*needs, _MIN_CHARS), _MAX_CHARS) * _CHAR) + 2 * _PAD
+def _ancestors(name: str, graph: Graph) -> set[str]:
+    found: set[str] = set()
+    waiting = [name]
+    while waiting:
+        if node := graph.producers.get(waiting.pop()):
+            waiting += set(node.inputs) - found
+            found.update(node.inputs)
+    return found
 
 
-def _clipped(text: str, room: float, *, keep_end: bool = False) -> str:
-    text, limit = printable(text), max(int(room / _CHAR + 0.1), 4)
-    if len(text) <= limit:
-        return text
-    return f"…{text[1 - limit :]}" if keep_end else f"{text[: limit - 1]}…"
+def _marked(value: Abstract | None, axis: int | None) -> Markup:
+    """A type, with the size that clashes set off."""
+    if not isinstance(value, AbstractTensor) or axis is None or not 0 <= axis < (value.rank or 0):
+        return joined(str(value or ""))
+    dims = [dim_text(dim) for dim in value.shape]
+    before, after = ", ".join([*dims[:axis], ""]), ", ".join(["", *dims[axis + 1 :]])
+    return joined(f"{str(value).partition('[')[0]}[{before}", tag("mark", "", dims[axis]), f"{after}]")
 
 
-def _box(box: _Box, left: float, top: float, width: float) -> Markup:
-    room = width - 2 * _PAD
-    heading = _clipped(box.heading, room)
-    decided = _clipped(box.decided, room - (len(heading) + 2) * _CHAR)
+def _box(classes: str, heading: str, name: str, decided: str, location: Location | None = None) -> Markup:
+    """`decided` is the size or the dtype at this step."""
     return tag(
-        "g",
-        f"box {box.kind}",
-        tag("title", "", " · ".join(filter(None, (box.name, box.decided, str(box.location or ""))))),
-        tag("rect", "", x=left, y=top, width=width, height=_BOX_HEIGHT, rx=8),
-        tag("text", "heading", heading, x=left + _PAD, y=top + 19),
-        tag("text", "decided", decided, x=left + width - _PAD, y=top + 19, text_anchor="end"),
-        tag("text", "name", _clipped(box.name, room, keep_end=True), x=left + _PAD, y=top + 36),
-    )
-
-
-def _edge(box: _Box, x: float, top: float, formulas: Formulas) -> Markup:
-    bottom = top + _EDGE_HEIGHT
-    shape = None
-    if box.value is not None:
-        limit = _MAX_CHARS - 1
-        text = _clipped(str(box.value), limit * _CHAR)
-        shape = tag("text", "type", text, x=x + 10, y=top + 27, data_type=formulas.type(box.value), data_limit=limit)
-    return joined(
-        tag("path", "edge" if box.is_direct else "edge indirect", d=f"M{x} {top}V{bottom - 7}"),
-        tag("path", "arrow", d=f"M{x - 4.5} {bottom - 9}h9l-4.5 8z"),
-        shape,
+        "div",
+        f"box {classes}",
+        tag("b", "heading", heading),
+        tag("code", "name", name),
+        tag("code", "decided", decided) if decided else None,
+        tag("code", "source", wording.source_line(location)) if location else None,
     )

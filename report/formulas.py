@@ -11,36 +11,57 @@ from ..abstract.symbolic.evaluation import operands_of
 from ..abstract.symbolic.piecewise import Extremum
 from ..abstract.symbolic.predicates import Compare, Junction
 from ..abstract.symbolic.roots import FloorSqrt
+from ..graph.inference.cases import TwoCases
 
 
 class Formulas:
     """A term is `[kind, *operands]`, where an operand is the position of an earlier term.
 
     `["int", digits]` and `["size", name]` are the leaves: digits are text, since a JavaScript number is
-    inexact past 2**53. A type is `[text before its dims, [[term, its text], ...]]`, or just `[text]`.
+    inexact past 2**53. A type has a `text`, and if it has axes, `dims` as `[term, its text]` to follow that.
+    One whose rank depends on sizes has a `test`, and the `cases` where that is true, false and open.
     """
 
+    # The first terms. The last stands for getting past an error, which no run at any typed sizes does.
+    ALWAYS, NEVER, PAST_ERROR = range(3)
+
     def __init__(self) -> None:
-        self.terms: list[list[Any]] = []
-        self.types: list[list[Any]] = []
+        self.terms: list[list[Any]] = [["and"], ["or"], ["past error"]]
+        self.types: list[dict[str, Any]] = []
         self._term_positions: dict[Term | int, int] = {}
         self._type_positions: dict[object, int] = {}
 
     def term(self, term: Term | int) -> int:
+        if isinstance(term, bool):  # as a key, it would pass for 0 or 1
+            return self.ALWAYS if term else self.NEVER
         if term not in self._term_positions:
             self._term_positions[term] = self._add(*self._describe(term))
         return self._term_positions[term]
 
+    def both(self, first: int, second: int) -> int:
+        """The conjunction of two terms. It shares them, so a chain of any length costs one term a link."""
+        if self.ALWAYS in (first, second):
+            return second if first == self.ALWAYS else first
+        return self._add("and", first, second)
+
     def type(self, value: Abstract) -> int:
-        key = (value.dtype, value.shape) if isinstance(value, AbstractTensor) else str(value)
+        if isinstance(value, TwoCases):
+            key: object = value.test, self.type(value.then), self.type(value.otherwise)
+        else:
+            key = (value.dtype, value.shape) if isinstance(value, AbstractTensor) else str(value)
         if key not in self._type_positions:
-            self._type_positions[key] = len(self.types)
-            if isinstance(value, AbstractTensor) and value.rank:
-                dims = [[self.term(dim), dim_text(dim)] for dim in value.shape]
-                self.types.append([str(value).partition("[")[0], dims])
-            else:
-                self.types.append([str(value)])
+            self.types.append(self._describe_type(value))
+            self._type_positions[key] = len(self.types) - 1
         return self._type_positions[key]
+
+    def _describe_type(self, value: Abstract) -> dict[str, Any]:
+        if isinstance(value, TwoCases):
+            cases = [self.type(case) for case in (value.then, value.otherwise, value.bare())]
+            return {"test": self.term(value.test), "cases": cases}
+        if isinstance(value, AbstractTensor) and value.rank:
+            dims = [[self.term(dim), dim_text(dim)] for dim in value.shape]
+            return {"text": str(value).partition("[")[0], "dims": dims}
+        return {"text": str(value)}
 
     def _add(self, *description: Any) -> int:
         self.terms.append(list(description))

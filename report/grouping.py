@@ -22,7 +22,8 @@ class SignatureRow(NamedTuple):
     """One input or output, or several whose names differ in their numbers only."""
 
     name: str  # such as "past.{0..31}.key"
-    value: Abstract  # the first one's
+    first: str  # the first one's own name
+    value: Abstract  # and its value
     note: str = ""
     members: int = 1
 
@@ -57,11 +58,11 @@ def signature_rows(values: Mapping[str, Abstract]) -> list[SignatureRow]:
     for names in grouped(values, likeness, _MIN_FOLDED):
         first = values[names[0]]
         if len(names) == 1:
-            rows.append(SignatureRow(names[0], first))
+            rows.append(SignatureRow(names[0], names[0], first))
         else:
             same = all(str(values[name]) == str(first) for name in names)
             note = f"{len(names)} of them" if same else f"the first of {len(names)}, each with sizes of its own"
-            rows.append(SignatureRow(_pattern(names), first, note, len(names)))
+            rows.append(SignatureRow(_pattern(names), names[0], first, note, len(names)))
     return rows
 
 

@@ -1,4 +1,4 @@
-"""Reports as one HTML page that needs no network. `page.css` and `page.js` lie beside this file."""
+"""Reports as one HTML page that needs no network. Its style and its scripts lie beside this file."""
 
 from __future__ import annotations
 
@@ -10,17 +10,21 @@ from html import escape
 from importlib import resources
 from typing import NamedTuple
 
-from ..abstract import Abstract, dims_in, symbols_of
-from ..checks import Diagnostic, Label, Location
-from ..graph.verdict.conclusion import Condition
+from ..abstract import Cond
+from ..abstract.symbolic.predicates import conjuncts
+from ..checks import Diagnostic
+from ..graph.verdict.conclusion import FAILS_ON_DATA, Verdict
 from ..graph.verdict.result import Result
-from . import wording
-from .drawing import draw
-from .formulas import Formulas
-from .grouping import finding_groups, signature_rows, unchecked_groups
+from . import cards, wording
+from .finding_cards import finding_card
+from .grouping import finding_groups
 from .layout import printable
-from .markup import Markup, joined, prose, tag
+from .markup import Markup, joined, tag
+from .shapes import Shapes
 from .tensors import TensorRow, tensor_rows
+
+_SCRIPTS = ("formulas.js", "table.js", "address.js", "answer.js", "page.js")
+_SAID_BY_VERDICT = {(Verdict.INVALID, "violated"), (Verdict.UNDECIDED, "undecided")}
 
 
 class Section(NamedTuple):
@@ -29,6 +33,7 @@ class Section(NamedTuple):
     title: str
     verdict: str
     body: Markup
+    entry: Markup  # its line in the index
 
 
 def to_html(reports: Iterable[Result]) -> str:
@@ -44,7 +49,7 @@ def to_notebook(report: Result) -> str:
 
 
 def page(sections: Sequence[Section]) -> str:
-    style, script = (resources.files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
+    style, script = _resource("page.css"), "\n".join(map(_resource, _SCRIPTS))
     # Should any text ever escape its escaping, the browser still runs this script alone, and fetches nothing.
     policy = f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'"
     subject = sections[0].title if len(sections) == 1 else wording.counted(len(sections), "model")
@@ -65,165 +70,90 @@ def page(sections: Sequence[Section]) -> str:
     return f"<!doctype html>\n{tag('html', '', head, body, lang='en')}".encode("ascii", "xmlcharrefreplace").decode()
 
 
+def _resource(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text("utf-8")
+
+
 def _digest(source: str) -> str:
     return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
 
 
 def _index(sections: Sequence[Section]) -> Markup:
-    links = [tag("a", "", _badge(each.verdict), each.title, href=f"#model-{n}") for n, each in enumerate(sections)]
+    links = [tag("a", "", each.entry, href=f"#model-{n}") for n, each in enumerate(sections)]
     return tag("nav", "card", tag("h2", "", wording.counted(len(sections), "model")), *links)
 
 
-def section(report: Result) -> Section:
-    formulas, groups = Formulas(), finding_groups(report.diagnostics)
+def section(report: Result, hidden: int = 0) -> Section:
+    """`hidden` counts the findings that were filtered out of the report."""
+    groups = finding_groups(report.diagnostics)
     title = wording.title(report) or (report.graph and report.graph.name) or "model"
-    parts: list[Markup | None] = [_header(report, title, groups)]
-    findings = [_finding(group, report, formulas) for group in groups]
-    if report.graph is None:
-        parts += findings
+    shapes = Shapes(report.analysis) if report.analysis else None
+    findings = [finding_card(group, report, shapes) for group in groups]
+    summary = _summary(report, groups, hidden)
+    header = tag("header", "", tag("h1", "", tag("span", "", title), *_badges(report)), tag("p", "", summary))
+    body = joined(header, *(_cards(report, shapes, findings) if shapes else findings))
+    entry = joined(_badges(report)[-1], tag("span", "", title, tag("small", "", summary)))
+    return Section(title, str(report.verdict), body, entry)
+
+
+def _badges(report: Result) -> list[Markup]:
+    """The last one decides whether the model passes."""
+    if report.verdict is Verdict.UNREADABLE:  # which is also the verdict where the options do not fit the model
+        return [cards.badge(report.verdict, "not checked")]
+    badges = [cards.badge(report.verdict)]
+    contract = report.contract
+    if contract is not None and (report.verdict, contract.status) not in _SAID_BY_VERDICT:
+        badges.append(cards.badge(contract.status, f"contract {contract.status}"))
+    return badges
+
+
+def _summary(report: Result, groups: Sequence[Sequence[Diagnostic]], hidden: int) -> str:
+    meaning = wording.meaning(report)
+    phrases = [
+        meaning[0].upper() + meaning[1:],
+        wording.tally(groups),
+        f"{wording.counted(hidden, 'finding')} ignored" if hidden else "",
+        f"{wording.counted(len(report.unchecked), 'requirement')} unchecked" if report.unchecked else "",
+        wording.counted(len(report.graph.nodes), "node") if report.graph else "",
+    ]
+    return " · ".join(filter(None, phrases))
+
+
+def _cards(report: Result, shapes: Shapes, findings: Sequence[Markup]) -> list[Markup | None]:
+    overview = tag("div", "overview", cards.signature_card(report, shapes), cards.sizes_card(report))
+    conditions = cards.conditions_card(report, shapes.formulas)
+    if report.verdict is Verdict.INVALID:  # what the data must meet says nothing of a model that never runs
+        results = [*findings, conditions]
     else:
-        overview = tag("div", "overview", _signature(report, formulas), _sizes(report))
-        conditions = _conditions(report, formulas)
-        is_invalid = report.verdict == "invalid"
-        results = [*findings, conditions] if is_invalid else [conditions, _unchecked(report), *findings]
-        parts += [overview, *results, _table(), _data(report, formulas)]
-    return Section(title, str(report.verdict), joined(*parts))
+        on_data = [cards.elements_card(report, shapes.formulas), cards.unchecked_card(report)]
+        results = [conditions, cards.cases_card(report), *on_data, *findings]
+    return [overview, *results, cards.table_card(), _data(report, shapes)]
 
 
-def _badge(word: str) -> Markup:
-    return tag("span", f"badge {word}", word)
-
-
-def _header(report: Result, title: str, groups: Sequence[Sequence[Diagnostic]]) -> Markup:
-    nodes = wording.counted(len(report.graph.nodes), "node") if report.graph else ""
-    said = " · ".join(filter(None, (wording.meaning(report).capitalize(), wording.tally(groups), nodes)))
-    return tag("header", "", tag("h1", "", title, _badge(report.verdict)), tag("p", "", said))
-
-
-def _type(value: Abstract, formulas: Formulas) -> Markup:
-    return tag("code", "type", str(value), data_type=formulas.type(value))
-
-
-def _signature(report: Result, formulas: Formulas) -> Markup:
-    rows = [
-        tag(
-            "tr",
-            "",
-            tag("th", "", role),
-            tag("td", "", tag("code", "", row.name)),
-            tag("td", "", _type(row.value, formulas), " ", tag("small", "", row.note)),
-        )
-        for role, values in (("input", report.inputs), ("output", report.outputs))
-        for row in signature_rows(values)
-    ]
-    ranges = (text := wording.ranges_text(report)) and tag("p", "", "With ", tag("code", "", text))
-    legend = (text := wording.legend(report)) and tag("p", "quiet", f"Where {text}")
-    return tag("section", "card signature", tag("h2", "", "Signature"), tag("table", "", *rows), ranges, legend)
-
-
-def _sizes(report: Result) -> Markup | None:
-    parts: list[Markup] = []
-    if fields := [_field(name, report) for name in _free_sizes(report)]:
-        parts += [tag("div", "fields", *fields), tag("p", "outcome", aria_live="polite")]
-    if assumptions := wording.assumptions_text(report):
-        parts.append(tag("p", "", tag("small", "", f"Assuming {assumptions}")))
-    if (contract := report.contract) is not None:
-        parts.append(tag("p", "", "Contract ", _badge(contract.status), f" {wording.contract_text(contract)}"))
-    return tag("section", "card sizes", tag("h2", "", "Input sizes"), *parts) if parts else None
-
-
-def _free_sizes(report: Result) -> list[str]:
-    """Those that `--dim` has not fixed, and `--input` has not replaced."""
-    terms = [dim for value in report.inputs.values() for dim in dims_in(value)]
-    used = {each.name for term in (*terms, *(c.predicate for c in report.conditions)) for each in symbols_of(term)}
-    return [name for name in report.symbols if name in used]
-
-
-def _field(name: str, report: Result) -> Markup:
-    entry = tag("input", data_size=name, inputmode="numeric", placeholder="any", autocomplete="off")
-    return tag("label", "", tag("code", "", name), entry, title=report.symbols[name])
-
-
-def _conditions(report: Result, formulas: Formulas) -> Markup | None:
-    items = [_condition(each, formulas) for each in report.conditions]
-    return tag("section", "card", tag("h2", "", "Conditions"), tag("ul", "conditions", *items)) if items else None
-
-
-def _condition(condition: Condition, formulas: Formulas) -> Markup:
-    reasons = [tag("small", "", prose(reason), _source(location)) for reason, location in wording.reasons(condition)]
-    statement = tag("code", "", wording.shortened(condition.main_case), title=condition.expr)
-    return tag(
-        "li", "", statement, wording.when_text(condition), *reasons, data_condition=formulas.term(condition.predicate)
-    )
-
-
-def _unchecked(report: Result) -> Markup | None:
-    groups = unchecked_groups(report.unchecked)
-    items = [tag("li", "", prose(wording.unchecked_text(each)), _source(each[0].location)) for each in groups]
-    heading = tag("h2", "", wording.UNCHECKED.capitalize())
-    return tag("section", "card", heading, tag("ul", "unchecked", *items)) if items else None
-
-
-def _finding(group: Sequence[Diagnostic], report: Result, formulas: Formulas) -> Markup:
-    first = group[0]
-    where = [prose(wording.place(first)), " ", tag("code", "", wording.source_line(first.location))]
-    drawing = draw(first, report, formulas)
-    culprits = [tag("li", "", prose(each)) for each in wording.culprits(group)]
-    details = [
-        *map(_label, first.labels),
-        tag("p", "", prose(wording.repeats(group))) if len(group) > 1 else None,
-        tag("ul", "", *culprits) if culprits else None,
-        tag("p", "help", tag("b", "", "Help: "), prose(advice)) if (advice := wording.advice(first)) else None,
-    ]
-    return tag(
-        "section",
-        f"card finding {first.severity}",
-        tag("h3", "", tag("span", f"badge {first.severity}", f"{first.severity}: {first.code}"), prose(first.message)),
-        tag("p", "quiet", *where),
-        tag("div", "evidence", drawing and tag("figure", "", drawing), tag("div", "details", *details)),
-    )
-
-
-def _source(location: Location | None) -> Markup | None:
-    return tag("code", "source", wording.source_line(location)) if location else None
-
-
-def _label(label: Label) -> Markup:
-    steps = [tag("li", "", prose(step), _source(location)) for step, location in wording.steps(label.chain)]
-    heading = tag("p", "", tag("b", "", f"Input {label.input} "), tag("code", "", wording.label_name(label)))
-    return tag("div", "label", heading, tag("ol", "", *steps) if steps else tag("code", "type", str(label.abstract)))
-
-
-def _table() -> Markup:
-    """The frame alone: the script fills in the rows that are in view."""
-    search = tag("input", type="search", placeholder="Search names, operators and shapes", aria_label="Search tensors")
-    headings = [tag("span", "", each, role="columnheader") for each in ("Tensor", "Type", "From", "Node")]
-    rows = tag("div", "viewport", tag("div", "rows", role="rowgroup"), tabindex=0)
-    return tag(
-        "section",
-        "card tensors",
-        tag("div", "toolbar", tag("h2", "", "Tensors"), tag("span", "count quiet"), search),
-        tag("div", "", tag("div", "row headings", *headings, role="row"), rows, role="table"),
-    )
-
-
-def _data(report: Result, formulas: Formulas) -> Markup:
-    tensors = [
-        [printable(row.name), formulas.type(row.value), printable(row.source), printable(_node_text(row))]
-        for row in tensor_rows(report)
-    ]
+def _data(report: Result, shapes: Shapes) -> Markup:
+    formulas, analysis = shapes.formulas, shapes.analysis
+    assumed: list[Cond] = [*report.assumptions, *conjuncts(analysis.premise)]
+    assumed += [limit.cond for limit in analysis.log.limits]
+    contract = report.contract if report.contract and report.contract.size_status else None
     data = {
         "verdict": report.verdict,
-        "hasContract": report.contract is not None,
-        "assumptions": [[formulas.term(each), str(each)] for each in report.assumptions],
-        "terms": formulas.terms,
+        "restsOnData": bool(report.unchecked or report.element_conditions),
+        "failsOnData": any(each.code == FAILS_ON_DATA for each in report.diagnostics),
+        "contract": formulas.term(contract.domain) if contract else None,
+        "assumptions": [[formulas.term(each), str(each)] for each in dict.fromkeys(assumed)],
+        "tensors": [_row(row, shapes) for row in tensor_rows(report)],
+        "stops": [shapes.stop_data(stop) for stop in shapes.stops.in_order],
+        "finishes": shapes.stops.finishes,
+        # The entries above add to these.
+        "shapes": list(shapes.positions),
         "types": formulas.types,
-        "tensors": tensors,
+        "terms": formulas.terms,
     }
     # Without a `<`, nothing in the data can close the element or open a comment.
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     return tag("script", "", Markup(text), type="application/json")
 
 
-def _node_text(row: TensorRow) -> str:
-    return f"{row.node} in {row.within}".strip() if row.within else row.node
+def _row(row: TensorRow, shapes: Shapes) -> list[str | int]:
+    node = f"{row.node} in {row.within}".strip() if row.within else row.node
+    return [printable(row.name), shapes.of(row.name, row.scope), printable(row.source), printable(node)]

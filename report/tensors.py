@@ -18,6 +18,7 @@ class TensorRow(NamedTuple):
     source: str  # "input", "weight", or the operator that makes it
     node: str
     within: str  # the control node whose graph holds it; empty in the main graph
+    scope: Scope
 
 
 def tensor_rows(report: Result) -> Iterator[TensorRow]:
@@ -30,7 +31,7 @@ def tensor_rows(report: Result) -> Iterator[TensorRow]:
         within = "" if scope.caller is None else scope.caller.node.name or scope.caller.node.value
         for name, source, node in _definitions(scope):
             if (value := scope.values.get(name)) is not None:
-                yield TensorRow(name, analysis.present(value), source, node, within)
+                yield TensorRow(name, analysis.present(value), source, node, within, scope)
 
 
 def _definitions(scope: Scope) -> Iterator[tuple[str, str, str]]:

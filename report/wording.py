@@ -86,7 +86,7 @@ def _meaning(report: Result) -> str:
             return "fails at every input size" if report.symbols else "cannot run"
         case Verdict.UNDECIDED:
             return "could not be proved to work, or to fail"
-    return "not a model that can be read"
+    return "could not be checked"
 
 
 def tally(groups: Iterable[Sequence[Diagnostic]]) -> str:

@@ -50,9 +50,10 @@ class Browser:
         assert "error" not in reply, reply
         return reply["result"]
 
-    def open(self, path):
+    def open(self, path, fragment="", width=1280):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1, mobile=False)
         self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
+        self.call("Page.navigate", url=path.as_uri() + fragment)
         while not self.seen("Page.loadEventFired"):
             self._receive()
 
@@ -73,6 +74,13 @@ class Browser:
             f"{{ const field = document.querySelector({json.dumps(selector)}); field.focus(); field.select() }}"
         )
         self.call("Input.insertText", text=text)
+
+    def click(self, selector):
+        self.evaluate(f"document.querySelector({json.dumps(selector)}).click()")
+
+    def go(self, fragment):
+        """Edit the address, and wait for the page to follow."""
+        self.evaluate(f"new Promise(done => {{ onhashchange = () => done(); location.hash = {json.dumps(fragment)} }})")
 
     def close(self):
         self._session = {}

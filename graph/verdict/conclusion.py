@@ -58,6 +58,11 @@ class Condition:
     imposed_by: tuple[ReportedNode, ...]
     origins: tuple[str, ...]
     when: str | None = None  # the data that it binds, if not all: "no element of input_ids is 1"
+    main_predicate: Cond = attrs.field(kw_only=True, eq=False, repr=False)  # what `main_case` says
+
+    @main_predicate.default
+    def _exact_case(self) -> Cond:
+        return self.predicate
 
     @property
     def expr(self) -> str:
@@ -295,7 +300,7 @@ def _reported(condition: SimplifiedCondition, main_case: Cond, finder: OriginFin
             nodes.append(ReportedNode(node.value, node_name(site), node.operation.name, message, node.location))
     first = condition.sources[0]
     origins = finder.origins(first.sites[0], first.requirement.labels)
-    return Condition(condition.cond, str(main_case), tuple(nodes), origins)
+    return Condition(condition.cond, str(main_case), tuple(nodes), origins, main_predicate=main_case)
 
 
 def _necessary(assumptions: list[Predicate], facts: Facts) -> Iterator[Predicate]:

@@ -75,6 +75,7 @@ class ContractResult:
     counterexample: Mapping[str, int] | None = None
     nearest: tuple[Mapping[str, int], ...] = ()  # sizes close to the counterexample that work
     fixed: Mapping[str, int] = attrs.field(factory=dict, kw_only=True)  # the sizes that the report is for
+    domain: Cond = attrs.field(default=True, kw_only=True, eq=False, repr=False)  # what it asks of the other sizes
     uncovered: tuple[str, ...] = attrs.field(default=(), kw_only=True)  # the other sizes that have conditions
     expected: tuple[Expectation, ...] = attrs.field(default=(), kw_only=True)
     size_status: Status | None = attrs.field(kw_only=True)  # without `expected`; None if there is no other term

@@ -190,7 +190,9 @@ class ContractCheck:
         )
         apart = (contract.uncovered_sizes(each.predicate) for each in conclusion.conditions)
         uncovered = tuple(sorted({symbol.name for symbols in apart for symbol in symbols}))
-        result = ContractResult("holds", contract.terms, fixed=named_sizes(contract.fixed), uncovered=uncovered)
+        result = ContractResult(
+            "holds", contract.terms, fixed=named_sizes(contract.fixed), domain=contract.domain, uncovered=uncovered
+        )
         return Checked(self._reported.analysis, conclusion, result)
 
     def _undecided(self) -> Checked:
@@ -202,7 +204,9 @@ class ContractCheck:
         diagnostics = self._with_rounding_warned_of(conclusion.diagnostics, largest)
         conclusion = attrs.evolve(conclusion, verdict=Verdict.UNDECIDED, diagnostics=(*diagnostics, note))
         return Checked(
-            analysis, conclusion, ContractResult("undecided", contract.terms, fixed=named_sizes(contract.fixed))
+            analysis,
+            conclusion,
+            ContractResult("undecided", contract.terms, fixed=named_sizes(contract.fixed), domain=contract.domain),
         )
 
     def _violated(self, sizes: Mapping[Symbol, int], error: Diagnostic | None) -> Checked:
@@ -220,7 +224,12 @@ class ContractCheck:
             helped = [first, *conclusion.diagnostics]
         nearest = tuple(named_sizes({**sizes, **change}) for change in changes)
         result = ContractResult(
-            "violated", contract.terms, named_sizes(sizes) or None, nearest, fixed=named_sizes(contract.fixed)
+            "violated",
+            contract.terms,
+            named_sizes(sizes) or None,
+            nearest,
+            fixed=named_sizes(contract.fixed),
+            domain=contract.domain,
         )
         diagnostics = self._with_rounding_warned_of(helped, sizes)
         return Checked(analysis, attrs.evolve(conclusion, diagnostics=diagnostics), result)
