@@ -32,7 +32,7 @@ function judgeSizes(evaluation, faulty, conditions) {
   }
   if (!evaluation.isTyped) return ["", "Type sizes to see the shapes that they give."];
   if (evaluation.unmet) return ["caution", `Not checked at these sizes: the report assumes ${evaluation.unmet}.`];
-  if (data.verdict === "invalid") return ["fails", "Fails at these sizes too: see the errors below."];
+  if (data.verdict === "invalid") return ["fails", "The model is invalid, so it fails at these sizes too."];
 
   const broken = conditions.filter((item) => item.dataset.state === "fails");
   const always = broken.filter((item) => !item.dataset.when);

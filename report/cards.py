@@ -154,6 +154,11 @@ def unchecked_card(report: Result) -> Markup | None:
     return card("", wording.UNCHECKED.capitalize(), tag("ul", "unchecked", *items)) if items else None
 
 
+def silenced_card(report: Result) -> Markup | None:
+    items = [tag("li", "", prose(line)) for line in wording.silenced_lines(report)]
+    return card("", "Silenced", tag("ul", "silenced quiet", *items)) if items else None
+
+
 def table_card() -> Markup:
     """The frame alone: the script fills in the rows that are in view."""
     search = tag("input", type="search", placeholder="Name, operator or [1, 8, 28, 28]", aria_label="Search tensors")

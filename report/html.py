@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ..abstract import Cond
 from ..abstract.symbolic.predicates import conjuncts
 from ..checks import Diagnostic
-from ..graph.verdict.conclusion import FAILS_ON_DATA, Verdict
+from ..graph.verdict.conclusion import FAILS_ON_DATA, Verdict, conclude
 from ..graph.verdict.result import Result
 from . import cards, wording
 from .finding_cards import finding_card
@@ -91,7 +91,7 @@ def section(report: Result, hidden: int = 0) -> Section:
     findings = [finding_card(group, report, shapes) for group in groups]
     summary = _summary(report, groups, hidden)
     header = tag("header", "", tag("h1", "", tag("span", "", title), *_badges(report)), tag("p", "", summary))
-    body = joined(header, *(_cards(report, shapes, findings) if shapes else findings))
+    body = joined(header, *(_cards(report, shapes, findings, hidden) if shapes else findings))
     entry = joined(_badges(report)[-1], tag("span", "", title, tag("small", "", summary)))
     return Section(title, str(report.verdict), body, entry)
 
@@ -112,6 +112,7 @@ def _summary(report: Result, groups: Sequence[Sequence[Diagnostic]], hidden: int
     phrases = [
         meaning[0].upper() + meaning[1:],
         wording.tally(groups),
+        f"{wording.counted(len(report.silenced), 'finding')} silenced" if report.silenced else "",
         f"{wording.counted(hidden, 'finding')} ignored" if hidden else "",
         f"{wording.counted(len(report.unchecked), 'requirement')} unchecked" if report.unchecked else "",
         wording.counted(len(report.graph.nodes), "node") if report.graph else "",
@@ -119,7 +120,7 @@ def _summary(report: Result, groups: Sequence[Sequence[Diagnostic]], hidden: int
     return " · ".join(filter(None, phrases))
 
 
-def _cards(report: Result, shapes: Shapes, findings: Sequence[Markup]) -> list[Markup | None]:
+def _cards(report: Result, shapes: Shapes, findings: Sequence[Markup], hidden: int) -> list[Markup | None]:
     overview = tag("div", "overview", cards.signature_card(report, shapes), cards.sizes_card(report))
     conditions = cards.conditions_card(report, shapes.formulas)
     if report.verdict is Verdict.INVALID:  # what the data must meet says nothing of a model that never runs
@@ -127,18 +128,20 @@ def _cards(report: Result, shapes: Shapes, findings: Sequence[Markup]) -> list[M
     else:
         on_data = [cards.elements_card(report, shapes.formulas), cards.unchecked_card(report)]
         results = [conditions, cards.cases_card(report), *on_data, *findings]
-    return [overview, *results, cards.table_card(), _data(report, shapes)]
+    return [overview, *results, cards.silenced_card(report), cards.table_card(), _data(report, shapes, hidden)]
 
 
-def _data(report: Result, shapes: Shapes) -> Markup:
+def _data(report: Result, shapes: Shapes, hidden: int) -> Markup:
     formulas, analysis = shapes.formulas, shapes.analysis
+    # A finding that the report leaves out is no less true.
+    findings = conclude(analysis).diagnostics if hidden or report.silenced else report.diagnostics
     assumed: list[Cond] = [*report.assumptions, *conjuncts(analysis.premise)]
     assumed += [limit.cond for limit in analysis.log.limits]
     contract = report.contract if report.contract and report.contract.size_status else None
     data = {
         "verdict": report.verdict,
         "restsOnData": bool(report.unchecked or report.element_conditions),
-        "failsOnData": any(each.code == FAILS_ON_DATA for each in report.diagnostics),
+        "failsOnData": any(each.code == FAILS_ON_DATA for each in findings),
         "contract": formulas.term(contract.domain) if contract else None,
         "assumptions": [[formulas.term(each), str(each)] for each in dict.fromkeys(assumed)],
         "tensors": [_row(row, shapes) for row in tensor_rows(report)],

@@ -2,6 +2,7 @@
 
 import html
 
+import attrs
 import onnx.helper
 import pytest
 from small_models import named, parse
@@ -10,6 +11,7 @@ from symbolic import model
 import primcheck as pc
 from primcheck.abstract import evaluate
 from primcheck.cli import main
+from primcheck.graph.verdict.result import Silence, Silenced
 from primcheck.report.html import to_html, to_notebook
 
 MARKUP = '</script><!--<img src=x onerror="window.ran=1">\'${window.ran=1}'
@@ -199,6 +201,17 @@ def test_a_flag_has_a_field_and_its_cases(show):
     assert page.texts("select[data-size=twice] option") == ["any", "false", "true"]
     page.go("#?n=3&twice=1")
     assert page.texts(".signature .type")[-1] == "float32[6]"
+
+
+def test_a_silenced_finding_is_listed_apart(show):
+    report = pc.check(parse("stale"))
+    silenced = tuple(Silenced(each, Silence("primcheck.toml", reason="an old export")) for each in report.diagnostics)
+    page = show(attrs.evolve(report, diagnostics=(), silenced=silenced))
+    assert page.texts(".finding") == []
+    assert [text.endswith("silenced by primcheck.toml (an old export)") for text in page.texts(".silenced li")] == [
+        True
+    ]
+    assert "1 finding silenced" in page.texts("header p")[0]
 
 
 def test_an_expected_type_is_shown_with_its_status(show):
