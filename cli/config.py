@@ -57,9 +57,10 @@ def _covers(configured: str, subject: str) -> bool:
     return wanted in (None, function) and Path(inner).resolve().is_relative_to(Path(outer).resolve())
 
 
-def find_config() -> Config:
-    """That of the nearest pyproject.toml that has one, from the working directory upwards."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
+def find_config(start: Path | None = None) -> Config:
+    """That of the nearest pyproject.toml that has one, from `start` or the working directory upwards."""
+    start = start or Path.cwd()
+    for folder in (start, *start.parents):
         path = os.path.relpath(folder / "pyproject.toml")
         if _mentions_us(path) and (table := _our_table(_document(path))) is not None:
             return _config(path, table)

@@ -17,6 +17,10 @@ def render(form: str, report: Report, look: Look, hidden: int = 0) -> Any:
             from ..report.concise import to_concise
 
             return to_concise(report, colour=look["colour"])
+        case "editor":  # for the language server alone
+            from ..report.editor import to_editor
+
+            return json.dumps(to_editor(report))
         case "json":
             from ..report.json import to_json
 

@@ -19,15 +19,16 @@ from ..report.grouping import finding_groups
 from ..report.json import document, to_json
 from ..report.layout import Page, Styled
 from ..report.tensors import table_json, write_table
-from ..report.text import write_conditions, write_findings, write_verdict
+from ..report.text import write_conditions, write_findings, write_signature, write_verdict
 from .console import Status, complain, look_of
 from .destinations import check_destination
 from .options import UsageError
 from .settings import Settings
-from .subjects import check_options, check_subject, is_function, use_plugins
+from .subjects import check_options, check_subject, file_of, is_function, use_plugins
 
 if TYPE_CHECKING:
     from ..graph.executor import MemoryEstimate
+    from ..report.lines import LineShapes
 
 _MENDED_BY_ANNOTATION = ("declared-shape", "declared-dtype", "declared-dim-name")
 
@@ -37,18 +38,33 @@ def execute(options: argparse.Namespace) -> Status:
     use_plugins(options.plugin)
     page = Page(**look_of(sys.stdout, options.color))
     annotating = options.in_place or options.output is not None
-    report = _annotate(page, options, settings) if annotating else check_subject(options.file, settings)
+    lines: list[LineShapes] | None = None
+    if annotating:
+        report = _annotate(page, options, settings)
+    elif options.format != "table" and is_function(options.file):
+        report, lines = _watched(options.file, settings)
+    else:
+        report = check_subject(options.file, settings)
     memory = _memory(report) if settings.dims or not annotating else None
     if options.format == "json":
         entry = to_json(report) | {"tensors": table_json(report), "memory": memory and attrs.asdict(memory)}
+        if lines is not None:
+            entry["lines"] = [each.to_json() for each in lines]
         print(json.dumps(document([entry]), indent=2))
         return settings.status_of(report)
 
     groups = finding_groups(report.diagnostics)
     if not annotating:
-        write_table(page, report)
+        if lines:
+            print(_listing(report, lines, page.colour), end="\n\n")
+        elif lines is None:
+            write_table(page, report)
+        else:
+            page.line(Styled("No line of your own files held a tensor. `--format table` lists every tensor.", "quiet"))
         page.gap()
         write_verdict(page, report, groups)
+        if lines is not None:
+            write_signature(page, report)
         write_conditions(page, report)
     write_findings(page, groups, wording.title(report))
     if memory is not None:
@@ -58,6 +74,23 @@ def execute(options: argparse.Namespace) -> Status:
         page.line(Styled(f"For a memory estimate, fix {wording.listed(_open_sizes(report), 6)} too.", "quiet"))
     print(page)
     return settings.status_of(report)
+
+
+def _watched(subject: str, settings: Settings) -> tuple[Report, list[LineShapes]]:
+    from ..report.lines import line_shapes
+    from ..tracing.watching import watching
+
+    with watching(file_of(subject)):
+        report = check_subject(subject, settings)
+    return report, line_shapes(report)
+
+
+def _listing(report: Report, lines: list[LineShapes], colour: bool) -> Page:
+    from ..report.lines import write_listing
+
+    page = Page(colour=colour)  # source is not wrapped
+    write_listing(page, report, lines)
+    return page
 
 
 def _annotate(page: Page, options: argparse.Namespace, settings: Settings) -> Report:

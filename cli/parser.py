@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import os
 from collections.abc import Callable, Sequence
 from typing import NoReturn
@@ -70,6 +71,13 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _seconds(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 < float(text) <= 86_400:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"`{text}` is not a number of seconds above 0 and up to 86400")
+
+
 def _jobs(text: str) -> int:
     return (0 if text.strip().lower() == "auto" else _count(text)) or os.cpu_count() or 1
 
@@ -121,7 +129,7 @@ def _infer(parser: _Parser) -> None:
     destination = parser.add_mutually_exclusive_group()
     destination.add_argument("-o", "--output", metavar="ANNOTATED", help="write the shapes into a copy of the model")
     destination.add_argument("--in-place", action="store_true", help="write the shapes into the model itself")
-    parser.choice(["--format"], ["text", "json"], "the table's form (default: text)")
+    parser.choice(["--format"], ["text", "table", "json"], "text: Python source with its shapes, or else a table")
     _sizes(parser, "fix a size, as in batch=8; with all of them fixed, memory is estimated too")
 
 
@@ -152,6 +160,13 @@ def _run(parser: _Parser) -> None:
     parser.add_argument("-o", "--output", metavar="OUT.npz", help="save the outputs; a single one may go to .npy")
 
 
+def _server(parser: _Parser) -> None:
+    parser.add_argument(
+        "--timeout", type=_seconds, default=60, metavar="SECONDS", help="the time limit of one check (default: 60)"
+    )
+    parser.add_argument("--stdio", action="store_true", help="speak on standard input and output, as it always does")
+
+
 def _explain(parser: _Parser) -> None:
     parser.add_argument("code", nargs="?", metavar="CODE", help="such as dim-mismatch; with none, all are listed")
     parser.choice(["--format"], ["text", "markdown"], "the form (default: text)")
@@ -164,9 +179,10 @@ def _ops(parser: _Parser) -> None:
 _COMMANDS: dict[str, tuple[Callable[[_Parser], None], str]] = {
     "check": (_check, "Find a model's faults, and the input sizes that it accepts."),
     "diff": (_diff, "Say whether a new model can replace an old one: its inputs, outputs and sizes."),
-    "infer": (_infer, "Give every tensor's shape, as a table or written into the model."),
+    "infer": (_infer, "Give every tensor's shape, beside the source, as a table or written into the model."),
     "fix": (_fix, "Free the sizes that an export baked in, and mend the faults that have one remedy."),
     "run": (_run, "Run a model on saved or random inputs."),
+    "server": (_server, "Serve an editor with findings and shapes, over the Language Server Protocol."),
     "explain": (_explain, "Say what a diagnostic code means, and what to do about it."),
     "ops": (_ops, "List the primitives, with their signatures, dtypes and backends."),
 }

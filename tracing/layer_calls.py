@@ -120,7 +120,7 @@ class LayerCalls:
             errors = recorder.error_count
             for name, weight in graph.weights.items():
                 scope.define(name, weight.abstract)
-            scope.run(graph.nodes)
+            scope.run(node for node in graph.nodes if node.outputs)  # the others only mark a place
             values = [scope.values[name] for name in graph.outputs]
             if recorder.error_count > errors or not all(map(_is_exact, values)):
                 self._joined[place] = None

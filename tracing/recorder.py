@@ -90,7 +90,13 @@ class Recorder(GraphBuilder[TracedTensor]):
         self.nodes += nodes
         self.graph.weights |= weights
         self._names.update(names)
-        self._inner_count = max(count - len(self.nodes), self._inner_count)
+        marks = sum(not node.outputs for node in nodes)
+        self._inner_count = max(count - len(self.nodes), self._inner_count - marks)
+
+    def mark(self, node: Node) -> None:
+        """Add a node that reads and gives nothing. It takes no number, so values are named as without it."""
+        self.nodes.append(node)
+        self._inner_count -= 1
 
     def note_undecided(self, error: UndecidedError) -> None:
         self.undecided.append((error, len(self.nodes), len(self.decisions.taken)))

@@ -27,6 +27,7 @@ from .sizes import Number
 from .source import call_traced, interrupts_a_raise, is_deliberate, location_of, was_caught_by_the_user
 from .stopping import UndecidedError
 from .tensor import TracedTensor
+from .watching import sightings_for
 
 # Python raises these where it meets a traced value in place of a real one, so a real call may well not.
 _ARTEFACTS = (TypeError, AttributeError, NameError, ImportError, RuntimeError, MemoryError)
@@ -73,7 +74,7 @@ def run_once(subject: Subject, script: Sequence[bool], layer_calls: LayerCalls |
     }
     bound = inspect.BoundArguments(subject.bound.signature, arguments)
     try:
-        with interpreting(recorder):
+        with interpreting(recorder), sightings_for(recorder):
             ending = _returned(recorder, call_traced(subject.function, bound.args, bound.kwargs))
     except CallEnded as ended:
         tensors, form = ended.result or ((), None)

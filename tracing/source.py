@@ -21,7 +21,7 @@ _LAYERS = ("abstract", "checks", "primitives", "kernels", "eager", "ops", "nn", 
 _OWN_MODULES = (*(f"{_PACKAGE}.{layer}" for layer in _LAYERS), "attr._")
 _LIBRARY_MODULES = ("einops.", "numpy.", "torch.")  # a finding names the line that called them
 FOREIGN = sys.stdlib_module_names | {"numpy", "torch"}
-_PACKAGE_FOLDERS = frozenset({"site-packages", "dist-packages"})
+PACKAGE_FOLDERS = frozenset({"site-packages", "dist-packages"})
 _API_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "api", "")
 _CLI_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "cli", "")
 _OWN_FRAMES = 4  # at least, between a call and the making of its node; looking at a frame is costly
@@ -68,7 +68,7 @@ def is_model_code(module: object) -> bool:
 @lru_cache(maxsize=4096)
 def is_installed(module: str | None) -> bool:
     file = getattr(sys.modules.get(module or ""), "__file__", None)
-    return isinstance(file, str) and not _PACKAGE_FOLDERS.isdisjoint(file.split(os.sep))
+    return isinstance(file, str) and not PACKAGE_FOLDERS.isdisjoint(file.split(os.sep))
 
 
 @lru_cache(maxsize=1024)

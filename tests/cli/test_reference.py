@@ -20,7 +20,7 @@ def test_the_page_of_codes_is_current(primcheck):
 
 def test_every_option_is_documented(primcheck):
     page = (DOCS / "cli.md").read_text("utf-8")
-    for command in ("check", "diff", "infer", "run", "explain", "ops"):
+    for command in ("check", "diff", "infer", "run", "server", "explain", "ops"):
         usage = primcheck(f"{command} --help").out.partition("\n\n")[0]
         flags = [word.strip("[]") for word in usage.split() if word.lstrip("[").startswith("--")]
         assert flags
