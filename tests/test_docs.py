@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -30,7 +31,7 @@ def skip_without_pytorch(source):
 @pytest.fixture
 def workspace(tmp_path):
     """Stands for the root of a clone, so that what an example writes does not land in this one."""
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     return tmp_path
 
 

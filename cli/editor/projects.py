@@ -26,6 +26,10 @@ class _Project:
     results: dict[str, Json] = attrs.Factory(dict)  # by subject, relative to the folder
     task: asyncio.Task[None] | None = None
 
+    @property
+    def is_busy(self) -> bool:
+        return self.task is not None and not self.task.done()
+
     def stop(self) -> None:
         if self.task is not None:
             self.task.cancel()
@@ -38,6 +42,10 @@ class Projects:
     on_change: Callable[[], None]
     log: Callable[[str], None]
     _by_folder: dict[Path, _Project] = attrs.field(factory=dict, init=False)
+
+    @property
+    def is_busy(self) -> bool:
+        return any(project.is_busy for project in self._by_folder.values())
 
     def results(self) -> Iterator[tuple[str, Json]]:
         for project in self._by_folder.values():
@@ -61,7 +69,7 @@ class Projects:
             self.log(f"no pyproject.toml above {file} has a [tool.primcheck] table, so nothing is checked")
             return
         project = self._by_folder.setdefault(folder, _Project())
-        if not is_changed and project.task is not None and not project.task.done():
+        if not is_changed and project.is_busy:
             return
         project.stop()
         subjects = _python_subjects(config, folder, first=file)
@@ -71,7 +79,7 @@ class Projects:
         for stray in config.strays():
             project.results[stray] = failure(Location(str(config.path), 1), "configuration", stray, Severity.WARNING)
         self.on_change()
-        project.task = asyncio.create_task(self._check_each(project, folder, subjects))
+        project.task = asyncio.create_task(self._check_each(project, folder, subjects)) if subjects else None
 
     def _forget(self, file: Path, keeping: Path | None) -> None:
         """Drop the projects between a file and the folder of its configuration, which have theirs no longer."""

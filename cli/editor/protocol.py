@@ -31,6 +31,8 @@ class Server(LanguageServer):
         self._projects = Projects(limit, arguments, self._publish, self._log)
         self._published: dict[str, list[lsp.Diagnostic]] = {}
         self._hinted: dict[str, object] = {}  # the shapes that each document had when its hints were last asked for
+        self._unsaved: set[str] = set()
+        self._news = asyncio.Event()  # wakes the requests that wait for a check
         self._add_features()
 
     def _add_features(self) -> None:
@@ -44,11 +46,16 @@ class Server(LanguageServer):
 
         @self.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
         def changed(params: lsp.DidChangeTextDocumentParams) -> None:
+            self._unsaved.add(params.text_document.uri)
             if self._hinted.get(params.text_document.uri):
                 self._refresh_hints()
 
         @self.feature(lsp.TEXT_DOCUMENT_INLAY_HINT)
-        def hints(params: lsp.InlayHintParams) -> list[lsp.InlayHint]:
+        async def hints(params: lsp.InlayHintParams) -> list[lsp.InlayHint]:
+            # An editor that cannot be told to ask again, such as Helix, gets its answer once there is one.
+            while not self._can_refresh and self._awaits_a_check(params.text_document.uri):
+                self._news.clear()
+                await self._news.wait()
             return self._hints(params.text_document.uri, params.range)
 
         @self.feature(lsp.TEXT_DOCUMENT_HOVER)
@@ -61,6 +68,8 @@ class Server(LanguageServer):
             self._projects.stop()
 
     def _check(self, uri: str, *, is_changed: bool) -> None:
+        self._unsaved.discard(uri)
+        self._news.set()
         if (file := _file_of(uri)) is None:
             return
         try:
@@ -84,6 +93,7 @@ class Server(LanguageServer):
             if current.get(uri) != self._published.get(uri):
                 self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, current.get(uri, [])))
         self._published = current
+        self._news.set()
         self._refresh_hints()
 
     def _diagnostic(self, subject: str, problem: Json) -> lsp.Diagnostic:
@@ -156,9 +166,16 @@ class Server(LanguageServer):
             return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.Markdown, f"```python\n{text}\n```"))
         return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.PlainText, text))
 
-    def _refresh_hints(self) -> None:
+    def _awaits_a_check(self, uri: str) -> bool:
+        return self._projects.is_busy or (uri in self._unsaved and not self._shapes(uri)[1])
+
+    @property
+    def _can_refresh(self) -> bool:
         workspace = self.client_capabilities.workspace
-        if workspace and workspace.inlay_hint and workspace.inlay_hint.refresh_support:
+        return bool(workspace and workspace.inlay_hint and workspace.inlay_hint.refresh_support)
+
+    def _refresh_hints(self) -> None:
+        if self._can_refresh:
             self.workspace_inlay_hint_refresh(None)
 
 

@@ -110,12 +110,12 @@ def session(folder):
     root.mkdir()
     (root / "pyproject.toml").write_text(CONFIG.format("f"))
 
-    async def run(script, options):
+    async def run(script, options, can_refresh):
         editor = Editor(root)
         await editor.start_io(sys.executable, "-m", "primcheck", "server", *options)
         process = editor._server
         try:
-            hints = lsp.InlayHintWorkspaceClientCapabilities(refresh_support=True)
+            hints = lsp.InlayHintWorkspaceClientCapabilities(refresh_support=can_refresh)
             capabilities = lsp.ClientCapabilities(workspace=lsp.WorkspaceClientCapabilities(inlay_hint=hints))
             await editor.initialize_async(lsp.InitializeParams(capabilities, os.getpid(), root_uri=root.as_uri()))
             editor.initialized(lsp.InitializedParams())
@@ -129,7 +129,7 @@ def session(folder):
                 process.kill()
             await editor.stop()
 
-    return lambda script, *options: asyncio.run(run(script, options))
+    return lambda script, *options, can_refresh=True: asyncio.run(run(script, options, can_refresh))
 
 
 def test_a_fault_is_shown_with_its_origins_and_shapes_until_it_is_mended(session):
@@ -174,6 +174,20 @@ def test_a_fault_is_shown_with_its_origins_and_shapes_until_it_is_mended(session
         assert ("strikt" in editor.shown[0], editor.diagnostics[editor.uri]) == (True, [])
 
     assert session(script) == 0
+
+
+def test_an_editor_that_cannot_refresh_gets_its_hints_after_the_next_check(session):
+    async def script(editor):
+        editor.uri = editor.uri.replace("net.py", "n%65t.py")  # editors differ in what they escape
+        editor.open("")
+        editor.type(SOUND)
+        hints = asyncio.create_task(editor.hints())
+        assert await editor.hover(3) is None
+        editor.save(SOUND)
+        assert "y: float32[n, 4]" in (await asyncio.wait_for(hints, PATIENCE)).values()
+        assert editor.refreshes == []
+
+    assert session(script, can_refresh=False) == 0
 
 
 def test_code_that_ends_its_process_is_reported_and_spares_the_other_subjects(session):
