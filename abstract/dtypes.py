@@ -10,6 +10,8 @@ import numpy as np
 Kind = Literal["bool", "int", "uint", "float", "complex", "string", "unknown"]
 DTypeLike: TypeAlias = "DType | str | np.dtype[Any] | type"
 
+IS_NUMPY_1 = np.__version__.startswith("1.")
+
 _BY_NAME: dict[str, DType] = {}
 
 
@@ -112,6 +114,16 @@ def as_dtype(spec: Any) -> DType:
     if spec is None or numpy.name not in _BY_NAME:
         raise TypeError(f"{spec!r} is not a dtype that a tensor can have")
     return _BY_NUMPY.setdefault(numpy, _BY_NAME[numpy.name])
+
+
+def exact_array(numbers: Any, dtype: DType) -> np.ndarray:
+    """Python numbers as an array. OverflowError if an integer dtype cannot hold one, which NumPy 1 would wrap."""
+    if IS_NUMPY_1 and dtype.is_integer and dtype.native:
+        low, high = dtype.limits
+        for number in np.array(numbers, object).flat:
+            if isinstance(number, int | float) and not low <= int(number) <= high:
+                raise OverflowError(f"Python integer {int(number)} out of bounds for {dtype}")
+    return np.array(numbers, dtype.numpy)
 
 
 def all_dtypes() -> tuple[DType, ...]:

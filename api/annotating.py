@@ -44,7 +44,7 @@ def annotate_file(source: PathLike, target: PathLike, *, overwrite: bool = False
     notices += _assumptions(annotate(model, storage))
     data, lacking = encode(model, Path(target))
     write_atomically(target, data)
-    notices += lacking + _stranded_weights(file.stranded(Path(target)), target)
+    notices += lacking + _stranded_weights(file.stranded(Path(target)), target) + file.linked_weights(Path(target))
     return Annotated(attrs.evolve(report, path=os.fspath(source)), notices)
 
 

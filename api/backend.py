@@ -10,7 +10,9 @@ import onnx
 from onnx import helper
 from onnx.backend import base
 
+from ..abstract import as_dtype
 from ..checks import CheckError, LoadError
+from ..formats.onnx.tensors import ELEMENT_TYPES
 from ..graph import Graph, executor
 from ..kernels import current_device
 from .loading import load
@@ -74,16 +76,17 @@ class Backend(base.Backend):
         outputs = [onnx.ValueInfoProto(name=name) for name in node.output if name]
         graph = helper.make_graph([node], "node", [_declaration(*pair) for pair in given.items()], outputs)
         opsets = {"": onnx.defs.onnx_opset_version(), "ai.onnx.ml": onnx.defs.onnx_ml_opset_version()}
-        opsets[node.domain] = kwargs.get("opset_version", opsets.get(node.domain, 1))
+        domain = "" if node.domain == "ai.onnx" else node.domain
+        opsets[domain] = kwargs.get("opset_version", opsets.get(domain, 1))
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid(*pair) for pair in opsets.items()])
         return cls.prepare(model, device, **kwargs).run(given)
 
 
 def _declaration(name: str, value: Any) -> onnx.ValueInfoProto:
     if isinstance(value, list) and value and isinstance(value[0], np.ndarray):
-        return helper.make_tensor_sequence_value_info(name, helper.np_dtype_to_tensor_dtype(value[0].dtype), None)
+        return helper.make_tensor_sequence_value_info(name, ELEMENT_TYPES[as_dtype(value[0].dtype)], None)
     array = np.asarray(value)
-    return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(array.dtype), array.shape)
+    return helper.make_tensor_value_info(name, ELEMENT_TYPES[as_dtype(array.dtype)], array.shape)
 
 
 is_compatible = Backend.is_compatible

@@ -25,7 +25,8 @@ class SourceFile:
             raise LoadError(f"{contents.name} is MindIR, and {mindir_advice}")
         # Nothing of `contents` is kept, since the file may be about to be replaced.
         self.model = parse_model(contents, skim=False)
-        self._path, self._folder, self._locations = Path(path), DataFolder(path), data_files(self.model)
+        self._path, self._folder = Path(path), DataFolder(path)
+        self._locations = [self._folder.spelling(each) for each in data_files(self.model)]
         self.storage = Storage(self._folder)
 
     def spare_weights(self, target: PathLike) -> None:
@@ -40,6 +41,22 @@ class SourceFile:
         if self._path.is_file() and is_same_file(self._path.parent, target.parent):
             return []
         return [each for each in self._locations if not self._leads_to(each, target.parent / each)]
+
+    def linked_weights(self, target: Path) -> tuple[str, ...]:
+        """A notice if the copy at `target` has its data files only as links that it may not follow.
+
+        That is so in a Hugging Face snapshot, where the model is a link too, and the copy is not.
+        """
+        copy = DataFolder(target)
+        for location in self._locations:
+            if self._leads_to(location, target.parent / location):
+                try:
+                    copy.find(location)
+                except LoadError:
+                    cause = f"{display_name(location)} is a link out of its folder"
+                    remedy = "write it to another folder, with a real copy of that file beside it"
+                    return (f"{display_name(target)} cannot read its weights, since {cause}; to run it, {remedy}",)
+        return ()
 
     def bring_weights(self, target: Path) -> list[str]:
         """Copy the data files that are there into the folder of `target`. Returns those that were copied."""

@@ -71,6 +71,7 @@ def _written(result: Fix, file: SourceFile | None, output: Path) -> Fix:
     copied = file.bring_weights(output) if file else []
     write_atomically(output, data)
     notices += tuple(f"its weights are copied to {display_name(output.parent / each)}" for each in copied)
+    notices += file.linked_weights(output) if file else ()
     path = os.fspath(output)
     return attrs.evolve(
         result, report=attrs.evolve(result.report, path=path), notices=result.notices + notices, path=path

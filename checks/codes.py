@@ -294,9 +294,17 @@ CODES: dict[str, Code] = {
     ),
     "newer-opset": Code(
         _WARNING,
-        "The model imports an opset newer than primcheck or the installed `onnx`. The newest known rules are used.",
-        "A model of opset 99.",
-        "Upgrade `onnx` and primcheck.",
+        "The model imports an opset newer than the installed `onnx`, so its nodes are not checked and the verdict is "
+        "undecided. If `onnx` knows the opset and only primcheck does not, the newest known rules are used.",
+        "A model of opset 24, with onnx 1.18.",
+        "Upgrade `onnx` and primcheck, or export with an older opset.",
+    ),
+    "newer-ir-version": Code(
+        _WARNING,
+        "The model's IR version is newer than both primcheck and the installed `onnx`. "
+        "It may hold what neither can read, so the verdict is undecided.",
+        "A model of IR version 99.",
+        "Upgrade `onnx` and primcheck, or save the model with an older `ir_version`.",
     ),
     "declared-shape": Code(
         _WARNING,

@@ -93,9 +93,19 @@ def _as_declared(value: Any, declared: object) -> Any:
     """NumPy saves the dtypes that it lacks, such as bfloat16, as raw bytes."""
     if not isinstance(value, np.ndarray):
         return value
+    if value.dtype.kind == "S":
+        return _decoded(value)
     if value.dtype.kind == "V" and isinstance(declared, AbstractTensor) and not declared.dtype.native:
         return value.view(declared.dtype.numpy) if value.itemsize == declared.dtype.numpy.itemsize else value
     return value.astype(value.dtype.newbyteorder("="), copy=False)
+
+
+def _decoded(strings: np.ndarray) -> np.ndarray:
+    """ONNX's strings are UTF-8, where NumPy would take bytes for ASCII."""
+    try:
+        return np.char.decode(strings, "utf-8").reshape(strings.shape) if strings.size else strings.astype(str)
+    except UnicodeDecodeError as error:
+        raise UsageError(f"the input string {error.object[:40]!r} is not UTF-8; save the strings as text") from None
 
 
 def flattened(outputs: Mapping[str, Any]) -> dict[str, np.ndarray]:

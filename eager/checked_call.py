@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-import contextvars
 import sys
 import warnings
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..abstract import Abstract, AbstractTensor, DType, as_dtype, unknown_dtype
 from ..abstract.conformance import Conformance
+from ..abstract.dtypes import exact_array
 from ..abstract.elements import MAX_ELEMENTS
 from ..checks import CheckAndConvert, error_from, make_error
-from ..kernels.registry import BUILT_IN_BACKENDS, Device, Kernel, as_arrays, chosen_device, kernel_for
+from ..kernels.registry import BUILT_IN_BACKENDS, Kernel, as_arrays, chosen_device, kernel_for
 from ..kernels.specialising import Function, data_positions, frozen, is_body, run_and_specialise, with_constants
 from ..primitives.core.conversion import Conversion, plan
 from ..primitives.core.literals import literal_array
 from ..primitives.core.primitive import Primitive, Result, Rules
 from ..primitives.core.signature import bind, operand_name, parameter_of
+from .quiet import Runner, quiet_runners
 from .tensor import Tensor, type_key
 
 _PACKAGE = __name__.partition(".")[0] + "."
@@ -30,7 +31,7 @@ class CheckedCall(NamedTuple):
     """What is left of a call whose checks have passed."""
 
     function: Function  # of the arrays and numbers that do not decide the shape
-    new_context: Callable[[], contextvars.Context]  # to run it in
+    new_context: Callable[[], Runner]  # to run it in
     result_class: type[Tensor]  # for `cache`, which cannot import it
     result_type: str | None  # if the result is one tensor, whose shape does not depend on the data
 
@@ -65,7 +66,7 @@ def first_call(primitive: Primitive, args: Sequence[Any], given: int) -> tuple[A
     is_built_in = _is_built_in(kernel_for(primitive, operands))
     return result, CheckedCall(
         function if shape else lambda *arrays: as_arrays(function(*arrays)),
-        _quiet_context(chosen_device.get()).copy if is_built_in else _quiet_copy,
+        quiet_runners(is_built_in),
         Tensor,
         None if shape is None else type_key(as_dtype(result.dtype), shape),
     )
@@ -116,7 +117,7 @@ def _converter(step: Conversion) -> Function | None:
 
 def _literal_array(dtype: DType, literal: Any) -> np.ndarray:
     try:
-        return np.array(literal, dtype.numpy)
+        return exact_array(literal, dtype)
     except (OverflowError, ValueError):
         return literal_array(literal, dtype)  # which explains the refusal
 
@@ -161,23 +162,3 @@ def _warn(notice: str) -> None:
     while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith(_PACKAGE):
         frame, level = frame.f_back, level + 1
     warnings.warn(notice, stacklevel=level)
-
-
-def _silence_numpy() -> None:
-    np.seterr(all="ignore")  # NumPy keeps this in a context variable
-
-
-@lru_cache(maxsize=64)
-def _quiet_context(device: Device) -> contextvars.Context:
-    """A context in which 1 / 0 gives inf without a warning. Copying it takes a tenth of `np.errstate`'s time."""
-    context = contextvars.Context()
-    context.run(_silence_numpy)
-    context.run(chosen_device.set, device)
-    return context
-
-
-def _quiet_copy() -> contextvars.Context:
-    """The same for a user's kernel, which may read context variables of its own."""
-    context = contextvars.copy_context()
-    context.run(_silence_numpy)
-    return context

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -41,6 +41,10 @@ class DeferredTensor(Tensor):
         vars(clone).update(vars(self), _make=lambda: self.numpy().copy())
         clone._type = self._type
         return clone
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The elements are made now, since random ones must be the same in the copy."""
+        return object.__new__, (type(self),), (vars(self) | {"_make": self.numpy().copy}, {"_type": self._type})
 
     if not TYPE_CHECKING:  # or else a type checker would take any misspelt name
 

@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+import dis
+import functools
+import operator
+import sys
 from collections.abc import Callable
+from types import FrameType
 from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from ..primitives import Primitive
+from ..primitives.core.primitive import current_interpreter
 from ..primitives.math import bitwise, elementwise, linalg, logic
 from . import cache
 
 T = TypeVar("T")
 Other: TypeAlias = "Operators | np.ndarray | np.generic | complex"  # what a tensor can be combined with
+_IN_PLACE = {
+    "+": "iadd", "-": "isub", "*": "imul", "/": "itruediv", "//": "ifloordiv", "%": "imod", "**": "ipow",
+    "@": "imatmul", "&": "iand", "|": "ior", "^": "ixor", "<<": "ilshift", ">>": "irshift",
+}  # fmt: skip
 
 
 def unary(primitive: Primitive) -> Callable[[T], T]:
@@ -31,9 +41,28 @@ def _reflected(primitive: Primitive) -> Callable[[T, Other], T]:
     call = cache.binary(primitive)
 
     def reflected(self: Any, other: Any) -> Any:
+        if isinstance(other, np.ndarray) and (update := _augmented_assignment(sys._getframe(1))):
+            return update(other, self.numpy())
         return call(other, self)
 
     return reflected
+
+
+def _augmented_assignment(caller: FrameType) -> Callable[[Any, Any], Any] | None:
+    """NumPy hands `array += tensor` over just as it does `array + tensor`. Only the instruction tells them apart."""
+    if current_interpreter.get() is not None:  # a trace has no elements to write
+        return None
+    return _augmented_instructions().get(caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2])
+
+
+@functools.cache
+def _augmented_instructions() -> dict[bytes, Callable[[Any, Any], Any]]:
+    found = {}
+    for symbol, name in _IN_PLACE.items():
+        code = compile(f"a {symbol}= b", "<operator>", "exec")
+        offset = next(each.offset for each in dis.get_instructions(code) if each.opname == "BINARY_OP")
+        found[code.co_code[offset : offset + 2]] = getattr(operator, name)
+    return found
 
 
 def _equality(primitive: Primitive) -> Callable[[T, object], T]:

@@ -124,7 +124,8 @@ class Tensor(TensorMethods):
         return getattr(function, "__wrapped__", function)(*arrays, **named)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return np.array(self._array, dtype, copy=copy)
+        # NumPy 1 passes no `copy`, and does not take None for it.
+        return np.asarray(self._array, dtype) if copy is None else np.array(self._array, dtype, copy=copy)
 
     def __dlpack__(self, **options: Any) -> Any:
         return self._array.__dlpack__(**options)
@@ -190,7 +191,9 @@ def _array_from(data: Any, dtype: DType | None) -> np.ndarray:
         array = array.astype(str)
     if dtype is not None:
         with np.errstate(all="ignore"):
-            return np.asarray(array if is_array or dtype is dtypes.string else data, dtype.numpy)
+            if is_array or dtype is dtypes.string:
+                return np.asarray(array, dtype.numpy)
+            return dtypes.exact_array(data, dtype)
     if not is_array and not _holds_arrays(data) and array.dtype.kind in _DEFAULT_DTYPES:
         with np.errstate(all="ignore"):
             return array.astype(_DEFAULT_DTYPES[array.dtype.kind])

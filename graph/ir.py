@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, NamedTuple, TypeAlias, TypeVar
 
 import attrs
@@ -27,7 +27,7 @@ class Weight:
 
     @staticmethod
     def of(array: np.ndarray) -> Weight:
-        return Weight(AbstractTensor.of(array), lambda: array)
+        return Weight(AbstractTensor.of(array), partial(np.asarray, array))
 
 
 class Control:

@@ -1,5 +1,6 @@
 """The functions of `mindspore.mint`: PyTorch's names and arguments, with MindSpore's promotion."""
 
+from ..eager.naming import name_functions as _name_functions
 from . import arrays, creation, mathematics, nn, reductions
 from .arrays import *  # noqa: F403
 from .creation import *  # noqa: F403
@@ -11,3 +12,5 @@ __all__ += arrays.__all__
 __all__ += creation.__all__
 __all__ += mathematics.__all__
 __all__ += reductions.__all__
+
+_name_functions(__name__)

@@ -1,5 +1,6 @@
 """The public primitives, with the names and arguments of `mindspore.ops`."""
 
+from ..eager.naming import name_functions as _name_functions
 from . import (
     activation,
     convolution,
@@ -82,3 +83,5 @@ __all__ += sets.__all__
 __all__ += slicing.__all__
 __all__ += sorting.__all__
 __all__ += statistics.__all__
+
+_name_functions(__name__)

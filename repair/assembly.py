@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from onnx import ModelProto, helper, numpy_helper
+from onnx import ModelProto, helper
 
+from ..formats.onnx.tensors import from_array
 from .draft import Draft
 from .protos import copy_of, graphs_in, needed_names, remove_named
 
@@ -25,7 +26,7 @@ def assemble(draft: Draft) -> ModelProto:
         remove_named(items, unused)
     for name, array in draft.arrays.items():
         if name in needed:
-            graph.initializer.append(tensor := numpy_helper.from_array(array, name))
+            graph.initializer.append(tensor := from_array(array, name))
             if model.ir_version < 4:
                 graph.input.append(helper.make_tensor_value_info(name, tensor.data_type, array.shape))
     return model

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from math import prod
 from operator import attrgetter
 from typing import Any
@@ -136,7 +137,9 @@ class Recorder(GraphBuilder[TracedTensor]):
 
     def _captured_weight(self, array: np.ndarray) -> Weight:
         key = array.shape, as_dtype(array.dtype)
-        return self.weight_for(self._bare.get(key) or self._bare.setdefault(key, AbstractTensor(*key)), lambda: array)
+        return self.weight_for(
+            self._bare.get(key) or self._bare.setdefault(key, AbstractTensor(*key)), partial(np.asarray, array)
+        )
 
     def weight_for(self, x: AbstractTensor, load: Callable[[], np.ndarray]) -> Weight:
         """The elements are read now, unless they are many floats."""
@@ -316,10 +319,11 @@ def _without_arrays(primitive: Primitive, args: Sequence[Any]) -> list[Any]:
 
 
 def _unusable(operand: Abstract | None) -> Weight | None:
-    def load() -> np.ndarray:
-        raise make_error("argument-kind", "a refused call cannot be run")
+    return Weight(operand, _refuse_to_load) if isinstance(operand, AbstractTensor) else None
 
-    return Weight(operand, load) if isinstance(operand, AbstractTensor) else None
+
+def _refuse_to_load() -> np.ndarray:
+    raise make_error("argument-kind", "a refused call cannot be run")
 
 
 @contextmanager

@@ -52,6 +52,9 @@ class TracedNode(Node):
             return None
         return _location(self._code, self._offset)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Node, (self.operation, self.inputs, self.outputs, self.name, self.location)
+
 
 @lru_cache(maxsize=1024)
 def is_library(module: str | None) -> bool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import enum
 import itertools
+import os
 import threading
 import weakref
 import zlib
@@ -128,12 +129,12 @@ class Symbol(Atom):
         self.is_input = kind in (SymbolKind.INPUT, SymbolKind.FLAG)  # whether the caller chooses it
         self.serial = serial  # of a fresh symbol, greater than that of any made before it; 0 for a named one
         self.symbols, self.complexity, self.depth = frozenset((self,)), 1, 0
-        self.fingerprint = zlib.crc32(name.encode(errors="replace"))
+        self.fingerprint = zlib.crc32((name.partition("@")[0] if serial else name).encode(errors="replace"))
         self.order = (0, name, len(kind.value))
         self.range = (0, inf)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return named_symbol, (self.name, self.kind, self.serial)
+        return _unpickled_symbol, (self.name, self.kind, self.serial)
 
 
 class Expr(Term):
@@ -225,6 +226,17 @@ class Expr(Term):
 
 _DIM = (int, Expr)
 _serials = itertools.count(1)
+# It ends the name of a fresh symbol, so that one from another process is never taken for one of this.
+_process = os.urandom(6).hex()
+
+
+def _rename_process() -> None:
+    global _process
+    _process = os.urandom(6).hex()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_rename_process)
 
 
 def _order(atom: Atom) -> tuple[int, str, int]:
@@ -245,6 +257,12 @@ def named_symbol(name: str, kind: SymbolKind = SymbolKind.INPUT, serial: int = 0
     return intern((name, kind), Symbol, name, kind, serial)
 
 
+def _unpickled_symbol(name: str, kind: SymbolKind, serial: int) -> Symbol:
+    while serial and next(_serials) < serial:  # the symbols that are made from now on must be the newer ones
+        pass
+    return named_symbol(name, kind, serial)
+
+
 def symbol(name: str) -> Expr:
     """The input size called `name`."""
     return named_symbol(name).dim
@@ -253,7 +271,7 @@ def symbol(name: str) -> Expr:
 def fresh_dim(kind: SymbolKind = SymbolKind.UNKNOWN) -> Expr:
     """A size that is related to no other."""
     serial = next(_serials)
-    return named_symbol(f"_{serial:012}", kind, serial).dim
+    return named_symbol(f"_{serial:012}@{_process}", kind, serial).dim
 
 
 def from_terms(terms: Mapping[Monomial, int]) -> Dim:

@@ -80,6 +80,11 @@ class Facts:
         self._effort = Effort()
         self.simplest: set[object] = set()  # dims that `simplify` is known to leave alone, for a caller to skip
 
+    def __getstate__(self) -> dict[str, object]:
+        """Without the caches, which hold closures and long chains of other facts."""
+        kept = {name: value for name, value in vars(self).items() if not hasattr(Facts, name)}
+        return kept | {"_extensions": {}}
+
     @property
     def is_exhausted(self) -> bool:
         """Whether the proofs on these facts and their relatives have used up their budget."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import Any
 
 from ...checks import LoadError
 from .files import LARGE_FILE, STANDARD_INPUT, PathLike, contents_of, display_name
@@ -24,6 +25,14 @@ class DataFolder:
         self._found: dict[str, Path] = {}
         self._mapped: dict[Path, memoryview] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_mapped": {}}
+
+    def spelling(self, location: str) -> str:
+        """A backslash parts folders, as an exporter on Windows meant it, unless a file has one in its name."""
+        is_literal = "\\" not in location or any(os.path.lexists(each / location) for each in self._folders)
+        return location if is_literal else location.replace("\\", "/")
+
     def find(self, location: str) -> Path:
         """The file that the model calls `location`."""
         if location in self._found:
@@ -32,7 +41,7 @@ class DataFolder:
         if not self._folders:
             raise LoadError(f"the weights are in a separate file, {name}; load the model from its path")
         for folder in self._folders if "\0" not in location else ():
-            path = Path(os.path.realpath(folder / location))
+            path = Path(os.path.realpath(folder / self.spelling(location)))
             if not any(path.is_relative_to(each) for each in self._folders):
                 raise LoadError(f"the data file {name} is outside the model's folder, so it is not read; move it there")
             if os.path.isfile(path):

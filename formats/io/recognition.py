@@ -57,7 +57,10 @@ _TEXT_ACCIDENTS = (
     ),
     (r"<\?xml", "XML, such as a server's error page or an OpenVINO model; name an ONNX or MindIR file"),
 )
-_MODEL_FIELDS = "ir_version|opset_import|producer_name|producer_version|domain|model_version|doc_string|graph"
+_MODEL_FIELDS = (
+    "ir_version|opset_import|producer_name|producer_version|domain|model_version|doc_string|graph"
+    "|metadata_props|training_info|functions|configuration"
+)
 
 
 def read_contents(path: PathLike) -> Contents:
@@ -100,7 +103,7 @@ def _text_format(text: str, name: str) -> Format:
             raise LoadError(f"{name} is {what}")
     if start.startswith("{"):
         return Format.ONNX_JSON
-    if re.match(rf"({_MODEL_FIELDS})\s*[:{{]", start):
+    if re.match(rf"({_MODEL_FIELDS})\s*[:{{<]", start):
         return Format.ONNX_TEXTPROTO
     if start.startswith("<") or re.search(r"\)\s*=>\s*\(", start):
         return Format.ONNX_TEXT

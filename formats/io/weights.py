@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from math import prod
 
 import numpy as np
@@ -35,11 +36,11 @@ def misfit(name: str, dims: list[int], dtype: DType) -> str:
 
 def unreadable_weight(reason: str) -> Weight:
     """Stands in for a malformed weight, so that the check can go on."""
+    return Weight(UNKNOWN, partial(fail_to_load, reason))
 
-    def load() -> np.ndarray:
-        raise LoadError(reason)
 
-    return Weight(UNKNOWN, load)
+def fail_to_load(reason: str) -> np.ndarray:
+    raise LoadError(reason)
 
 
 def array_from(data: bytes | memoryview, dtype: DType, dims: Sequence[int]) -> np.ndarray:

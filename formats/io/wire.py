@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -109,12 +110,27 @@ def parse(kind: type[M], data: memoryview, name: str, layout: Layout | None = No
     try:
         message.ParseFromString(skim(data, layout) if layout and len(data) >= LARGE_FILE else data)  # type: ignore[arg-type]
     except (DecodeError, WireError) as error:
-        raise LoadError(explain_failure(data, name, error)) from None
+        raise LoadError(explain_failure(data, name, error, layout)) from None
     return message
 
 
-def explain_failure(data: memoryview, name: str, error: Exception) -> str:
-    if "depth" in str(error).lower():
+def _nests_too_deep(data: memoryview, layout: Layout) -> bool:
+    """Only newer releases of protobuf say so themselves."""
+    pending = [("model", 0, len(data), 0)]
+    while pending:
+        kind, start, end, depth = pending.pop()
+        if depth > _MAX_DEPTH:
+            return True
+        routes = layout.routes.get(kind, {})
+        with suppress(WireError):
+            for number, wire_type, _, value, after in fields(data, start, end) if routes else ():
+                if wire_type == BYTES and number in routes and after - value >= 2 * (_MAX_DEPTH - depth):
+                    pending.append((routes[number], value, after, depth + 1))
+    return False
+
+
+def explain_failure(data: memoryview, name: str, error: Exception, layout: Layout | None = None) -> str:
+    if "depth" in str(error).lower() or (layout and _nests_too_deep(data, layout)):
         return f"{name} nests graphs more than about 32 deep, which is protobuf's limit; flatten the model"
     if data[0] not in (1 << 3 | VARINT, 1 << 3 | BYTES):  # every exporter writes the IR version first
         return f"{name} is not an ONNX or MindIR model; if it holds a model's weights, name the model's own file"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import enum
 from collections.abc import Callable
+from functools import partial
 from math import prod
 from typing import Any
 
@@ -14,8 +15,8 @@ from ...abstract import AbstractTensor, DType, as_dtype, unknown_dtype
 from ...checks import LoadError, make_error
 from ...graph import Weight
 from ..io.external import DataFolder
-from ..io.files import PathLike
-from ..io.weights import array_from, described, is_worth_reading, misfit
+from ..io.files import LARGE_FILE, PathLike
+from ..io.weights import array_from, described, fail_to_load, is_worth_reading, misfit
 from .schema import SKIMMED
 from .staging import MONAD, Unreadable
 
@@ -113,18 +114,22 @@ class Store:
         length = tensor.external_data.length or len(tensor.raw_data)
         if is_plain and length and length != prod(dims) * dtype.bits // 8:
             raise make_error("malformed", misfit(name, dims, dtype))
-
-        def load() -> np.ndarray:
-            if not is_plain or (not length and prod(dims)):
-                raise LoadError(f"the data of `{name}` is absent or compressed; export the model with plain weights")
-            try:
-                return array_from(self._bytes(tensor), dtype, dims)
-            except ValueError:
-                raise LoadError(misfit(name, dims, dtype)) from None
-
+        if not is_plain or (not length and prod(dims)):
+            reason = f"the data of `{name}` is absent or compressed; export the model with plain weights"
+            return Weight(abstract, partial(fail_to_load, reason))
+        load = partial(self._array, name, tensor, dtype)
         with contextlib.suppress(LoadError):  # a run will report it
             abstract = AbstractTensor.of(load()) if is_worth_reading(dims, dtype) else abstract
         return Weight(abstract, load)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_own_file": bytes(self._own_file) if len(self._own_file) >= LARGE_FILE else b""}
+
+    def _array(self, name: str, tensor: Any, dtype: DType) -> np.ndarray:
+        try:
+            return array_from(self._bytes(tensor), dtype, tensor.dims[:])
+        except ValueError:
+            raise LoadError(misfit(name, tensor.dims[:], dtype)) from None
 
     def _bytes(self, tensor: Any) -> bytes | memoryview:
         place = tensor.external_data
@@ -133,4 +138,4 @@ class Store:
         if place.location == SKIMMED:
             return self._own_file[place.offset : place.offset + place.length]
         # A large model is split into NAME_graph.mindir and the files in NAME_variables.
-        return self._folder.read(place.location.replace("\\", "/"), place.offset, place.length)
+        return self._folder.read(place.location, place.offset, place.length)

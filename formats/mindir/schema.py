@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -75,6 +76,14 @@ def _message_classes() -> dict[str, Any]:
 
 
 MESSAGES = _message_classes()
+
+
+def _tensor_from(data: bytes) -> Any:
+    return MESSAGES["Tensor"].FromString(data)
+
+
+# A weight keeps its message, whose class has no module in which pickle could find it.
+copyreg.pickle(MESSAGES["Tensor"], lambda tensor: (_tensor_from, (tensor.SerializeToString(),)))
 
 
 def _detach(data: memoryview, tensor: list[Field]) -> tuple[Field, bytes] | None:

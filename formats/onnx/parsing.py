@@ -16,6 +16,7 @@ from ..io.recognition import Contents, Format
 from ..io.wire import parse
 from .differences import differences
 from .storage import LAYOUT
+from .versions import INSTALLED
 
 MAX_BRACKET_DEPTH = 128  # in a text, whose parsers recurse
 _SUFFIXES = {
@@ -39,6 +40,9 @@ def parse_model(contents: Contents, *, skim: bool = True) -> ModelProto:
         if model.ir_version and isinstance(data, memoryview) and len(data) < 64:
             raise LoadError(f"{name} is truncated: it ends before its graph; download or copy it again")
         raise LoadError(f"{name} holds no ONNX graph; it may be a tensor or another framework's model, so export one")
+    # That MindIR borrowed ONNX's messages, with operators of its own and no opset.
+    if model.producer_name == "MindSpore" and model.ir_version == 4 and not model.opset_import:
+        raise LoadError(f"{name} is MindIR from MindSpore 1.0 or older, which is not read; export it with a newer one")
     if model.ir_version >= 3 and not model.opset_import:  # they come after the graph
         raise LoadError(f"{name} imports no opset, so it is truncated or incomplete; download or export it again")
     return model
@@ -60,7 +64,11 @@ def _parse_text(kind: Format, text: str, name: str) -> ModelProto:
     except DecodeError:  # the text parser hands its result over as bytes
         raise LoadError(f"{name} nests graphs more than about 32 deep, which is protobuf's limit; flatten it") from None
     except Exception as error:  # the parsers let all kinds through, from C++ too
-        raise LoadError(f"{name} is not valid {_NAMES[kind]}: {_reason(error)}; mend it, or export it again") from None
+        remedy = "mend it, or export it again"
+        stated = re.search(r'ir_?version"?\s*:\s*"?(\d{1,9})', text, re.IGNORECASE)
+        if stated and int(stated[1]) > onnx.IR_VERSION:
+            remedy = f"its IR version is newer than {INSTALLED}, so upgrade that, or check the binary file"
+        raise LoadError(f"{name} is not valid {_NAMES[kind]}: {_reason(error)}; {remedy}") from None
 
 
 def _bracket_depth(text: str) -> int:

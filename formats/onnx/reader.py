@@ -18,13 +18,14 @@ from ...graph.input_sizes import InputSizes
 from ..io.weights import unreadable_weight
 from . import structure
 from .operators import find_entry
-from .schemas import Form, Schema, find_schema, newest_opset, versions_of
+from .schemas import Form, Schema, find_schema, versions_of
 from .source import OnnxGraph, OnnxOperation
 from .source_lines import source_location
-from .table import Lowering, OnnxNode
+from .table import Lowering, OnnxNode, is_users
 from .tensors import ExternalData, no_external_data, read_sparse_weight, read_weight
 from .types import read_declared, read_type
-from .unknown_operators import OLDEST_OPSET, too_old, unknown_operator
+from .unknown_operators import OLDEST_OPSET, UNOFFICIAL, too_old, unknown_operator, without_schema
+from .versions import NEWEST_IR_VERSION, lacks_schemas, newer_ir_version, newer_opsets, newest_opset
 
 MAX_NESTING = 48  # of graphs and function calls together
 MAX_FUNCTION_NODES = 500_000  # read from function bodies, each once for every distinct set of attributes and inputs
@@ -65,6 +66,9 @@ class _Node(Node):
     def location(self) -> Location | None:
         return source_location(self._protos[self._index])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Node, (self.operation, self.inputs, self.outputs, self.name, self.location)
+
 
 @attrs.frozen
 class _Context:
@@ -101,10 +105,10 @@ class ModelReader:
         graph = self._graph(model.graph, self._main, is_main=True)
         report_undefined(graph)
         graph.findings += structure.check_model(model, graph)
-        for domain, version in self._opsets.items():
-            if version > (newest := newest_opset(domain) or version):
-                message = f"opset {version} of {domain or 'ai.onnx'} is newer than {newest}, the newest that is known"
-                graph.findings.append(Diagnostic("newer-opset", message))
+        in_functions = (pair for each in model.functions for pair in _opsets(each.opset_import).items())
+        graph.findings += newer_opsets([*self._opsets.items(), *in_functions])
+        if model.ir_version > NEWEST_IR_VERSION:
+            graph.findings.append(newer_ir_version(model.ir_version))
         return graph
 
     def read_node(self, proto: NodeProto) -> Node:
@@ -131,7 +135,7 @@ class ModelReader:
             context = attrs.evolve(context, omitted=context.omitted - own)
         graph.nodes = self._nodes(proto.node, context)
         _arrange(graph)
-        graph.findings += structure.check_graph(proto, graph, is_main=is_main)
+        graph.findings += structure.check_graph(proto, graph, self.model.ir_version, is_main=is_main)
         if not context.callers:
             self.protos[graph] = proto
         return graph
@@ -219,6 +223,8 @@ class ModelReader:
         opset = (newest_opset(domain) or 1) if opset is None else opset
         entry, schema = find_entry(domain, name), find_schema(domain, name, opset)
         operation = partial(OnnxOperation, name, domain=domain, opset=opset, proto=proto, attributes=attributes)
+        if lacks_schemas(domain, opset) and not is_users(domain, name):
+            return operation(None)  # the model has one finding for them all
         if entry is None:
             return operation(None, findings=(unknown_operator(domain, name, opset),))
         if not domain and 0 < opset < OLDEST_OPSET and not _is_unchanged_since(name, schema):
@@ -229,6 +235,8 @@ class ModelReader:
                 advice = f"it came with opset {versions_of(domain, name)[0].version}; export with that or a newer one"
                 raise make_error("malformed", f"{name} is not part of opset {opset}", advice)
             schema, is_strict = later, False
+        if schema is None and _must_have_schema(domain, name):
+            return operation(None, findings=(without_schema(domain, name, opset),))
         inputs, outputs = tuple(map(bool, proto.input)), tuple(map(bool, proto.output))
         if schema is not None:
             if is_strict:
@@ -391,6 +399,11 @@ def _is_unchanged_since(name: str, schema: Schema | None) -> bool:
     """Whether an operator of an opset that is too old has the same form in the oldest that is not."""
     later = find_schema("", name, OLDEST_OPSET)
     return schema is not None and later is not None and schema.version == later.version
+
+
+def _must_have_schema(domain: str, name: str) -> bool:
+    is_onnx = domain.startswith("ai.onnx") or (not domain and name not in UNOFFICIAL)
+    return is_onnx and not is_users(domain, name)
 
 
 def _is_standard(domain: str, name: str, context: _Context) -> bool:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 import attrs
 import onnx
@@ -16,8 +16,8 @@ from onnx.defs import OpSchema
 from ...abstract import Abstract, AbstractOptional, AbstractSequence, AbstractTensor, DType, unknown_dtype
 from ...abstract.lattice import dtype_in
 from ...checks import At, CheckAndConvert, make_error
-from .table import ML, NEWEST_OPSETS
 from .tensors import dtype_named
+from .versions import newest_opset
 
 _OPTION = OpSchema.FormalParameterOption
 # The opset from which an operator takes a container. Other operators' rules refuse one by themselves.
@@ -51,6 +51,9 @@ class Schema:
         self._attributes = schema.attributes
         self._accepted: set[tuple[DType | tuple[str, DType], ...]] = set()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return find_schema, (self.domain, self.name, self.version)
+
     @cached_property
     def defaults(self) -> list[AttributeProto]:
         return [each.default_value for each in self._attributes.values() if each.default_value.name]
@@ -79,7 +82,7 @@ class Schema:
             if name not in self._attributes:
                 if not name.startswith("__") and self.name != "LayerNormalization":  # its schema allows any
                     return "attribute-type", f"has no attribute `{name}`"
-            elif kind != (wanted := int(cast(int, self._attributes[name].type))):
+            elif kind != (wanted := self._attributes[name].type.value):
                 got, needed = (AttributeProto.AttributeType.Name(each).lower() for each in (kind, wanted))
                 return "attribute-type", f"needs `{name}` to be of type {needed}, but got {got}"
         for name, attribute in self._attributes.items():
@@ -200,9 +203,3 @@ def find_schema(domain: str, name: str, opset: int) -> Schema | None:
         return Schema(onnx.defs.get_schema(name, min(max(opset, 0), 1 << 20), domain))
     except (onnx.defs.SchemaError, TypeError):
         return None
-
-
-def newest_opset(domain: str) -> int | None:
-    """The newest opset of a standard domain that both the tables and the installed `onnx` know."""
-    installed = {"": onnx.defs.onnx_opset_version(), ML: onnx.defs.onnx_ml_opset_version()}
-    return min(installed[domain], NEWEST_OPSETS[domain]) if domain in installed else None

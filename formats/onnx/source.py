@@ -23,15 +23,16 @@ class OnnxGraph(Graph):
     external: ExternalData = attrs.field(kw_only=True)
 
 
-@attrs.frozen(eq=False, kw_only=True)
+@attrs.frozen(eq=False)
 class OnnxOperation(Operation):
     """An operator of some domain. A call of one of the model's functions is a plain `Operation`."""
 
-    domain: str
-    opset: int  # of that domain, where the node is
-    proto: NodeProto  # the first node that does this
-    attributes: Mapping[str, AttributeProto]  # with a function's arguments filled in
-    node: OnnxNode | None = None  # as the table's entry saw it; None if there is no entry
+    domain: str = attrs.field(kw_only=True)
+    opset: int = attrs.field(kw_only=True)  # of that domain, where the node is
+    proto: NodeProto = attrs.field(kw_only=True)  # the first node that does this
+    attributes: Mapping[str, AttributeProto] = attrs.field(kw_only=True)  # with a function's arguments filled in
+    # As the table's entry saw it; None if there is no entry.
+    node: OnnxNode | None = attrs.field(default=None, kw_only=True)
 
     @property
     def full_name(self) -> str:

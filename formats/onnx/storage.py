@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from google.protobuf.message import Message
 from onnx import ModelProto, TensorProto
 
 from ...checks import LoadError
 from ..io.external import DataFolder
+from ..io.files import LARGE_FILE
 from ..io.wire import BYTES, LARGE_FIELD, VARINT, Field, Layout, read_varint
 from .tensors import SKIMMED, byte_count, location_of, skimmed_span
 
@@ -47,8 +49,13 @@ LAYOUT = Layout(
 class Storage:
     """Gives the bytes of one model's external tensors."""
 
-    def __init__(self, folder: DataFolder, own_file: memoryview | None = None) -> None:
-        self.folder, self._own_file = folder, own_file
+    def __init__(self, folder: DataFolder, own_file: bytes | memoryview | None = None) -> None:
+        self.folder, self._own_file = folder, None if own_file is None else memoryview(own_file)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only a large file has weights that were left in it."""
+        is_skimmed = self._own_file is not None and len(self._own_file) >= LARGE_FILE
+        return Storage, (self.folder, bytes(self._own_file or b"") if is_skimmed else None)
 
     def __call__(self, tensor: TensorProto) -> memoryview:
         if self._own_file is not None and (span := skimmed_span(tensor)) is not None:

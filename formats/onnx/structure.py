@@ -13,6 +13,7 @@ from ...checks import Diagnostic, make_error
 from ...graph import Call, Control, Graph, Node
 from ...graph.verifier import finding_at
 from .tensors import DTYPES
+from .versions import NEWEST_IR_VERSION
 
 T = TypeVar("T")
 
@@ -47,11 +48,11 @@ def check_model(model: ModelProto, main: Graph) -> Iterator[Diagnostic]:
     yield from _shadowing(main, {})
 
 
-def check_graph(proto: GraphProto, graph: Graph, *, is_main: bool) -> Iterator[Diagnostic]:
+def check_graph(proto: GraphProto, graph: Graph, ir_version: int, *, is_main: bool) -> Iterator[Diagnostic]:
     """For the main graph, a branch or a body, once its nodes are in order."""
     for role, infos in (("input", proto.input), ("output", proto.output)):
         for each in infos:
-            if lacks_element_type(each.type):
+            if lacks_element_type(each.type) and ir_version <= NEWEST_IR_VERSION:  # a newer one may add dtypes
                 message = f"the {role} `{each.name}` is declared without a valid element type"
                 yield Diagnostic("malformed", message, value=each.name, help="declare its dtype")
     if "" in graph.outputs:

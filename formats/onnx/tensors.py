@@ -20,6 +20,7 @@ from ...checks import LoadError, make_error
 from ...graph import Weight
 from ..io.files import LARGE_FILE, display_name
 from ..io.weights import array_from, described, is_worth_reading, misfit
+from .narrow_types import from_int32_data, pack, unpack
 
 # Gives the bytes of a tensor whose data is not in its proto, or raises LoadError.
 ExternalData: TypeAlias = Callable[[TensorProto], "bytes | memoryview"]
@@ -36,7 +37,10 @@ def dtype_named(name: str) -> DType:
     return as_dtype(_NAMES[name]) if name in _NAMES else _BY_NAME.get(name, unknown_dtype)
 
 
-DTYPES: dict[int, DType] = {code: dtype_named(name.lower()) for name, code in TensorProto.DataType.items()}
+# The types since onnx 1.18 are listed here, so that they are known whichever release is installed.
+TYPE_NAMES = {24: "float8e8m0", 25: "uint2", 26: "int2", 27: "float6e2m3", 28: "float6e3m2"}
+TYPE_NAMES |= {code: name.lower() for name, code in TensorProto.DataType.items()}
+DTYPES: dict[int, DType] = {code: dtype_named(name) for code, name in TYPE_NAMES.items()}
 ELEMENT_TYPES: dict[DType, int] = {dtype: code for code, dtype in DTYPES.items()} | {unknown_dtype: 0}
 
 
@@ -90,7 +94,8 @@ def _check_length(tensor: TensorProto, dtype: DType) -> None:
         count = (
             byte_count(tensor) if dtype.bits in (2, 4) else prod(tensor.dims) * (2 if dtype.numpy.kind == "c" else 1)
         )
-        fits = len(getattr(tensor, helper.tensor_dtype_to_field(tensor.data_type))) == count
+        field = helper.tensor_dtype_to_field(tensor.data_type) if dtype.native else "int32_data"
+        fits = len(getattr(tensor, field)) == count
     if not fits:
         raise make_error("malformed", misfit(tensor.name, tensor.dims[:], dtype))
 
@@ -101,7 +106,7 @@ def _stated_length(tensor: TensorProto) -> int:
     location = location_of(tensor)
     if not location:
         raise make_error("malformed", f"{what} is marked as external, but has no location")
-    if PureWindowsPath(location).anchor or posixpath.normpath(location).split("/")[0] == "..":
+    if PureWindowsPath(location).anchor or posixpath.normpath(location.replace("\\", "/")).split("/")[0] == "..":
         advice = "move the file into that folder, and give its location relative to the model"
         raise make_error("malformed", f"{what} is at {display_name(location)}, outside the model's folder", advice)
     numbers = [entries.get(key) or "0" for key in ("offset", "length")]
@@ -116,23 +121,28 @@ def location_of(tensor: TensorProto) -> str:
 
 
 def read_sparse_weight(sparse: onnx.SparseTensorProto, external: ExternalData) -> Weight:
-    def load() -> np.ndarray:
-        values, indices = to_array(sparse.values, external), to_array(sparse.indices, external)
-        try:
-            dense = np.full(dims, "", object) if values.dtype.hasobject else np.zeros(dims, values.dtype)
-            dense.flat[indices if indices.ndim == 1 else np.ravel_multi_index(tuple(indices.T), dense.shape)] = values
-        except (ValueError, IndexError, TypeError):
-            raise LoadError(misplaced) from None
-        return dense
-
+    load = partial(_dense, sparse, external)
     dims, dtype = sparse.dims[:], DTYPES.get(sparse.values.data_type, unknown_dtype)
     abstract = described(sparse.values.name, dims, dtype)
-    misplaced = f"the indices of the sparse constant `{sparse.values.name}` do not fit its shape"
     with suppress(LoadError):  # a data file may be absent
         if not _indices_fit(to_array(sparse.indices, external), sparse.values.dims[:], dims):
-            raise make_error("malformed", misplaced)
+            raise make_error("malformed", _misplaced(sparse))
         abstract = AbstractTensor.of(load()) if is_worth_reading(dims, dtype) else abstract
     return Weight(abstract, load)
+
+
+def _dense(sparse: onnx.SparseTensorProto, external: ExternalData) -> np.ndarray:
+    values, indices, dims = to_array(sparse.values, external), to_array(sparse.indices, external), sparse.dims[:]
+    try:
+        dense = np.full(dims, "", object) if values.dtype.hasobject else np.zeros(dims, values.dtype)
+        dense.flat[indices if indices.ndim == 1 else np.ravel_multi_index(tuple(indices.T), dense.shape)] = values
+    except (ValueError, IndexError, TypeError):
+        raise LoadError(_misplaced(sparse)) from None
+    return dense
+
+
+def _misplaced(sparse: onnx.SparseTensorProto) -> str:
+    return f"the indices of the sparse constant `{sparse.values.name}` do not fit its shape"
 
 
 def _indices_fit(indices: np.ndarray, values_shape: list[int], dims: list[int]) -> bool:
@@ -152,11 +162,22 @@ def to_array(tensor: TensorProto, external: ExternalData) -> np.ndarray:
             data = external(tensor) if is_external else tensor.raw_data
             if dtype.bits >= 8 and dtype is not dtypes.string:
                 return array_from(data, dtype, tensor.dims[:])
+            if not dtype.native:
+                return unpack(data, dtype, prod(tensor.dims)).reshape(tensor.dims[:])
             array = numpy_helper.to_array(
                 TensorProto(dims=tensor.dims, data_type=tensor.data_type, raw_data=bytes(data))
             )
+        elif not dtype.native:
+            return from_int32_data(tensor.int32_data[:], dtype, prod(tensor.dims)).reshape(tensor.dims[:])
         else:
             array = numpy_helper.to_array(tensor)
     except (ValueError, TypeError, KeyError, OverflowError):
         raise LoadError(misfit(tensor.name, tensor.dims[:], dtype)) from None
     return array.astype(object) if dtype is dtypes.string else array
+
+
+def from_array(array: np.ndarray, name: str) -> TensorProto:
+    dtype = as_dtype(array.dtype)
+    if dtype.native:
+        return numpy_helper.from_array(array, name)
+    return TensorProto(name=name, dims=array.shape, data_type=ELEMENT_TYPES[dtype], raw_data=pack(array, dtype))

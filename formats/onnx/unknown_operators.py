@@ -6,7 +6,8 @@ import difflib
 
 from ...checks import Diagnostic, Severity
 from .operators import known_operators
-from .schemas import find_schema, newest_opset
+from .schemas import find_schema
+from .versions import INSTALLED, newest_opset
 
 OLDEST_OPSET = 7
 # Runtimes and exporters have these in the default domain, though no opset does.
@@ -35,3 +36,11 @@ def unknown_operator(domain: str, name: str, opset: int) -> Diagnostic:
 def too_old(opset: int) -> Diagnostic:
     message = f"opset {opset} is older than {OLDEST_OPSET}, the oldest with rules"
     return Diagnostic("unknown-operator", message, help="convert the model with `onnx.version_converter`")
+
+
+def without_schema(domain: str, name: str, opset: int) -> Diagnostic:
+    """For an operator of ONNX's own that primcheck has a rule for, and the installed `onnx` has never heard of."""
+    if newest_opset(domain) is None:  # the preview domains gain operators without a new opset
+        return Diagnostic("unknown-operator", f"{domain}.{name} is newer than {INSTALLED}", help="upgrade onnx")
+    advice = f"it came after opset {newest_opset(domain)}; export with a newer one"
+    return Diagnostic("malformed", f"{name} is not part of opset {opset}", help=advice)

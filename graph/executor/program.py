@@ -186,7 +186,9 @@ def _refuse_missing_kernels(analysis: Analysis, backend: str) -> None:
         listed = ", ".join(name if count == 1 else f"{name} ({count} nodes)" for name, count in sorted(missing.items()))
         advice = "register a kernel with `primcheck.kernel`, or load one with `--plugin`; checking needs none"
         unknown = (each.diagnostic for each in analysis.log.findings if each.diagnostic.code == "unknown-operator")
-        if first := next(unknown, None):  # a misspelling or an old opset needs another remedy than a kernel
+        too_new = (each for each in analysis.graph.findings if each.code == "newer-opset" and each.help)
+        # A misspelling, or an opset that is too old or too new, needs another remedy than a kernel.
+        if first := next(too_new, None) or next(unknown, None):
             advice = f"{first.message}; {first.help}"
         raise make_error("no-kernel", f"the backend {backend!r} has no kernel for {listed}", advice)
 

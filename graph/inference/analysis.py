@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ...abstract import (
     UNKNOWN,
@@ -48,7 +48,10 @@ class Analysis:
         self._dims: dict[Expr, Dim] = {}
         self._shorten = Shortener(scope.facts)
         self._renamed: dict[Symbol, Dim] = {}
-        self._names = (name for n in itertools.count() if (name := f"n{n}") not in self.graph.symbols)
+        self._named = 0  # of the names n0, n1 and so on, how many are taken
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_presented": {}}  # its keys are addresses
 
     def present(self, value: A) -> A:
         """`value` in its simplest form, with short names for the sizes that the data decides."""
@@ -77,8 +80,13 @@ class Analysis:
         """A short name if the data decides it. One that no data reaches was lost, and so is unknown."""
         if symbol not in self._renamed:
             is_data = self.data.reaches([symbol])
-            self._renamed[symbol] = named_symbol(next(self._names), SymbolKind.DATA).dim if is_data else fresh_dim()
+            self._renamed[symbol] = named_symbol(self._new_name(), SymbolKind.DATA).dim if is_data else fresh_dim()
         return self._renamed[symbol]
+
+    def _new_name(self) -> str:
+        number = next(n for n in itertools.count(self._named) if f"n{n}" not in self.graph.symbols)
+        self._named = number + 1
+        return f"n{number}"
 
     def present_text(self, text: str) -> str:
         """A message with the names that `present` gives, in place of the serial numbers that fresh sizes print as."""

@@ -133,6 +133,9 @@ class Scope:
         self.guard: Cond | None = True  # when it runs, given that its caller does; None if that is not known
         log.scopes.append(self)
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"memo": {}}  # its keys hold addresses
+
     @property
     def runs(self) -> Cond | None:
         """The condition on which it runs at all."""

@@ -246,7 +246,8 @@ class _Draft:
             return Verdict.INVALID
         # On the graph itself, and not on a node, it is the name at which a trace has ended.
         has_stopped = any(each.code == "unknown-operator" for each in self.analysis.graph.findings)
-        if codes or has_stopped or self.undecided:
+        is_too_new = any(each.code == "newer-ir-version" for each in diagnostics)
+        if codes or has_stopped or is_too_new or self.undecided:
             return Verdict.UNDECIDED
         return Verdict.CONDITIONAL if self.conditions or self.worst_cases else Verdict.VALID
 
@@ -254,7 +255,7 @@ class _Draft:
 def explains_undecided(diagnostic: Diagnostic) -> bool:
     """Whether it needs no note beside it."""
     has_stopped = diagnostic.code == "undecided-branch" and diagnostic.is_error
-    return has_stopped or diagnostic.code in ("unknown-operator", "internal-error")
+    return has_stopped or diagnostic.code in ("unknown-operator", "internal-error", "newer-opset", "newer-ir-version")
 
 
 def _is_large_limit(cond: Predicate) -> bool:

@@ -23,6 +23,8 @@ def _in_floats(function: _Function) -> _Function:
 
     @wraps(function)
     def widened(op: Any, x: np.ndarray) -> Any:
+        if not x.ndim:  # NumPy 1 would widen a lone float32 at each Python number
+            return widened(op, x.reshape(1)).reshape(())
         if x.dtype.char in "fdgFDG":
             return function(op, x)
         return function(op, x.astype(np.float64 if x.dtype.kind in "iu" else np.float32)).astype(x.dtype)

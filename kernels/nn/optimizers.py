@@ -18,12 +18,13 @@ def _for_each_parameter(update: Callable[..., tuple[Any, ...]]) -> Callable[...,
 
     @wraps(update)
     def run(op: Optimizer, rate: np.ndarray, step: np.ndarray, *tensors: np.ndarray) -> tuple[np.ndarray, ...]:
-        groups = (np.broadcast_arrays(*group) for group in op.by_parameter(tensors))
+        # With an axis in front, since NumPy 1 would widen a lone float32 at each Python number.
+        groups = ([each[None] for each in np.broadcast_arrays(*group)] for group in op.by_parameter(tensors))
         updated = [
             update(op, rate.item(), step.item(), x, gradient + op.weight_decay * x, *states)
             for x, gradient, *states in groups
         ]
-        return tuple(array for kind in zip(*updated, strict=True) for array in kind)
+        return tuple(array[0, ...] for kind in zip(*updated, strict=True) for array in kind)
 
     return run
 

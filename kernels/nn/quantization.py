@@ -53,6 +53,6 @@ def dequantize(op: Dequantize, x: np.ndarray, scale: np.ndarray, zero_point: np.
 @kernel(QuantizeDynamically)
 def quantize_dynamically(op: QuantizeDynamically, x: np.ndarray) -> tuple[np.ndarray, ...]:
     low, high = x.min(initial=0), x.max(initial=0)
-    scale = np.array((high - low) / 255 if high > low else 1, np.float32)
+    scale = np.array((high - low) / x.dtype.type(255) if high > low else 1, np.float32)
     zero_point = to_codes(-low / scale, None, dtypes.uint8)
     return to_codes(x / scale, zero_point, dtypes.uint8), scale, zero_point

@@ -10,6 +10,7 @@ from ...abstract.dtypes import DTypeLike
 from ...checks import make_error
 from ...eager import Tensor
 from ...eager.functions import converted
+from ...eager.naming import name_functions as _name_functions
 from ...nn.layout import require_floats
 from ...nn.losses import L1Loss, MSELoss
 from ...ops import (
@@ -414,3 +415,6 @@ def binary_cross_entropy_with_logits(
     pos_weight: TensorLike | None = None,
 ) -> Tensor:
     return ops.binary_cross_entropy_with_logits(input, target, weight, pos_weight, reduction)
+
+
+_name_functions(__name__)

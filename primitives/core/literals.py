@@ -79,7 +79,7 @@ def literal_array(literal: Any, dtype: DType) -> np.ndarray:
     """A literal of plain numbers as an array. A number that an integer dtype cannot hold is refused."""
     try:
         if dtype.is_integer or dtype is dtypes.bool_:
-            return np.array(literal, dtype.numpy)
+            return dtypes.exact_array(literal, dtype)
         with np.errstate(over="ignore"):
             return np.array(literal, dtype.numpy)
     except (OverflowError, ValueError, TypeError):

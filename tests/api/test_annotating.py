@@ -204,3 +204,47 @@ def test_a_description_that_is_lost_gets_a_notice(tmp_path, change, lost):
 @pytest.mark.parametrize("name", ["out.onnxtxt", "out.textproto", "out.json"])
 def test_the_same_numbers_in_another_encoding_are_no_loss(tmp_path, name):
     assert annotate_file(saved(tmp_path, add_unusual_numbers), tmp_path / name).notices == ()
+
+
+@pytest.fixture
+def snapshot(source, tmp_path):
+    """As a Hugging Face cache has it: the model and its data are links into a folder of blobs."""
+    (folder := tmp_path / "snapshots" / "main").mkdir(parents=True)
+    (tmp_path / "blobs").mkdir()
+    for index, name in enumerate(("m.onnx", "m.data")):
+        (folder / name).symlink_to((tmp_path / name).rename(tmp_path / "blobs" / f"blob{index}"))
+    return folder / "m.onnx"
+
+
+@pytest.mark.parametrize("write", [annotate_file, lambda source, target: pc.fix(source, output=target)])
+def test_a_copy_inside_a_snapshot_says_that_it_cannot_read_its_weights(snapshot, write):
+    inputs = [np.ones((1, 3), np.float32)]
+    assert pc.run(snapshot, inputs)["y"].shape == (201, 3)
+    notices = write(snapshot, target := snapshot.with_name("out.onnx")).notices
+    assert [each for each in notices if "cannot read its weights, since m.data is a link" in each]
+    with pytest.raises(pc.LoadError, match="outside the model's folder"):
+        pc.run(target, inputs)
+
+
+def relocate(source, location):
+    model = onnx.load(source, load_external_data=False)
+    next(each for each in model.graph.initializer[0].external_data if each.key == "location").value = location
+    source.write_bytes(model.SerializeToString())
+
+
+@pytest.mark.parametrize("on_disk", ["data/m.data", "data\\m.data"])
+def test_a_backslash_in_a_location_parts_folders_unless_a_file_is_so_named(source, on_disk, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "m.data").rename(tmp_path / on_disk)
+    relocate(source, "data\\m.data")
+    (tmp_path / "other").mkdir()
+    pc.fix(source, output=(copy := tmp_path / "other" / "m.onnx"))
+    for path in source, copy:
+        assert pc.run(path, [np.ones((1, 3), np.float32)])["y"].numpy().sum() == 603
+    with pytest.raises(FileExistsError, match="holds the model's weights"):
+        annotate_file(source, tmp_path / on_disk)
+
+
+def test_a_backslash_does_not_lead_out_of_the_folder(source):
+    relocate(source, "..\\m.data")
+    assert "outside the model's folder" in pc.check(source).errors[0].message

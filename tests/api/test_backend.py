@@ -33,3 +33,9 @@ def test_only_the_cpu_and_known_operators_are_supported():
     assert not backend.is_compatible(model_of("g (float[n] x) => (float[n] y) { y = com.example.Unheard(x) }"))
     with pytest.raises(ValueError, match="CUDA"):
         backend.prepare(MODEL, "CUDA")
+
+
+@pytest.mark.parametrize("options", [{}, {"opset_version": 13}])
+def test_the_standard_domain_may_be_spelt_out(options):
+    node = helper.make_node("Relu", ["x"], ["y"], domain="ai.onnx")
+    assert backend.run_node(node, [np.array([-1, 2], np.float32)], **options)[0].tolist() == [0, 2]

@@ -296,5 +296,5 @@ def test_a_count_that_is_now_cut_off_is_not_taken_to_match():
 def test_with_no_target_a_new_refusal_by_the_runtime_is_a_warning():
     new = model_of(RELU)
     new.ir_version = 99
-    assert said(pc.diff(model_of(RELU), new)) == ["warning target-refuses"]
-    assert said(pc.diff(new, new)) == []
+    assert said(pc.diff(model_of(RELU), new)) == ["warning target-refuses", "note undecided"]
+    assert said(pc.diff(new, new)) == ["note undecided"]

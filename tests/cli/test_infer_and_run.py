@@ -90,3 +90,14 @@ def test_run_names_what_is_wrong_with_its_arguments(primcheck, pair, arguments, 
     Path("cut.npy").write_bytes(Path("x.npy").read_bytes()[:-4])
     result = primcheck(f"run valid.onnx {arguments}")
     assert result.refuses(advice), result
+
+
+def test_byte_strings_are_read_as_utf_8(primcheck):
+    Path("echo.onnxtxt").write_text(
+        '<ir_version: 10, opset_import: ["": 18]> g (string[n] x) => (string[n] y) { y = Identity(x) }'
+    )
+    np.save("x.npy", np.array(["naïve".encode(), "猫".encode()]))
+    assert primcheck("run echo.onnxtxt --input x=x.npy -o y.npy").status == 0
+    assert np.load("y.npy").tolist() == ["naïve", "猫"]
+    np.save("x.npy", np.array([b"\xff"]))
+    assert primcheck("run echo.onnxtxt --input x=x.npy -o y.npy").refuses("not UTF-8")

@@ -163,3 +163,10 @@ def test_threads_get_their_own_results_while_the_cache_turns_over(monkeypatch):
 def test_importing_the_package_loads_no_family():
     code = "import primcheck, sys; print('primcheck.primitives.elementwise' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "False"
+
+
+def test_a_call_leaves_the_callers_error_state_of_numpy_alone():
+    with np.errstate(all="raise"):
+        for _ in range(3):
+            assert np.isinf((X / 0).numpy()).any()
+        assert set(np.geterr().values()) == {"raise"}

@@ -155,3 +155,12 @@ def test_a_trace_follows_writes_to_an_eager_tensor_and_then_undoes_them():
     assert pc.check(graph).outputs["output.0"].shape == ("n", 1)
     assert pc.run(graph, [A])["output.1"].tolist() == A[0, 0].tolist()
     assert (type(shape), shape.tolist(), first_row.tolist()) == (Tensor, [1, 1], [0] * 5)
+
+
+@pytest.mark.parametrize("symbol", ["+", "-", "*", "//", "%", "**", "&", "|", "^", "<<", ">>", "@"])
+def test_an_augmented_assignment_to_an_array_writes_into_it(symbol):
+    array, expected, other = np.full((2, 2), 7), np.full((2, 2), 7), np.array([[1, 2], [3, 4]])
+    names = {"a": array, "b": expected, "tensor": pc.Tensor(other), "other": other}
+    exec(f"plain = a {symbol} tensor; a {symbol}= tensor; b {symbol}= other", names)
+    assert names["a"] is array and array.tolist() == expected.tolist()
+    assert isinstance(names["plain"], pc.Tensor) and names["plain"].tolist() == expected.tolist()

@@ -3,6 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
+from closeness import assert_close
 
 import primcheck as pc
 from primcheck import AbstractTensor, Tensor
@@ -93,7 +94,7 @@ def test_operators_and_methods_agree_with_numpy_eagerly_and_traced(expression):
     expected = expression(A)
     (traced,) = pc.run(pc.trace(expression, AbstractTensor(("n", 3, 4), "float32")), [A]).values()
     for result in (expression(Tensor(A)), expression(Tensor(A)), expression(Tensor(A)), traced):
-        np.testing.assert_allclose(result.numpy().astype(float), expected.astype(float), rtol=1e-5, strict=True)
+        assert_close(result.numpy().astype(float), expected.astype(float), rtol=1e-5)
         assert result.numpy().dtype == expected.dtype
 
 

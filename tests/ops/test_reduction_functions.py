@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from closeness import assert_close
 
 import primcheck as pc
 from primcheck import ops
@@ -41,4 +42,4 @@ def test_functions_give_numpys_results_eagerly_and_traced(name):
     call, expected = CALLS[name]
     (traced,) = pc.run(pc.trace(lambda x: call(x), pc.AbstractTensor(("n", 4, 5), "float32")), [X]).values()
     for result in (call(pc.Tensor(X)), traced):
-        np.testing.assert_allclose(np.asarray(result), expected, rtol=1e-5, atol=1e-5, strict=True)
+        assert_close(np.asarray(result), expected, rtol=1e-5, atol=1e-5)

@@ -1,5 +1,6 @@
 """The shared test: every primitive's rules are held against its kernel on its samples."""
 
+import numpy as np
 import pytest
 import samples
 
@@ -31,3 +32,18 @@ def test_every_primitive_with_a_kernel_has_a_sample():
     assert len(classes) > 400
     sampled = {base for case in CASES for base in type(case.values[0][0]).__mro__}
     assert sorted(each.__qualname__ for each in classes - sampled if kernels_of(each) and each.signature) == []
+
+
+def test_a_lone_float_keeps_its_dtype():
+    """NumPy 1 promotes an array of rank 0 as it does a Python number."""
+    widened, called = [], 0
+    for primitive, *arguments in (case.values[0] for case in CASES):
+        lone = [np.asarray(x.flat[0]) if getattr(x, "dtype", None) == "float32" and x.size else x for x in arguments]
+        try:
+            primitive(*lone)
+            called += 1
+        except primcheck.CheckError as error:
+            if "the kernel of" in str(error):
+                widened.append(primitive.name)
+    assert widened == []
+    assert called > 300

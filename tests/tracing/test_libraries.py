@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from closeness import assert_close
 
 import primcheck as pc
 from primcheck import ops
@@ -61,7 +62,7 @@ def assert_traced_as_eager(call, names):
         assert report.accepts(n=n)
         assert tuple(evaluate(dim, {"n": n}) for dim in report.outputs["output"].shape) == expected.shape
         actual = pc.run(graph, inputs, verify=True)["output"].numpy()
-        np.testing.assert_allclose(actual, expected, rtol=1e-3, atol=1e-5, strict=True)
+        assert_close(actual, expected, rtol=1e-3, atol=1e-5)
 
 
 @pytest.mark.parametrize("call", calls(NUMPY))

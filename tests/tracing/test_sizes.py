@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from closeness import assert_close
 
 import primcheck as pc
 from primcheck import AbstractTensor, ops
@@ -39,7 +40,7 @@ def test_sizes_can_be_computed_with_and_passed(function, shape):
     for sizes in (3, 4), (1, 5):
         x = np.random.default_rng(0).random(sizes, np.float32)
         actual = pc.run(graph, [x], verify=True)["output"]
-        np.testing.assert_allclose(actual.numpy(), function(pc.Tensor(x)).numpy(), rtol=1e-6, strict=True)
+        assert_close(actual.numpy(), function(pc.Tensor(x)).numpy(), rtol=1e-6)
 
 
 def test_a_size_that_the_data_decides_can_be_passed():

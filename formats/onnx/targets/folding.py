@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from onnx import NodeProto, helper, numpy_helper
+from onnx import NodeProto, helper
 
 from ....abstract import AbstractTensor
 from ....graph import Declared, Node
@@ -18,6 +18,7 @@ from ....graph.inference.analysis import Analysis
 from ....graph.inference.regions import size_errors
 from ....graph.inference.scope import MAX_INNER_NODES, Finding, Scope, Site
 from ..source import OnnxGraph, OnnxOperation
+from ..tensors import from_array
 from ..types import has_element_type
 from .departures import DEPARTURES, Suspicion
 from .kernels import Use
@@ -98,7 +99,7 @@ def _put_in_constants(scope: Scope) -> None:
             x = scope.values[name]
             if name not in renamed and isinstance(x, AbstractTensor) and has_element_type(x) and x.value is not None:
                 renamed[name] = f"{name} (folded in {id(scope)})"
-                proto.initializer.append(numpy_helper.from_array(x.value, renamed[name]))
+                proto.initializer.append(from_array(x.value, renamed[name]))
             node.input[position] = renamed.get(name, name)
 
 

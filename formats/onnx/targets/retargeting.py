@@ -71,20 +71,19 @@ def _with_unknown_results(
     return [AbstractTensor(None, x.dtype) if isinstance(x, AbstractTensor) else x for x in results]
 
 
+def _object(runtime: Runtime, objection: Objection, check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
+    _, said, departure, advice, mistaken = objection
+    if departure and runtime.departs(departure):
+        check.report("target-load", f"{runtime} infers shapes on loading, and refuses this node: {said}", help=advice)
+        return
+    code, fault = ("target-run", "gets this node wrong") if mistaken else ("target-load", "may refuse this node")
+    message = f"{runtime} infers shapes on loading, and {fault}: {said}"
+    check.diagnostics.append(Diagnostic(code, message, severity=Severity.WARNING, help=advice))
+    check.cannot_check(f"the runtime's own shape inference {'gets it wrong' if mistaken else 'may refuse it'}")
+
+
 def _objecting(runtime: Runtime, objection: Objection, graph: OnnxGraph) -> Demand:
-    node, said, departure, advice, mistaken = objection
-
-    def state(check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
-        if departure and runtime.departs(departure):
-            check.report(
-                "target-load", f"{runtime} infers shapes on loading, and refuses this node: {said}", help=advice
-            )
-            return
-        code, fault = ("target-run", "gets this node wrong") if mistaken else ("target-load", "may refuse this node")
-        message = f"{runtime} infers shapes on loading, and {fault}: {said}"
-        check.diagnostics.append(Diagnostic(code, message, severity=Severity.WARNING, help=advice))
-        check.cannot_check(f"the runtime's own shape inference {'gets it wrong' if mistaken else 'may refuse it'}")
-
+    node, state = objection.node, partial(_object, runtime, objection)
     value, name = next(filter(None, node.output), ""), node.name
     written = as_written(value, graph)
     if len(written) == 1 and written[0].operation.name == node.op_type:

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 
-from onnx import TensorProto
-
 from ....abstract import Abstract, AbstractMap, AbstractOptional, AbstractSequence, AbstractTensor, unknown_dtype
-from ..tensors import DTYPES, dtype_named
+from ..tensors import DTYPES, TYPE_NAMES, dtype_named
 from ..types import has_element_type
 
-_NAMES = {DTYPES[code]: name.lower() for name, code in TensorProto.DataType.items()}
+_NAMES = {DTYPES[code]: name for code, name in TYPE_NAMES.items()}
 
 
 def type_name(value: Abstract) -> str | None:

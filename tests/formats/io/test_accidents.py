@@ -178,3 +178,25 @@ def test_the_command_exits_with_2_and_no_traceback(tmp_path):
 def test_other_objects_are_a_type_error():
     with pytest.raises(TypeError, match="a path or an onnx"):
         pc.load(BINARY)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '# a comment\r<ir_version: 10, opset_import: ["": 18]>\rg (float[2] x) => (y) {\r# another\ry = Relu(x) }\r',
+        'metadata_props { key: "a" value: "b" }\n{model}',
+        'functions < name: "F" domain: "local" >\r{model}',
+    ],
+)
+def test_a_text_may_end_its_lines_with_cr_and_start_with_any_field(text, tmp_path):
+    model = onnx.parser.parse_model('<ir_version: 10, opset_import: ["": 18]> g (float[2] x) => (y) { y = Relu(x) }')
+    (path := tmp_path / "model").write_bytes(text.replace("{model}", text_format.MessageToString(model)).encode())
+    assert pc.check(path).outputs["y"].shape.static == (2,)
+
+
+def test_the_mindir_of_mindspore_1_0_is_named(tmp_path):
+    model = onnx.ModelProto(ir_version=4, producer_name="MindSpore", model_version=1)
+    model.graph.node.add(op_type="ReLU", input=["x"], output=["y"])
+    (path := tmp_path / "net.mindir").write_bytes(model.SerializeToString())
+    with pytest.raises(pc.LoadError, match=r"MindIR from MindSpore 1\.0"):
+        pc.load(path)

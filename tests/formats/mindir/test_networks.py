@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from closeness import assert_close
 
 import primcheck as pc
 from primcheck.ops.operators import OPERATORS
@@ -27,7 +28,7 @@ def test_a_network_checks_and_runs(name):
     for run in sorted({key.split("_")[0] for key in arrays}):
         results = pc.run(graph, stored(arrays, f"{run}_in"), verify=True)
         for actual, expected in zip(results.values(), stored(arrays, f"{run}_out"), strict=True):
-            np.testing.assert_allclose(np.asarray(actual), expected, rtol=2e-3, atol=2e-3, strict=True)
+            assert_close(np.asarray(actual), expected, rtol=2e-3, atol=2e-3)
 
 
 def test_sizes_stay_symbolic_through_loops_and_branches():

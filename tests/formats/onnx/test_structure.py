@@ -22,6 +22,10 @@ def parsed(text, opsets='"": 18', edit=None):
     return model
 
 
+def untype(declaration):
+    declaration.tensor_type.elem_type = TensorProto.UNDEFINED
+
+
 def branching(before="", output="a", nodes="a = Abs(x)", after=""):
     return parsed(f"""g (float[2] x, bool c) => (float[2] y) <float[2] w = {{1, 1}}> {{
         {before}
@@ -66,9 +70,12 @@ BREACHES = {
     "malformed": {
         "no IR version": parsed(RELU, edit=lambda model: model.ClearField("ir_version")),
         "an input with no type": parsed(RELU, edit=lambda model: model.graph.input[0].ClearField("type")),
-        "an input with no dtype": parsed("g (undefined[2] x) => (float[2] y) { y = Relu(x) }"),
-        "an output with no dtype": declaring("undefined[2,2]", "Relu"),
-        "items with no dtype": parsed("g (seq(undefined[2]) x) => (int64 y) { y = SequenceLength(x) }"),
+        "an input with no dtype": parsed(RELU, edit=lambda model: untype(model.graph.input[0].type)),
+        "an output with no dtype": parsed(RELU, edit=lambda model: untype(model.graph.output[0].type)),
+        "items with no dtype": parsed(
+            "g (seq(float[2]) x) => (int64 y) { y = SequenceLength(x) }",
+            edit=lambda model: untype(model.graph.input[0].type.sequence_type.elem_type),
+        ),
         "an output with no name": parsed(RELU, edit=lambda model: model.graph.output.add()),
         "opset 0": parsed(RELU, '"": 0'),
         "a removed operator": parsed("g (float[2] x, int64[2] i) => (float[2] y) { y = Scatter(x, i, x) }"),

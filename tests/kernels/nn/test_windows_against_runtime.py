@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from closeness import assert_close
 from onnx import helper, numpy_helper
 
 import primcheck as pc
@@ -188,4 +189,4 @@ def test_agrees_with_the_runtime(make):
         for backend in ("cpu", "generic") if expected is not None else ():
             actual = pc.run(model, [x], verify=True, backend=backend).values()
             for ours, theirs in zip(actual, expected, strict=True):
-                np.testing.assert_allclose(np.asarray(ours), theirs, 1e-4, 1e-4, err_msg=where, strict=True)
+                assert_close(np.asarray(ours), theirs, 1e-4, 1e-4, err_msg=where)
