@@ -22,8 +22,6 @@ def outcome(new, old):
         return "the same"
     if old["verdict"] == "undecided" and any(each["code"] == "newer-opset" for each in old["diagnostics"]):
         return "undecided, since the opset is too new"
-    if old["verdict"] == "unreadable" and "the installed onnx" in old["diagnostics"][0]["message"]:
-        return "a text whose syntax is too new"
     return "different"
 
 

@@ -15,6 +15,7 @@ from ...checks import LoadError
 from ..io.recognition import Contents, Format
 from ..io.wire import parse
 from .differences import differences
+from .quoted_sizes import parse_text_model
 from .storage import LAYOUT
 from .versions import INSTALLED
 
@@ -60,7 +61,7 @@ def _parse_text(kind: Format, text: str, name: str) -> ModelProto:
             return json_format.Parse(text, ModelProto())
         if kind is Format.ONNX_TEXTPROTO:
             return text_format.Parse(text, ModelProto())
-        return onnx.parser.parse_model(text)
+        return parse_text_model(text)
     except DecodeError:  # the text parser hands its result over as bytes
         raise LoadError(f"{name} nests graphs more than about 32 deep, which is protobuf's limit; flatten it") from None
     except Exception as error:  # the parsers let all kinds through, from C++ too

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence, Set
+from enum import Enum
 from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import attrs
 import onnx
@@ -82,7 +83,7 @@ class Schema:
             if name not in self._attributes:
                 if not name.startswith("__") and self.name != "LayerNormalization":  # its schema allows any
                     return "attribute-type", f"has no attribute `{name}`"
-            elif kind != (wanted := self._attributes[name].type.value):
+            elif kind != (wanted := cast(Enum, self._attributes[name].type).value):
                 got, needed = (AttributeProto.AttributeType.Name(each).lower() for each in (kind, wanted))
                 return "attribute-type", f"needs `{name}` to be of type {needed}, but got {got}"
         for name, attribute in self._attributes.items():

@@ -88,3 +88,12 @@ def test_narrow_dtypes_are_stored_as_onnx_stores_them(dtype):
     for tensor in stored if dtype.name != "float8_e8m0fnu" else stored[:1]:  # `make_tensor` rounds that one's NaN
         read = tensors.to_array(tensor, tensors.no_external_data)
         assert (read.dtype, read.shape, read.tobytes()) == (array.dtype, array.shape, array.tobytes())
+
+
+def test_a_text_may_quote_its_sizes(tmp_path):
+    (path := tmp_path / "m.onnxtxt").write_text("""<ir_version: 10, opset_import: ["": 18], doc_string: "a[\\"b\\"]">
+        g (float[a, b] w, float["a + b", 2] x) => (y, s) {  # not["this"
+            y = Relu(x)  s = Constant <value_strings = ["p", "q"]> () }""")
+    graph = pc.load(path)
+    assert str(pc.check(graph).outputs["y"]) == "float32[a + b, 2]"
+    assert pc.run(graph, [np.ones((1, 2), np.float32), np.ones((3, 2), np.float32)])["s"].tolist() == ["p", "q"]
