@@ -20,7 +20,7 @@ function judgeCondition(item, { values, unmet, isTyped }) {
   if (unmet || !isTyped) return ["open", ""];
   if (exact === false) return ["fails", "not met"];
   if (exact && main) return ["holds", "met"];
-  if (exact) return ["caution", "holds only as a special case, such as a size of 1 that broadcasts"];
+  if (exact) return ["caution", "not met, but a special case holds, as when a size of 1 broadcasts"];
   return main === false ? ["caution", "not met, unless the other sizes make a special case"] : ["open", ""];
 }
 
