@@ -18,14 +18,13 @@ class Suspect(NamedTuple):
 
 def suspect_of(finding: Diagnostic, analysis: Analysis) -> Suspect | None:
     """`analysis` is the one in which the finding was made."""
+    if all(label.aspect == "rank" for label in finding.labels):  # a rank's origin is seldom where the mistake is
+        return None
     chains = [label.chain for label in finding.labels if label.chain]
     if any(label.aspect == "dtype" for label in finding.labels):
         casts = (step for chain in chains for step in chain if step.op in ("Cast", "CastLike"))
         if cast := next(casts, None):
             return Suspect(cast.value, f"makes it {cast.text}")
-    stored = [chain[-1] for chain in chains if chain[-1].kind in ("weight", "constant")]
-    if len(stored) == 1 and stored[0].text:
-        return Suspect(stored[0].value, f"brings in {stored[0].text}")
     changes = list(_size_changes(finding, analysis))
     for name, axis, before, after in changes:
         if _is_offset(before, after):
@@ -33,10 +32,11 @@ def suspect_of(finding: Diagnostic, analysis: Analysis) -> Suspect | None:
     for name, axis, before, after in changes:
         if isinstance(before, int) and isinstance(after, int) and 0 < after < before and before % after:
             return Suspect(name, f"rounds as it takes axis {axis} from {before} to {after}", str(after))
-    # Between weights, the order of the origins decides.
-    by_name = {origin.value: origin for origin in stored if origin.text}
-    first = next((by_name[name] for name in finding.origins if name in by_name), None)
-    return Suspect(first.value, f"brings in {first.text}") if first else None
+    stored = [chain for chain in chains if chain[-1].kind in ("weight", "constant") and chain[-1].text]
+    # Of several, the one on the side of the most telling origin.
+    ends = (chain[-1] for name in finding.origins for chain in stored if any(step.value == name for step in chain))
+    end = next(ends, None)
+    return Suspect(end.value, f"brings in {end.text}") if end else None
 
 
 def _size_changes(finding: Diagnostic, analysis: Analysis) -> Iterator[tuple[str, int, Dim, Dim]]:
@@ -50,10 +50,14 @@ def _size_changes(finding: Diagnostic, analysis: Analysis) -> Iterator[tuple[str
     for name in finding.origins:
         node = analysis.graph.producers.get(name)
         before, after = values.get(node.inputs[0]) if node and node.inputs else None, values.get(name)
-        if not (isinstance(before, AbstractTensor) and isinstance(after, AbstractTensor)):
+        if node is None or not (isinstance(before, AbstractTensor) and isinstance(after, AbstractTensor)):
             continue
         axis = axes.get(after.rank) if after.rank and after.rank == before.rank else None
-        if axis is not None and before.shape[axis] != after.shape[axis]:
+        if axis is None or before.shape[axis] == after.shape[axis]:
+            continue
+        # A size that another operand has, as a MatMul's weight does, is taken from there and not worked out.
+        others = (each for each in map(values.get, node.inputs[1:]) if isinstance(each, AbstractTensor) and each.rank)
+        if not any(after.shape[axis] in other.shape.dims[:2] for other in others):
             yield name, axis, before.shape[axis], after.shape[axis]
 
 

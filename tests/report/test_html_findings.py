@@ -41,6 +41,14 @@ def test_the_likely_culprit_is_named_and_marked(show, name, dims, suspects):
     assert page.texts(".suspect .name") == page.texts(".suspicion code:first-of-type") == suspects
 
 
+def test_a_layer_that_takes_its_size_from_a_weight_is_not_blamed_for_it(show):
+    subject = parse(
+        """g (float[n, 3] x) => (float[] y) <float[3, 2] first = {1, 1, 1, 1, 1, 1}, float[1, 1] second = {1}> {
+            hidden = MatMul(x, first)  y = MatMul(hidden, second) }"""
+    )
+    assert show(pc.check(subject)).texts(".suspect .heading") == ["weight"]
+
+
 def test_no_culprit_is_named_where_two_inputs_just_differ(show):
     page = show(pc.check(model("float[3] a, float[4] b", "y = Add(a, b)")))
     assert page.texts("figure .name") == ["a", "b", "y"]
