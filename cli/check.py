@@ -14,6 +14,7 @@ import attrs
 
 from ..checks import Diagnostic, LoadError, Location, Severity
 from ..formats.io.files import STANDARD_INPUT, display_name, write_atomically
+from ..graph.inference import Analysis
 from ..graph.verdict.conclusion import Verdict
 from ..report import Report
 from ..report.places import split_function
@@ -132,7 +133,7 @@ def perform(task: Task) -> Outcome:
         status = task.settings.status_of(report)
         return Outcome(report.verdict, status, render(task.form, report, task.look, hidden), unused=unused)
     except LoadError as error:
-        return _unchecked(task, "unreadable", str(error), _failing_line(task.subject, error))
+        return _unchecked(task, "unreadable", str(error), *_python_failure(task.subject, error))
     except UsageError as error:
         outcome = _unchecked(task, "unreadable", str(error))
         return outcome._replace(complaint=complaint(f"{display_name(task.subject)}: {error}"))
@@ -153,17 +154,20 @@ def _checked(subject: str, settings: Settings, groups: Groups) -> Report:
     return attrs.evolve(report, diagnostics=(*report.diagnostics, note))
 
 
-def _failing_line(subject: str, error: LoadError) -> Location | None:
-    """That of the user's Python, if it raised."""
+def _python_failure(subject: str, error: LoadError) -> tuple[Location | None, Analysis | None]:
+    """Where the user's Python raised, if it did, and the trace up to there, if it was watched."""
     if error.__cause__ is None or file_of(subject) == subject:
-        return None
+        return None, None
     from ..tracing.source import location_of_failure
+    from ..tracing.watching import trace_before
 
-    return location_of_failure(error.__cause__)
+    return location_of_failure(error.__cause__), trace_before(error.__cause__)
 
 
-def _unchecked(task: Task, code: str, message: str, location: Location | None = None) -> Outcome:
+def _unchecked(
+    task: Task, code: str, message: str, location: Location | None = None, trace: Analysis | None = None
+) -> Outcome:
     finding = Diagnostic(code, message, severity=Severity.ERROR, location=location)
-    report = Report(Verdict.UNREADABLE, (finding,), path=task.subject)
+    report = Report(Verdict.UNREADABLE, (finding,), path=task.subject, analysis=trace)
     said = to_text(report, colour=task.look["colour"] and sys.stderr.isatty())
     return Outcome(report.verdict, Status.BAD_INPUT, render(task.form, report, task.look), said)

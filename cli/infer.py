@@ -12,6 +12,7 @@ import attrs
 
 from ..abstract import dims_in
 from ..api.loading import load
+from ..checks import LoadError
 from ..formats.io.files import STANDARD_INPUT, is_same_file
 from ..graph.verdict.conclusion import Verdict
 from ..report import Report, wording
@@ -42,7 +43,7 @@ def execute(options: argparse.Namespace) -> Status:
     if annotating:
         report = _annotate(page, options, settings)
     elif options.format != "table" and is_function(options.file):
-        report, lines = _watched(options.file, settings)
+        report, lines = _watched(options.file, settings, page if options.format == "text" else None)
     else:
         report = check_subject(options.file, settings)
     memory = _memory(report) if settings.dims or not annotating else None
@@ -76,12 +77,19 @@ def execute(options: argparse.Namespace) -> Status:
     return settings.status_of(report)
 
 
-def _watched(subject: str, settings: Settings) -> tuple[Report, list[LineShapes]]:
+def _watched(subject: str, settings: Settings, page: Page | None) -> tuple[Report, list[LineShapes]]:
+    """If the code raises, the lines up to there are printed in the look of `page`."""
     from ..report.lines import line_shapes
-    from ..tracing.watching import watching
+    from ..tracing.watching import trace_before, watching
 
-    with watching(file_of(subject)):
-        report = check_subject(subject, settings)
+    try:
+        with watching(file_of(subject)):
+            report = check_subject(subject, settings)
+    except LoadError as error:
+        partial = Report(Verdict.UNREADABLE, analysis=trace_before(error.__cause__))
+        if page is not None and (lines := line_shapes(partial)):
+            print(_listing(partial, lines, page.colour), flush=True)
+        raise
     return report, line_shapes(report)
 
 

@@ -42,6 +42,7 @@ from .runs import End, Ending, Run, Subject, run_once
 from .signatures import as_texts, bind_arguments, declaration_of, name_of
 from .source import is_deliberate, is_from_a_library
 from .state import Reach
+from .watching import keep_trace
 
 # Whole paths lose nothing, whereas a join may lose the elements of a tensor. So a few are followed as they are.
 _PATHS_BEFORE_JOINING = 24
@@ -140,7 +141,10 @@ def _trace(subject: Subject, reach: Reach, max_paths: int = MAX_PATHS) -> _Trace
     # PyTorch's compiled code refuses a proxy or a traced size in many ways that no real call would meet.
     is_doubtful = is_for_torch(subject.function) and any(each.kind is End.STOPPED for each in joiner.endings)
     if not returns and not is_doubtful and all(_is_own_fault(each, first) for each in joiner.endings):
-        raise joiner.endings[0].error  # type: ignore[misc]
+        error = joiner.endings[0].error
+        assert error is not None
+        keep_trace(error, joiner.graph)
+        raise error
     is_complete = returns and not any(each.reasons for each in joiner.endings)
     return _Trace(analyse_in(with_flags(Setting(joiner.graph))), is_complete, bool(joiner.forks))
 

@@ -21,7 +21,9 @@ import numpy as np
 
 from ..checks import Location
 from ..eager.proxy import Proxy
-from ..graph.ir import Node, Operation, Weight
+from ..graph.inference.analysis import Analysis, analyse_in
+from ..graph.inference.setting import Setting
+from ..graph.ir import Graph, Node, Operation, Weight
 from .arrays import TracedArray
 from .source import is_library, is_the_users
 from .statements import Function, Statement, Statements, Target
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
     from .recorder import Recorder
 
 _NOTHING = Operation("Sighting", Weight.of(np.zeros(())))
+_TRACE = "__primcheck_trace__"
 _MAX_DEPTH, _MAX_ITEMS = 3, 256  # of the containers that are searched for tensors
 
 
@@ -70,6 +73,16 @@ def watching(subject: str) -> Iterator[None]:
         yield
     finally:
         _watched.reset(token)
+
+
+def keep_trace(error: BaseException, graph: Graph) -> None:
+    """An exception of the user's own leaves no report, but the shapes up to it are the best clue to its cause."""
+    if _watched.get() is not None:
+        vars(error)[_TRACE] = analyse_in(Setting(graph))
+
+
+def trace_before(error: BaseException | None) -> Analysis | None:
+    return None if error is None else vars(error).get(_TRACE)
 
 
 @contextmanager

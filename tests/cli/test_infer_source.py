@@ -157,6 +157,19 @@ def test_a_faulty_model_shows_what_is_known_and_what_is_not(primcheck, write):
     assert remarks[1:] == ["y: float32[n, 3]", "z: float32[n, ?]", "error[broadcast-mismatch]", "return: float32[n]"]
 
 
+def test_code_that_raises_shows_the_shapes_up_to_there(primcheck, write):
+    file = write("""
+        def f(x):
+            y = x[None]
+            rows, columns = y.shape
+            return x
+    """)
+    result = primcheck("infer", f"{file}:f", "--input", "x=float32[n,4]")
+    assert result.refuses("ValueError", "line 5")
+    assert "# y: float32[1, n, 4]" in result.out
+    assert "# return" not in result.out
+
+
 def test_a_cell_of_mindspore(shapes):
     source = """
         from mindspore import nn

@@ -211,6 +211,7 @@ def f(x):
         assert "signal 9" in crashed.message
         assert "last words" in crashed.message
         assert "return: float32[n, 4]" in (await editor.hints()).values()
+        assert "x: float32[n, 4]" in await editor.hover(1)
 
     assert session(script) == 0
 
