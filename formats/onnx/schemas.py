@@ -118,7 +118,9 @@ class Schema:
 
     @cached_property
     def _types(self) -> list[_Formal]:
-        return [_read_formal(formal) for formal in self._inputs]
+        # `formal.types` has the same, but cannot be read in onnx 1.20.
+        allowed = {each.type_param_str: each.allowed_type_strs for each in self.raw.type_constraints}
+        return [_read_formal(formal, allowed.get(formal.type_str, [formal.type_str])) for formal in self._inputs]
 
     def _formal(self, index: int) -> _Formal:
         return self._types[min(index, len(self._types) - 1)]
@@ -172,9 +174,9 @@ class Schema:
             check.report("unsupported-dtype", message, [At(value, None, "dtype")])
 
 
-def _read_formal(formal: OpSchema.FormalParameter) -> _Formal:
+def _read_formal(formal: OpSchema.FormalParameter, spellings: Sequence[str]) -> _Formal:
     dtypes: defaultdict[str, set[DType]] = defaultdict(set)
-    for spelling in formal.types:
+    for spelling in spellings:
         *kinds, name = spelling.rstrip(")").split("(")
         dtypes[" ".join(kinds)].add(dtype_named(name))
     return _Formal(formal.type_str if formal.is_homogeneous else None, dtypes)
