@@ -43,9 +43,9 @@ def is_at_operator(frame: FrameType) -> bool:
 
 @lru_cache(maxsize=256)
 def has_identity_test(code: CodeType) -> bool:
-    """Whether it has an `is` between two variables, rather than with a constant such as None."""
+    """Whether it has an `id`, or an `is` other than with a constant such as None."""
     pairs = pairwise(instructions_of(code))
-    return any(each.opname == "IS_OP" and "LOAD_FAST" in before.opname for before, each in pairs)
+    return "id" in code.co_names or any(b.opname == "IS_OP" and a.opname != "LOAD_CONST" for a, b in pairs)
 
 
 def is_raise(code: CodeType, offset: int) -> bool:

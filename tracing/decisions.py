@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..abstract import AbstractTensor, Cond, Expr, Predicate, ne, negate, symbols_of
+from ..abstract import AbstractTensor, Cond, Expr, Predicate, ne, negate, on_inputs_only, symbols_of
 from ..checks import CheckAndConvert, CheckError, Diagnostic, Location, error_from
 from ..graph.inference.scope import apply
 from ..graph.ir import Operation
@@ -35,6 +35,7 @@ class Decision(NamedTuple):
     # Whether the test is that a call in a `try` block succeeds. If no tensor holds it, it is false or not known.
     is_attempt: bool = False
     surely_fails: bool = False
+    is_on_sizes: bool = False
 
 
 class Decisions:
@@ -59,6 +60,7 @@ class Decisions:
             if any(scope.facts.bounds(symbol.dim)[1] == inf for symbol in symbols_of(cond)):
                 self._count_repeat()
             answer = self._take(make_test())
+            self.taken[-1] = self.taken[-1]._replace(is_on_sizes=on_inputs_only(cond))
             scope.facts = scope.facts.given(cond if answer else negate(cond))
         return answer
 

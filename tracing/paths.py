@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 import attrs
 
@@ -86,8 +86,7 @@ def explore(
                 end, node_end, weight_end = Fork(taken[index], stretch, stretch), nodes, used
                 forks.append((end, taken[: index + 1], graph.nodes))
         for each in reversed(forks):
-            is_after_a_fault = each[0].decision.error_count > taken[0].error_count
-            (after_faults if is_after_a_fault else pending).append(each)
+            (after_faults if _has_ruled_out_its_sizes(each[1]) else pending).append(each)
         return stretch
 
     root = grow(first, len(start.outcomes))
@@ -112,6 +111,11 @@ def explore(
             fork.otherwise = limit
     _mark_raising(root)
     return root
+
+
+def _has_ruled_out_its_sizes(way: list[Decision]) -> bool:
+    """Whether a fault came right after a test on the sizes."""
+    return any(test.is_on_sizes and following.error_count > test.error_count for test, following in pairwise(way))
 
 
 def _repeats(run: Run, way: list[Decision], nodes: list[Node]) -> bool:

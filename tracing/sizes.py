@@ -57,8 +57,6 @@ def _on_values(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
 
 
 def _plain(operand: Any) -> Any:
-    if isinstance(operand, Size):
-        return operand.settled()
     is_scalar = isinstance(operand, np.generic) or (isinstance(operand, np.ndarray) and not operand.ndim)
     return operand.item() if is_scalar else operand
 
@@ -87,22 +85,25 @@ def _arithmetic(primitive: Primitive, function: Callable[[Any, Any], Any]) -> tu
         is_numpys = _is_numpys(left) or _is_numpys(right)
         if isinstance(primitive, _DIVISIONS) and isinstance(right, Size) and right.is_clamped:
             right = right.value()
+        left, right = (each.settled() if isinstance(each, Size) else each for each in (left, right))
+        if isinstance(left, Real) and isinstance(right, Real):
+            return function(left, right)
         left, right = _plain(left), _plain(right)
         if not isinstance(left, _OPERANDS) or not isinstance(right, _OPERANDS):
             return NotImplemented
         if _is_huge(left) or _is_huge(right):
             return function(_value_of(left), _value_of(right))
-        if not isinstance(left, Number) and not isinstance(right, Number):
-            return function(left, right)
         recorder = number.recorder
-        if isinstance(primitive, _DIVISIONS):
+        if isinstance(primitive, _DIVISIONS) and not is_numpys:
             recorder.numbers.require_divisor(right)
+        elif isinstance(primitive, _WHOLE_DIVISIONS) and is_integer(left) and is_integer(right) and not right:
+            return np.int64(0)  # NumPy only warns of a division by 0
         if keeps_integers and isinstance(left, _INTEGERS) and isinstance(right, _INTEGERS):
             return recorder.numbers.size(function(dim_of(left), dim_of(right)), primitive, left, right)
         is_whole = is_integer(left) and is_integer(right) and not isinstance(primitive, elementwise.Div)
         if isinstance(primitive, elementwise.Pow):
             is_whole = is_whole and bool(right >= 0)  # only then does Python give an int
-            if not isinstance(right, Number) and right < 0:
+            if not is_numpys and not isinstance(right, Number) and right < 0:
                 recorder.numbers.require_divisor(left)
         dtype = dtypes.int64 if is_whole else dtypes.float64
         result = primitive(*(recorder.tensor(each, dtype) for each in (left, right)))
@@ -401,7 +402,8 @@ class Size(Number):
 
 _INTEGERS = (int, Size)
 _OPERANDS = (int, float, Number)
-_DIVISIONS = (elementwise.Div, elementwise.FloorDiv, elementwise.FloorMod)
+_WHOLE_DIVISIONS = (elementwise.FloorDiv, elementwise.FloorMod)
+_DIVISIONS = (elementwise.Div, *_WHOLE_DIVISIONS)
 
 
 def is_integer(number: Any) -> bool:

@@ -64,8 +64,9 @@ def joined(check: CheckAndConvert, test: Cond | None, facts: Sequence[Facts], a:
             return simplest(*serving)
         return None if test is None else select(test, first, second)
 
-    both = join(a, b, check.data_size if test is None else check.unknown_size, merge)
-    if both is a or not isinstance(test, Predicate):
+    one, other = (x.bare() if isinstance(x, TwoCases) and type(a) is not type(b) else x for x in (a, b))
+    both = join(one, other, check.data_size if test is None else check.unknown_size, merge)
+    if (both is a and other is b) or not isinstance(test, Predicate):
         return both
     if not (isinstance(a, AbstractTensor) and isinstance(b, AbstractTensor) and isinstance(both, AbstractTensor)):
         return both

@@ -306,14 +306,26 @@ def _main_case(condition: SimplifiedCondition, assumptions: Facts) -> Cond:
     if isinstance(cond, Compare) and not cond.expr.depth:
         return cond
     is_broadcast = any(source.requirement.code == "broadcast-mismatch" for source in condition.sources)
+    guards = {site.scope.runs for source in condition.sources for site in source.sites}
+    nonempty = assumptions.given(all_of(*(size >= 1 for size in input_sizes_in(cond))))
+
+    def skips_the_node(case: Cond) -> bool:
+        """Such a case is the other way of a branch, and no accident."""
+        facts = nonempty.given(case)
+        is_skipped = (isinstance(runs, Predicate) and facts.proves(negate(runs)) for runs in guards)
+        return not facts.is_contradictory and any(is_skipped)
+
     for least in _ORDINARY_SIZES if is_broadcast else (1,):
         ordinary = assumptions.given(all_of(*(size >= least for size in input_sizes_in(cond))))
         answers = {case: ordinary.decide(case) for case in disjuncts(cond)}
         if True in answers.values():  # ordinary sizes need nothing, so it is about the small ones
             continue
-        cases = [case for case, answer in answers.items() if answer is None]
+        cases = [case for case, answer in answers.items() if answer is None or skips_the_node(case)]
         if cases and not ordinary.is_contradictory and (least <= 2 or len(cases) < len(disjuncts(cond))):
             main = any_of(*(ordinary.simplify(case) if least <= 2 else case for case in cases))
+            is_enough = main is any_of(*cases) or all(nonempty.given(case).proves(cond) for case in disjuncts(main))
+            if not is_enough or any(map(skips_the_node, cases)):  # at small sizes too
+                main = any_of(*cases)
             is_plainer = isinstance(main, Predicate) and main.complexity <= cond.complexity
             drops_a_guard = assumptions.can_evaluate(cond) and not assumptions.can_evaluate(main)
             return main if is_plainer and not drops_a_guard else cond

@@ -9,13 +9,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import attrs
+
 from ...abstract import AbstractTensor, Cond, Dim, Predicate, Span, SymbolKind, all_of, any_of, dtypes, on_inputs_only
 from ...abstract.symbolic.dims import named_symbol
 from ...checks import CheckAndConvert, Facts
+from ...primitives.array.padding import PadND
+from ...primitives.math.casting import Convert, ConvertLike
 from ...primitives.math.logic import Comparison
 from ...primitives.propagation.ranges import span_of
+from ..inference.data_dependence import Elements
 from ..inference.leading_part import without_padding
-from ..inference.scope import Scope
+from ..inference.scope import Scope, Site
 from ..inference.upstream import Upstream
 from ..ir import Branch, Call
 
@@ -27,11 +32,16 @@ class WorstCase(NamedTuple):
     check: CheckAndConvert  # of the node, on such data
 
 
-def worst_cases(way: Upstream, facts: Facts) -> Iterator[WorstCase]:
+def worst_cases(way: Upstream, facts: Facts) -> list[WorstCase]:
     """The kinds of data on which the node fails, or needs something of the input sizes."""
-    yield from _worst_cases_on(way, facts)
-    if way.combines_elements and (leading := without_padding(way, facts)) is not None:
-        yield from _worst_cases_on(leading, facts)
+    found = {case.when: case for case in _worst_cases_on(way, facts)}
+    leading = without_padding(way, facts) if way.combines_elements else None
+    for when, check in _worst_cases_on(leading, facts) if leading else ():
+        # The labels would show the shapes without the padding.
+        check.diagnostics = [attrs.evolve(each, labels=()) for each in check.diagnostics]
+        check.requirements = [attrs.evolve(each, labels=()) for each in check.requirements]
+        found.setdefault(when, WorstCase(when, check))
+    return list(found.values())
 
 
 def _worst_cases_on(way: Upstream, facts: Facts) -> Iterator[WorstCase]:
@@ -68,8 +78,7 @@ def _kinds_of_data(way: Upstream) -> Iterator[tuple[str, list[Dim]]]:
         return
     values: list[Dim] = [] if promised is None else [promised.high, promised.low]
     if way.combines_elements:
-        paddings = list(_compared_values(way))
-        for padding in paddings:
+        if (padding := _padding_value(way)) is not None:
             yield f"no element of {name} is {padding}", [padding + 1 + _DISTANCE.dim, padding - 1 - _DISTANCE.dim]
         marks = (1, 0) if way.input.dtype is dtypes.bool_ else (1,)
         values = [*(each for each in marks if promised is None or promised.low <= each <= promised.high), *values]
@@ -78,12 +87,35 @@ def _kinds_of_data(way: Upstream) -> Iterator[tuple[str, list[Dim]]]:
         yield f"every element of {name} is {text}", [value]
 
 
-def _compared_values(way: Upstream) -> Iterator[int]:
-    """The constants that elements are tested against on the way, as in `ids != 1`."""
-    if way.input.dtype is dtypes.bool_:
-        return
-    for scope, node in way.sites:
+def _padding_value(way: Upstream) -> int | None:
+    """The constant of a test such as `ids != 1`, if all that the node learns of the input is how such tests go."""
+    copies = {way.source}  # the values that hold the input's own elements
+    found: set[Dim | None] = set()
+    for value, origin in way.origins.items():
+        if isinstance(origin, Elements):
+            copies.update([value] if origin in copies else [])
+            continue
+        scope, node = origin
+        operands = [Elements(scope, name) for name in node.inputs if name]
+        if copies.isdisjoint(operands):
+            continue
         action = node.operation.action
-        if isinstance(action, Comparison) and action.operator in ("==", "!="):
-            spans = (span_of(x) for x in scope.inputs_of(node) if isinstance(x, AbstractTensor))
-            yield from (span.low for span in spans if span and span.low == span.high and isinstance(span.low, int))
+        others = [each.abstract for each in operands if each not in copies]
+        if isinstance(action, Comparison) and action.operator in ("==", "!=") and others:
+            span = span_of(others[0]) if isinstance(others[0], AbstractTensor) else None
+            found.add(span.low if span and span.low == span.high else None)
+        elif _passes_on(origin, value, copies):
+            copies.add(value)
+        else:
+            return None
+    is_only_tested = way.input.dtype is not dtypes.bool_ and copies.isdisjoint(way.operands)
+    return padding if is_only_tested and len(found) == 1 and isinstance(padding := found.pop(), int) else None
+
+
+def _passes_on(site: Site, result: Elements, copies: set[Elements]) -> bool:
+    """Whether the node moves the elements of those values, or converts them to a dtype that holds any token."""
+    operation, x = site.node.operation, result.abstract
+    if isinstance(operation.action, Convert | ConvertLike):
+        return isinstance(x, AbstractTensor) and x.dtype.bits >= 32
+    read = [each for name, each in operation.parameters_of(site.node.inputs) if Elements(site.scope, name) in copies]
+    return all(each.moved or (isinstance(operation.action, PadND) and each.name == "x") for each in read)

@@ -22,6 +22,7 @@ from .layers import following_modules, keeping_settings
 from .mode import Mode
 from .paths import Paths
 from .proxies import Crossing, proxy_of
+from .sharing import require_unchanged
 
 
 class _SymbolicInt(int, torch.SymInt):  # type: ignore[misc]
@@ -60,6 +61,7 @@ def call_with_proxies(function: Callable[..., Any], /, *args: Any, **keywords: A
     with keeping_settings(), as_python(), following_modules(recorder, paths, crossing), Mode(recorder, crossing):
         result = function(*args, **keywords)
         result = list(result) if isinstance(result, Iterator) else result
+    require_unchanged(recorder)
     return _outputs(result, crossing, set())
 
 

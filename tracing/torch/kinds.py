@@ -50,5 +50,5 @@ def array_of(tensor: torch.Tensor) -> np.ndarray:
     plain, dtype = tensor.detach().cpu().resolve_conj(), our_dtype(tensor.dtype)
     if dtype.is_float and tensor.dtype not in (torch.float16, torch.float32, torch.float64):
         plain = plain.view(_BITS[tensor.element_size()])
-    array: np.ndarray = plain.numpy()
-    return array.view(as_dtype(dtype).numpy)
+    # After `.numpy()`, PyTorch would refuse to resize the user's tensor.
+    return np.from_dlpack(plain).view(as_dtype(dtype).numpy)

@@ -21,7 +21,7 @@ from . import functions, strides  # noqa: F401 - `functions` fills the table
 from .aliasing import require_one_object
 from .kinds import PYTHON_TYPES
 from .overlap import require_apart
-from .proxies import Crossing, Proxy
+from .proxies import Crossing
 from .sharing import require_unchanged
 from .strides import Layout
 from .table import ENTRIES, Entry
@@ -34,7 +34,7 @@ _DEFAULTS = {"out": None, "layout": torch.strided, "names": None, "requires_grad
 _PASSED_ON = frozenset({torch.device, torch._C._set_grad_enabled, torch.promote_types, torch.can_cast})
 _TAKE_DATA = frozenset({"tensor", "as_tensor", "asarray", "new"})
 _SET_DATA = torch.Tensor.data.__set__
-_NEEDS_GRADIENT = torch.Tensor.requires_grad.__get__  # under `no_grad`, only a parameter can
+_NEEDS_GRADIENT = torch.Tensor.requires_grad.__get__
 _DROPPED = frozenset({torch.Tensor.requires_grad.__set__, torch.Tensor.grad.__set__})
 
 
@@ -45,8 +45,8 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
         self._entered: list[Any] = []  # PyTorch's Python functions whose bodies are running
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), keywords: Any = None) -> Any:
-        if function == _NEEDS_GRADIENT and not isinstance(args[0], Proxy):
-            return function(*args)
+        if function == _NEEDS_GRADIENT:
+            return self._crossing.needs_gradient(args[0])
         if (entry := ENTRIES.get(function)) is not None:
             return self._call(entry, args, keywords or {})
         if function in _PASSED_ON or str(getattr(function, "__module__", "")).endswith(".profiler"):
@@ -54,6 +54,7 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
         if function in _DROPPED and args[1] is not True:
             return None
         if function == _SET_DATA:
+            require_one_object(self._crossing.traced(args[0]))
             return self._crossing.rebind(args[0], self._crossing.traced(args[1]))
         if type(function) is not FunctionType:
             raise no_rule(self._described(function))
@@ -75,7 +76,7 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
         ours = crossing.inward(args, given, entry.name in _TAKE_DATA)
         options = {name: crossing.inward(value, given) for name, value in _normalised(keywords).items()}
         if self._recorder.shared_arrays:
-            require_unchanged(self._recorder, [x for x, _ in given.values()])
+            require_unchanged(self._recorder)
         if torch.is_autocast_enabled("cpu") and entry.layout not in (Layout.VIEW, Layout.NONE):
             raise no_rule("`torch.autocast`", "check the model without it")
         try:

@@ -6,8 +6,6 @@ from itertools import chain
 
 import torch
 
-NO_PATH = "constant"  # of a tensor that no module holds
-
 
 class Paths:
     def __init__(self) -> None:
@@ -21,7 +19,7 @@ class Paths:
         return self._names[id(module)]
 
     def of_weight(self, tensor: torch.Tensor) -> str:
-        return self._names.get(id(tensor), NO_PATH)
+        return self._names.get(id(tensor), "weight")
 
     def _learn(self, root: torch.nn.Module, prefix: str) -> None:
         for path, module in root.named_modules(prefix=prefix):

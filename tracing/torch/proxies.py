@@ -21,7 +21,6 @@ from ..sizes import Size
 from ..tensor import TracedTensor
 from . import strides
 from .kinds import array_of, our_dtype, their_dtype, type_of
-from .paths import NO_PATH
 from .sharing import note_shared
 
 CPU = torch.device("cpu")
@@ -83,6 +82,15 @@ class Crossing:
             self.proxies.append(weakref.ref(made))
         return made
 
+    def needs_gradient(self, tensor: torch.Tensor) -> bool:
+        """Under `no_grad`, only a parameter does, and those views of it that are not detached."""
+        if not isinstance(tensor, Proxy):
+            return bool(tensor.requires_grad)
+        owner = tensor.tensor.owner
+        if owner is not tensor.tensor and any(x is owner and real.requires_grad for real, x in self._real.values()):
+            raise no_rule("`requires_grad` of a view of a parameter", "ask the parameter")
+        return False
+
     def rebind(self, tensor: torch.Tensor, x: TracedTensor) -> None:
         self.traced(tensor).note_change()
         if isinstance(tensor, Proxy):
@@ -104,7 +112,7 @@ class Crossing:
         is_distinct = path.endswith((".weight", ".bias"))  # from the names of outputs, which are not known yet
         x = self._recorder.weight(path if is_distinct else f"{path}:{len(self._real)}", source)
         strides.note_weight(x, tensor.stride())
-        if path == NO_PATH and _is_numpys(tensor):
+        if _is_numpys(tensor):
             note_shared(x, array_of(tensor))
         return x
 

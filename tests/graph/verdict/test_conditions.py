@@ -46,6 +46,19 @@ def test_a_broadcast_that_only_small_sizes_break_has_no_other_main_case():
     assert "h != 6" in condition.statement
 
 
+def test_the_main_case_keeps_the_sizes_that_take_the_other_way_of_a_branch():
+    nodes = """n = Shape(x)  is_short = Less(n, [50])
+        y = If(is_short) <then_branch = a () => (z) { z = Identity(x) }, else_branch = b () => (z) { z = Add(x, w) }>"""
+    report = symbolic.check("float[n] x, float[100] w", nodes)
+    assert ([each.statement for each in report.conditions], report.diagnostics) == (["n == 100 or n <= 49"], ())
+
+
+def test_the_main_case_is_enough_at_small_sizes_too():
+    nodes = "s = Shape(x)  k = Max(s, [2])  a = ConstantOfShape(k)  b = Concat <axis = 0> (a, a)  "
+    report = symbolic.check("float[n] x, float[m] w", nodes + "c = Concat <axis = 0> (w, w)  y = Add(b, c)")
+    assert [each.statement for each in report.conditions] == ["max(n, 2) == m"]
+
+
 def test_conditions_that_cannot_hold_together_name_both_sides():
     report = pc.check(
         model_of("""g (float[n,1] x, float[2,1] two, float[3,1] three) => (float[] a, float[] b) {

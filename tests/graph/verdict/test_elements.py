@@ -165,7 +165,7 @@ def test_data_that_fails_at_a_fixed_size_gets_a_note():
     [
         ("ids = Pad(given, [0, 0, 0, 3], 1)", 0, 8),
         ("ids = Concat <axis = 1> (given, given)", 0, 4),
-        ("one = Mul(given, 0)  ids = Concat <axis = 1> (given, one)", 0, 8),
+        ("more = Slice(given, [0], [1], [1])  ids = Concat <axis = 1> (given, more)", 0, 8),
         ("ids = Pad(given, [0, 0, 0, -3], 1)", 0, None),
         ("ids = Pad(given, [0, -3, 0, 0], 1)", 0, None),
         ("ids = Pad(given, [0, 0, 0, 3], 1)", 1, None),
@@ -195,6 +195,13 @@ def test_a_branch_on_the_data_needs_what_all_its_ways_need(other, conditions):
     report = pc.check(model(f"int64[b, seq] mask, {TABLE}", nodes))
     assert statements(report) == ["seq <= 10 when every element of mask is 1"] * conditions
     assert report.unchecked
+
+
+def test_a_test_of_a_computed_value_is_no_test_for_padding():
+    nodes = """a = Slice(ids, [1], [1000000], [1])  c = Slice(ids, [0], [-1], [1])  step = Sub(a, c)
+        same = Equal(step, 0)  ones = Cast <to = 7> (same)  at = CumSum(ones, 1)  y = Gather(table, at)"""
+    report = check(f"int64[b, seq] ids, {TABLE}", nodes)
+    assert {each.when for each in report.conditions} - {None} == {"every element of ids is 1"}
 
 
 def test_positions_counted_from_a_mask_and_cut_to_the_new_tokens():

@@ -90,3 +90,37 @@ def test_a_size_in_a_dataclass_is_an_output():
 def test_a_parameter_says_whether_it_needs_a_gradient(is_frozen):
     layer = torch.nn.Linear(6, 2).requires_grad_(not is_frozen)
     agree(lambda x: layer(x) if layer.weight.requires_grad else x, "[n,6]")
+
+
+def test_a_buffer_that_was_read_can_still_grow():
+    table = torch.arange(6)
+    assert pc.check(Calling(lambda x: x[:, table]), X).verdict == "valid"
+    assert table.resize_(600).shape == (600,)
+
+
+def test_two_arrays_of_one_tensor_share_their_memory():
+    def forward(x):
+        tensor = torch.tensor([2])
+        first, second = tensor.numpy(), tensor.numpy()
+        first[0] = 3
+        return x.new_zeros(int(second[0]))
+
+    assert pc.check(Calling(forward), X).verdict == "undecided"
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: torch.tensor([np.sqrt(64) / min(x.shape[0], 4)]),
+        lambda x: x * (np.float64(1) / (x.shape[0] - 1)),
+        lambda x: x[:, : np.int64(4) // (x.shape[0] - 1)],
+    ],
+)
+def test_a_division_of_numpys_keeps_its_dtype_and_may_be_by_zero(call):
+    agree(call, "[n,6]", values=False)
+
+
+def test_whether_a_view_of_a_parameter_needs_a_gradient_is_undecided():
+    layer = torch.nn.Linear(6, 2)
+    assert pc.check(Calling(lambda x: layer(x) if layer.weight.t().requires_grad else x), X).verdict == "undecided"

@@ -29,7 +29,7 @@ def _always(answer: object) -> Callable[..., object]:
 _DEVICES = ("cuda", "meta", "mps", "xpu", "xla", "ipu", "mtia", "vulkan")
 _KINDS = ("sparse", "sparse_csr", "quantized", "nested", "mkldnn")
 _question(*(f"Tensor.is_{each}" for each in (*_DEVICES, *_KINDS)))(_always(False))
-_question("Tensor.requires_grad", "Tensor.retains_grad", "Tensor.is_pinned", "is_conj", "is_neg")(_always(False))
+_question("Tensor.retains_grad", "Tensor.is_pinned", "is_conj", "is_neg")(_always(False))
 _question("Tensor.is_cpu", "Tensor.is_leaf")(_always(True))
 _question("Tensor.grad", "Tensor.grad_fn", "Tensor.retain_grad")(_always(None))
 _question("Tensor.device")(_always(CPU))
