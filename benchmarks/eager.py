@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import geometric_mean
 
 import numpy as np
@@ -21,7 +21,6 @@ def _calls(array: np.ndarray, rows: np.ndarray) -> Calls:
         "matmul": lambda: ops.matmul(x, x),
         "stack": lambda: ops.stack((x, x)),
         "gather": lambda: ops.gather(x, indices, 0),
-        "reshape": lambda: ops.reshape(x, (2, -1)),
         "pad": lambda: ops.pad(x, (1, 1, 1, 1)),
     }
 
@@ -33,21 +32,32 @@ def _rows(what: str, ours: Calls, peer: str, theirs: Calls, repeats: int) -> Ite
     yield row._replace(ratio=f"{row.ratio} ({', '.join(f'{name} {a / b:.2f}' for name, (a, b) in times.items())})")
 
 
+# Each is spelled once for both libraries, where `F` is `ops` or `torch`, or else once for each.
+SMALL_CALLS: Sequence[str | tuple[str, str]] = (
+    "x + y", "x * 2.0", "x / y", "-x", "x > y", "x @ y", "F.add(x, y)", "F.matmul(x, y)", "F.maximum(x, y)",
+    "x.exp()", "x.sqrt()", "x.abs()", "x.tanh()", "F.sigmoid(x)", "F.relu(x)", "x.clamp(0.0, 1.0)",
+    "x.softmax(-1)", ("F.gelu(x)", "F.nn.functional.gelu(x)"), "F.where(mask, x, y)", "x.masked_fill(mask, 0.0)",
+    "x.sum()", "x.sum(0)", "x.mean(dim=1, keepdim=True)", "x.max()", "x.argmax(1)", "x.cumsum(0)",
+    "F.stack((x, y, x))", "F.cat([x, y], 1)", "x.reshape(2, -1)", "x.unsqueeze(0)", "x.permute(1, 0)", "x.flatten()",
+    "x[1:3]", "x.long()", "F.zeros((4, 4))", "F.ones_like(x)",
+    ("F.gather(x, rows, 0)", "F.index_select(x, 0, rows)"),
+    ("F.pad(x, (1, 1, 1, 1))", "F.nn.functional.pad(x, (1, 1, 1, 1))"),
+)  # fmt: skip
+
+
 def small_calls() -> Iterator[Row]:
     import torch
 
     torch.set_num_threads(1)
-    array, rows = np.ones((4, 4), np.float32), np.array([2, 0])
-    x, indices = torch.from_numpy(array), torch.from_numpy(rows)
-    theirs = {
-        "add": lambda: torch.add(x, x),
-        "matmul": lambda: torch.matmul(x, x),
-        "stack": lambda: torch.stack((x, x)),
-        "gather": lambda: torch.index_select(x, 0, indices),
-        "reshape": lambda: torch.reshape(x, (2, -1)),
-        "pad": lambda: torch.nn.functional.pad(x, (1, 1, 1, 1)),
-    }
-    yield from _rows("4 x 4 tensors", _calls(array, rows), "PyTorch", theirs, 2000)
+    ones = np.ones((4, 4), np.float32)
+    arrays = {"x": ones, "y": 2 * ones, "mask": np.eye(4, dtype=bool), "rows": np.array([2, 0])}
+    sides: tuple[dict[str, Callable[[], object]], ...] = ({}, {})
+    for side, (library, wrap) in enumerate([(ops, pc.Tensor), (torch, torch.from_numpy)]):
+        names = {"F": library} | {name: wrap(array) for name, array in arrays.items()}
+        for call in SMALL_CALLS:
+            spellings = (call, call) if isinstance(call, str) else call
+            sides[side][spellings[0]] = eval(f"lambda: {spellings[side]}", names)
+    yield from _rows("4 x 4 tensors", sides[0], "PyTorch", sides[1], 500)
 
 
 def large_calls() -> Iterator[Row]:

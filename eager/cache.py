@@ -1,28 +1,55 @@
-"""The cache of checked calls: what stands for a primitive in it, and functions that reach it directly.
-
-On a small tensor, packing arguments and looping over them take longer than the kernel does. So the commonest forms
-of call are spelled out here, with the keys of `interpreter.argument_key`. Anything but a cache hit goes to the
-primitive, which must have one result, of a shape that the keys decide.
-
-Tensors' methods are made of these functions, so they read a tensor's fields and do not import its class.
-"""
+"""The cache of checked calls, and what stands for a primitive in it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+import threading
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeAlias
 
-from ..kernels.registry import chosen_device
+from ..kernels.registry import on_registration
 from ..primitives import Primitive, Variadic
 from ..primitives.core.instances import exact_key
-from ..primitives.core.primitive import current_interpreter
 from ..primitives.core.signature import Signature
 
-T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
-_interpreter, _device, _new = current_interpreter.get, chosen_device.get, object.__new__
-_MISS = (AttributeError, KeyError, TypeError)  # no eager tensor, a new call, or an argument that is no key
+# Nested dicts: by the device, then by the key of each argument, and last by END.
+Calls: TypeAlias = dict[Any, Any]
+END = object()
+MAX_CALLS = 4096  # a full cache starts afresh, so that a hit has no books to keep
+
+
+class Store:
+    """Writes to the `Calls` of many primitives or functions, and bounds them together. Readers take no lock."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._holders: list[Calls] = []  # one for each entry
+        self.generation = 0
+        on_registration(self.forget)
+
+    def __len__(self) -> int:
+        return len(self._holders)
+
+    def forget(self) -> None:
+        with self._lock:
+            self._clear()
+
+    def remember(self, calls: Calls, keys: Iterable[Hashable], entry: object, generation: int) -> None:
+        with self._lock:
+            if generation != self.generation:  # a kernel may have been registered since the entry was made
+                return
+            if len(self._holders) >= MAX_CALLS:
+                self._clear()
+            node = calls
+            for key in keys:
+                node = node.setdefault(key, {})
+            node[END] = entry
+            self._holders.append(calls)
+
+    def _clear(self) -> None:
+        self.generation += 1
+        while self._holders:
+            self._holders.pop().clear()
 
 
 class Identity:
@@ -32,8 +59,7 @@ class Identity:
 
     def __init__(self, signature: Signature) -> None:
         self.signature = signature
-        # Nested dicts: by the device, then by the key of each argument, and last by None.
-        self.calls: dict[Any, Any] = {}
+        self.calls: Calls = {}
         is_variadic = bool(signature) and isinstance(signature[-1], Variadic)
         # Counted from 1: the argument that may be a sequence of operands.
         self.sequence_position = len(signature) if is_variadic else -1
@@ -77,85 +103,3 @@ def _attribute_names(kind: type[Primitive]) -> tuple[str, ...] | None:
 @lru_cache(maxsize=1024)
 def _shared_identity(kind: type[Primitive], *attributes: Hashable) -> Identity:
     return Identity(kind.signature)
-
-
-def unary(primitive: Primitive) -> Callable[[T], T]:
-    """For one tensor."""
-    calls = identify(primitive).calls
-
-    def call(input: Any) -> Any:
-        try:
-            hit = not _interpreter() and calls[_device()][input._type][None]
-        except _MISS:
-            hit = None
-        if not hit:
-            return primitive(input)
-        function, new_context, result_class, result_type = hit
-        result = _new(result_class)
-        result._array, result._type = new_context().run(function, input._array), result_type
-        return result
-
-    return _named(call, primitive)
-
-
-def binary(primitive: Primitive) -> Callable[[T, Any], T]:
-    """For two tensors."""
-    calls = identify(primitive).calls
-
-    def call(input: Any, other: Any) -> Any:
-        try:
-            hit = type(input) is type(other) and not _interpreter() and calls[_device()][input._type][other._type][None]
-        except _MISS:
-            hit = None
-        if not hit:
-            return primitive(input, other)
-        function, new_context, result_class, result_type = hit
-        result = _new(result_class)
-        result._array, result._type = new_context().run(function, input._array, other._array), result_type
-        return result
-
-    return _named(call, primitive)
-
-
-def with_shape(primitive: Primitive) -> Callable[[T, Any], T]:
-    """For a tensor, and a tuple that decides the shape."""
-    calls = identify(primitive).calls
-
-    def call(input: Any, shape: Any) -> Any:
-        try:
-            hit = type(shape) is tuple and not _interpreter() and calls[_device()][input._type][exact_key(shape)][None]
-        except _MISS:
-            hit = None
-        if not hit:
-            return primitive(input, shape)
-        function, new_context, result_class, result_type = hit
-        result = _new(result_class)
-        result._array, result._type = new_context().run(function, input._array), result_type
-        return result
-
-    return _named(call, primitive)
-
-
-def with_axis(primitive: Primitive) -> Callable[[T, Any, Any], T]:
-    """For two tensors, and an int that decides the shape."""
-    calls = identify(primitive).calls
-
-    def call(input: Any, other: Any, axis: Any) -> Any:
-        try:
-            hit = type(axis) is int and not _interpreter() and calls[_device()][input._type][other._type][axis][None]
-        except _MISS:
-            hit = None
-        if not hit:
-            return primitive(input, other, axis)
-        function, new_context, result_class, result_type = hit
-        result = _new(result_class)
-        result._array, result._type = new_context().run(function, input._array, other._array), result_type
-        return result
-
-    return _named(call, primitive)
-
-
-def _named(function: F, primitive: Primitive) -> F:
-    function.__name__ = function.__qualname__ = primitive.name
-    function.__doc__ = primitive.__doc__
-    return function

@@ -27,12 +27,20 @@ from .tensor import Tensor, type_key
 _PACKAGE = __name__.partition(".")[0] + "."
 
 
+class Parts(NamedTuple):
+    """Those of a call with one result of a known shape, for a caller that converts its constants only once."""
+
+    converters: Sequence[Function | None]  # of each argument of the kernel
+    kernel: Function
+    result: AbstractTensor
+
+
 class CheckedCall(NamedTuple):
     """What is left of a call whose checks have passed."""
 
     function: Function  # of the arrays and numbers that do not decide the shape
     new_context: Callable[[], Runner]  # to run it in
-    result_class: type[Tensor]  # for `cache`, which cannot import it
+    parts: Parts | None
     result_type: str | None  # if the result is one tensor, whose shape does not depend on the data
 
 
@@ -61,13 +69,15 @@ def first_call(primitive: Primitive, args: Sequence[Any], given: int) -> tuple[A
     data = data_positions(primitive, operands)
     passed = [i for i in data if i < given and isinstance(bound[i], Tensor | int | float | complex)]
     function = with_constants(function, {place: frozen(operands[i]) for place, i in enumerate(data) if i not in passed})
-    function = _with_conversions(function, [_converter(steps[index]) for index in passed])
+    converters = [_converter(steps[index]) for index in passed]
     shape = inferred.shape.static if isinstance(inferred, AbstractTensor) else None
+    as_result = as_arrays if shape is None else np.asarray  # NumPy gives a scalar for rank 0
+    kernel = function if shape else lambda *arrays: as_result(function(*arrays))
     is_built_in = _is_built_in(kernel_for(primitive, operands))
     return result, CheckedCall(
-        function if shape else lambda *arrays: as_arrays(function(*arrays)),
+        _with_conversions(kernel, converters),
         quiet_runners(is_built_in),
-        Tensor,
+        None if shape is None else Parts(converters, kernel, AbstractTensor(shape, result.dtype)),
         None if shape is None else type_key(as_dtype(result.dtype), shape),
     )
 

@@ -22,7 +22,6 @@ from ..primitives.core.instances import shared
 from ..primitives.math import elementwise
 from ..primitives.math.casting import Convert
 from ..primitives.math.reduction import ArgReduce, Reduce
-from .cache import binary, unary
 
 
 class _Shaped(Protocol):
@@ -38,9 +37,9 @@ Reducer: TypeAlias = Callable[[Any, Axes, bool], Any]  # takes a tensor, axes, a
 
 NARROW_INTEGERS = (dtypes.INTEGERS | dtypes.BOOL) - {dtypes.int64, dtypes.uint64}  # whose sums are int64
 
-_sub, _mul, _div = binary(elementwise.Sub()), binary(elementwise.Mul()), binary(elementwise.Div())
-_maximum, _minimum = binary(elementwise.Maximum()), binary(elementwise.Minimum())
-_sqrt, _reciprocal = unary(elementwise.Sqrt()), unary(elementwise.Reciprocal())
+_sub, _mul, _div = elementwise.Sub(), elementwise.Mul(), elementwise.Div()
+_maximum, _minimum = elementwise.Maximum(), elementwise.Minimum()
+_sqrt, _reciprocal = elementwise.Sqrt(), elementwise.Reciprocal()
 
 
 def square(x: T | np.ndarray) -> T:

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..kernels.registry import chosen_device, on_registration
+from ..kernels.registry import chosen_device
 from ..primitives import Primitive
 from ..primitives.core.instances import exact_key
 from .arguments import is_plain, plain_arguments
-from .cache import Identity, identify
+from .cache import END, Identity, Store, identify
 from .checked_call import CheckedCall, first_call
 from .tensor import Tensor
 
-MAX_CALLS = 4096  # a full cache starts afresh, so that a hit has no books to keep
 _NUMBER_TYPES = frozenset({int, float, bool, complex})
 _new = object.__new__
 
@@ -28,8 +26,6 @@ def argument_key(argument: Any, decides_shape: int) -> object:
         return (argument._type, argument._array.tobytes()) if decides_shape else argument._type
     if kind in _NUMBER_TYPES and not decides_shape:
         return kind
-    if argument is None:
-        return "None"  # None itself ends a path in the cache
     return kind if kind is np.ndarray else exact_key(argument)
 
 
@@ -37,18 +33,14 @@ class Eager:
     """The interpreter that converts, checks, infers, and runs the kernel."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()  # for writers only
-        self._holders: list[Identity] = []  # one for each cached call
-        self._generation = 0
-        on_registration(self.forget)
+        self._store = Store()
 
     @property
     def cached_calls(self) -> int:
-        return len(self._holders)
+        return len(self._store)
 
     def forget(self) -> None:
-        with self._lock:
-            self._clear()
+        self._store.forget()
 
     def apply(self, primitive: Primitive, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         if keywords:
@@ -57,9 +49,7 @@ class Eager:
             identity: Identity = primitive._eager_key  # type: ignore[attr-defined]
         except AttributeError:
             identity = identify(primitive)
-        spread = args
-        if len(args) == identity.sequence_position and type(args[-1]) in (tuple, list):
-            spread = (*args[:-1], *args[-1])
+        spread = _spread(identity, args) if len(args) == identity.sequence_position else args
 
         data = []
         deciding = identity.deciding
@@ -75,7 +65,7 @@ class Eager:
                     if key is type(arg):  # a number, whose value is no part of the key
                         data.append(arg)
                 deciding >>= 1
-            function, new_context, _, result_type = node[None]
+            function, new_context, _, result_type = node[END]
         except (KeyError, TypeError):  # a new call, or an argument that is no key
             function = None
         if function is None:
@@ -90,29 +80,35 @@ class Eager:
     def _apply_anew(self, primitive: Primitive, identity: Identity, args: Sequence[Any], spread: Sequence[Any]) -> Any:
         if not all(map(is_plain, spread)):
             return self.apply(primitive, plain_arguments(primitive, args, {}), {})
-        generation = self._generation
+        generation = self._store.generation
         result, call = first_call(primitive, args, len(spread))
-        if call is not None:
-            keys = [argument_key(arg, identity.deciding >> index & 1) for index, arg in enumerate(spread)]
-            self._remember(identity, [chosen_device.get(), *keys], call, generation)
+        if call is not None:  # a plain tuple unpacks faster
+            self._store.remember(identity.calls, _keys(identity, spread), tuple(call), generation)
         return _wrapped(result)
 
-    def _remember(self, identity: Identity, keys: list[Any], call: CheckedCall, generation: int) -> None:
-        with self._lock:
-            if generation != self._generation:  # a kernel may have been registered since this one was looked up
-                return
-            if len(self._holders) >= MAX_CALLS:
-                self._clear()
-            node = identity.calls
-            for key in keys:
-                node = node.setdefault(key, {})
-            node[None] = tuple(call)  # a plain tuple unpacks faster
-            self._holders.append(identity)
+    def checked_call(
+        self, primitive: Primitive, args: Sequence[Any], keywords: Mapping[str, Any]
+    ) -> tuple[CheckedCall | None, list[Any]]:
+        """What `apply` would run, if that is in the cache, and the tensors and numbers that it would pass."""
+        identity = identify(primitive)
+        if keywords or not all(map(is_plain, _spread(identity, args))):
+            args = plain_arguments(primitive, args, keywords)
+        spread, node = _spread(identity, args), identity.calls
+        for key in _keys(identity, spread):
+            node = node.get(key, {})
+        others = (arg for index, arg in enumerate(spread) if not identity.deciding >> index & 1)
+        data = [arg for arg in others if type(arg) is Tensor or type(arg) in _NUMBER_TYPES]
+        return CheckedCall(*node[END]) if END in node else None, data
 
-    def _clear(self) -> None:
-        self._generation += 1
-        while self._holders:
-            self._holders.pop().calls.clear()
+
+def _spread(identity: Identity, args: Sequence[Any]) -> Sequence[Any]:
+    is_sequence = len(args) == identity.sequence_position and type(args[-1]) in (tuple, list)
+    return (*args[:-1], *args[-1]) if is_sequence else args
+
+
+def _keys(identity: Identity, spread: Sequence[Any]) -> list[Any]:
+    keys = (argument_key(arg, identity.deciding >> index & 1) for index, arg in enumerate(spread))
+    return [chosen_device.get(), *keys]
 
 
 def _wrapped(result: Any) -> Any:

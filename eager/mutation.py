@@ -60,13 +60,15 @@ class Mutable(Operators):
 
     def _viewed(self, view: T, read: Read, argument: object, keeps_order: bool) -> T:
         """`view`, which is `read(self, argument)`, tied to this tensor."""
-        if view is self:
-            return view
-        view._base = self, read, argument, keeps_order and self._is_contiguous
-        views = getattr(self, "_views", None)
-        if views is None:
+        return view if view is self else self._tied(view, (self, read, argument, keeps_order and self._is_contiguous))
+
+    def _tied(self, view: T, base: tuple[Mutable, Read, object, bool]) -> T:
+        view._base = base
+        try:
+            views = self._views
+        except AttributeError:
             views = self._views = []
-        elif not len(views) % _PRUNED_EVERY:
+        if not len(views) % _PRUNED_EVERY:
             views[:] = [each for each in views if each() is not None]
         views.append(weakref.ref(view))
         return view

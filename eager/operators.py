@@ -15,7 +15,6 @@ import numpy as np
 from ..primitives import Primitive
 from ..primitives.core.primitive import current_interpreter
 from ..primitives.math import bitwise, elementwise, linalg, logic
-from . import cache
 
 T = TypeVar("T")
 Other: TypeAlias = "Operators | np.ndarray | np.generic | complex"  # what a tensor can be combined with
@@ -24,26 +23,27 @@ _IN_PLACE = {
     "@": "imatmul", "&": "iand", "|": "ior", "^": "ixor", "<<": "ilshift", ">>": "irshift",
 }  # fmt: skip
 
+# The reflected ones are left out, since they look at their caller.
+REPEATABLE = tuple(f"__{name}__" for name in (
+    "neg", "abs", "invert", "lt", "le", "gt", "ge", "eq", "ne", *(name.removeprefix("i") for name in _IN_PLACE.values())
+))  # fmt: skip
+
 
 def unary(primitive: Primitive) -> Callable[[T], T]:
     """A method that calls `primitive` on the tensor."""
-    call = cache.unary(primitive)
-    return lambda self: call(self)
+    return lambda self: primitive(self)
 
 
 def binary(primitive: Primitive) -> Callable[[T, Other], T]:
     """A method that calls `primitive` on the tensor and its argument."""
-    call = cache.binary(primitive)
-    return lambda self, other: call(self, other)
+    return lambda self, other: primitive(self, other)
 
 
 def _reflected(primitive: Primitive) -> Callable[[T, Other], T]:
-    call = cache.binary(primitive)
-
     def reflected(self: Any, other: Any) -> Any:
         if isinstance(other, np.ndarray) and (update := _augmented_assignment(sys._getframe(1))):
             return update(other, self.numpy())
-        return call(other, self)
+        return primitive(other, self)
 
     return reflected
 
@@ -67,11 +67,10 @@ def _augmented_instructions() -> dict[bytes, Callable[[Any, Any], Any]]:
 
 def _equality(primitive: Primitive) -> Callable[[T, object], T]:
     """Like other objects, a tensor can be compared with None or looked for in a list of anything."""
-    call = cache.binary(primitive)
 
     def compare(self: Any, other: object) -> Any:
         is_operand = isinstance(other, int | float | complex | tuple | list) or hasattr(other, "abstract")
-        return call(self, other) if is_operand or hasattr(other, "__array__") else NotImplemented
+        return primitive(self, other) if is_operand or hasattr(other, "__array__") else NotImplemented
 
     return compare
 

@@ -106,7 +106,9 @@ class Tensor(TensorMethods):
             except (IndexError, TypeError, ValueError, CheckError):
                 view = None  # the primitives explain the refusal, or take a traced size
             if type(view) is np.ndarray:
-                return self._viewed(Tensor(view), subscript, key, keeps_order(key))
+                result = object.__new__(Tensor)
+                result._array, result._type = view, _view_type(view.dtype, view.shape)
+                return self._viewed(result, subscript, key, keeps_order(key))
         return super().__getitem__(key)
 
     def _become(self, value: Any) -> None:
@@ -165,6 +167,11 @@ class Tensor(TensorMethods):
 @lru_cache(maxsize=1024)
 def type_key(dtype: DType, shape: tuple[int, ...]) -> str:
     return f"{dtype.name}{list(shape)}"
+
+
+@lru_cache(maxsize=1024)
+def _view_type(dtype: np.dtype, shape: tuple[int, ...]) -> str:
+    return type_key(as_dtype(dtype), shape)
 
 
 def is_traced(data: object) -> bool:

@@ -53,6 +53,11 @@ def with_constants(function: Function, constants: Mapping[int, Any]) -> Function
     """`function`, with the arguments at some positions fixed. The positions ascend."""
     if not constants:
         return function
+    if max(constants) == len(constants) - 1:
+        return partial(function, *constants.values())
+    if list(constants) == [1]:
+        second = constants[1]
+        return lambda first, *others: function(first, second, *others)
 
     def call(*others: Any) -> Any:
         arguments = list(others)
@@ -72,7 +77,7 @@ def frozen(value: Any) -> Any:
     return value
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
     function: Function
     sources: list[int]  # positions in the list of values
     targets: slice
@@ -93,7 +98,7 @@ class _Recorder:
         self.values: list[Any] = []  # the data, then constants and results; it also keeps their ids in use
         self.positions: dict[int, int] = {}
         self.constants: dict[int, Any] = {}
-        self.steps: list[_Step] = []
+        self.steps: list[Step] = []
         self.is_faithful = True
 
     def apply(self, primitive: Primitive, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
@@ -104,7 +109,7 @@ class _Recorder:
         result, function = run_and_specialise(primitive, list(map(_unmarked, operands)), replay=False)
         first = len(self.values)
         results = tuple(map(self.define, result if isinstance(result, tuple) else (result,)))
-        self.steps.append(_Step(function, sources, slice(first, len(self.values))))
+        self.steps.append(Step(function, sources, slice(first, len(self.values))))
         return results if isinstance(result, tuple) else results[0]
 
     def position_of(self, value: Any) -> int:
@@ -134,19 +139,28 @@ def _record(composite: Composite | Adapter, operands: Sequence[Any]) -> tuple[An
     result = tuple(map(_unmarked, result)) if is_tuple else _unmarked(result)
     if not recorder.is_faithful:
         return result, None
-    steps, constants = recorder.steps, recorder.constants
-    if len(steps) == 1 and not is_tuple and steps[0].targets == slice(outputs[0], outputs[0] + 1):
+    chosen = tuple(outputs) if is_tuple else outputs[0]
+    return result, replay_of(recorder.steps, recorder.constants, len(data), len(recorder.values), chosen)
+
+
+def replay_of(
+    steps: Sequence[Step], constants: Mapping[int, Any], input_count: int, count: int, outputs: int | tuple[int, ...]
+) -> Function:
+    """The function that takes the first of `count` values, runs the steps, and gives the values at `outputs`."""
+    if len(steps) == 1 and isinstance(outputs, int) and steps[0].targets == slice(outputs, outputs + 1):
         function, sources, _ = steps[0]
-        if [source for source in sources if source not in constants] == list(range(len(data))):
+        if [source for source in sources if source not in constants] == list(range(input_count)):
             fixed = {index: constants[source] for index, source in enumerate(sources) if source in constants}
-            return result, with_constants(function, fixed)
-    rest = [constants.get(position) for position in range(len(data), len(recorder.values))]
+            return with_constants(function, fixed)
+    rest = [constants.get(position) for position in range(input_count, count)]
 
     def replay(*arrays: Any) -> Any:
         values = [*arrays, *rest]
         for function, sources, targets in steps:
-            made = as_arrays(function(*[values[source] for source in sources]))
+            made = function(*map(values.__getitem__, sources))
+            if type(made) is not np.ndarray:
+                made = as_arrays(made)
             values[targets] = made if isinstance(made, tuple) else (made,)
-        return tuple(values[output] for output in outputs) if is_tuple else values[outputs[0]]
+        return values[outputs] if isinstance(outputs, int) else tuple(values[output] for output in outputs)
 
-    return result, replay
+    return replay

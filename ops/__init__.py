@@ -1,6 +1,7 @@
 """The public primitives, with the names and arguments of `mindspore.ops`."""
 
 from ..eager.naming import name_functions as _name_functions
+from ..eager.repeats import repeat_functions as _repeat_functions
 from . import (
     activation,
     convolution,
@@ -84,4 +85,5 @@ __all__ += slicing.__all__
 __all__ += sorting.__all__
 __all__ += statistics.__all__
 
+_repeat_functions(__name__)
 _name_functions(__name__)

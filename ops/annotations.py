@@ -5,13 +5,13 @@ To a type checker a traced tensor is a Tensor, and a traced size an int.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol, TypeAlias, cast
 
 import numpy as np
 
 from ..abstract import UsuallyTensor
-from ..eager import Tensor, cache
+from ..eager import Tensor
 from ..primitives import Primitive
 
 TensorLike: TypeAlias = Tensor | np.ndarray
@@ -33,15 +33,21 @@ class WithShape(Protocol):
 
 
 def unary(primitive: Primitive) -> Unary:
-    return cast(Unary, cache.unary(primitive))
+    return cast(Unary, _named_after(primitive, lambda input: primitive(input)))
 
 
 def binary(primitive: Primitive) -> Binary:
-    return cast(Binary, cache.binary(primitive))
+    return cast(Binary, _named_after(primitive, lambda input, other: primitive(input, other)))
 
 
 def with_shape(primitive: Primitive) -> WithShape:
-    return cast(WithShape, cache.with_shape(primitive))
+    return cast(WithShape, _named_after(primitive, lambda input, shape: primitive(input, shape)))
+
+
+def _named_after(primitive: Primitive, function: Callable[..., object]) -> Callable[..., object]:
+    function.__name__ = function.__qualname__ = primitive.name
+    function.__doc__ = primitive.__doc__
+    return function
 
 
 class Inferring(Protocol):

@@ -10,7 +10,6 @@ import numpy as np
 from ..abstract import AbstractTensor, DType, Expr, Shape, dtypes
 from ..checks import AbortRule, At, CheckAndConvert, at_least, is_int, to_ints
 from ..eager import Tensor
-from ..eager.cache import with_axis
 from ..primitives.array import indexing as general
 from ..primitives.array import layout
 from ..primitives.array.layout_adapters import DATA, integer
@@ -153,10 +152,8 @@ gather_d: _GatherDCall = GatherD()
 gather_elements = gather_d
 masked_select: _MaskedSelectCall = MaskedSelect()
 nonzero: OfOneTensor = NonZero()
-_gather = with_axis(Gather())
 
 
 def gather(input_params: TensorLike, input_indices: TensorLike, axis: Integer, batch_dims: int = 0) -> Tensor:
     """The slices of `input_params` at the given indices along `axis`."""
-    call = _gather if type(batch_dims) is int and not batch_dims else shared(Gather, batch_dims)
-    return cast(Tensor, call(input_params, input_indices, axis))
+    return cast(Tensor, shared(Gather, batch_dims)(input_params, input_indices, axis))

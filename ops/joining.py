@@ -9,18 +9,14 @@ from ..eager import Tensor
 from ..primitives.array.joining import Concat, Split, Stack
 from ..primitives.array.joining_adapters import Unstack
 from ..primitives.core.instances import shared
-from .annotations import TensorLike, binary
+from .annotations import TensorLike
 from .narrowing import as_tensor
 
 __all__ = ["Concat", "Split", "Stack", "Unstack", "cat", "chunk", "concat", "split", "stack", "unbind", "unstack"]
 
-_stack_two = binary(Stack())
-
 
 def stack(tensors: Sequence[TensorLike], axis: int = 0) -> Tensor:
     """The tensors, of one shape and dtype, joined along a new axis."""
-    if type(axis) is int and not axis and type(tensors) in (tuple, list) and len(tensors) == 2:
-        return _stack_two(tensors[0], tensors[1])
     return cast(Tensor, shared(Stack, axis)(tensors))
 
 

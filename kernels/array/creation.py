@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,17 @@ from ...primitives.array.creation import Arange, EyeLike, Full, LinSpace, Range,
 from ..registry import kernel, run_kernel
 
 
-@kernel(Full)
+def _specialise_full(op: Full, shape: np.ndarray, value: np.ndarray) -> Callable[[np.ndarray], np.ndarray] | None:
+    def filled(value: np.ndarray) -> np.ndarray:
+        result = np.empty(sizes, value.dtype)
+        result[...] = value
+        return result
+
+    sizes = tuple(shape.ravel().tolist())
+    return None if value.ndim else filled
+
+
+@kernel(Full, specialise=_specialise_full)
 def full(op: Full, shape: np.ndarray, value: np.ndarray) -> np.ndarray:
     return np.full(shape.ravel().tolist(), value.reshape(()), value.dtype)
 

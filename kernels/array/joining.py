@@ -10,7 +10,7 @@ from ...primitives.array.joining import Concat, Split, Stack
 from ..registry import kernel
 
 
-@kernel(Concat)
+@kernel(Concat, specialise=lambda op, *_: lambda *arrays: np.concatenate(arrays, op.axis))
 def concat(op: Concat, *arrays: np.ndarray) -> np.ndarray:
     return np.concatenate(arrays, axis=op.axis)
 

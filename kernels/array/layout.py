@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...primitives import Primitive
 from ...primitives.array.layout import (
     Expand,
     Flatten,
@@ -20,7 +21,7 @@ from ...primitives.array.layout import (
     Transpose,
     Unsqueeze,
 )
-from ..registry import kernel
+from ..registry import GENERIC, kernel, run_kernel
 
 
 @kernel(Identity)
@@ -28,11 +29,12 @@ def identity(op: Identity, x: Any) -> Any:
     return x
 
 
-def _specialise_reshape(op: Reshape, x: np.ndarray, shape: np.ndarray) -> Callable[..., np.ndarray]:
-    return methodcaller("reshape", reshape(op, x, shape).shape)
+def _as_reshape(op: Primitive, x: np.ndarray, *others: np.ndarray | None) -> Callable[..., np.ndarray]:
+    """A repeat goes straight to the shape that the first call has given."""
+    return methodcaller("reshape", run_kernel(op, [x, *others], GENERIC).shape)
 
 
-@kernel(Reshape, specialise=_specialise_reshape)
+@kernel(Reshape, specialise=_as_reshape)
 def reshape(op: Reshape, x: np.ndarray, shape: np.ndarray) -> np.ndarray:
     sizes = shape.tolist()
     if op.zero_copies and 0 in sizes:
@@ -40,17 +42,17 @@ def reshape(op: Reshape, x: np.ndarray, shape: np.ndarray) -> np.ndarray:
     return x.reshape(sizes)
 
 
-@kernel(Flatten)
+@kernel(Flatten, specialise=_as_reshape)
 def flatten(op: Flatten, x: np.ndarray) -> np.ndarray:
     return x.reshape(np.prod(x.shape[: op.axis], dtype=int), np.prod(x.shape[op.axis :], dtype=int))
 
 
-@kernel(Squeeze)
+@kernel(Squeeze, specialise=_as_reshape)
 def squeeze(op: Squeeze, x: np.ndarray, axes: np.ndarray | None) -> np.ndarray:
     return x.squeeze(None if axes is None or not axes.size else tuple(set(axes.ravel().tolist())))
 
 
-@kernel(Unsqueeze)
+@kernel(Unsqueeze, specialise=_as_reshape)
 def unsqueeze(op: Unsqueeze, x: np.ndarray, axes: np.ndarray) -> np.ndarray:
     sizes, rank = list(x.shape), x.ndim + axes.size
     for axis in sorted(axis % rank for axis in axes.ravel().tolist()):
@@ -58,7 +60,7 @@ def unsqueeze(op: Unsqueeze, x: np.ndarray, axes: np.ndarray) -> np.ndarray:
     return x.reshape(sizes)
 
 
-@kernel(Transpose)
+@kernel(Transpose, specialise=lambda op, x: methodcaller("transpose", op.perm))
 def transpose(op: Transpose, x: np.ndarray) -> np.ndarray:
     return x.transpose(op.perm)
 

@@ -21,6 +21,6 @@ def is_inf(op: p.IsInf, x: np.ndarray) -> Any:
     return np.isinf(x) if op.positive and op.negative else np.isinf(x) & np.where(x > 0, op.positive, op.negative)
 
 
-@kernel(p.Where)
+@kernel(p.Where, specialise=lambda op, *arrays: np.where)
 def where(op: p.Where, condition: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.where(condition, x, y)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from math import prod
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -75,7 +77,24 @@ def _chosen_axes(op: Reduce, x: np.ndarray, axes: np.ndarray | None) -> Axes:
     return tuple({axis % x.ndim for axis in axes.ravel().tolist()})
 
 
-@kernel(Reduce)
+_SINGLE_UFUNCS: dict[str, np.ufunc] = {
+    "sum": np.add, "mean": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum
+}  # fmt: skip
+
+
+def _specialise_reduce(op: Reduce, x: np.ndarray, axes: np.ndarray | None) -> Callable[[np.ndarray], Any] | None:
+    """For small floats that need no widening."""
+    if op.how not in _SINGLE_UFUNCS or x.dtype not in (np.float32, np.float64) or not 0 < x.size < _LARGE:
+        return None
+    run: Callable[..., Any] = _SINGLE_UFUNCS[op.how].reduce
+    chosen, keeps = _chosen_axes(op, x, axes), op.keep_dims
+    if op.how != "mean":
+        return lambda x: run(x, chosen, None, None, keeps)
+    count = np.array(prod(x.shape[axis] for axis in chosen), x.dtype)
+    return lambda x: run(x, chosen, None, None, keeps) / count
+
+
+@kernel(Reduce, specialise=_specialise_reduce)
 def reduce(op: Reduce, x: np.ndarray, axes: np.ndarray | None) -> np.ndarray:
     chosen = _chosen_axes(op, x, axes)
     result = np.asarray(_REDUCTIONS[op.how](widened(x), chosen))
@@ -95,7 +114,7 @@ def _has_short_rows(x: np.ndarray, length: int) -> bool:
     return x.size >= _LARGE and length <= _LARGE and x.flags.c_contiguous
 
 
-@kernel(Reduce, backend="cpu", dtypes={dtypes.float32, dtypes.float64})
+@kernel(Reduce, backend="cpu", dtypes={dtypes.float32, dtypes.float64}, specialise=_specialise_reduce)
 def reduce_rows(op: Reduce, x: np.ndarray, axes: np.ndarray | None) -> np.ndarray:
     if op.how in ("sum", "mean") and x.size >= _LARGE:
         chosen = _chosen_axes(op, x, axes)
@@ -108,7 +127,12 @@ def reduce_rows(op: Reduce, x: np.ndarray, axes: np.ndarray | None) -> np.ndarra
     return reduce(op, x, axes)
 
 
-@kernel(ArgReduce)
+def _specialise_arg_reduce(op: ArgReduce, x: np.ndarray) -> Callable[[np.ndarray], Any] | None:
+    is_plain = x.size and not op.last and widened(x) is x and op.dtype.numpy == np.intp
+    return methodcaller(f"arg{op.how}", op.axis, keepdims=op.keep_dims) if is_plain else None
+
+
+@kernel(ArgReduce, specialise=_specialise_arg_reduce)
 def arg_reduce(op: ArgReduce, x: np.ndarray) -> np.ndarray:
     length = x.shape[op.axis]
     if length == 0:  # the result is empty too, but NumPy refuses
@@ -121,7 +145,14 @@ def arg_reduce(op: ArgReduce, x: np.ndarray) -> np.ndarray:
 _ACCUMULATORS: dict[str, np.ufunc] = {"sum": np.add, "prod": np.multiply, "log_sum_exp": np.logaddexp}
 
 
-@kernel(Accumulate)
+def _specialise_accumulate(op: Accumulate, x: np.ndarray, axis: np.ndarray) -> Callable[[np.ndarray], Any] | None:
+    if op.exclusive or op.reverse or not x.size or widened(x) is not x:
+        return None
+    run, along, dtype = _ACCUMULATORS[op.how].accumulate, int(axis.item()), x.dtype
+    return lambda x: run(x, along, dtype)
+
+
+@kernel(Accumulate, specialise=_specialise_accumulate)
 def accumulate(op: Accumulate, x: np.ndarray, axis: np.ndarray) -> np.ndarray:
     ufunc, along = _ACCUMULATORS[op.how], int(axis.item())
     source = widened(x)
@@ -164,7 +195,13 @@ def _first_greatest(x: np.ndarray, axis: int) -> np.ndarray:
 _SOFTMAX_FORMS = {"plain": probabilities, "log": log_probabilities, "hard": _first_greatest}
 
 
-@kernel(Softmax)
+def _specialise_softmax(op: Softmax, x: np.ndarray) -> Callable[[np.ndarray], Any] | None:
+    if op.flatten or x.size >= _LARGE or widened(x) is not x:
+        return None
+    return partial(_SOFTMAX_FORMS[op.form], axis=op.axis)
+
+
+@kernel(Softmax, specialise=_specialise_softmax)
 def softmax(op: Softmax, x: np.ndarray) -> np.ndarray:
     scores, axis = widened(x), op.axis
     if op.flatten:
@@ -172,7 +209,7 @@ def softmax(op: Softmax, x: np.ndarray) -> np.ndarray:
     return _SOFTMAX_FORMS[op.form](scores, axis).reshape(x.shape).astype(x.dtype, copy=False)
 
 
-@kernel(Softmax, backend="cpu", dtypes={dtypes.float32})
+@kernel(Softmax, backend="cpu", dtypes={dtypes.float32}, specialise=_specialise_softmax)
 def softmax_of_rows(op: Softmax, x: np.ndarray) -> np.ndarray:
     """Subtracting each row's greatest score is over half the work, so it is done only if the sums show a need."""
     length = prod(x.shape[op.axis :])

@@ -57,7 +57,12 @@ def _write_relu(op: p.Relu, out: np.ndarray | None, x: np.ndarray) -> Any:
     return np.maximum(x, x.dtype.type(0), out=out)
 
 
-@kernel(p.Relu, in_place=InPlace(_write_relu, elementwise=True))
+def _specialise_relu(op: p.Relu, x: np.ndarray) -> Callable[[np.ndarray], Any]:
+    zero = np.zeros((), x.dtype)
+    return lambda x: np.maximum(x, zero)
+
+
+@kernel(p.Relu, in_place=InPlace(_write_relu, elementwise=True), specialise=_specialise_relu)
 def relu(op: p.Relu, x: np.ndarray) -> Any:
     return _write_relu(op, None, x)
 
@@ -105,7 +110,13 @@ def celu(op: p.Celu, x: np.ndarray) -> Any:
     return np.where(x > 0, x, float(op.alpha) * np.expm1(np.minimum(x, 0) / float(op.alpha)))
 
 
-@kernel(p.Sigmoid)
+def _specialise_sigmoid(op: p.Sigmoid, x: np.ndarray) -> Callable[[np.ndarray], Any] | None:
+    """NumPy converts a Python number anew in each call."""
+    one = np.ones((), x.dtype)
+    return (lambda x: one / (one + np.exp(-x))) if x.dtype.char in "fd" else None
+
+
+@kernel(p.Sigmoid, specialise=_specialise_sigmoid)
 @_in_floats
 def sigmoid(op: p.Sigmoid, x: np.ndarray) -> Any:
     return _logistic(x)

@@ -11,6 +11,7 @@ from ...checks import make_error
 from ...eager import Tensor
 from ...eager.functions import converted
 from ...eager.naming import name_functions as _name_functions
+from ...eager.repeats import repeat_functions as _repeat_functions
 from ...nn.layout import require_floats
 from ...nn.losses import L1Loss, MSELoss
 from ...ops import (
@@ -417,4 +418,5 @@ def binary_cross_entropy_with_logits(
     return ops.binary_cross_entropy_with_logits(input, target, weight, pos_weight, reduction)
 
 
+_repeat_functions(__name__)
 _name_functions(__name__)

@@ -14,7 +14,7 @@ import pytest
 
 import primcheck as pc
 from primcheck import AbstractTensor, Tensor, ops
-from primcheck.eager import interpreter
+from primcheck.eager import cache, interpreter
 
 X = Tensor(np.arange(6, dtype="int32").reshape(2, 3))
 
@@ -129,7 +129,7 @@ def test_abstract_arguments_are_pointed_to_infer():
 
 
 def test_ever_new_shapes_and_attributes_do_not_grow_the_process(monkeypatch):
-    monkeypatch.setattr(interpreter, "MAX_CALLS", 50)
+    monkeypatch.setattr(cache, "MAX_CALLS", 50)
 
     def objects_after(sizes):
         for size in sizes:
@@ -143,7 +143,7 @@ def test_ever_new_shapes_and_attributes_do_not_grow_the_process(monkeypatch):
 
 
 def test_threads_get_their_own_results_while_the_cache_turns_over(monkeypatch):
-    monkeypatch.setattr(interpreter, "MAX_CALLS", 8)
+    monkeypatch.setattr(cache, "MAX_CALLS", 8)
 
     def work(seed):
         for step in range(150):
