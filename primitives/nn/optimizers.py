@@ -7,7 +7,7 @@ from typing import ClassVar, TypeVar
 
 import attrs
 
-from ...abstract import AbstractTensor, DType, Shape
+from ...abstract import AbstractTensor, DType, Shape, dtypes
 from ...checks import AbortRule, CheckAndConvert
 from ..core.primitive import Primitive
 from ..core.signature import Operand, Variadic
@@ -21,7 +21,7 @@ class Optimizer(Primitive):
 
     weight_decay: float = 0.0  # this much of a parameter is added to its gradient
 
-    signature = (Operand("rate"), Operand("step"), Variadic("tensors", at_least=3))
+    signature = (Operand("rate"), Operand("step"), Variadic("tensors", dtypes.FLOATS, at_least=3))
     states: ClassVar[int] = 1
 
     def by_parameter(self, tensors: Sequence[T]) -> list[Sequence[T]]:
