@@ -15,12 +15,13 @@ from ...abstract import AbstractTensor, Cond, Dim, Predicate, Span, SymbolKind, 
 from ...abstract.symbolic.dims import named_symbol
 from ...checks import CheckAndConvert, Facts
 from ...primitives.array.padding import PadND
+from ...primitives.core.primitive import Composite
 from ...primitives.math.casting import Convert, ConvertLike
 from ...primitives.math.logic import Comparison
 from ...primitives.propagation.ranges import span_of
 from ..inference.data_dependence import Elements
 from ..inference.leading_part import without_padding
-from ..inference.scope import Scope, Site
+from ..inference.scope import Scope, Site, apply
 from ..inference.upstream import Upstream
 from ..ir import Branch, Call
 
@@ -117,5 +118,18 @@ def _passes_on(site: Site, result: Elements, copies: set[Elements]) -> bool:
     operation, x = site.node.operation, result.abstract
     if isinstance(operation.action, Convert | ConvertLike):
         return isinstance(x, AbstractTensor) and x.dtype.bits >= 32
+    if isinstance(operation.action, Composite) and _gives_its_first_operand(site, copies):
+        return True
     read = [each for name, each in operation.parameters_of(site.node.inputs) if Elements(site.scope, name) in copies]
     return all(each.moved or (isinstance(operation.action, PadND) and each.name == "x") for each in read)
+
+
+def _gives_its_first_operand(site: Site, copies: set[Elements]) -> bool:
+    """As a composite does that only checks it. The elements of no other result would still count up from any number."""
+    x, *others = site.scope.inputs_of(site.node)
+    is_copy = [Elements(site.scope, name) in copies for name in site.node.inputs]
+    if not isinstance(x, AbstractTensor) or x.rank is None or any(is_copy[1:]):
+        return False
+    ramp = x.within(Span(_DISTANCE.dim, _DISTANCE.dim + x.shape.size - 1, True, 1))
+    results = apply(site.node.operation, CheckAndConvert(site.scope.facts), [ramp, *others])
+    return list(results) == [ramp]

@@ -256,3 +256,14 @@ def test_no_layout_is_claimed_for_attention_that_may_be_fused():
 def test_a_result_may_hold_text_or_be_a_generator():
     assert list(pc.check(lambda x: {"y": torch.relu(x), "name": "a"}, ROWS).outputs) == ["y"]
     assert len(pc.check(lambda x: (each + 1 for each in torch.unbind(x, 1)), ROWS).outputs) == 8
+
+
+def test_positions_that_are_counted_over_padded_ids_limit_the_length():
+    table = nn.Embedding(46, 4)
+
+    def forward(ids):
+        is_token = nn.functional.pad(ids, (0, -ids.shape[1] % 8), value=1).ne(1).int()
+        return table((is_token.cumsum(1).type_as(is_token) * is_token).long() + 1)
+
+    report = pc.check(forward, pc.AbstractTensor(("batch", "seq"), "int64"))
+    assert [each.statement for each in report.conditions] == ["seq <= 44 when no element of ids is 1"]
