@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from ..abstract import AbstractScalar, Cond, Dim, Expr, all_of, dim_text, dtypes, eq, maximum, minimum, ne
-from ..abstract.symbolic.piecewise import Extremum
+from ..abstract import AbstractScalar, Cond, Dim, Expr, dim_text, dtypes, eq, maximum, minimum, ne
 from ..checks import make_error
 from ..primitives import Primitive
 from ..primitives.array.assertion import Assert
@@ -21,6 +20,7 @@ from ..primitives.core.instances import shared
 from ..primitives.core.primitive import current_interpreter
 from ..primitives.math import elementwise, logic
 from .arrays import call_ufunc
+from .few_values import MAX_VALUES, bounds_if_few, is_clamped
 from .source import asking_frame, asking_module, is_own, is_wording_an_error, reads_its_text
 from .stopping import undecided
 
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
     from .recorder import Recorder
     from .tensor import TracedTensor
 
-MAX_VALUES = 128  # of a size whose value is needed. Each gets a run of its own
-_FEW_VALUES = 16
 _HUGE = 1 << 63
 # The modules that do without their cache where a key cannot be hashed.
 _CACHES_THAT_COPE = (shared.__module__, "einops.einops")
@@ -83,7 +81,11 @@ def _arithmetic(primitive: Primitive, function: Callable[[Any, Any], Any]) -> tu
         if _wraps_around(left) or _wraps_around(right):
             return function(_value_of(left), _value_of(right))
         is_numpys = _is_numpys(left) or _is_numpys(right)
-        if isinstance(primitive, _DIVISIONS) and isinstance(right, Size) and right.is_clamped:
+        if (
+            isinstance(primitive, _DIVISIONS)
+            and isinstance(right, Size)
+            and is_clamped(number.recorder.scope.facts, right.dim)
+        ):
             right = right.value()
         left, right = (each.settled() if isinstance(each, Size) else each for each in (left, right))
         if isinstance(left, Real) and isinstance(right, Real):
@@ -355,17 +357,6 @@ class Size(Number):
         """The plain number, if this run has chosen one."""
         return self if self._value is None else self._value
 
-    @property
-    def is_clamped(self) -> bool:
-        """Whether it is a `min` or a `max` with few values, as a window that shrinks to the image is.
-
-        Proofs about a division by it are slow, and a run for each value is not.
-        """
-        if not any(isinstance(atom, Extremum) for atom in self.dim.atoms()):
-            return False
-        facts = self.recorder.scope.facts
-        return facts.proves(all_of(self.dim >= 0, self.dim <= _FEW_VALUES))
-
     def require_at_least(self, low: int, subject: str) -> None:
         """For an attribute, whose validator cannot tell."""
         if not self.recorder.scope.facts.proves(self.dim >= low):
@@ -377,20 +368,15 @@ class Size(Number):
         facts = self.recorder.scope.facts
         if (value := facts.constant(self.dim)) is not None:
             return value
-        low, high = facts.bounds(self.dim)
-        if low < 0 and facts.proves(self.dim >= 0):  # as a remainder is
-            low = 0
-        if high - low >= MAX_VALUES and math.isfinite(low) and facts.proves(self.dim < int(low) + MAX_VALUES):
-            high = low + MAX_VALUES - 1
-        stride = max(map(facts.stride, self.dim.symbols))
+        bounds = bounds_if_few(facts, self.dim)
         # The wording of an error is not worth a run for each value.
-        if high - low >= MAX_VALUES * stride or (self.recorder.decisions.taken and is_wording_an_error()):
+        if bounds is None or (self.recorder.decisions.taken and is_wording_an_error()):
             remedy = (
                 "pass the size to an operator as it is; where Python needs the number, as `range` does, "
                 f"fix the size, or give it a range of at most {MAX_VALUES} values"
             )
             raise undecided(f"the code needs the size `{self}` as a plain number, but it can vary", remedy, self.dim)
-        least, greatest = int(low), int(high)
+        least, greatest = bounds
         while least < greatest:
             middle = (least + greatest) // 2
             least, greatest = (least, middle) if self <= middle else (middle + 1, greatest)

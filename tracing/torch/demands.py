@@ -53,6 +53,11 @@ def demands(rule: Callable[..., None]) -> Callable[..., TracedTensor]:
     return call
 
 
+@demands
+def same_dtype(check: CheckAndConvert, x: AbstractTensor, y: AbstractTensor) -> None:
+    check.same_dtype((x, y))
+
+
 def is_refused(demand: Callable[..., TracedTensor], subject: str, x: TracedTensor, *others: Any) -> bool:
     """Makes the demand. If it is a fault, an entry can give the result's shape by steps that do not repeat it."""
     before = x.type.recorder.error_count

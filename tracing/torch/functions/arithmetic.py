@@ -1,4 +1,4 @@
-"""Elementwise functions of several operands: arithmetic, comparisons, logic and choices."""
+"""Elementwise arithmetic on several operands."""
 
 from __future__ import annotations
 
@@ -6,17 +6,16 @@ import math
 import operator
 from collections.abc import Callable
 from functools import partial
-from types import EllipsisType
 from typing import Any
 
 from .... import ops
-from ....abstract import AbstractTensor, DType, dtypes, unknown_dtype
-from ....abstract.dtypes import BOOL, COMPLEX, FLOATS
-from ....checks import CheckAndConvert, make_error
-from ....ops.narrowing import no_rule, of_rank
-from ....primitives.math import bitwise, elementwise, logic
+from ....abstract import DType, dtypes, unknown_dtype
+from ....abstract.dtypes import COMPLEX, FLOATS
+from ....checks import make_error
+from ....ops.narrowing import no_rule
+from ....primitives.math import logic
 from ...tensor import TracedTensor
-from ..demands import demands
+from ..demands import same_dtype
 from ..promotion import (
     ALL,
     INEXACT,
@@ -41,13 +40,13 @@ from ..table import stands_for, writes_as
 from ..writing import category, write
 
 _elementwise = partial(stands_for, layout=Layout.LIKE_OPERANDS)
-_WHERE, _CLIP = logic.Where(), elementwise.Clip()
+_WHERE = logic.Where()
 Function = Callable[..., Any]
 
 stands_for("result_type", layout=Layout.NONE)(result_type)
 
 
-def _binary(function: Function, allowed: frozenset[DType], *names: str, to_float: bool = False) -> Function:
+def enter_binary(function: Function, allowed: frozenset[DType], *names: str, to_float: bool = False) -> Function:
     subject = names[0].rpartition(".")[2]
 
     def entry(input: Any, other: Any) -> Any:
@@ -56,18 +55,8 @@ def _binary(function: Function, allowed: frozenset[DType], *names: str, to_float
     return _elementwise(*names)(entry)
 
 
-def _reflect(function: Function, *names: str) -> None:
+def enter_reflected(function: Function, *names: str) -> None:
     _elementwise(*(f"Tensor.{name}" for name in names))(lambda input, other: function(other, input))
-
-
-def _equality(function: Function, name: str) -> None:
-    """Like other objects, a tensor can be compared with None, or looked for in a list of anything."""
-
-    def compare(input: Any, other: Any) -> Any:
-        is_foreign = other is None or isinstance(other, str | tuple | list | slice | EllipsisType)
-        return name.endswith("__ne__") if is_foreign else function(input, other)
-
-    _elementwise(name)(compare)
 
 
 def scaled(subject: str, x: Any, factor: Any) -> Any:
@@ -137,14 +126,6 @@ def float_power_in_place(input: TracedTensor, exponent: Any) -> TracedTensor:
     return input
 
 
-def _logical(function: Function, name: str) -> None:
-    _elementwise(name)(lambda input, other: function(cast(input, dtypes.bool_), cast(other, dtypes.bool_)))
-
-
-def _bitwise(on_bools: Function, on_integers: Function) -> Function:
-    return lambda x, y: (on_bools if x.dtype is dtypes.bool_ else on_integers)(x, y)
-
-
 def _ignoring_nan(choose: Function) -> Function:
     return lambda x, y: _WHERE(ops.isnan(x), y, _WHERE(ops.isnan(y), x, choose(x, y)))
 
@@ -153,87 +134,27 @@ def _of_reals(subject: str, function: Function) -> Function:
     return lambda x, y: function(real_only(subject, x), y)
 
 
-_binary(operator.mul, ALL, "mul", "multiply", "Tensor.__mul__", "Tensor.__rmul__")
-_reflect(div, "__rdiv__", "__rtruediv__")
-_reflect(power, "__rpow__")
-_reflect(_binary(operator.floordiv, REALS, "floor_divide", "Tensor.__floordiv__"), "__rfloordiv__")
-_reflect(_binary(operator.mod, REALS, "remainder", "Tensor.__mod__"), "__rmod__")
-_binary(ops.fmod, REALS, "fmod")
-maximum, minimum = _binary(ops.maximum, ORDERED, "maximum"), _binary(ops.minimum, ORDERED, "minimum")
-_binary(_ignoring_nan(ops.maximum), ORDERED, "fmax")
-_binary(_ignoring_nan(ops.minimum), ORDERED, "fmin")
-_binary(ops.atan2, FLOATS, "atan2", "arctan2", to_float=True)
-_binary(ops.xlogy, FLOATS, "xlogy", "special.xlogy", to_float=True)
-_binary(lambda x, y: ops.xlogy(x, y + 1), FLOATS, "special.xlog1py", to_float=True)
-_binary(lambda x, y: _WHERE((y < 0) | (1 / y < 0), -abs(x), abs(x)), FLOATS, "copysign", to_float=True)
-_binary(lambda x, y: ops.logaddexp(x * math.log(2), y * math.log(2)) / math.log(2), FLOATS, "logaddexp2")
-_binary(ops.hypot, FLOATS, "hypot")
-_binary(_of_reals("logaddexp", ops.logaddexp), INEXACT, "logaddexp")
-_equality(_binary(ops.eq, ALL, "eq"), "Tensor.__eq__")
-_equality(_binary(ops.ne, ALL, "ne", "not_equal"), "Tensor.__ne__")
-_binary(ops.lt, ORDERED, "lt", "less", "Tensor.__lt__")
-_binary(ops.le, ORDERED, "le", "less_equal", "Tensor.__le__")
-_binary(ops.gt, ORDERED, "gt", "greater", "Tensor.__gt__")
-_binary(ops.ge, ORDERED, "ge", "greater_equal", "Tensor.__ge__")
-for _name, _on_bools, _on_integers in (
-    ("and", logic.LogicalAnd(), bitwise.BitwiseAnd()),
-    ("or", logic.LogicalOr(), bitwise.BitwiseOr()),
-    ("xor", logic.LogicalXor(), bitwise.BitwiseXor()),
-):
-    _logical(_on_bools, f"logical_{_name}")
-    _binary(_bitwise(_on_bools, _on_integers), WHOLE, f"bitwise_{_name}", f"Tensor.__{_name}__", f"Tensor.__r{_name}__")
-    writes_as(f"bitwise_{_name}", f"Tensor.__i{_name}__")
-_reflect(_binary(operator.lshift, INTEGERS, "bitwise_left_shift", "Tensor.__lshift__"), "__rlshift__")
-_reflect(_binary(operator.rshift, INTEGERS, "bitwise_right_shift", "Tensor.__rshift__"), "__rrshift__")
+enter_binary(operator.mul, ALL, "mul", "multiply", "Tensor.__mul__", "Tensor.__rmul__")
+enter_reflected(div, "__rdiv__", "__rtruediv__")
+enter_reflected(power, "__rpow__")
+enter_reflected(enter_binary(operator.floordiv, REALS, "floor_divide", "Tensor.__floordiv__"), "__rfloordiv__")
+enter_reflected(enter_binary(operator.mod, REALS, "remainder", "Tensor.__mod__"), "__rmod__")
+enter_binary(ops.fmod, REALS, "fmod")
+maximum, minimum = enter_binary(ops.maximum, ORDERED, "maximum"), enter_binary(ops.minimum, ORDERED, "minimum")
+enter_binary(_ignoring_nan(ops.maximum), ORDERED, "fmax")
+enter_binary(_ignoring_nan(ops.minimum), ORDERED, "fmin")
+enter_binary(ops.atan2, FLOATS, "atan2", "arctan2", to_float=True)
+enter_binary(ops.xlogy, FLOATS, "xlogy", "special.xlogy", to_float=True)
+enter_binary(lambda x, y: ops.xlogy(x, y + 1), FLOATS, "special.xlog1py", to_float=True)
+enter_binary(lambda x, y: _WHERE((y < 0) | (1 / y < 0), -abs(x), abs(x)), FLOATS, "copysign", to_float=True)
+enter_binary(lambda x, y: ops.logaddexp(x * math.log(2), y * math.log(2)) / math.log(2), FLOATS, "logaddexp2")
+enter_binary(ops.hypot, FLOATS, "hypot")
+enter_binary(_of_reals("logaddexp", ops.logaddexp), INEXACT, "logaddexp")
 for _name, _short in {
     "add": "add", "sub": "sub", "mul": "mul", "div": "div", "true_divide": "truediv", "floor_divide": "floordiv",
-    "remainder": "mod", "pow": "pow", "bitwise_left_shift": "lshift", "bitwise_right_shift": "rshift",
+    "remainder": "mod", "pow": "pow",
 }.items():  # fmt: skip
     writes_as(_name, f"Tensor.__i{_short}__")
-
-
-@_elementwise("clamp", "clip")
-def clamp(input: TracedTensor, min: Any = None, max: Any = None) -> Any:
-    limits = [(choose, each) for choose, each in ((ops.maximum, min), (ops.minimum, max)) if each is not None]
-    if not limits:
-        raise make_error("arity", "clamp needs `min` or `max`")
-    dtype = result_type(input, *(limit for _, limit in limits))
-    is_one_tensor = len(limits) == 1 and type(limits[0][1]) is TracedTensor
-    x = accepted("clamp", cast(input, dtype), ORDERED if is_one_tensor else REALS)
-    if len(limits) == 2 and all(type(each) is not TracedTensor or each.ndim == 0 for each in (min, max)):
-        return _CLIP(x, fitted("clamp", min, x.dtype), fitted("clamp", max, x.dtype))
-    for choose, limit in limits:
-        x = choose(x, fitted("clamp", limit, x.dtype))
-    return x
-
-
-_elementwise("clamp_min")(lambda input, min: clamp(input, min))
-_elementwise("clamp_max")(lambda input, max: clamp(input, None, max))
-
-
-@_elementwise("torch.where")
-def where(condition: Any, input: Any = None, other: Any = None) -> Any:
-    if input is None and other is None:
-        return ops.nonzero(ops.atleast_1d(condition)).unbind(1)
-    mask = cast(condition, dtypes.bool_) if condition.dtype is dtypes.uint8 else accepted("where", condition, BOOL)
-    dtype = result_type(input, other)
-    return _WHERE(mask, as_scalar("where", input, dtype), as_scalar("where", other, dtype))
-
-
-_elementwise("Tensor.where")(lambda input, condition, other: where(condition, input, other))
-
-
-@stands_for("masked_fill", layout=Layout.CONTIGUOUS)
-def masked_fill(input: TracedTensor, mask: TracedTensor, value: Any) -> Any:
-    if type(value) is TracedTensor:
-        value = of_rank("masked_fill", value, 0)
-        value = value if (known := value.abstract.value) is None else known.item()
-    return _WHERE(accepted("masked_fill", mask, BOOL), fitted("masked_fill", value, input.dtype), input)
-
-
-@demands
-def same_dtype(check: CheckAndConvert, x: AbstractTensor, y: AbstractTensor) -> None:
-    check.same_dtype((x, y))
 
 
 @_elementwise("lerp")
@@ -257,37 +178,3 @@ def addcdiv(input: TracedTensor, tensor1: TracedTensor, tensor2: TracedTensor, *
         tensor2 = accepted("addcdiv", tensor2, INEXACT)
     x, y, z = promoted("addcdiv", input, tensor1, tensor2)
     return ops.addcdiv(x, y, z, as_scalar("addcdiv", value, x.dtype))
-
-
-@_elementwise("heaviside")
-def heaviside(input: Any, values: Any) -> Any:
-    x = accepted("heaviside", same_dtype("heaviside", input, values), ORDERED)
-    return _WHERE(x == 0, cast(values, x.dtype), cast(x > 0, x.dtype))
-
-
-@_elementwise("isclose")
-def isclose(input: Any, other: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Any:
-    same_dtype("isclose", input, other)
-    x, y = (cast(real_only("isclose", each), dtypes.float64) for each in (input, other))
-    return ops.isclose(x, y, rtol, atol, equal_nan)
-
-
-@stands_for("allclose", layout=Layout.NONE)
-def allclose(*args: Any, **keywords: Any) -> bool:
-    return bool(isclose(*args, **keywords).all())
-
-
-@stands_for("equal", layout=Layout.NONE)
-def equal(input: TracedTensor, other: TracedTensor) -> bool:
-    is_alike = input.ndim == other.ndim and input.shape == other.shape
-    return is_alike and bool(ops.eq(*promoted("equal", input, other)).all())
-
-
-@stands_for("isin", layout=Layout.CONTIGUOUS)
-def isin(elements: Any, test_elements: Any, *, assume_unique: bool = False, invert: bool = False) -> Any:
-    operands = [
-        accepted("isin", each, REALS) if type(each) is TracedTensor else each for each in (elements, test_elements)
-    ]
-    x, tests = promoted("isin", *operands)
-    found = (x[..., None] == tests.reshape(tests.size)).any(-1)
-    return ops.logical_not(found) if invert else found

@@ -26,7 +26,8 @@ from ..promotion import accepted, cast, number_of, promote_types
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
-from .creation import arange, shape_from
+from .creation import shape_from
+from .progressions import arange
 from .reductions import axes_of
 from .reshaping import reshape
 from .views import expand

@@ -18,11 +18,11 @@ from ....primitives.fused.layers import InvertMatrices
 from ....primitives.math.linalg import Gemm
 from ...tensor import TracedTensor
 from .. import strides
-from ..demands import demands
+from ..demands import demands, same_dtype
 from ..promotion import HALVES, INEXACT, NUMBERS, accepted, promoted, real_only
 from ..strides import Layout
 from ..table import stands_for
-from .arithmetic import same_dtype, scaled
+from .arithmetic import scaled
 from .unary import conj
 
 _product = partial(stands_for, layout=Layout.CONTIGUOUS)

@@ -13,6 +13,7 @@ from ....abstract.dtypes import COMPLEX, FLOATS
 from ....eager import functions
 from ....ops.narrowing import no_rule
 from ...tensor import TracedTensor
+from ..demands import same_dtype
 from ..promotion import (
     ALL,
     INEXACT,
@@ -29,7 +30,7 @@ from ..promotion import (
 )
 from ..strides import Layout
 from ..table import stands_for
-from .arithmetic import power, same_dtype
+from .arithmetic import power
 
 _elementwise = partial(stands_for, layout=Layout.LIKE_OPERANDS)
 Function = Callable[[Any], Any]
