@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise, takewhile
 from types import CodeType, FrameType
@@ -24,6 +25,13 @@ def names_in(code: CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from names_in(constant)
+
+
+def closed_over(function: object) -> Iterator[object]:
+    """What the cells of its closure hold."""
+    for cell in getattr(function, "__closure__", None) or ():
+        with suppress(ValueError):  # it is empty
+            yield cell.cell_contents
 
 
 def _from(code: CodeType, offset: int) -> list[dis.Instruction]:

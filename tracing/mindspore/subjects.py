@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import functools
 import inspect
-from contextlib import suppress
 from typing import Any
+
+from ..bytecode import closed_over
 
 _PACKAGE = __name__.rpartition(".")[0]
 
@@ -27,8 +28,5 @@ def is_written_for_mindspore(function: Any) -> bool:
     if hasattr(function, "__wrapped__"):
         return is_written_for_mindspore(function.__wrapped__)
     code = function if inspect.isroutine(function) else type(function).__call__
-    seen = list(getattr(code, "__globals__", {}).values())
-    for cell in getattr(code, "__closure__", None) or ():
-        with suppress(ValueError):  # it is empty
-            seen.append(cell.cell_contents)
+    seen = [*getattr(code, "__globals__", {}).values(), *closed_over(code)]
     return any(map(_is_of_stand_in, seen))

@@ -15,6 +15,7 @@ from ...primitives.array.layout import Identity
 from ...primitives.core.instances import shared
 from ...primitives.core.signature import Operand
 from ..tensor import TracedTensor
+from .promotion import number_of
 from .strides import memory_of, noted, plain
 
 _SIZES = Operand("sizes", dtypes.INDICES, decides_shape=True, needs="sizes that fit")
@@ -65,14 +66,9 @@ def is_refused(demand: Callable[..., TracedTensor], subject: str, x: TracedTenso
     return x.type.recorder.error_count > before
 
 
-def number(value: Any) -> Any:
-    """PyTorch takes a tensor of one element for a number."""
-    return value.item() if isinstance(value, TracedTensor) else value
-
-
 def per_axis(subject: str, name: str, value: Any, count: int) -> tuple[Any, ...]:
     """One number for all axes, or one for each."""
-    values = tuple(map(number, value if isinstance(value, tuple | list) else (value,)))
+    values = tuple(map(number_of, value if isinstance(value, tuple | list) else (value,)))
     if len(values) not in (1, count):
         raise make_error("invalid-attribute", f"{subject} needs `{name}` to have 1 or {count} values, but got {value}")
     return values * (count // len(values))

@@ -6,12 +6,11 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from types import FunctionType, ModuleType
 from typing import Any
 
 from ...graph.pytree import leaves
-from ..bytecode import names_in
+from ..bytecode import closed_over, names_in
 
 _OURS = __name__.partition(".")[0]
 _COMPUTING = tuple(f"{_OURS}.{layer}" for layer in ("ops", "nn", "mint", "eager", "primitives"))
@@ -50,10 +49,7 @@ def _used_by(function: FunctionType, seen: set[FunctionType]) -> Iterator[object
     seen.add(function)
     names = set(names_in(function.__code__))
     used = [function.__globals__[name] for name in names if name in function.__globals__]
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):  # it is empty
-            used.append(cell.cell_contents)
-    for _, each in leaves([used, function.__defaults__], ""):
+    for _, each in leaves([used, *closed_over(function), function.__defaults__], ""):
         yield each
         if each is sys.modules[_OURS]:
             yield from (getattr(each, name) for name in names & _COMPUTING_NAMES if hasattr(each, name))

@@ -12,8 +12,8 @@ from ....checks import CheckAndConvert, make_error
 from ....primitives.core.instances import shared
 from ....primitives.nn import activation
 from ...tensor import TracedTensor
-from ..demands import demands, is_empty, is_refused, number
-from ..promotion import accepted
+from ..demands import demands, is_empty, is_refused
+from ..promotion import accepted, number_of
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
@@ -133,7 +133,7 @@ def prelu(input: TracedTensor, weight: TracedTensor) -> Any:
 
 
 def _dropout(input: TracedTensor, p: float, train: bool, *, by_channel: bool, keeps_moments: bool) -> Any:
-    p = number(p)
+    p = number_of(p)
     if not 0 <= p <= 1:
         raise make_error("invalid-attribute", f"dropout needs `p` to be from 0 to 1, but got {p}")
     if not train or p == 0 or is_empty(input):

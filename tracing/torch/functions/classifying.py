@@ -15,8 +15,8 @@ from ....primitives.math.reduction import Softmax
 from ....primitives.nn.losses import CTCLoss, MultiMarginLoss, NegativeLogLikelihood
 from ....primitives.propagation.ranges import require_between, require_span, span_of
 from ...tensor import TracedTensor
-from ..demands import demands, is_empty, number
-from ..promotion import accepted, promoted
+from ..demands import demands, is_empty
+from ..promotion import accepted, number_of, promoted
 from ..strides import Layout
 from ..table import stands_for
 from .losses import REDUCTIONS, reduced
@@ -109,7 +109,7 @@ class _CTCLoss(CTCLoss):
 def _lengths(given: Any) -> Any:
     if isinstance(given, TracedTensor):
         return accepted("ctc_loss", given, dtypes.INTEGERS).long().reshape((-1,))
-    return to_tensor(tuple(map(number, given)), dtypes.int64)
+    return to_tensor(tuple(map(number_of, given)), dtypes.int64)
 
 
 @demands

@@ -18,8 +18,8 @@ from ....primitives.core.signature import Operand
 from ....primitives.math.elementwise import Mul
 from ....primitives.propagation.ranges import require_between
 from ...tensor import TracedTensor
-from ..demands import demands, is_empty, number
-from ..promotion import accepted, real_only
+from ..demands import demands, is_empty
+from ..promotion import accepted, number_of, real_only
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
@@ -194,5 +194,5 @@ class _Classes(Composite):
 
 @_contiguous("nn.one_hot")
 def one_hot(input: TracedTensor, num_classes: int = -1) -> Any:
-    classes = number(num_classes)
+    classes = number_of(num_classes)
     return _Classes()(input, input.max() + 1 if type(classes) is int and classes == -1 else classes)

@@ -11,9 +11,9 @@ from ....checks import make_error
 from ....eager.rearranging import axis_in
 from ....ops.narrowing import no_rule, of_rank, of_shape
 from ....primitives.nn.signal import DFT, STFT
-from ..demands import is_empty, number
+from ..demands import is_empty
 from ..kinds import default_float
-from ..promotion import PARTS, accepted, cast, inexact
+from ..promotion import PARTS, accepted, cast, inexact, number_of
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
@@ -44,7 +44,7 @@ def transform(name: str, input: Any, n: Any = None, dim: int = -1, norm: str | N
     """`name` is fft, ifft, rfft or irfft."""
     if norm not in (None, "backward", "forward", "ortho"):
         raise make_error("invalid-attribute", f"{name} needs `norm` to be backward, forward or ortho, but got {norm!r}")
-    x, n = _signal(name, input, name != "rfft"), number(n)
+    x, n = _signal(name, input, name != "rfft"), number_of(n)
     axis, is_inverse = axis_in(dim, x.ndim), name.startswith("i")
     if name == "irfft":
         x = cast(x, _WHOLES.get(x.dtype))
@@ -86,7 +86,7 @@ def _shift(is_inverse: bool, input: Any, dim: Any = None) -> Any:
 
 
 def _frequencies(is_onesided: bool, n: Any, d: float = 1.0, *, dtype: DType | None = None) -> Any:
-    n, dtype = number(n), dtype or default_float()
+    n, dtype = number_of(n), dtype or default_float()
     if dtype not in dtypes.FLOATS:
         raise no_rule(f"`fftfreq` in {dtype}")
     size = ops.full((), n, dtype=dtype)

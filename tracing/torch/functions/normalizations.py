@@ -15,8 +15,9 @@ from ....ops.narrowing import no_rule, of_shape
 from ....primitives.core.instances import shared
 from ....primitives.nn.normalization import BatchNormalization, GroupNormalization
 from ...tensor import TracedTensor
-from ..demands import demands, is_empty, is_refused, number
+from ..demands import demands, is_empty, is_refused
 from ..kinds import their_dtype
+from ..promotion import number_of
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
@@ -138,7 +139,7 @@ def group_norm(
     cudnn_enabled: bool = True,
 ) -> Any:
     _require_dtypes("group_norm", input, weight, bias)
-    return shared(_group_norm, number(num_groups), eps)(input, weight, bias)
+    return shared(_group_norm, number_of(num_groups), eps)(input, weight, bias)
 
 
 @stands_for("F.group_norm", layout=Layout.MEMORY_FORMAT)
@@ -150,7 +151,9 @@ def checked_group_norm(input: TracedTensor, num_groups: int, *args: Any, **keywo
 
 
 def _sizes(normalized_shape: Any) -> tuple[Any, ...]:
-    return tuple(map(number, normalized_shape if isinstance(normalized_shape, tuple | list) else (normalized_shape,)))
+    return tuple(
+        map(number_of, normalized_shape if isinstance(normalized_shape, tuple | list) else (normalized_shape,))
+    )
 
 
 @stands_for("F.layer_norm", "torch.layer_norm", layout=Layout.CONTIGUOUS)

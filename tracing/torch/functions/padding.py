@@ -9,8 +9,8 @@ from ....abstract import AbstractTensor, dtypes, maximum, minimum
 from ....checks import AbortRule, At, CheckAndConvert, make_error
 from ....ops.narrowing import no_rule
 from ...tensor import TracedTensor
-from ..demands import demands, is_empty, is_refused, number, on_batch, per_axis
-from ..promotion import fitted
+from ..demands import demands, is_empty, is_refused, on_batch, per_axis
+from ..promotion import fitted, number_of
 from ..strides import Layout, contiguous, like_images, plain
 from ..table import stands_for
 
@@ -50,7 +50,7 @@ def _copied_once(check: CheckAndConvert, input: AbstractTensor, sizes: AbstractT
 
 @stands_for("nn.pad", "F.pad", layout=Layout.PLAIN)
 def pad(input: Any, pad: Any, mode: str = "constant", value: Any = None) -> Any:
-    widths, value = tuple(map(number, pad)), number(value)
+    widths, value = tuple(map(number_of, pad)), number_of(value)
     if len(widths) % 2 or (mode != "constant" and len(widths) not in (2, 4, 6)):
         message = f"pad needs two borders for each axis, and in mode {mode!r} for up to 3, but got {len(widths)}"
         raise make_error("invalid-value", message)

@@ -14,7 +14,8 @@ from ....primitives.core.instances import shared
 from ....primitives.nn import pooling
 from ....primitives.propagation.ranges import require_between
 from ...tensor import TracedTensor
-from ..demands import demands, number, on_batch, only_floats, per_axis
+from ..demands import demands, on_batch, only_floats, per_axis
+from ..promotion import number_of
 from ..strides import Layout
 from ..table import stands_for
 
@@ -99,7 +100,9 @@ def adaptive_pool(axes: int, reduction: str, input: TracedTensor, output_size: A
     only_floats(name, input)
     if input.ndim < axes:
         raise make_error("rank-mismatch", f"{name} needs a tensor of rank {axes + 1} or more, but got {input.abstract}")
-    sizes = tuple(input.shape[axis] if size is None else number(size) for axis, size in enumerate(given, start=-axes))
+    sizes = tuple(
+        input.shape[axis] if size is None else number_of(size) for axis, size in enumerate(given, start=-axes)
+    )
     if reduction == "mean" and all(type(size) is int and size == 1 for size in sizes):
         # PyTorch takes a plain mean, which asks less of its input.
         x = _planes(name, input, axes, False) if axes != 2 else input
@@ -130,7 +133,7 @@ def _places(check: CheckAndConvert, input: AbstractTensor, indices: AbstractTens
 
 def max_unpool(axes: int, input: TracedTensor, indices: Any, output_size: Any, *window: object) -> Any:
     """The Python function has worked out `output_size` from the window."""
-    name, sizes = f"max_unpool{axes}d", tuple(map(number, output_size))
+    name, sizes = f"max_unpool{axes}d", tuple(map(number_of, output_size))
     x: Any = _places(name, _planes(name, input, axes, False), indices, sizes)
     leading = x.shape[:-axes]
     planes = ops.zeros((*leading, math.prod(sizes)), x.dtype)

@@ -14,7 +14,8 @@ from ....ops.narrowing import no_rule, of_dtype
 from ....primitives.core.instances import shared
 from ....primitives.nn.resizing import Resize
 from ...tensor import TracedTensor
-from ..demands import demands, is_empty, number
+from ..demands import demands, is_empty
+from ..promotion import number_of
 from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
@@ -63,12 +64,12 @@ def _upsampled(mode: str, coordinates: str, antialias: bool, input: TracedTensor
     """Other factors than exact ones give PyTorch's sizes, and its elements as with `recompute_scale_factor`."""
     scales = None
     if sizes is None:
-        factors = tuple(map(number, factors))
+        factors = tuple(map(number_of, factors))
         sizes = [_scaled(size, factor) for size, factor in zip(input.shape[2:], factors, strict=True)]
         is_exact = all(type(factor) in (int, float) and _is_exact(factor) for factor in factors)
         if is_exact and coordinates != "align_corners" and any(factor % 1 for factor in factors):
             scales = tuple(map(float, factors))
-    sizes = tuple(map(number, sizes))
+    sizes = tuple(map(number_of, sizes))
     if antialias and input.dtype in (dtypes.float16, dtypes.bfloat16):
         raise no_rule(f"`antialias` on {input.dtype}, which only some devices have")
     takes_bytes = mode == "nearest" or len(sizes) == 2
@@ -108,7 +109,7 @@ def grid_sampler(input: TracedTensor, grid: Any, mode: int, padding_mode: int, a
 
 @stands_for("F.affine_grid", layout=Layout.CONTIGUOUS)
 def affine_grid(theta: Any, size: Any, align_corners: bool | None = None) -> Any:
-    sizes = tuple(map(number, size))
+    sizes = tuple(map(number_of, size))
     for each in sizes:
         require("affine_grid", theta, "size >= 1", "each of `size` to be at least 1", size=each)
     return ops.affine_grid(of_dtype("affine_grid", theta, dtypes.FLOATS), sizes, bool(align_corners))
