@@ -24,7 +24,14 @@ from .growing import Earlier
 from .layer_calls import CallEnded, LayerCalls
 from .recorder import Recorder
 from .sizes import Number
-from .source import call_traced, interrupts_a_raise, is_deliberate, location_of, was_caught_by_the_user
+from .source import (
+    call_traced,
+    interrupts_a_raise,
+    is_deliberate,
+    location_of,
+    refused_by_python,
+    was_caught_by_the_user,
+)
 from .stopping import UndecidedError
 from .tensor import TracedTensor
 from .watching import sightings_for
@@ -149,6 +156,10 @@ def _interrupted(recorder: Recorder, error: BaseException) -> Ending:
     text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
     if is_real:
         return Ending(End.RAISED, reasons=[Diagnostic("invalid-value", text, location=location_of(error))], error=error)
+    if isinstance(error, TypeError) and (line := refused_by_python(error, Number)):
+        message = "the standard library needs a plain number here, but got one that can vary"
+        remedy = "fix the sizes that this line uses"
+        return Ending(End.STOPPED, reasons=[Diagnostic("undecided-branch", message, location=line, help=remedy)])
     remedy = "if a real call does not raise that, fix the sizes that this line uses"
     stop = Diagnostic("undecided-branch", f"the trace ended in {text}", location=location_of(error), help=remedy)
     return Ending(End.STOPPED, reasons=[stop], error=error)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from .tensor import TracedTensor
 
 _HUGE = 1 << 63
+_WHOLE_DIVISIONS = (elementwise.FloorDiv, elementwise.FloorMod)
 # The modules that do without their cache where a key cannot be hashed.
 _CACHES_THAT_COPE = (shared.__module__, "einops.einops")
 Formula = tuple[Any, ...]  # a function, and its arguments
@@ -76,16 +77,14 @@ def _wraps_around(operand: object) -> bool:
 def _arithmetic(primitive: Primitive, function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
     """An operator and its reflection."""
     keeps_integers = not isinstance(primitive, elementwise.Div | elementwise.Pow)
+    divides = isinstance(primitive, (elementwise.Div, *_WHOLE_DIVISIONS))
 
     def combine(number: Number, left: Any, right: Any) -> Any:
         if _wraps_around(left) or _wraps_around(right):
             return function(_value_of(left), _value_of(right))
         is_numpys = _is_numpys(left) or _is_numpys(right)
-        if (
-            isinstance(primitive, _DIVISIONS)
-            and isinstance(right, Size)
-            and is_clamped(number.recorder.scope.facts, right.dim)
-        ):
+        recorder = number.recorder
+        if divides and isinstance(right, Size) and is_clamped(recorder.scope.facts, right.dim):
             right = right.value()
         left, right = (each.settled() if isinstance(each, Size) else each for each in (left, right))
         if isinstance(left, Real) and isinstance(right, Real):
@@ -95,8 +94,7 @@ def _arithmetic(primitive: Primitive, function: Callable[[Any, Any], Any]) -> tu
             return NotImplemented
         if _is_huge(left) or _is_huge(right):
             return function(_value_of(left), _value_of(right))
-        recorder = number.recorder
-        if isinstance(primitive, _DIVISIONS) and not is_numpys:
+        if divides and not is_numpys:
             recorder.numbers.require_divisor(right)
         elif isinstance(primitive, _WHOLE_DIVISIONS) and is_integer(left) and is_integer(right) and not right:
             return np.int64(0)  # NumPy only warns of a division by 0
@@ -388,8 +386,6 @@ class Size(Number):
 
 _INTEGERS = (int, Size)
 _OPERANDS = (int, float, Number)
-_WHOLE_DIVISIONS = (elementwise.FloorDiv, elementwise.FloorMod)
-_DIVISIONS = (elementwise.Div, *_WHOLE_DIVISIONS)
 
 
 def is_integer(number: Any) -> bool:

@@ -106,7 +106,7 @@ def is_the_users(frame: FrameType) -> bool:
     module, file = frame.f_globals.get("__name__"), frame.f_code.co_filename
     if is_library(module) or is_installed(module) or file.startswith(("<", _API_FOLDER, _CLI_FOLDER)):
         return False
-    return str(module).partition(".")[0] not in sys.stdlib_module_names
+    return not _is_pythons(frame)
 
 
 def was_caught_by_the_user(error: BaseException) -> bool:
@@ -203,6 +203,23 @@ def is_deliberate(error: BaseException) -> bool:
 def is_from_a_library(error: BaseException) -> bool:
     *_, last = _steps(error)
     return is_library(last.tb_frame.f_globals.get("__name__"))
+
+
+def refused_by_python(error: BaseException, kind: type) -> Location | None:
+    """The line that called the standard library, if that raised `error` while it held a value of this class."""
+    steps = list(_steps(error))
+    if not _is_pythons(steps[-1].tb_frame):
+        return None
+    if not any(issubclass(type(each), kind) for each in steps[-1].tb_frame.f_locals.values()):
+        return None
+    for step in reversed(steps):
+        if not _is_pythons(step.tb_frame) and not is_library(step.tb_frame.f_globals.get("__name__")):
+            return _location(step.tb_frame.f_code, step.tb_lasti)
+    return None
+
+
+def _is_pythons(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).partition(".")[0] in sys.stdlib_module_names
 
 
 def interrupts_a_raise(error: BaseException) -> Location | None:

@@ -1,3 +1,4 @@
+import json
 import math
 
 import numpy as np
@@ -179,3 +180,21 @@ def test_a_size_as_a_window_or_a_padding_stays_symbolic(function):
 
 def test_a_float_computed_from_a_size_is_no_fault_as_an_attribute():
     assert pc.check(lambda x: ops.L2Normalize(epsilon=1 / x.shape[0])(x), IMAGE).verdict == "undecided"
+
+
+def serialising(x):
+    json.dumps([x.shape[0]])
+    return x
+
+
+def test_a_size_that_the_standard_library_refuses_leaves_the_verdict_undecided():
+    report = pc.check(serialising, MATRIX)
+    (finding,) = report.diagnostics
+    assert (report.verdict, finding.code) == ("undecided", "undecided-branch")
+    assert finding.location.code == "json.dumps([x.shape[0]])"
+    assert pc.check(serialising, AbstractTensor((2, "m"), "float32")).verdict == "valid"
+
+
+def test_another_refusal_of_the_standard_library_is_the_functions_own():
+    with pytest.raises(TypeError, match="set"):
+        pc.check(lambda x: json.dumps([set(), x.shape[0]]), MATRIX)
