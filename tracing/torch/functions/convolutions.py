@@ -5,14 +5,14 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ....abstract import AbstractTensor
+from ....abstract import AbstractTensor, dtypes
 from ....checks import AbortRule, At, CheckAndConvert, make_error
 from ....ops.narrowing import no_rule
 from ....primitives.core.instances import shared
 from ....primitives.nn.convolution import Conv, ConvTranspose
 from ...tensor import TracedTensor
 from ..demands import demands, is_empty, on_batch, only_floats, per_axis
-from ..strides import Layout
+from ..strides import Layout, dims_of
 from ..table import stands_for
 
 
@@ -66,6 +66,19 @@ def convolve(
     return on_batch(_checked(name, axes, input, weight), axes + 2, lambda x: primitive(x, weight, bias), weight)
 
 
+def _least_length(primitive: ConvTranspose, input: TracedTensor, weight: TracedTensor) -> int | None:
+    """Of those spatial axes of the result whose sizes are plain numbers."""
+    axes = len(primitive.strides)
+    sizes, kernel = (dims_of(input) or ())[-axes:], (dims_of(weight) or ())[2:]
+    if len(sizes) != axes or len(kernel) != axes:
+        return None
+    lengths = (
+        (size - 1) * window.stride + window.least_length + extra
+        for size, window, extra in zip(sizes, primitive.windows(kernel), primitive.output_padding, strict=True)
+    )
+    return min((length for length in lengths if isinstance(length, int)), default=None)
+
+
 def convolve_transposed(
     axes: int,
     input: TracedTensor,
@@ -85,6 +98,8 @@ def convolve_transposed(
     if is_empty(input):
         raise no_rule(f"`{name}` of an empty tensor")
     primitive = ConvTranspose(strides=strides, dilations=dilations, pads=pads * 2, output_padding=extras, group=groups)
+    if input.dtype is not dtypes.float64 and _least_length(primitive, input, weight) == 0:
+        raise no_rule(f"`{name}` with an empty result, which only some of PyTorch's kernels give")
     return on_batch(_checked(name, axes, input, weight), axes + 2, lambda x: primitive(x, weight, bias), weight)
 
 

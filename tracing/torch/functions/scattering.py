@@ -25,7 +25,7 @@ from ..requiring import require
 from ..strides import Layout
 from ..table import stands_for
 from .picking import LONG, along, at_least_1d, has_no_elements
-from .subscripts import as_value
+from .subscripts import as_value, leaves_nothing, picked
 
 _noted = partial(stands_for, layout=Layout.NOTED)
 _contiguous = partial(stands_for, layout=Layout.CONTIGUOUS)
@@ -140,17 +140,24 @@ def scatter_reduce(
     return _scatter("scatter_reduce", input, dim, index, src, reduction, include_self)
 
 
+def _is_unread(x: TracedTensor, axis: int, index: TracedTensor) -> bool:
+    return leaves_nothing(x, (*[slice(None)] * axis, index))
+
+
 def _slices(subject: str, input: TracedTensor, dim: int, index: TracedTensor, source: Any, *how: Any) -> Any:
     """The slices of `source` along an axis go to those of `input` that the vector `index` names."""
     if not input.ndim or not source.ndim:
         raise no_rule(f"`{subject}` of a scalar")
     axis = axis_in(dim, input.ndim)
     _of_same_dtype(subject, input, source)
-    picks = along(subject, input, axis, at_least_1d(of_rank(subject, index, 0, 1)))
-    shape = (*input.shape[:axis], picks.shape[0], *input.shape[axis + 1 :])
+    picks = at_least_1d(of_rank(subject, index, 0, 1))
+    # index_add returns early for any empty tensor but a vector.
+    is_unread = _is_unread(input, axis, index) or (subject == "index_add" and input.ndim > 1 and has_no_elements(input))
     errors = input.type.recorder.error_count
+    picks = of_dtype(subject, picks, dtypes.INDICES) if is_unread else along(subject, input, axis, picks)
+    shape = (*input.shape[:axis], picks.shape[0], *input.shape[axis + 1 :])
     of_shape(subject, source, shape)
-    if input.type.recorder.error_count > errors:
+    if is_unread or input.type.recorder.error_count > errors:
         return input.copy()
     column = picks.reshape(shape[axis], *[1] * (input.ndim - axis - 1))
     return _combined(input, axis, shared(BroadcastTo)(column, shape), source, *how)
@@ -172,8 +179,11 @@ def index_copy(input: TracedTensor, dim: int, index: TracedTensor, source: Trace
 def index_fill(input: TracedTensor, dim: int, index: TracedTensor, value: Any) -> Any:
     of_rank("index_fill", of_dtype("index_fill", index, LONG), 0, 1)
     axis = axis_in(dim, input.ndim or 1)
+    filling = _single("index_fill", input, value)
+    if _is_unread(input, axis, index):
+        return strides.like(input.copy(), input)
     positions = shared(Index, axis)(at_least_1d(shared(Positions)(input)), index)
-    return strides.like(shared(Overwrite)(input, _single("index_fill", input, value), positions), input)
+    return strides.like(shared(Overwrite)(input, filling, positions), input)
 
 
 @_noted("index_put")
@@ -183,7 +193,7 @@ def index_put(input: Any, indices: Any, values: TracedTensor, accumulate: bool =
         raise make_error("arity", "index_put needs at least one index")
     for index in indices:
         of_dtype("index_put", index, {*dtypes.INDICES, dtypes.bool_})
-    positions = subscript(shared(Positions)(input), tuple(indices))
+    positions: Any = picked(shared(Positions)(input), tuple(indices))
     if accumulate:
         count = positions.size
         updates = shared(BroadcastTo)(values, positions.shape).reshape(count)

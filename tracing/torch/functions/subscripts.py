@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .... import ops
 from ....abstract import Dim, dtypes, unknown_dtype
 from ....checks import make_error
 from ....eager.subscripts import subscript
@@ -54,6 +57,25 @@ def parsed(x: TracedTensor, key: Any) -> Key:
             basic.append(entry)
             picks += [_WHOLE] * (entry is None or isinstance(entry, slice))
     return Key(tuple(basic), tuple(picks) if any(each is not _WHOLE for each in picks) else ())
+
+
+def leaves_nothing(x: TracedTensor, picks: Sequence[Any]) -> bool:
+    """Whether an axis that no tensor picks from is empty. PyTorch then reads no index."""
+    sizes = iter(strides.dims_of(x) or ())
+    kept: list[Dim] = []
+    for entry in picks:
+        covered = list(islice(sizes, _axes_of(entry)))
+        if not isinstance(entry, TracedTensor):
+            kept += covered
+    return 0 in (*kept, *sizes)
+
+
+def picked(x: TracedTensor, picks: tuple[Any, ...]) -> TracedTensor:
+    """`x[picks]`. Indices that are not read count as zeros, since they still need an axis that is not empty."""
+    if leaves_nothing(x, picks):
+        picks = tuple(each if each is _WHOLE or each.dtype in _MASKS else ops.zeros_like(each) for each in picks)
+    result: TracedTensor = subscript(x, picks)
+    return result
 
 
 def _is_no_number(entry: Any) -> bool:
@@ -128,7 +150,7 @@ def get_item(input: TracedTensor, key: Any) -> TracedTensor:
     view = basic_view(input, basic)
     if not picks:
         return view
-    result: TracedTensor = subscript(view, picks)
+    result = picked(view, picks)
     # The result follows the order of the axes of both the source and the indices.
     indices = [each for each in picks if each is not _WHOLE and each.dtype is not dtypes.bool_]
     is_plain = all(strides.memory_of(each) is CONTIGUOUS or each.ndim < 2 for each in indices)
@@ -158,5 +180,5 @@ def set_item(input: TracedTensor, key: Any, value: Any) -> None:
     if not picks and is_tensor and strides.dims_of(value):
         strides.require_writable(view)
     require_apart(view, value)
-    positions = subscript(shared(Positions)(view), picks) if picks else None
+    positions = picked(shared(Positions)(view), picks) if picks else None
     store(view, shared(Overwrite, True)(view, as_value(input, value), positions))
