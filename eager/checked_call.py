@@ -15,8 +15,9 @@ from ..abstract.conformance import Conformance
 from ..abstract.dtypes import exact_array
 from ..abstract.elements import MAX_ELEMENTS
 from ..checks import CheckAndConvert, error_from, make_error
-from ..kernels.registry import BUILT_IN_BACKENDS, Kernel, as_arrays, chosen_device, kernel_for
-from ..kernels.specialising import Function, data_positions, frozen, is_body, run_and_specialise, with_constants
+from ..kernels.registry import BUILT_IN_BACKENDS, Kernel, chosen_device, kernel_for
+from ..kernels.replays import Function, Step, replay_of, with_constants
+from ..kernels.specialising import data_positions, frozen, giving_arrays, is_body, run_and_specialise
 from ..primitives.core.conversion import Conversion, plan
 from ..primitives.core.literals import literal_array
 from ..primitives.core.primitive import Primitive, Result, Rules
@@ -28,11 +29,11 @@ _PACKAGE = __name__.partition(".")[0] + "."
 
 
 class Parts(NamedTuple):
-    """Those of a call with one result of a known shape, for a caller that converts its constants only once."""
+    """Those of a call whose results have known shapes, for a caller that converts its constants only once."""
 
     converters: Sequence[Function | None]  # of each argument of the kernel
     kernel: Function
-    result: AbstractTensor
+    result: AbstractTensor | tuple[AbstractTensor, ...]
 
 
 class CheckedCall(NamedTuple):
@@ -41,11 +42,11 @@ class CheckedCall(NamedTuple):
     function: Function  # of the arrays and numbers that do not decide the shape
     new_context: Callable[[], Runner]  # to run it in
     parts: Parts | None
-    result_type: str | None  # if the result is one tensor, whose shape does not depend on the data
+    result_type: str | tuple[str, ...] | None  # if the results are tensors whose shapes do not depend on the data
 
 
 def first_call(primitive: Primitive, args: Sequence[Any], given: int) -> tuple[Any, CheckedCall | None]:
-    """The resulting arrays, and a shortcut for calls with the same key, if that is sound.
+    """The resulting arrays, and what later calls with the same key have to do, if it is sound to skip their checks.
 
     The arguments are plain, and are `given` many once a sequence of operands is spread out.
     """
@@ -68,18 +69,22 @@ def first_call(primitive: Primitive, args: Sequence[Any], given: int) -> tuple[A
     # The interpreter passes on the tensors and the numbers that it was given. Any other data are constant.
     data = data_positions(primitive, operands)
     passed = [i for i in data if i < given and isinstance(bound[i], Tensor | int | float | complex)]
-    function = with_constants(function, {place: frozen(operands[i]) for place, i in enumerate(data) if i not in passed})
+    constants = {place: frozen(operands[index]) for place, index in enumerate(data) if index not in passed}
+    function = giving_arrays(with_constants(function, constants, len(data)), result)
     converters = [_converter(steps[index]) for index in passed]
-    shape = inferred.shape.static if isinstance(inferred, AbstractTensor) else None
-    as_result = as_arrays if shape is None else np.asarray  # NumPy gives a scalar for rank 0
-    kernel = function if shape else lambda *arrays: as_result(function(*arrays))
-    is_built_in = _is_built_in(kernel_for(primitive, operands))
-    return result, CheckedCall(
-        _with_conversions(kernel, converters),
-        quiet_runners(is_built_in),
-        None if shape is None else Parts(converters, kernel, AbstractTensor(shape, result.dtype)),
-        None if shape is None else type_key(as_dtype(result.dtype), shape),
-    )
+    new_context = quiet_runners(_is_built_in(kernel_for(primitive, operands)))
+    shapes = [each.shape.static if isinstance(each, AbstractTensor) else None for each in _as_tuple(inferred)]
+    if None in shapes or isinstance(result, tuple) != isinstance(inferred, tuple):
+        return result, CheckedCall(_with_conversions(function, converters), new_context, None, None)
+    made = tuple(AbstractTensor(each.shape, each.dtype) for each in _as_tuple(result))
+    types = tuple(type_key(as_dtype(each.dtype), each.shape) for each in _as_tuple(result))
+    parts = Parts(converters, function, made if isinstance(result, tuple) else made[0])
+    result_type = types if isinstance(result, tuple) else types[0]
+    return result, CheckedCall(_with_conversions(function, converters), new_context, parts, result_type)
+
+
+def _as_tuple(result: Any) -> tuple[Any, ...]:
+    return result if isinstance(result, tuple) else (result,)
 
 
 def _check(
@@ -133,23 +138,14 @@ def _literal_array(dtype: DType, literal: Any) -> np.ndarray:
 
 
 def _with_conversions(function: Function, converters: Sequence[Function | None]) -> Function:
-    needed = [(index, converter) for index, converter in enumerate(converters) if converter is not None]
-    if not needed:
-        return function
-
-    def convert_and_run(*arguments: Any) -> Any:
-        operands = list(arguments)
-        for index, converter in needed:
-            operands[index] = converter(operands[index])
-        return function(*operands)
-
-    return convert_and_run
+    count = len(converters)
+    steps = [Step(convert, [index], index) for index, convert in enumerate(converters) if convert is not None]
+    return replay_of([*steps, Step(function, list(range(count)), count)], {}, count, count)
 
 
 def _verify(primitive: Primitive, inferred: Result, result: Any) -> None:
     """Later calls trust the rules, so hold them against the kernel once."""
-    expected = inferred if isinstance(inferred, tuple) else (inferred,)
-    made = result if isinstance(result, tuple) else (result,)
+    expected, made = _as_tuple(inferred), _as_tuple(result)
     if len(expected) == len(made) and all(map(Conformance().fits, expected, made)):
         return
     if isinstance(inferred, AbstractTensor) and inferred.rank is None and inferred.dtype is unknown_dtype:

@@ -37,14 +37,14 @@ class DeferredTensor(Tensor):
     __getitem__ = TensorMethods.__getitem__
 
     def __deepcopy__(self, memo: object) -> Self:
-        clone = object.__new__(type(self))
+        clone = Tensor.__new__(type(self))
         vars(clone).update(vars(self), _make=lambda: self.numpy().copy())
         clone._type = self._type
         return clone
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The elements are made now, since random ones must be the same in the copy."""
-        return object.__new__, (type(self),), (vars(self) | {"_make": self.numpy().copy}, {"_type": self._type})
+        return Tensor.__new__, (type(self),), (vars(self) | {"_make": self.numpy().copy}, {"_type": self._type})
 
     if not TYPE_CHECKING:  # or else a type checker would take any misspelt name
 

@@ -13,16 +13,15 @@ from ..primitives.core.instances import exact_key
 from .arguments import is_plain, plain_arguments
 from .cache import END, Identity, Store, identify
 from .checked_call import CheckedCall, first_call
-from .tensor import Tensor
+from .tensor import Tensor, typed
 
 _NUMBER_TYPES = frozenset({int, float, bool, complex})
-_new = object.__new__
 
 
 def argument_key(argument: Any, decides_shape: int) -> object:
     """All that the checks of a call can see of a plain argument. No other argument's key is ever stored."""
     kind = type(argument)
-    if kind is Tensor:
+    if isinstance(argument, Tensor):
         return (argument._type, argument._array.tobytes()) if decides_shape else argument._type
     if kind in _NUMBER_TYPES and not decides_shape:
         return kind
@@ -56,7 +55,7 @@ class Eager:
         try:
             node = identity.calls[chosen_device.get()]
             for arg in spread:
-                if type(arg) is Tensor and not deciding & 1:
+                if isinstance(arg, Tensor) and not deciding & 1:
                     node = node[arg._type]
                     data.append(arg._array)
                 else:
@@ -70,12 +69,10 @@ class Eager:
             function = None
         if function is None:
             return self._apply_anew(primitive, identity, args, spread)
-        if result_type is None:
-            return _wrapped(new_context().run(function, *data))
-        tensor = _new(Tensor)
-        tensor._array = new_context().run(function, *data)
-        tensor._type = result_type
-        return tensor
+        result = new_context().run(function, *data)
+        if type(result_type) is str:
+            return typed(result, result_type)
+        return _wrapped(result) if result_type is None else tuple(map(typed, result, result_type))
 
     def _apply_anew(self, primitive: Primitive, identity: Identity, args: Sequence[Any], spread: Sequence[Any]) -> Any:
         if not all(map(is_plain, spread)):

@@ -73,6 +73,9 @@ class TensorMethods(Mutable):
         return bool(shared(logic.Equal)(self, value).any())
 
     def __getitem__(self, key: Index | tuple[Index, ...]) -> Self:
+        return self._indexed(key)
+
+    def _indexed(self, key: Index | tuple[Index, ...]) -> Self:
         result = cast(Self, subscript(self, key))
         return self._viewed(result, subscript, key, keeps_order(key)) if gives_a_view(key) else result
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 from ..abstract import as_dtype, unknown_dtype
 from ..primitives.array.scattering import Overwrite, Positions
@@ -20,6 +20,8 @@ from .subscripts import subscript
 
 T = TypeVar("T", bound="Mutable")
 Read = Callable[[Any, Any], Any]  # takes a base and an argument, and gives the view
+# Of a view: its base, how it is read from that, with which argument, and whether it is contiguous.
+Base: TypeAlias = "tuple[Mutable, Read, object, bool]"
 
 _PRUNED_EVERY = 64  # views of one tensor
 
@@ -37,8 +39,13 @@ def _in_place(method: str) -> Callable[..., Any]:
 
 class Mutable(Operators):
     __slots__ = ("__weakref__", "_base", "_views")
-    _base: tuple[Mutable, Read, object, bool]  # only a view has it. The last tells whether it is contiguous
-    _views: list[weakref.ref[Mutable]]  # only a base has it
+    _base: Base | None
+    _views: list[weakref.ref[Mutable]] | None
+
+    def __new__(cls, *args: Any, **keywords: Any) -> Self:
+        tensor = object.__new__(cls)
+        tensor._base = tensor._views = None
+        return tensor
 
     def _become(self, value: Any) -> None:
         """Stand for `value`, which has the same shape and dtype, from now on."""
@@ -46,8 +53,7 @@ class Mutable(Operators):
 
     @property
     def _is_contiguous(self) -> bool:
-        base = getattr(self, "_base", None)
-        return base is None or base[3]
+        return self._base is None or self._base[3]
 
     def _rearranged(
         self, read: Read, argument: object, *, keeps_order: bool = True, only_if_contiguous: bool = False
@@ -60,25 +66,21 @@ class Mutable(Operators):
 
     def _viewed(self, view: T, read: Read, argument: object, keeps_order: bool) -> T:
         """`view`, which is `read(self, argument)`, tied to this tensor."""
-        return view if view is self else self._tied(view, (self, read, argument, keeps_order and self._is_contiguous))
-
-    def _tied(self, view: T, base: tuple[Mutable, Read, object, bool]) -> T:
-        view._base = base
-        try:
-            views = self._views
-        except AttributeError:
+        if view is self:
+            return view
+        view._base = self, read, argument, keeps_order and (self._base is None or self._base[3])
+        if (views := self._views) is None:
             views = self._views = []
-        if not len(views) % _PRUNED_EVERY:
+        elif not len(views) % _PRUNED_EVERY:
             views[:] = [each for each in views if each() is not None]
         views.append(weakref.ref(view))
         return view
 
     def _untie(self) -> None:
         """Be a view no longer."""
-        if hasattr(self, "_base"):
-            views = self._base[0]._views
-            views[:] = [each for each in views if each() is not self]
-            del self._base
+        if self._base is not None:
+            base, self._base = self._base[0], None
+            base._views = [each for each in base._views or () if each() is not self]
 
     def _write(self, value: Any) -> None:
         """Take on `value`, and pass the change up to the base and down to the other views."""
@@ -86,15 +88,15 @@ class Mutable(Operators):
         while True:
             changed._become(value)
             changed._refresh_views(done)
-            if not hasattr(changed, "_base"):
+            if changed._base is None:
                 return
             base, read, argument, _ = changed._base
             value = shared(Overwrite)(base, value, read(shared(Positions)(base), argument))
             changed, done = base, changed
 
     def _refresh_views(self, done: Mutable | None) -> None:
-        for view in [each() for each in getattr(self, "_views", ())]:
-            if view is not None and view is not done:
+        for view in [each() for each in self._views or ()]:
+            if view is not None and view is not done and view._base is not None:
                 _, read, argument, _ = view._base
                 view._become(read(self, argument))
                 view._refresh_views(None)

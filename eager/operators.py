@@ -23,11 +23,6 @@ _IN_PLACE = {
     "@": "imatmul", "&": "iand", "|": "ior", "^": "ixor", "<<": "ilshift", ">>": "irshift",
 }  # fmt: skip
 
-# The reflected ones are left out, since they look at their caller.
-REPEATABLE = tuple(f"__{name}__" for name in (
-    "neg", "abs", "invert", "lt", "le", "gt", "ge", "eq", "ne", *(name.removeprefix("i") for name in _IN_PLACE.values())
-))  # fmt: skip
-
 
 def unary(primitive: Primitive) -> Callable[[T], T]:
     """A method that calls `primitive` on the tensor."""
@@ -52,6 +47,8 @@ def _augmented_assignment(caller: FrameType) -> Callable[[Any, Any], Any] | None
     """NumPy hands `array += tensor` over just as it does `array + tensor`. Only the instruction tells them apart."""
     if current_interpreter.get() is not None:  # a trace has no elements to write
         return None
+    while caller.f_globals.get("__package__") == __package__ and caller.f_back is not None:  # the fast path's frames
+        caller = caller.f_back
     return _augmented_instructions().get(caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2])
 
 
@@ -69,7 +66,7 @@ def _equality(primitive: Primitive) -> Callable[[T, object], T]:
     """Like other objects, a tensor can be compared with None or looked for in a list of anything."""
 
     def compare(self: Any, other: object) -> Any:
-        is_operand = isinstance(other, int | float | complex | tuple | list) or hasattr(other, "abstract")
+        is_operand = isinstance(other, Operators | int | float | complex | tuple | list) or hasattr(other, "abstract")
         return primitive(self, other) if is_operand or hasattr(other, "__array__") else NotImplemented
 
     return compare

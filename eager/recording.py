@@ -12,7 +12,8 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from ..abstract import AbstractTensor
-from ..kernels.specialising import Function, Step, frozen, replay_of
+from ..kernels.replays import Function, Step, replay_of
+from ..kernels.specialising import frozen
 from ..primitives.core.primitive import Primitive, interpreting
 from .deferred import DeferredTensor
 from .interpreter import Eager
@@ -22,9 +23,9 @@ from .tensor import Tensor
 
 
 class Recording(NamedTuple):
-    function: Function  # of the arrays of the tensors among the arguments
+    function: Function  # of the tensors among the arguments: the array of a plain one, and a deferred one itself
     new_context: Callable[[], Runner]
-    result_type: str
+    result_type: str | tuple[str, ...]
     view: tuple[Read, object, bool] | None  # how the result is tied to the first argument, if it is
 
 
@@ -36,6 +37,7 @@ class _Placeholder(DeferredTensor):
     def __init__(self, recorder: _Recorder, like: Tensor | AbstractTensor, position: int) -> None:
         super().__init__(tuple(like.shape), like.dtype, recorder.refuse)  # type: ignore[arg-type]
         self.position = position
+        self.is_deferred = isinstance(like, DeferredTensor)
 
     def _become(self, value: Any) -> None:
         self._make()
@@ -62,7 +64,7 @@ class _Recorder:
     def placeholders(self, arg: Any) -> Any:
         if type(arg) in (tuple, list):
             return type(arg)(map(self.placeholders, arg))
-        return _Placeholder(self, arg, self.new_position()) if type(arg) is Tensor else arg
+        return _Placeholder(self, arg, self.new_position()) if isinstance(arg, Tensor) else arg
 
     def apply(self, primitive: Primitive, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         given: dict[int, _Placeholder] = {}
@@ -74,16 +76,20 @@ class _Recorder:
         if call is None or call.parts is None or primitive.is_random:
             self.refuse()
         converters, kernel, result = call.parts
+        results = result if isinstance(result, tuple) else (result,)
         operands = (given.get(id(each), each) for each in data)
         self.contexts.add(call.new_context)
         sources = list(map(self._operand, operands, converters))
-        if result.shape.size == 1 and self.constants.keys() >= set(sources):  # it may be the read-only constant itself
-            self.refuse()
-        return _Placeholder(self, result, self._step(kernel, sources))
+        if self.constants.keys() >= set(sources) and any(each.shape.size == 1 for each in results):
+            self.refuse()  # it may be the read-only constant itself
+        if not isinstance(result, tuple):
+            return _Placeholder(self, result, self._step(kernel, sources))
+        made = tuple(_Placeholder(self, each, self.new_position()) for each in results)
+        self.steps.append(Step(kernel, sources, tuple(each.position for each in made)))
+        return made
 
     def _step(self, function: Function, sources: list[int]) -> int:
-        position = self.new_position()
-        self.steps.append(Step(function, sources, slice(position, position + 1)))
+        self.steps.append(Step(function, sources, position := self.new_position()))
         return position
 
     def _plain(self, arg: Any, given: dict[int, _Placeholder]) -> Any:
@@ -94,14 +100,15 @@ class _Recorder:
             return arg
         if not isinstance(arg, _Placeholder):
             self.refuse()
-        plain = object.__new__(Tensor)
+        plain = Tensor.__new__(Tensor)
         plain._type, given[id(plain)] = arg._type, arg
         return plain
 
     def _operand(self, value: Any, convert: Function | None) -> int:
         """The position of its array. That of a constant is made now."""
         if isinstance(value, _Placeholder):
-            return value.position if convert is None else self._step(convert, [value.position])
+            position = self._step(Tensor.numpy, [value.position]) if value.is_deferred else value.position
+            return position if convert is None else self._step(convert, [position])
         array = value.numpy() if isinstance(value, Tensor) else value
         if np.ndim(array):  # it may be large
             self.refuse()
@@ -121,10 +128,21 @@ def recorded(function: Callable[..., Any], args: Sequence[Any], keywords: Mappin
             result = function(*args, **keywords)
     except Exception:  # it needs more of a tensor than a placeholder has
         return None
-    if recorder.is_refused or type(result) is not _Placeholder or result.position < input_count:
+    results = result if type(result) is tuple else (result,)
+    if not all(type(each) is _Placeholder and each.position >= input_count for each in results):
         return None
-    base = getattr(result, "_base", None)
-    if len(recorder.contexts) > 1 or (base and not (args and base[0] is args[0])):
+    if recorder.is_refused or len(recorder.contexts) != 1:
         return None
-    replay = replay_of(recorder.steps, recorder.constants, input_count, recorder.count, result.position)
-    return Recording(replay, recorder.contexts.pop(), result._type, base and base[1:])
+    view = None
+    if type(result) is tuple:
+        outputs, result_type = tuple(each.position for each in result), tuple(each._type for each in result)
+        if len(set(outputs)) < len(outputs) or any(each._base for each in result):  # they share their writes
+            return None
+    else:
+        outputs, result_type = result.position, result._type
+        if result._base is not None:
+            if not (args and result._base[0] is args[0]):
+                return None
+            view = result._base[1:]
+    replay = replay_of(recorder.steps, recorder.constants, input_count, outputs)
+    return Recording(replay, recorder.contexts.pop(), result_type, view)

@@ -19,6 +19,7 @@ from .subscripts import keeps_order, subscript
 
 _DEFAULT_DTYPES = {"f": np.float32, "c": np.complex64}  # of Python numbers, as in MindSpore
 _BASIC_INDICES = frozenset({int, slice, type(None), type(...)})
+_new = object.__new__
 
 
 class Tensor(TensorMethods):
@@ -105,11 +106,11 @@ class Tensor(TensorMethods):
                 view = self._array[key]  # type: ignore[index]
             except (IndexError, TypeError, ValueError, CheckError):
                 view = None  # the primitives explain the refusal, or take a traced size
+            if isinstance(view, np.generic):
+                view = np.asarray(view)
             if type(view) is np.ndarray:
-                result = object.__new__(Tensor)
-                result._array, result._type = view, _view_type(view.dtype, view.shape)
-                return self._viewed(result, subscript, key, keeps_order(key))
-        return super().__getitem__(key)
+                return self._viewed(typed(view, _view_type(view.dtype, view.shape)), subscript, key, keeps_order(key))
+        return self._indexed(key)
 
     def _become(self, value: Any) -> None:
         if isinstance(value, Tensor):
@@ -162,6 +163,14 @@ class Tensor(TensorMethods):
     def __repr__(self) -> str:
         elements = np.array2string(self._array, separator=", ", prefix="Tensor(")
         return f"Tensor({elements}, shape={self.shape}, dtype={self.dtype})"
+
+
+def typed(array: np.ndarray, key: str) -> Tensor:
+    """The tensor of an array whose `type_key` is known."""
+    tensor = _new(Tensor)
+    tensor._array, tensor._type = array, key
+    tensor._base = tensor._views = None
+    return tensor
 
 
 @lru_cache(maxsize=1024)

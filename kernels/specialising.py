@@ -6,17 +6,16 @@ kernel is a function of those alone, for the same shapes and dtypes. The other o
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..primitives.core.primitive import Adapter, Composite, Primitive, interpreting
 from ..primitives.core.signature import parameter_of
 from .registry import Kernel, as_arrays, body_operands, kernel_for, run_body
-
-Function = Callable[..., Any]
+from .replays import Function, Step, replay_of, with_constants
 
 
 def data_positions(primitive: Primitive, operands: Sequence[Any]) -> list[int]:
@@ -46,27 +45,14 @@ def _specialise(kernel: Kernel, primitive: Primitive, operands: Sequence[Any]) -
         return specialised
     positions = data_positions(primitive, operands)
     constants = {index: frozen(x) for index, x in enumerate(operands) if index not in positions}
-    return with_constants(partial(kernel.function, primitive), constants)
+    return with_constants(partial(kernel.function, primitive), constants, len(operands))
 
 
-def with_constants(function: Function, constants: Mapping[int, Any]) -> Function:
-    """`function`, with the arguments at some positions fixed. The positions ascend."""
-    if not constants:
-        return function
-    if max(constants) == len(constants) - 1:
-        return partial(function, *constants.values())
-    if list(constants) == [1]:
-        second = constants[1]
-        return lambda first, *others: function(first, second, *others)
-
-    def call(*others: Any) -> Any:
-        arguments = list(others)
-        for position, constant in fixed:
-            arguments.insert(position, constant)
-        return function(*arguments)
-
-    fixed = list(constants.items())
-    return call
+def giving_arrays(function: Function, result: Any) -> Function:
+    """`function`, which has given `result`, with an array wherever NumPy gives a scalar."""
+    if isinstance(result, np.ndarray):
+        return function if result.ndim else lambda *arrays: np.asarray(function(*arrays))
+    return lambda *arrays: as_arrays(function(*arrays))
 
 
 def frozen(value: Any) -> Any:
@@ -75,12 +61,6 @@ def frozen(value: Any) -> Any:
         value = value.copy()
         value.flags.writeable = False
     return value
-
-
-class Step(NamedTuple):
-    function: Function
-    sources: list[int]  # positions in the list of values
-    targets: slice
 
 
 class _Tracked(np.ndarray):
@@ -109,7 +89,8 @@ class _Recorder:
         result, function = run_and_specialise(primitive, list(map(_unmarked, operands)), replay=False)
         first = len(self.values)
         results = tuple(map(self.define, result if isinstance(result, tuple) else (result,)))
-        self.steps.append(Step(function, sources, slice(first, len(self.values))))
+        targets = tuple(range(first, len(self.values))) if isinstance(result, tuple) else first
+        self.steps.append(Step(giving_arrays(function, result), sources, targets))
         return results if isinstance(result, tuple) else results[0]
 
     def position_of(self, value: Any) -> int:
@@ -140,27 +121,4 @@ def _record(composite: Composite | Adapter, operands: Sequence[Any]) -> tuple[An
     if not recorder.is_faithful:
         return result, None
     chosen = tuple(outputs) if is_tuple else outputs[0]
-    return result, replay_of(recorder.steps, recorder.constants, len(data), len(recorder.values), chosen)
-
-
-def replay_of(
-    steps: Sequence[Step], constants: Mapping[int, Any], input_count: int, count: int, outputs: int | tuple[int, ...]
-) -> Function:
-    """The function that takes the first of `count` values, runs the steps, and gives the values at `outputs`."""
-    if len(steps) == 1 and isinstance(outputs, int) and steps[0].targets == slice(outputs, outputs + 1):
-        function, sources, _ = steps[0]
-        if [source for source in sources if source not in constants] == list(range(input_count)):
-            fixed = {index: constants[source] for index, source in enumerate(sources) if source in constants}
-            return with_constants(function, fixed)
-    rest = [constants.get(position) for position in range(input_count, count)]
-
-    def replay(*arrays: Any) -> Any:
-        values = [*arrays, *rest]
-        for function, sources, targets in steps:
-            made = function(*map(values.__getitem__, sources))
-            if type(made) is not np.ndarray:
-                made = as_arrays(made)
-            values[targets] = made if isinstance(made, tuple) else (made,)
-        return values[outputs] if isinstance(outputs, int) else tuple(values[output] for output in outputs)
-
-    return replay
+    return result, replay_of(recorder.steps, recorder.constants, len(data), chosen)

@@ -1,13 +1,19 @@
-"""NumPy's ufuncs as kernels."""
+"""NumPy's functions as kernels."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
 from ..primitives import Primitive
 from .registry import InPlace, kernel
+
+
+def undispatched(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A function of NumPy without its search for `__array_function__`, which is a third of a small call."""
+    return getattr(function, "__wrapped__", function)
 
 
 def register_ufuncs(ufuncs: Mapping[type[Primitive], np.ufunc]) -> None:

@@ -11,7 +11,7 @@ from ..checks import make_error
 from ..eager import TensorMethods
 from ..eager.proxy import Proxy, replaced
 from .parameter import Parameter
-from .paths import is_outermost, joined, running
+from .paths import Running, is_outermost, joined
 from .precision import float_dtype, in_precision
 
 __all__ = ["Cell"]
@@ -40,7 +40,7 @@ class Cell:
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         if is_outermost():
             self.update_parameters_name()
-        with running(self):
+        with Running(self):
             if self._float_dtype is None:
                 return self.construct(*args, **keywords)
             token = float_dtype.set(self._float_dtype)
@@ -87,12 +87,13 @@ class Cell:
         seen = set()
         for path, cell in self.cells_and_names(name_prefix) if expand else [(name_prefix, self)]:
             for name, value in list(vars(cell).items()):
-                held = (
-                    {f"{name}.{n}": each for n, each in enumerate(value)}
-                    if isinstance(value, tuple | list)
-                    else {name: value}
-                )
-                for key, each in held.items():
+                if isinstance(value, (tuple, list)):
+                    held = [(f"{name}.{index}", each) for index, each in enumerate(value)]
+                elif isinstance(value, (Parameter, Proxy)):
+                    held = [(name, value)]
+                else:
+                    continue
+                for key, each in held:
                     if _is_parameter(each) and id(each) not in seen:
                         seen.add(id(each))
                         each.name = joined(path, key)

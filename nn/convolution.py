@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from .. import ops
 from ..abstract import DType, dtypes
@@ -11,6 +11,7 @@ from ..eager import Tensor
 from ..ops import windows
 from ..ops.narrowing import no_rule, of_rank
 from ..ops.windows import Sizes
+from ..primitives.core.instances import shared
 from ..primitives.nn.convolution import Conv, ConvTranspose
 from .arguments import channels_first, count, require
 from .cell import Cell
@@ -72,13 +73,17 @@ class _Convolution(Cell):
 
     def _general(self) -> Conv | ConvTranspose:
         strides, dilations = self.stride[-self._axes :], self.dilation[-self._axes :]
-        return Conv(strides=strides, dilations=dilations, group=self.group, **self._padding)
+        return shared(_conv, strides, dilations, self.group, *self._padding.items())
 
     def construct(self, x: Tensor) -> Tensor:
         channels_first(self, self.data_format)
         x, weight = of_rank(type(self).__name__, x, self._axes + 2), operand(self.weight)
         bias = operand(self.bias) if self.has_bias else None
         return self._general()(x, weight.squeeze(2) if self._axes == 1 else weight, bias)
+
+
+def _conv(strides: tuple[int, ...], dilations: tuple[int, ...], group: int, *padding: tuple[str, Any]) -> Conv:
+    return Conv(strides=strides, dilations=dilations, group=group, **dict(padding))
 
 
 class Conv1d(_Convolution):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from contextvars import ContextVar
-from typing import Any, NamedTuple, Protocol
+from functools import cached_property
+from typing import Any, Protocol
 
 import attrs
 
@@ -17,14 +17,39 @@ class _Tree(Protocol):
     def name_cells(self) -> Mapping[str, Any]: ...
 
 
-class _Call(NamedTuple):
-    cell: _Tree
-    path: str
-    caller: _Call | None
-    prefix: str  # what `primcheck.named` had set when the outermost cell was called
+class Running:
+    """The nodes and the errors that come from the block have the cell's path. An eager call seldom needs that."""
+
+    def __init__(self, cell: _Tree) -> None:
+        self.cell, self.caller = cell, _running.get()
+        self._tracer: Any = current_interpreter.get()
+        self._outer: str | None = getattr(self._tracer, "node_name", None)
+        # What `primcheck.named` had set when the outermost cell was called.
+        self.prefix: str = (self._outer or "") if self.caller is None else self.caller.prefix
+
+    @cached_property
+    def path(self) -> str:
+        return "" if self.caller is None else _path_of(self.cell, self.caller)
+
+    @property
+    def name(self) -> str:
+        return "/".join(filter(None, (self.prefix, self.path)))
+
+    def __enter__(self) -> None:
+        if self._outer is not None:
+            self._tracer.node_name = self.name
+        self._token = _running.set(self)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        _running.reset(self._token)
+        if self._outer is not None:
+            self._tracer.node_name = self._outer
+        if isinstance(error, CheckError) and self.name and not any(each.node for each in error.diagnostics):
+            error.diagnostics = tuple(attrs.evolve(each, node=self.name) for each in error.diagnostics)
+            error.add_note(f"in the layer {self.name}")
 
 
-_running: ContextVar[_Call | None] = ContextVar("primcheck.running_cell", default=None)
+_running: ContextVar[Running | None] = ContextVar("primcheck.running_cell", default=None)
 
 
 def joined(*names: str) -> str:
@@ -35,9 +60,9 @@ def is_outermost() -> bool:
     return _running.get() is None
 
 
-def _path_of(cell: _Tree, call: _Call) -> str:
+def _path_of(cell: _Tree, call: Running) -> str:
     """Its place in the nearest running cell that holds it. A cell that none holds goes by its class."""
-    holder: _Call | None = call
+    holder: Running | None = call
     while holder is not None:
         pending, seen = [(holder.path, holder.cell)], set()
         for path, parent in pending:  # breadth first, since most calls are of a cell's own children
@@ -49,30 +74,3 @@ def _path_of(cell: _Tree, call: _Call) -> str:
                     pending.append((joined(path, name), child))
         holder = holder.caller
     return joined(call.path, type(cell).__name__)
-
-
-@contextmanager
-def running(cell: _Tree) -> Iterator[None]:
-    """The nodes and the errors that come from the block have the cell's path."""
-    tracer: Any = current_interpreter.get()
-    caller, outer = _running.get(), getattr(tracer, "node_name", None)
-    call = (
-        _Call(cell, "", None, outer or "")
-        if caller is None
-        else _Call(cell, _path_of(cell, caller), caller, caller.prefix)
-    )
-    name = "/".join(filter(None, (call.prefix, call.path)))
-    token = _running.set(call)
-    if outer is not None:
-        tracer.node_name = name
-    try:
-        yield
-    except CheckError as error:
-        if name and not any(each.node for each in error.diagnostics):
-            error.diagnostics = tuple(attrs.evolve(each, node=name) for each in error.diagnostics)
-            error.add_note(f"in the layer {name}")
-        raise
-    finally:
-        _running.reset(token)
-        if outer is not None:
-            tracer.node_name = outer

@@ -23,7 +23,7 @@ from ..primitives.nn.losses import (
     SparseSoftmaxCrossEntropyWithLogits,
 )
 from .annotations import TensorLike
-from .narrowing import lowered
+from .narrowing import OneResult, lowered
 
 __all__ = [
     "BCEWithLogitsLoss", "BinaryCrossEntropy", "KLDivLoss", "NLLLoss", "SigmoidCrossEntropyWithLogits", "SmoothL1Loss",
@@ -35,7 +35,7 @@ _UP_TO_FLOAT32 = dtypes.FLOATS - {dtypes.float64}
 
 
 @attrs.frozen
-class BCEWithLogitsLoss(Composite):
+class BCEWithLogitsLoss(OneResult):
     """The binary cross-entropy of the sigmoid of `logits`. `pos_weight` scales the term for a label of 1."""
 
     reduction: str = attrs.field(default="mean", converter=lowered, validator=IS_REDUCTION)
@@ -52,7 +52,7 @@ class BCEWithLogitsLoss(Composite):
 
 
 @attrs.frozen
-class BinaryCrossEntropy(Composite):
+class BinaryCrossEntropy(OneResult):
     """The binary cross-entropy of probabilities. Logarithms stop at -100, so that it is finite."""
 
     reduction: str = attrs.field(default="mean", converter=lowered, validator=IS_REDUCTION)
@@ -64,7 +64,7 @@ class BinaryCrossEntropy(Composite):
 
 
 @attrs.frozen
-class SigmoidCrossEntropyWithLogits(Composite):
+class SigmoidCrossEntropyWithLogits(OneResult):
     """The binary cross-entropy of the sigmoid of each of `logits`."""
 
     signature = (Operand("logits", dtypes.FLOATS), Operand("label"))
@@ -74,7 +74,7 @@ class SigmoidCrossEntropyWithLogits(Composite):
 
 
 @attrs.frozen
-class KLDivLoss(Composite):
+class KLDivLoss(OneResult):
     """The Kullback-Leibler divergence of log-probabilities from the probabilities in `labels`."""
 
     reduction: str = attrs.field(default="mean", validator=one_of("none", "sum", "mean", "batchmean"))
@@ -86,7 +86,7 @@ class KLDivLoss(Composite):
 
 
 @attrs.frozen
-class SmoothL1Loss(Composite):
+class SmoothL1Loss(OneResult):
     """The absolute error, smoothed into a square below `beta`."""
 
     beta: float = attrs.field(default=1.0, validator=is_number)

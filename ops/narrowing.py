@@ -18,6 +18,15 @@ from ..primitives.core.primitive import Composite, current_interpreter
 from ..primitives.core.signature import Operand
 
 
+class OneResult(Composite):
+    """It gives one tensor, which the annotation of `infer_type` tells a type checker."""
+
+    __slots__ = ()
+
+    def infer_type(self, check: CheckAndConvert, *operands: Any, **unused: Any) -> DType:
+        return unknown_dtype
+
+
 @attrs.frozen
 class SameDType(Composite):
     """Its result has the dtype of its first operand, even where an unknown rank ends its body."""

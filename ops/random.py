@@ -71,7 +71,7 @@ def uniform(
     draws = rand(shape, dtype=dtypes.float64, seed=seed) * sub(maxval, minval) + minval
     if not dtype.is_integer:
         return draws.astype(dtype)
-    # The clamp tells a check the range of the draws.
+    # A draw just below `maxval` may have been rounded up to it.
     return clamp(draws.floor().astype(dtype), minval, sub(maxval, 1)).astype(dtype)
 
 

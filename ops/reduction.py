@@ -14,6 +14,7 @@ from ..primitives.core.primitive import Composite
 from ..primitives.core.signature import Operand, Signature, Takes
 from ..primitives.math import reduction
 from ..primitives.math.reduction import Accumulate, ArgReduce, Reduce, require_candidates
+from .narrowing import OneResult
 
 __all__ = [
     "ArgMaxWithValue", "ArgMinWithValue", "Argmax", "Argmin", "CumProd", "CumSum", "LogSoftmax", "ReduceAll",
@@ -28,7 +29,7 @@ def _reducing(allowed: Collection[DType], *, takes_none: bool = False) -> Signat
 
 
 @attrs.frozen
-class _Reduction(Composite):
+class _Reduction(OneResult):
     keep_dims: bool = attrs.field(default=False, validator=is_bool)
 
     how: ClassVar[str]
@@ -100,7 +101,7 @@ class ReduceAny(_Reduction):
 
 
 @attrs.frozen
-class _Position(Composite):
+class _Position(OneResult):
     axis: int = attrs.field(default=-1, validator=is_int)
     output_type: DType = attrs.field(
         default=dtypes.int32, converter=to_dtype, validator=one_of(dtypes.int32, dtypes.int64)
@@ -158,7 +159,7 @@ class ArgMinWithValue(_PositionAndValue):
 
 
 @attrs.frozen
-class _Cumulative(Composite):
+class _Cumulative(OneResult):
     exclusive: bool = attrs.field(default=False, validator=is_bool)
     reverse: bool = attrs.field(default=False, validator=is_bool)
 
@@ -192,7 +193,7 @@ def _to_one_axis(axis: int | tuple[int, ...]) -> int:
 
 
 @attrs.frozen
-class Softmax(Composite):
+class Softmax(OneResult):
     """Scores as probabilities along `axis`."""
 
     axis: int = attrs.field(default=-1, converter=_to_one_axis)
@@ -204,7 +205,7 @@ class Softmax(Composite):
 
 
 @attrs.frozen
-class LogSoftmax(Composite):
+class LogSoftmax(OneResult):
     """Scores as log-probabilities along `axis`."""
 
     axis: int = attrs.field(default=-1, validator=is_int)

@@ -36,6 +36,7 @@ assert_type(ops.shape(x), tuple[int, ...])
 assert_type(ops.max_pool2d(x, 2), pc.Tensor)
 assert_type(ops.max_pool2d(x, 2, return_indices=True), tuple[pc.Tensor, pc.Tensor])
 assert_type(ops.Stack(axis=1)((x, x)), pc.Tensor)
+assert_type(ops.ReduceSum()(x, 0), pc.Tensor)
 assert_type(ops.Split(0, 2)(x), tuple[pc.Tensor, ...])
 
 report = pc.check(block, pc.AbstractTensor(("batch", "n"), "float32"), x)

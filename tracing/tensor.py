@@ -85,7 +85,7 @@ class TracedTensor(TensorMethods):
     def owner(self) -> TracedTensor:
         """The tensor of which it is a view, or else itself."""
         owner: Any = self
-        while hasattr(owner, "_base"):
+        while owner._base is not None:
             owner = owner._base[0]
         return owner  # type: ignore[no-any-return]
 

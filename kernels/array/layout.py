@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,8 @@ def identity(op: Identity, x: Any) -> Any:
 
 def _as_reshape(op: Primitive, x: np.ndarray, *others: np.ndarray | None) -> Callable[..., np.ndarray]:
     """A repeat goes straight to the shape that the first call has given."""
-    return methodcaller("reshape", run_kernel(op, [x, *others], GENERIC).shape)
+    shape = run_kernel(op, [x, *others], GENERIC).shape
+    return lambda x: x.reshape(shape)
 
 
 @kernel(Reshape, specialise=_as_reshape)
@@ -60,12 +60,17 @@ def unsqueeze(op: Unsqueeze, x: np.ndarray, axes: np.ndarray) -> np.ndarray:
     return x.reshape(sizes)
 
 
-@kernel(Transpose, specialise=lambda op, x: methodcaller("transpose", op.perm))
+@kernel(Transpose, specialise=lambda op, x: lambda x: x.transpose(op.perm))
 def transpose(op: Transpose, x: np.ndarray) -> np.ndarray:
     return x.transpose(op.perm)
 
 
-@kernel(Expand)
+def _specialise_expand(op: Expand, x: np.ndarray, shape: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    sizes = expand(op, x, shape).shape
+    return lambda x: np.broadcast_to(x, sizes)
+
+
+@kernel(Expand, specialise=_specialise_expand)
 def expand(op: Expand, x: np.ndarray, shape: np.ndarray) -> np.ndarray:
     return np.broadcast_to(x, np.broadcast_shapes(x.shape, shape.ravel().tolist()))
 

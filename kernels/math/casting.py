@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...abstract import DType, as_dtype, dtypes
@@ -12,7 +14,16 @@ from ..registry import kernel
 _E8M0_EXPONENTS = -127, 127
 
 
-@kernel(Convert)
+def _specialise_convert(op: Convert, x: np.ndarray) -> Callable[[np.ndarray], np.ndarray] | None:
+    """For what is left to NumPy in any case."""
+    source, target = as_dtype(x.dtype), op.dtype.numpy
+    if source is op.dtype:
+        return lambda x: x
+    is_plain = all(each.native and each.numpy.kind in "biuf" for each in (source, op.dtype))
+    return (lambda x: x.astype(target)) if is_plain else None
+
+
+@kernel(Convert, specialise=_specialise_convert)
 def convert(op: Convert, x: np.ndarray) -> np.ndarray:
     return cast(x, op.dtype, op.saturate, op.round_mode)
 

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from math import prod
-from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -78,13 +76,17 @@ def _chosen_axes(op: Reduce, x: np.ndarray, axes: np.ndarray | None) -> Axes:
 
 
 _SINGLE_UFUNCS: dict[str, np.ufunc] = {
-    "sum": np.add, "mean": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum
+    "sum": np.add, "mean": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum,
+    "all": np.logical_and, "any": np.logical_or,
 }  # fmt: skip
 
 
 def _specialise_reduce(op: Reduce, x: np.ndarray, axes: np.ndarray | None) -> Callable[[np.ndarray], Any] | None:
-    """For small floats that need no widening."""
-    if op.how not in _SINGLE_UFUNCS or x.dtype not in (np.float32, np.float64) or not 0 < x.size < _LARGE:
+    """For small arrays whose dtype NumPy keeps, and that need no widening."""
+    kept = {"all": ["bool"], "any": ["bool"], "mean": ["float32", "float64"]}.get(
+        op.how, ["float32", "float64", "int64"]
+    )
+    if op.how not in _SINGLE_UFUNCS or x.dtype not in kept or not 0 < x.size < _LARGE:
         return None
     run: Callable[..., Any] = _SINGLE_UFUNCS[op.how].reduce
     chosen, keeps = _chosen_axes(op, x, axes), op.keep_dims
@@ -129,7 +131,8 @@ def reduce_rows(op: Reduce, x: np.ndarray, axes: np.ndarray | None) -> np.ndarra
 
 def _specialise_arg_reduce(op: ArgReduce, x: np.ndarray) -> Callable[[np.ndarray], Any] | None:
     is_plain = x.size and not op.last and widened(x) is x and op.dtype.numpy == np.intp
-    return methodcaller(f"arg{op.how}", op.axis, keepdims=op.keep_dims) if is_plain else None
+    find, axis, keeps = np.ndarray.argmax if op.how == "max" else np.ndarray.argmin, op.axis, op.keep_dims
+    return (lambda x: find(x, axis, keepdims=keeps)) if is_plain else None
 
 
 @kernel(ArgReduce, specialise=_specialise_arg_reduce)
@@ -168,9 +171,9 @@ def accumulate(op: Accumulate, x: np.ndarray, axis: np.ndarray) -> np.ndarray:
 
 def probabilities(x: np.ndarray, axis: int) -> np.ndarray:
     """The softmax of an array of float32 or wider."""
-    result: np.ndarray = x - _max(x, (axis,))
+    result: np.ndarray = x - np.maximum.reduce(x, axis, keepdims=True, initial=-np.inf)
     np.exp(result, out=result)
-    result /= _sum(result, (axis,))
+    result /= np.add.reduce(result, axis, keepdims=True)
     return result
 
 
@@ -198,7 +201,8 @@ _SOFTMAX_FORMS = {"plain": probabilities, "log": log_probabilities, "hard": _fir
 def _specialise_softmax(op: Softmax, x: np.ndarray) -> Callable[[np.ndarray], Any] | None:
     if op.flatten or x.size >= _LARGE or widened(x) is not x:
         return None
-    return partial(_SOFTMAX_FORMS[op.form], axis=op.axis)
+    form, axis = _SOFTMAX_FORMS[op.form], op.axis
+    return lambda x: form(x, axis)
 
 
 @kernel(Softmax, specialise=_specialise_softmax)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
 
 import numpy as np
@@ -32,8 +32,15 @@ def _in_floats(function: _Function) -> _Function:
     return widened
 
 
+@cache
+def _one(dtype: np.dtype) -> np.ndarray:
+    """NumPy converts a Python number anew in each call."""
+    return np.ones((), dtype)
+
+
 def _logistic(x: np.ndarray) -> Any:
-    return 1 / (1 + np.exp(-x))
+    one = _one(x.dtype)
+    return one / (one + np.exp(-x))
 
 
 def _softplus(x: np.ndarray) -> Any:
@@ -44,11 +51,16 @@ def _elu(x: np.ndarray, alpha: float) -> np.ndarray:
     return np.where(x > 0, x, float(alpha) * np.expm1(np.minimum(x, 0)))
 
 
+@cache
+def _lowest(dtype: np.dtype) -> np.ndarray:
+    return np.array(np.finfo(dtype).min)
+
+
 def _gate(x: np.ndarray, opening: np.ndarray) -> Any:
     """`x * opening`, where a shut gate gives 0 even for an infinite `x`."""
     if x.dtype.kind == "c":
         return x * opening
-    product = np.maximum(x, np.finfo(x.dtype).min)
+    product = np.maximum(x, _lowest(x.dtype))
     product *= opening
     return product
 
@@ -110,13 +122,7 @@ def celu(op: p.Celu, x: np.ndarray) -> Any:
     return np.where(x > 0, x, float(op.alpha) * np.expm1(np.minimum(x, 0) / float(op.alpha)))
 
 
-def _specialise_sigmoid(op: p.Sigmoid, x: np.ndarray) -> Callable[[np.ndarray], Any] | None:
-    """NumPy converts a Python number anew in each call."""
-    one = np.ones((), x.dtype)
-    return (lambda x: one / (one + np.exp(-x))) if x.dtype.char in "fd" else None
-
-
-@kernel(p.Sigmoid, specialise=_specialise_sigmoid)
+@kernel(p.Sigmoid, specialise=lambda op, x: _logistic if x.dtype.char in "fd" else None)
 @_in_floats
 def sigmoid(op: p.Sigmoid, x: np.ndarray) -> Any:
     return _logistic(x)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -27,9 +28,11 @@ _UNDERFLOW_FROM = 28.0
 _TAYLOR = tuple(2 / math.sqrt(math.pi) * (-1) ** n / (math.factorial(n) * (2 * n + 1)) for n in reversed(range(19)))
 
 _BLOCK = 1 << 15  # elements; the temporaries of a block stay in the cache
+# Constants are arrays, since NumPy converts a Python number anew in each call.
+_ONE, _MINUS_TWO = np.array(1, np.float32), np.array(-2, np.float32)
 
 
-def _polynomial(coefficients: Sequence[float], x: np.ndarray) -> np.ndarray:
+def _polynomial(coefficients: Sequence[float | np.ndarray], x: np.ndarray) -> np.ndarray:
     """Horner's rule in place, from the highest power down."""
     value: np.ndarray = x * coefficients[0]
     for coefficient in coefficients[1:-1]:
@@ -54,28 +57,37 @@ def normal_cdf(x: np.ndarray) -> np.ndarray:
         return np.asarray(erfc(x * -math.sqrt(0.5)) / 2)
 
     def logistic(block: np.ndarray) -> None:  # (1 + tanh(y)) / 2 is 1 / (1 + exp(-2y))
-        block *= -2
-        np.exp(block, out=block)
-        block += 1
-        np.reciprocal(block, out=block)
+        block *= _MINUS_TWO
+        np.exp(block, block)
+        block += _ONE
+        np.reciprocal(block, block)
 
     return _through_argument(x, math.sqrt(0.5), logistic)
+
+
+@cache
+def _fit_for(factor: float) -> tuple[list[np.ndarray], ...]:
+    """The limits of the argument, P and Q, with the factor folded in."""
+    limits = [-_FLAT_FROM / factor, _FLAT_FROM / factor]
+    numerator = [c * factor ** (3 - 2 * index) for index, c in enumerate(_P)]
+    denominator = [_Q[0] / factor**2, _Q[1] / factor**4]
+    return tuple([np.array(c, np.float32) for c in numbers] for numbers in (limits, numerator, denominator))
 
 
 def _through_argument(
     x: np.ndarray, factor: float, finish: Callable[[np.ndarray], object], out: np.ndarray | None = None
 ) -> np.ndarray:
     """Compute `atanh(erf(factor * x))` for float32, and let `finish` change each block of that in place."""
-    numerator = [c * factor ** (3 - 2 * index) for index, c in enumerate(_P)]  # with the factor folded in
-    flat, limit = x.reshape(-1), _FLAT_FROM / factor
+    (low, high), p, q = _fit_for(factor)
+    flat = x.reshape(-1)
     result = np.empty_like(flat) if out is None else out.reshape(-1)
     for start in range(0, flat.size, _BLOCK):
-        block = flat[start : start + _BLOCK].clip(-limit, limit, out=result[start : start + _BLOCK])
+        block = flat[start : start + _BLOCK].clip(low, high, out=result[start : start + _BLOCK])
         square = block * block
-        block *= _polynomial(numerator, square)
-        denominator = square + _Q[0] / factor**2
+        block *= _polynomial(p, square)
+        denominator = square + q[0]
         denominator *= square
-        denominator += _Q[1] / factor**4
+        denominator += q[1]
         block /= denominator
         finish(block)
     return result.reshape(x.shape)

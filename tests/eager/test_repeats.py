@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import primcheck as pc
-from primcheck import Tensor, mint, ops
+from primcheck import Tensor, mint, nn, ops
 from primcheck.eager import interpreter
+from primcheck.eager.deferred import DeferredTensor
 
 RECORDED = [
     "x + y", "x * 2.5", "x + i", "x > y", "ops.add(x, x)", "x.clamp(-0.5, 0.5)", "x.sigmoid()", "x.softmax(-1)",
@@ -13,17 +14,21 @@ RECORDED = [
     "x.mean(dim=1, keepdim=True)", "x.var(0, ddof=1)", "x.argmax(1)", "x.argmin()", "i.cumsum(1)", "x.half().sum(0)",
     "ops.stack((x, y, x), 1)", "ops.cat([x, y], axis=1)", "x.reshape(2, -1)", "x.unsqueeze(-1).squeeze()", "x.long()",
     "x.permute(1, 0)", "x.flatten()", "ops.zeros((2, 3))", "x.new_ones((2,))", "ops.pad(x, (1, 2))", "mint.sum(x, 0)",
-    "ops.gather(x, i % 3, 0)", "x.roll(1, 0)", "x @ y.T",
+    "ops.gather(x, i % 3, 0)", "x.roll(1, 0)", "x @ y.T", "2 - x", "x == y", "x[i[0] % 3]", "x[1:, i[0] % 4]",
+    "x.split(3, 1)[1]", "x.sort()[0]", "x.max(dim=1)[1]", "i.long().max()", "(x > 0).any(1)", "x.expand(2, 3, 4)",
+    "ops.gelu(x)", "ops.add(p, x)", "p.sum(0)", "ops.cat((p, x))", "ops.stack((x, y), -1)", "ops.add(other=x, input=y)",
 ]  # fmt: skip
 NOT_RECORDED = [
-    "x.repeat_interleave(i[:, 0] % 2, 0)", "x.sum(i[0, 0] % 2)", "x.sort()[0]", "ops.nonzero(x > 0)", "ops.relu(x)",
+    "x.repeat_interleave(i[:, 0] % 2, 0)", "x.sum(i[0, 0] % 2)", "x + y.numpy()", "x[x > 0]",
+    "ops.nonzero(x > 0)", "ops.relu(x)",
 ]  # fmt: skip
 
 
 def tensors(seed):
     draw = np.random.default_rng(seed)
     x, y = (Tensor(draw.standard_normal((3, 4), np.float32)) for _ in range(2))
-    return {"x": x, "y": y, "i": Tensor(draw.integers(0, 9, (3, 4), np.int32)), "ops": ops, "mint": mint}
+    i = Tensor(draw.integers(0, 9, (3, 4), np.int32))
+    return {"x": x, "y": y, "i": i, "p": nn.Parameter(y), "ops": ops, "mint": mint}
 
 
 def same(a, b):
@@ -75,6 +80,31 @@ def test_a_repeated_view_is_tied_to_its_base_and_a_copy_is_not():
         x.reshape(4)[1] = 1
         x.permute(1, 0).reshape(4)[3] = 2
         assert x.tolist() == [[0, 1], [0, 0]]
+
+
+def test_a_repeat_reads_what_a_parameter_holds_now():
+    weight, x = nn.Parameter([1.0, 2.0]), Tensor([1.0, 1.0])
+    for value in range(5):
+        weight.set_data(Tensor([float(value)] * 2))
+        assert (x * weight).tolist() == ops.relu(weight).tolist() == [value] * 2
+
+
+def test_a_repeat_makes_no_elements_that_it_does_not_need():
+    weight = DeferredTensor((2,), pc.Tensor(0.0).dtype, lambda: pytest.fail("the elements were made"))
+    assert [weight.new_ones(2).tolist() for _ in range(4)] == [[1, 1]] * 4
+
+
+def test_a_function_takes_more_forms_than_it_keeps():
+    for count in [*range(1, 40), 120] * 3:
+        assert ops.stack([Tensor([count])] * count).tolist() == [[count]] * count
+
+
+def test_an_array_is_updated_in_place_after_repeats_of_the_reflected_operator():
+    x, array = Tensor([1.0]), np.zeros(1, np.float32)
+    assert [(1 + x).item() for _ in range(3)] == [2] * 3
+    before = array
+    array += x
+    assert array is before and type(array + x) is Tensor
 
 
 def test_writes_and_draws_happen_in_each_call():

@@ -27,7 +27,7 @@ def require_apart(target: TracedTensor, source: object) -> None:
 def _steps(view: Any) -> list[Step]:
     """From its owner down. A step with no argument is an alias."""
     steps = []
-    while hasattr(view, "_base"):
+    while getattr(view, "_base", None):
         view, read, argument, _ = view._base
         if argument is not None:
             steps.append((read, argument))

@@ -177,4 +177,5 @@ def require_writable(x: TracedTensor) -> None:
 
 
 def _may_be_expanded(x: Any) -> bool:
-    return hasattr(x, "_base") and (isinstance(x._base[1], BroadcastTo) or _may_be_expanded(x._base[0]))
+    base = getattr(x, "_base", None)
+    return base is not None and (isinstance(base[1], BroadcastTo) or _may_be_expanded(base[0]))
