@@ -161,13 +161,20 @@ class Graph:
         used = dict.fromkeys([*(name for node in self.nodes for name in node.reads), *self.outputs])
         return tuple(name for name in used if name not in own)
 
+    def operations(self) -> list[Operation]:
+        """What its nodes do, each once."""
+        return list(dict.fromkeys([node.operation for node in self.nodes]))
+
+    def has_inner_graphs(self) -> bool:
+        return any(isinstance(operation.action, Control) for operation in self.operations())
+
     def walk(self) -> Iterator[Graph]:
         """This graph and every graph inside it, each once."""
         pending, seen = [self], {self}
         while pending:
             graph = pending.pop()
             yield graph
-            for operation in dict.fromkeys(node.operation for node in graph.nodes):
+            for operation in graph.operations():
                 for inner in operation.action.graphs if isinstance(operation.action, Control) else ():
                     if inner not in seen:
                         seen.add(inner)

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from ..checks import Diagnostic
-from .ir import Control, Graph, Node
+from .ir import Graph, Node
 
 _MAX_LISTED = 12
-_operation, _outputs = attrgetter("operation"), attrgetter("outputs")
 
 
 def arrange(graph: Graph) -> set[str]:
@@ -19,11 +18,11 @@ def arrange(graph: Graph) -> set[str]:
     Returns every name that the nodes use.
     """
     defined = {"", *graph.inputs, *graph.weights}
-    nodes, outputs = graph.nodes, list(map(_outputs, graph.nodes))
+    nodes, outputs = graph.nodes, [node.outputs for node in graph.nodes]
     expected = len(defined) + sum(map(len, outputs))
-    has_graphs = any(isinstance(operation.action, Control) for operation in set(map(_operation, nodes)))
+    reads_of = attrgetter("reads" if graph.has_inner_graphs() else "inputs")
     outside: set[str] = set()
-    for reads, writes in zip(map(attrgetter("reads" if has_graphs else "inputs"), nodes), outputs, strict=True):
+    for reads, writes in zip(map(reads_of, nodes), outputs, strict=True):
         if not defined.issuperset(reads):
             outside.update(name for name in reads if name not in defined)
         defined.update(writes)

@@ -28,6 +28,25 @@ def test_every_public_name_exists_and_is_documented():
     assert [name for name in pc.__all__ if getattr(pc, name) is None or f"`{name}" not in reference] == []
 
 
+def test_rare_onnx_operators_load_on_demand(tmp_path):
+    code = """if True:
+        import pkgutil, sys
+        import primcheck as pc
+        from primcheck.formats.onnx import operators
+
+        def unloaded():
+            names = (each.name for each in pkgutil.iter_modules(operators.__path__))
+            return {name for name in names if f"{operators.__name__}.{name}" not in sys.modules}
+
+        pc.check(sys.argv[1])
+        assert {"attention", "text", "extensions"} <= unloaded()
+        assert operators.find_entry("", "TopK") and "text" in unloaded()
+        assert operators.find_entry("com.microsoft", "FusedConv")
+        assert operators.find_entry("", "NoSuchOperator") is None and not unloaded()
+    """
+    subprocess.run([sys.executable, "-c", code, ROOT / "examples" / "unet.onnx"], cwd=tmp_path, check=True)
+
+
 def test_importing_loads_only_numpy_and_attrs(tmp_path):
     code = "import sys; from primcheck import ops; print(*{'onnx', 'ml_dtypes', 'rich', 'google'} & set(sys.modules))"
     assert (

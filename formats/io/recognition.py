@@ -27,6 +27,8 @@ class Contents(NamedTuple):
 
 LFS_POINTER = b"version https://git-lfs"
 _HEAD = 4096
+_GZIP = b"\x1f\x8b\x08"
+_ONNX_START = re.compile(rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a\x42]")
 _EXPORT = "export the model to ONNX"
 _PYTORCH = "a PyTorch file, not an exported graph; export the model with `torch.onnx.export`"
 _SAFETENSORS = f"a safetensors file, which holds weights and no graph; {_EXPORT}"
@@ -66,13 +68,13 @@ _MODEL_FIELDS = (
 def read_contents(path: PathLike) -> Contents:
     """The file at `path`, if it may be a model. Else LoadError says what it is."""
     data, name = read_bytes(path), display_name(path)
-    if re.match(rb"\x1f\x8b\x08.(?!\0{4}\{)", data, re.DOTALL):  # and not the length of a safetensors header
+    if data[:3] == _GZIP and not _may_be_safetensors(data):
         data = decompress(data, name)
     head = bytes(data[:_HEAD])
     if not head:
         raise LoadError(f"{name} is empty; download or export the model again")
     # Binary ONNX opens with its IR version and a field's tag, and MindIR with its own version as a string.
-    if re.match(rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a\x42]", head) and head[4:9] != b"\0\0\0\0{":
+    if _ONNX_START.match(head) and not _may_be_safetensors(data):
         return Contents(Format.ONNX, data, name)
     if re.match(rb"\n(\x01\d|[\x03-\x08]\d\.\d)", head):
         return Contents(Format.MINDIR, data, name)
@@ -86,6 +88,11 @@ def read_contents(path: PathLike) -> Contents:
         return Contents(kind, decode(data), name)
     except UnicodeDecodeError as error:
         raise LoadError(f"{name} is not valid {error.encoding} at byte {error.start:,}; save it as UTF-8") from None
+
+
+def _may_be_safetensors(data: memoryview) -> bool:
+    """Such a file opens with the length of its header, which can look like any magic number."""
+    return bytes(data[4:9]) == b"\0\0\0\0{"
 
 
 def _is_text(head: bytes) -> bool:

@@ -14,8 +14,6 @@ from onnx import ModelProto
 from ...checks import LoadError
 from ..io.recognition import Contents, Format
 from ..io.wire import parse
-from .differences import differences
-from .quoted_sizes import parse_text_model
 from .storage import LAYOUT
 from .versions import INSTALLED
 
@@ -51,6 +49,8 @@ def parse_model(contents: Contents, *, skim: bool = True) -> ModelProto:
 
 def _parse_text(kind: Format, text: str, name: str) -> ModelProto:
     from google.protobuf import json_format, text_format
+
+    from .quoted_sizes import parse_text_model
 
     if _bracket_depth(text) > MAX_BRACKET_DEPTH:
         raise LoadError(f"{name} nests brackets more than {MAX_BRACKET_DEPTH} deep, which is the limit; flatten it")
@@ -100,6 +100,8 @@ class Serialised(NamedTuple):
 def serialise(model: ModelProto, kind: Format) -> Serialised:
     """ValueError if the format cannot hold all that bears on what the model does."""
     from google.protobuf import json_format
+
+    from .differences import differences
 
     if kind is Format.ONNX:
         try:

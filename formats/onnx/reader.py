@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import zip_longest
 from typing import Any
@@ -149,19 +149,18 @@ class ModelReader:
                 graph.declared_containers[info.name] = read_type(info.type, lambda axis, text: fresh_dim())
 
     def _read_weights(self, proto: GraphProto, graph: Graph) -> None:
-        named: list[tuple[str, Any]] = [(_name(each.name), each) for each in proto.initializer]
-        named += [(_name(each.values.name), each) for each in proto.sparse_initializer]
-        for name, tensor in named:
+        named: list[tuple[str, Callable[[ExternalData], Weight]]] = [
+            *((_name(each.name), partial(read_weight, each)) for each in proto.initializer),
+            *((_name(each.values.name), partial(read_sparse_weight, each)) for each in proto.sparse_initializer),
+        ]
+        for name, read in named:
             if name in graph.weights:
                 graph.findings.append(Diagnostic("duplicate-value", f"two weights are called `{name}`", value=name))
             try:
-                graph.weights[name] = self._weight(tensor)
+                graph.weights[name] = read(self.external)
             except CheckError as error:
                 graph.findings += [attrs.evolve(each, value=name) for each in error.diagnostics]
                 graph.weights[name] = unreadable_weight(str(error))
-
-    def _weight(self, tensor: Any) -> Weight:
-        return (read_sparse_weight if hasattr(tensor, "values") else read_weight)(tensor, self.external)
 
     def _read_main_inputs(self, inputs: list[ValueInfoProto], graph: Graph) -> None:
         names = InputSizes(
@@ -196,16 +195,17 @@ class ModelReader:
             operation = operations.get(key)
             if operation is None:
                 operation = self._operation(proto, context)
-                if not any(each.type == AttributeProto.GRAPH for each in attributes):
+                if not any(each.type == AttributeProto.GRAPH for each in attributes[_ALL]):
                     operations[key] = operation
             nodes.append(_Node(operation, inputs, outputs, protos, index))
         return nodes
 
     def _operation(self, proto: NodeProto, context: _Context) -> Operation:
         domain, name = _domain(_text(proto.domain)), _text(proto.op_type)
-        attributes = _resolved(proto.attribute, context.arguments)
+        written = proto.attribute[_ALL]
+        attributes = _resolved(written, context.arguments)
         try:
-            structure.verify_attributes(name, proto.attribute)
+            structure.verify_attributes(name, written)
             # A standard operator keeps its meaning even where the model carries a body for it.
             if (key := (domain, name, proto.overload)) in self._functions and not _is_standard(domain, name, context):
                 return Operation(name, self._call(key, attributes, proto, context))
@@ -237,13 +237,13 @@ class ModelReader:
             schema, is_strict = later, False
         if schema is None and _must_have_schema(domain, name):
             return operation(None, findings=(without_schema(domain, name, opset),))
-        inputs, outputs = tuple(map(bool, proto.input)), tuple(map(bool, proto.output))
+        inputs, outputs = tuple(map(bool, proto.input[_ALL])), tuple(map(bool, proto.output[_ALL]))
         if schema is not None:
             if is_strict:
                 form = Form({key: each.type for key, each in attributes.items()}, inputs, outputs)
                 schema.verify(form)
                 self._verify_in_the_models_opset(schema, opset, form)
-            attributes = {each.name: each for each in schema.defaults} | attributes
+            attributes = schema.defaults | attributes
         values = {key: self._attribute(each, context) for key, each in attributes.items()}
         node = OnnxNode(name, schema.version if schema else opset, values, inputs, outputs)
         try:
@@ -280,19 +280,19 @@ class ModelReader:
             case AttributeProto.INT:
                 return attribute.i
             case AttributeProto.INTS:
-                return tuple(attribute.ints)
+                return tuple(attribute.ints[_ALL])
             case AttributeProto.FLOAT:
                 return attribute.f
             case AttributeProto.FLOATS:
-                return tuple(attribute.floats)
+                return tuple(attribute.floats[_ALL])
             case AttributeProto.STRING:
                 return _text(attribute.s)
             case AttributeProto.STRINGS:
                 return tuple(map(_text, attribute.strings))
             case AttributeProto.TENSOR:
-                return self._weight(attribute.t)
+                return read_weight(attribute.t, self.external)
             case AttributeProto.SPARSE_TENSOR:
-                return self._weight(attribute.sparse_tensor)
+                return read_sparse_weight(attribute.sparse_tensor, self.external)
             case AttributeProto.TYPE_PROTO:
                 return read_type(attribute.tp, lambda axis, text: fresh_dim())
             case AttributeProto.GRAPH:

@@ -56,8 +56,9 @@ class Schema:
         return find_schema, (self.domain, self.name, self.version)
 
     @cached_property
-    def defaults(self) -> list[AttributeProto]:
-        return [each.default_value for each in self._attributes.values() if each.default_value.name]
+    def defaults(self) -> dict[str, AttributeProto]:
+        values = (each.default_value for each in self._attributes.values() if not each.required)
+        return {value.name: value for value in values if value.name}
 
     def parameters(self, count: int) -> tuple[str, ...]:
         names = [each.name for each in self._inputs]
@@ -120,7 +121,7 @@ class Schema:
     def _types(self) -> list[_Formal]:
         # `formal.types` has the same, but cannot be read in onnx 1.20.
         allowed = {each.type_param_str: each.allowed_type_strs for each in self.raw.type_constraints}
-        return [_read_formal(formal, allowed.get(formal.type_str, [formal.type_str])) for formal in self._inputs]
+        return [_read_formal(formal, allowed) for formal in self._inputs]
 
     def _formal(self, index: int) -> _Formal:
         return self._types[min(index, len(self._types) - 1)]
@@ -174,12 +175,18 @@ class Schema:
             check.report("unsupported-dtype", message, [At(value, None, "dtype")])
 
 
-def _read_formal(formal: OpSchema.FormalParameter, spellings: Sequence[str]) -> _Formal:
+def _read_formal(formal: OpSchema.FormalParameter, allowed: Mapping[str, Sequence[str]]) -> _Formal:
+    variable = formal.type_str
+    return _Formal(variable if formal.is_homogeneous else None, _dtypes_by_kind(*allowed.get(variable, [variable])))
+
+
+@lru_cache(maxsize=256)  # most operators share a few lists of types
+def _dtypes_by_kind(*spellings: str) -> Mapping[str, Set[DType]]:
     dtypes: defaultdict[str, set[DType]] = defaultdict(set)
     for spelling in spellings:
         *kinds, name = spelling.rstrip(")").split("(")
         dtypes[" ".join(kinds)].add(dtype_named(name))
-    return _Formal(formal.type_str if formal.is_homogeneous else None, dtypes)
+    return dtypes
 
 
 def _container(value: Abstract | None) -> tuple[str, DType]:

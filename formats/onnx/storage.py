@@ -12,7 +12,7 @@ from ...checks import LoadError
 from ..io.external import DataFolder
 from ..io.files import LARGE_FILE
 from ..io.wire import BYTES, LARGE_FIELD, VARINT, Field, Layout, read_varint
-from .tensors import SKIMMED, byte_count, location_of, skimmed_span
+from .tensors import SKIMMED, byte_count, external_entries, location_of, skimmed_span
 
 # Fields of TensorProto. Packed floats and doubles are laid out as raw data is.
 _DATA_TYPE, _FLOATS, _RAW, _DOUBLES, _DATA_LOCATION = 2, 4, 9, 10, 14
@@ -60,7 +60,7 @@ class Storage:
     def __call__(self, tensor: TensorProto) -> memoryview:
         if self._own_file is not None and (span := skimmed_span(tensor)) is not None:
             return self._own_file[span.start : span.stop]
-        entries = {entry.key: entry.value for entry in tensor.external_data}
+        entries = external_entries(tensor)
         try:
             offset = int(entries.get("offset") or 0)
             length = int(entries.get("length") or 0) or byte_count(tensor)

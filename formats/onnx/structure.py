@@ -120,8 +120,7 @@ def _may_be(declared: Abstract, default: AbstractTensor) -> bool:
 
 def _shadowing(graph: Graph, outer: Mapping[str, str]) -> Iterator[Diagnostic]:
     """A node may not define a name that a graph around it has by then. An input or a weight of a body may."""
-    has_graphs = any(isinstance(each.action, Control) for each in {node.operation for node in graph.nodes})
-    if not outer and not has_graphs:
+    if not outer and not graph.has_inner_graphs():
         return
     visible = {**outer, **dict.fromkeys([*graph.inputs, *graph.weights], graph.name)}
     for node in graph.nodes:

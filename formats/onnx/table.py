@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
@@ -88,9 +87,8 @@ def constant(value: Any, dtype: DType = dtypes.int64) -> Weight | None:
 Entry: TypeAlias = Callable[[OnnxNode], "Action | Lowering"]
 E = TypeVar("E", bound=Entry)
 
-_TABLE: dict[tuple[str, str], Entry] = {}
+_TABLE: dict[tuple[str, str], Entry] = {}  # by domain and name
 _OVERRIDES: dict[tuple[str, str], Entry] = {}
-ENTRIES = ChainMap(_OVERRIDES, _TABLE)  # by domain and name; a user's entry comes before ours
 
 
 def operator(*names: str, domain: str = "") -> Callable[[E], E]:
@@ -105,6 +103,15 @@ def operator(*names: str, domain: str = "") -> Callable[[E], E]:
         return entry
 
     return register
+
+
+def entry_of(domain: str, name: str) -> Entry | None:
+    """Of those registered so far. A user's entry comes before ours."""
+    return _OVERRIDES.get((domain, name)) or _TABLE.get((domain, name))
+
+
+def registered() -> set[tuple[str, str]]:
+    return {*_TABLE, *_OVERRIDES}
 
 
 def is_users(domain: str, name: str) -> bool:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from math import prod
 from pathlib import PureWindowsPath
 from typing import TypeAlias
@@ -102,11 +102,11 @@ def _check_length(tensor: TensorProto, dtype: DType) -> None:
 
 def _stated_length(tensor: TensorProto) -> int:
     """Of external data; 0 if it is left out. CheckError unless the entries name a place in the model's folder."""
-    entries, what = {entry.key: entry.value for entry in tensor.external_data}, f"the data of `{tensor.name}`"
-    location = location_of(tensor)
+    entries, what = external_entries(tensor), f"the data of `{tensor.name}`"
+    location = _location_in(entries)
     if not location:
         raise make_error("malformed", f"{what} is marked as external, but has no location")
-    if PureWindowsPath(location).anchor or posixpath.normpath(location.replace("\\", "/")).split("/")[0] == "..":
+    if _leaves_the_folder(location):
         advice = "move the file into that folder, and give its location relative to the model"
         raise make_error("malformed", f"{what} is at {display_name(location)}, outside the model's folder", advice)
     numbers = [entries.get(key) or "0" for key in ("offset", "length")]
@@ -115,8 +115,22 @@ def _stated_length(tensor: TensorProto) -> int:
     return int(numbers[1])
 
 
+@lru_cache(maxsize=16)  # a model's tensors mostly share one file
+def _leaves_the_folder(location: str) -> bool:
+    is_above = posixpath.normpath(location.replace("\\", "/")).split("/")[0] == ".."
+    return is_above or bool(PureWindowsPath(location).anchor)
+
+
+def external_entries(tensor: TensorProto) -> dict[str, str | bytes]:
+    return {entry.key: entry.value for entry in tensor.external_data[:]}
+
+
 def location_of(tensor: TensorProto) -> str:
-    location: str | bytes = {entry.key: entry.value for entry in tensor.external_data}.get("location", "")
+    return _location_in(external_entries(tensor))
+
+
+def _location_in(entries: Mapping[str, str | bytes]) -> str:
+    location = entries.get("location", "")
     return location if isinstance(location, str) else location.decode(errors="surrogateescape")
 
 

@@ -2,53 +2,59 @@
 
 from __future__ import annotations
 
-from ..table import ENTRIES, Entry
+from importlib import import_module
+
+from ..table import Entry, entry_of, registered
 from . import (  # noqa: F401 - they fill the table
     activation,
-    attention,
-    bitwise,
     contraction,
     control,
     convolution,
     creation,
-    detection,
     elementwise,
     indexing,
     joining,
     layout,
     linalg,
-    linear_attention,
-    losses,
     normalization,
-    packing,
     padding,
     pooling,
-    quantization,
-    random,
-    recurrent,
     reduction,
     resizing,
     scattering,
     sequences,
-    signal,
-    sorting,
-    text,
     trigonometry,
-    vision,
+)
+
+# Most models need none of these, so they load in this order until an operator is found.
+_RARE_FAMILIES = (
+    "attention",
+    "sorting",
+    "quantization",
+    "recurrent",
+    "bitwise",
+    "random",
+    "detection",
+    "signal",
+    "vision",
+    "packing",
+    "linear_attention",
+    "losses",
+    "text",
+    "extensions",
 )
 
 
-def _load_extensions() -> None:
-    from . import extensions  # noqa: F401 - most models need none of them
-
-
 def find_entry(domain: str, name: str) -> Entry | None:
-    if (domain, name) not in ENTRIES:
-        _load_extensions()
-    return ENTRIES.get((domain, name))
+    for family in ("extensions",) if domain else _RARE_FAMILIES:
+        if entry := entry_of(domain, name):
+            return entry
+        import_module(f"{__name__}.{family}")
+    return entry_of(domain, name)
 
 
 def known_operators() -> set[tuple[str, str]]:
     """The (domain, name) of every operator that has a rule."""
-    _load_extensions()
-    return set(ENTRIES)
+    for family in _RARE_FAMILIES:
+        import_module(f"{__name__}.{family}")
+    return registered()

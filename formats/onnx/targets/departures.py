@@ -6,7 +6,7 @@ Each has the name of a probe in `tools/targets/probes.txt`, and the table says w
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from ....abstract import Abstract, Cond
@@ -65,11 +65,11 @@ F = TypeVar("F")
 DEPARTURES: dict[str, list[Departure]] = defaultdict(list)
 
 
-def departures_of(kind: type[D], operation: OnnxOperation, runtime: Runtime) -> Iterator[D]:
-    names = (operation.full_name, f"{operation.domain}.*") if operation.node else ()
-    for each in (each for name in names for each in DEPARTURES.get(name, ())):
-        if isinstance(each, kind) and runtime.departs(each.departure):
-            yield each
+def departures_of(kind: type[D], operation: OnnxOperation, runtime: Runtime) -> list[D]:
+    if operation.node is None:
+        return []
+    listed = (*DEPARTURES.get(operation.full_name, ()), *DEPARTURES.get(f"{operation.domain}.*", ()))
+    return [each for each in listed if isinstance(each, kind) and runtime.departs(each.departure)]
 
 
 def _registering(operators: str, make: Callable[[F], Departure]) -> Callable[[F], F]:

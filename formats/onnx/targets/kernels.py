@@ -78,9 +78,9 @@ def without_kernel(runtime: Runtime, use: Use) -> Use | None:
     return next(filter(None, (without_kernel(runtime, Use(*step)) for step in steps)), None)
 
 
-def misfit_in_older_form(runtime: Runtime, use: Use) -> str | None:
+def misfit_in_older_form(runtime: Runtime, operation: OnnxOperation) -> str | None:
     """ONNX has added versions of operators to opsets that were released already. A release may have the one before."""
-    operation, operator = use.operation, use.operator_in(runtime)
+    operator = runtime.operator(operation.domain, operation.name, operation.opset)
     if operator is None or operation.node is None or operator.since >= operation.node.version:
         return None
     older = find_schema(operation.domain, operation.name, operator.since)

@@ -98,7 +98,7 @@ def _returned_inputs(runtime: Runtime, model: ModelProto) -> Iterator[Diagnostic
 
 def _repeated_names(runtime: Runtime, graph: OnnxGraph) -> Iterator[Diagnostic]:
     protos = graph.proto.node
-    counts = Counter(each.name for each in protos)
+    counts = Counter([each.name for each in protos])
     if len(counts) + counts[""] - bool(counts[""]) == len(protos):
         return
     # Loading turns a Constant into a weight, so its name does not count.

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain, repeat
 
 import attrs
 
@@ -36,6 +37,18 @@ class RuntimeRule:
     may_be_removed: bool = False  # by the runtime's optimiser, before it looks for kernels
     _lacking: dict[tuple[str | None, ...], Use | None] = attrs.field(factory=dict, init=False)
 
+    @cached_property
+    def _refusals(self) -> list[Refusal]:
+        return departures_of(Refusal, self.operation, self.runtime)
+
+    @cached_property
+    def _misfit(self) -> str | None:
+        return misfit_in_older_form(self.runtime, self.operation)
+
+    @cached_property
+    def _given_outputs(self) -> list[bool]:
+        return [bool(name) for name in self.operation.proto.output]
+
     def __call__(
         self, check: CheckAndConvert, inputs: Sequence[Abstract | None], specified: Rule
     ) -> Sequence[Abstract]:
@@ -49,11 +62,8 @@ class RuntimeRule:
         return results if check.failed else self._past_the_gaps(check, use, results)
 
     def use_of(self, inputs: Sequence[Abstract | None], outputs: Sequence[Abstract]) -> Use:
-        names = self.operation.proto.output
-        padded = [*outputs, *[UNKNOWN] * len(names)]
-        return Use(
-            self.operation, inputs, [value if name else None for name, value in zip(names, padded, strict=False)]
-        )
+        pairs = zip(self._given_outputs, chain(outputs, repeat(UNKNOWN)), strict=False)
+        return Use(self.operation, inputs, [value if is_given else None for is_given, value in pairs])
 
     def check_demands(self, check: CheckAndConvert, use: Use) -> None:
         """A kernel, and none of the forms that the runtime refuses."""
@@ -61,7 +71,7 @@ class RuntimeRule:
             self._check_kernel(check, use)
         if not check.failed:
             check_vendor_schema(check, self.runtime, use)
-        for each in departures_of(Refusal, self.operation, self.runtime):
+        for each in self._refusals:
             if not check.failed and (not each.of_kernel or has_own_kernel(self.runtime, use)):
                 self._check_form(check, use, each)
 
@@ -71,10 +81,10 @@ class RuntimeRule:
             return  # whoever wrote its rule has a library of custom operators to run it
         if operation.action is None and check.failed:
             return  # no opset has it, which has been said
-        if misfit := misfit_in_older_form(self.runtime, use):
+        if misfit := self._misfit:
             check.report("target-load", f"{operation.name} in {self.runtime} {misfit}", help="use a later release")
             return
-        types = tuple(None if value is None else type_name(value) or "" for value in (*use.inputs, *use.outputs))
+        types = tuple([None if value is None else type_name(value) or "" for value in (*use.inputs, *use.outputs)])
         if types not in self._lacking:
             self._lacking[types] = without_kernel(self.runtime, use)
         if (lacking := self._lacking[types]) is None:
@@ -150,10 +160,19 @@ def as_read(runtime: Runtime, use: Use) -> Sequence[Abstract | None] | None:
     return None
 
 
+def may_give_other_shapes(runtime: Runtime, operation: OnnxOperation) -> bool:
+    """Whether `gives_other_shapes` can hold for any inputs."""
+    return bool(departures_of(Reading, operation, runtime) or _gaps_of_shapes(runtime, operation))
+
+
 def gives_other_shapes(runtime: Runtime, use: Use) -> bool:
     """Whether the runtime may compute results of other shapes than the specified ones."""
-    gaps = (each for each in departures_of(Gap, use.operation, runtime) if each.departure in forms.OF_SHAPES)
+    gaps = _gaps_of_shapes(runtime, use.operation)
     return as_read(runtime, use) is not None or any(_guarded(each.guard, use) is not False for each in gaps)
+
+
+def _gaps_of_shapes(runtime: Runtime, operation: OnnxOperation) -> list[Gap]:
+    return [each for each in departures_of(Gap, operation, runtime) if each.departure in forms.OF_SHAPES]
 
 
 def is_suspect(runtime: Runtime, use: Use) -> bool:

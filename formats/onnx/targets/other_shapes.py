@@ -8,9 +8,8 @@ from __future__ import annotations
 from ....graph import Operation
 from ....graph.inference import Analysis
 from ..source import OnnxOperation
-from .departures import DEPARTURES
 from .kernels import Use
-from .node_rules import gives_other_shapes
+from .node_rules import gives_other_shapes, may_give_other_shapes
 from .runtime import known_runtimes
 
 
@@ -18,10 +17,15 @@ def forget_departures(analysis: Analysis) -> bool:
     """Make each such node of the analysed graph one that inference knows nothing of. Returns whether there was any."""
     runtime, found = known_runtimes()[-1], False
     for scope in analysis.scopes():
+        suspects = {
+            operation
+            for operation in scope.graph.operations()
+            if isinstance(operation, OnnxOperation) and may_give_other_shapes(runtime, operation)
+        }
         departs: dict[tuple[object, ...], bool] = {}
-        for node in scope.graph.nodes:
-            operation = node.operation
-            if isinstance(operation, OnnxOperation) and operation.name in DEPARTURES:
+        for node in scope.graph.nodes if suspects else ():
+            if (operation := node.operation) in suspects:
+                assert isinstance(operation, OnnxOperation)
                 inputs = scope.inputs_of(node)
                 if (key := (operation, *map(id, inputs))) not in departs:
                     departs[key] = gives_other_shapes(runtime, Use(operation, inputs, ()))

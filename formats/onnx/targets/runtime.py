@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple, TypeAlias
 
@@ -61,10 +61,7 @@ class Runtime:
 
     def operator(self, domain: str, name: str, opset: int) -> Operator | None:
         """The version that a node of this opset gets, if there is one."""
-        rows = _table()["operators"].get(f"{domain}.{name}".lstrip("."), ())
-        fitting = [row for row in rows if row["in"][0] <= self.minor <= row["in"][1] and row["since"] <= opset]
-        row = max(fitting, key=lambda row: row["since"], default=None)
-        return None if row is None or "removed" in row else _operator(row)
+        return _find_operator(self.minor, domain, name, opset)
 
     def other_releases(self, work: Callable[[Runtime], bool], verb: str) -> str | None:
         """Advice on the releases that would do: the oldest of the later ones, or else the newest earlier one."""
@@ -113,8 +110,19 @@ def _types(index: int) -> frozenset[str]:
     return frozenset(_table()["types"][str(index)].split())
 
 
-def _operator(row: Mapping[str, Any]) -> Operator:
-    slots = tuple(tuple(Place(each[0] == "o", int(each[1:])) for each in slot.split()) for slot in row["slots"])
+@cache
+def _slot(places: str) -> tuple[Place, ...]:
+    return tuple(Place(place[0] == "o", int(place[1:])) for place in places.split())
+
+
+@lru_cache(maxsize=1024)
+def _find_operator(minor: int, domain: str, name: str, opset: int) -> Operator | None:
+    rows = _table()["operators"].get(f"{domain}.{name}".lstrip("."), ())
+    fitting = [row for row in rows if row["in"][0] <= minor <= row["in"][1] and row["since"] <= opset]
+    row = max(fitting, key=lambda row: row["since"], default=None)
+    if row is None or "removed" in row:
+        return None
+    slots = tuple(map(_slot, row["slots"]))
     kernels = tuple(tuple(None if index is None else _types(index) for index in kernel) for kernel in row["kernels"])
     if "attributes" not in row:
         return Operator(row["since"], slots, kernels)

@@ -13,11 +13,11 @@ _NAMES = {DTYPES[code]: name for code, name in TYPE_NAMES.items()}
 
 def type_name(value: Abstract) -> str | None:
     """None if the type is not known."""
+    if isinstance(value, AbstractTensor):
+        return None if value.dtype is unknown_dtype else _NAMES.get(value.dtype)
     if not has_element_type(value):
         return None
     match value:
-        case AbstractTensor():
-            return _NAMES.get(value.dtype)
         case AbstractSequence():
             return f"seq({_NAMES.get(value.dtype)})"
         case AbstractOptional():

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ....checks import CheckAndConvert
-from ..operators.extensions.vendor_attributes import WITH_ANY_ATTRIBUTES
 from ..table import MICROSOFT
+from ..vendor_attributes import WITH_ANY_ATTRIBUTES
 from .kernels import Use, without_kernel
 from .runtime import Runtime
 

@@ -1,7 +1,6 @@
 """ONNX Runtime's own operators: valid nodes are changed in one place, and held against the runtime."""
 
 import faulthandler
-import importlib
 import os
 import pickle
 
@@ -13,8 +12,9 @@ from runtime_nodes import RUNNABLE, X
 from single_nodes import Input, f16, f32, f64, i8, i32, i64, microsoft, size_of, u8
 
 import primcheck as pc
-from primcheck.formats.onnx.operators.extensions.vendor_attributes import ATTRIBUTES
-from primcheck.formats.onnx.table import ENTRIES, MICROSOFT
+from primcheck.formats.onnx.operators import known_operators
+from primcheck.formats.onnx.table import MICROSOFT
+from primcheck.formats.onnx.vendor_attributes import ATTRIBUTES
 
 SIZES = {"b": 2, "s": 3}
 NEWEST = "onnxruntime==1.32"
@@ -25,8 +25,7 @@ needs_the_newest = pytest.mark.skipif(not onnxruntime.__version__.startswith("1.
 
 @needs_the_newest
 def test_the_attributes_are_those_of_the_schemas():
-    importlib.import_module("primcheck.formats.onnx.operators")
-    for name in {name for domain, name in ENTRIES if domain == MICROSOFT} & SCHEMAS.keys() - SEARCHES:
+    for name in {name for domain, name in known_operators() if domain == MICROSOFT} & SCHEMAS.keys() - SEARCHES:
         formals = SCHEMAS[name].attributes.items()
         wanted = {f"{key}{'' if each.required else '?'}:{each.type.name.lower()}" for key, each in formals}
         assert {text if ":" in text else f"{text}:int" for text in ATTRIBUTES.get(name, "").split()} == wanted, name

@@ -80,7 +80,8 @@ def test_narrow_elements_fill_a_byte_from_its_lowest_bit():
 
 @pytest.mark.parametrize("dtype", NARROW, ids=str)
 def test_narrow_dtypes_are_stored_as_onnx_stores_them(dtype):
-    array = np.array([[1, 0.5, -2, 4, 1]] * 3, np.float32).astype(dtype.numpy)
+    row = [1, 0, 3 if dtype.name.startswith("u") else -2, 1, 0] if "int" in dtype.name else [1, 0.5, -2, 4, 1]
+    array = np.array([row] * 3, np.float32).astype(dtype.numpy)
     stored = [tensors.from_array(array, "w")]
     if stored[0].data_type in TensorProto.DataType.values() and INSTALLED > 23:  # 1.18 does not take ml_dtypes
         assert stored[0] == onnx.numpy_helper.from_array(array, "w")

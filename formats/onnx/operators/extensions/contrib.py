@@ -12,7 +12,7 @@ from .....abstract import Abstract, AbstractTensor, DType, as_dtype, dtypes
 from .....checks import CheckAndConvert, Diagnostic, make_error
 from .....checks.names import suggestion
 from ...table import MICROSOFT, Entry, Lowering, OnnxNode, operator
-from .vendor_attributes import ATTRIBUTES, WITH_ANY_ATTRIBUTES
+from ...vendor_attributes import ATTRIBUTES, WITH_ANY_ATTRIBUTES
 
 NARROW_FLOATS = dtypes.FLOATS - {dtypes.float64}
 HALVES = frozenset({dtypes.float16, dtypes.bfloat16})
