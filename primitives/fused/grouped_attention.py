@@ -99,9 +99,10 @@ class GroupedQueryAttention(Heads):
             keys = check.data_size(at_least=1)
         else:
             keys = check.at_least("the total length", keys, 1, at=[total_at])
-            if query_lengths is None and added != 0:
-                self._check_step(check, query, keys, cached, [total_at, *([At(past_key, 2)] if past_key else [])])
-            elif query_lengths is not None and self.cache_grows:
+            if query_lengths is None:
+                at = [total_at, *([At(past_key, 2)] if past_key else [])]
+                self._check_step(check, query, keys, cached, added, at)
+            elif self.cache_grows:
                 check.at_least("the total length", keys, length, code="dim-mismatch", at=[total_at, At(query, 1)])
         self._check_rotation(check, cos, sin, head, keys, total_at)
         if positions is not None:
@@ -109,7 +110,7 @@ class GroupedQueryAttention(Heads):
             check.at_least("the number of positions", columns, length, code="dim-mismatch", at=[At(positions, 1)])
         if not check.failed:
             # Keys that are added to a past come before the last position. A prompt may be padded beyond it.
-            first = 0 if query_lengths is not None or added == 0 else select(eq(keys, length), 0, length - 1)
+            first = 0 if query_lengths is not None else select(eq(keys, length), 0, length - 1)
             self._check_last_positions(check, last_positions, first, keys, cached, cos)
             self._check_positions(check, positions, cos, length, keys)
             self._check_query_lengths(check, query_lengths, last_positions, length, keys, cached)
@@ -136,13 +137,15 @@ class GroupedQueryAttention(Heads):
         check.divide("the head size", head, 8, at=at)
         return head, added
 
-    def _check_step(self, check: CheckAndConvert, query: AbstractTensor, keys: Dim, cached: Dim, at: list[At]) -> None:
+    def _check_step(
+        self, check: CheckAndConvert, query: AbstractTensor, keys: Dim, cached: Dim, added: Dim, at: list[At]
+    ) -> None:
         """A call takes a whole prompt, one more token of each sequence, or several more of a single one."""
         batch, length, _ = query.shape
         at = [*at, At(query, 1)]
         if self.cache_grows:
-            fits = any_of(eq(keys, cached + length), all_of(keys <= cached, keys >= length))
-            needs = "a total length of {}, or one that fits in its cache of {}", cached + length, cached
+            fits = any_of(eq(keys, cached + added), all_of(keys <= cached, keys >= added))
+            needs = "a total length of {}, or one that fits in its cache of {}", cached + added, cached
             check.require(fits, "dim-mismatch", *needs, got=keys, at=at)
         allowed = any_of(eq(length, 1), eq(keys, length), eq(batch, 1))
         check.require(allowed, "dim-mismatch", "a batch of 1 to add several tokens to a past", got=batch, at=at)
@@ -243,7 +246,9 @@ class BlockSparseAttention(GroupedQueryAttention):
             is_ordered = all(starts[:1] == [0] and starts == sorted(starts) for starts in known.tolist())
             check.require(is_ordered, "invalid-value", needs, at=[At(row_starts)])
 
-    def _check_step(self, check: CheckAndConvert, query: AbstractTensor, keys: Dim, cached: Dim, at: list[At]) -> None:
+    def _check_step(
+        self, check: CheckAndConvert, query: AbstractTensor, keys: Dim, cached: Dim, added: Dim, at: list[At]
+    ) -> None:
         check.require(
             keys <= cached, "dim-mismatch", "a total length that fits in its cache of {}", cached, got=keys, at=at
         )

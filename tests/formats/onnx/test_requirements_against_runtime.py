@@ -39,8 +39,9 @@ def test_what_the_runtime_refuses_is_an_error_or_unchecked(name):
             assert report.verdict != "valid" or len(report.unchecked) > 0, (index, value)
 
 
-def grouped_attention(length, total, last, position=None):
-    new = [f32(1, length, width) for width in (64, 32, 32)]
+def grouped_attention(length, total, last, position=None, added=None):
+    added = length if added is None else added
+    new = f32(1, length, 64), f32(1, added, 32), f32(1, added, 32)
     cache, table = f32(1, 2, 5, 16), f32(9, 8)
     rotation = () if position is None else (table, table, i64(1, length, value=position))
     lengths = i32(1, value=last), i32(value=total)
@@ -64,6 +65,9 @@ EXACT = {
         f"position-{n}-of-{total}": lambda v, n=n, total=total: grouped_attention(n, total, total - 1, v)
         for n, total in STEPS
     },
+    # A layer that reads another's cache is given no keys.
+    **{f"no-keys-last-{n}": lambda v, n=n: grouped_attention(n, 4, v, added=0) for n in (0, 1, 3)},
+    "no-keys-total": lambda v: grouped_attention(1, v, 0, added=0),
     "past-length": lambda v: microsoft(
         "MultiHeadAttention", X, X, X, None, None, None, CACHE, CACHE, i32(1, value=v), outputs="ykv", **HEADS
     ),
