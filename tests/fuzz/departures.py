@@ -11,6 +11,7 @@ from .inlining import original
 from .models import VENDOR, copy_of
 
 _REDUCTIONS = "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp"
+_SOFTMAXES = "Softmax LogSoftmax Hardmax"
 AT_NODES = {}  # name: (aspects, operators or none for all, rule)
 IN_MESSAGES = {  # name: what the runtime's message says
     "int32-axes": ("ParseData type mismatch",),
@@ -67,7 +68,8 @@ def departure_on_loading(message, inner_values, steps):
     own = [step for step in steps if original(step.node.output[0]) == named[0]]
     if not own:
         return BRANCH_NOT_TAKEN if named[0] in inner_values else None
-    return MISTAKEN_OPERAND if all(step.aspect == "agreed" and step.runs_as(step.node) for step in own) else None
+    has_no_clash = all(step.aspect in ("agreed", "values") and step.runs_as(step.node) for step in own)
+    return MISTAKEN_OPERAND if has_no_clash else None
 
 
 def _has_empty(values):
@@ -95,9 +97,7 @@ def empty_part(d):
     return d.ours.code in ("dim-mismatch", "rank-mismatch") and _has_empty(d.inputs)
 
 
-@departure(
-    "refused", "Gather GatherND Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad DFT GlobalLpPool Resize CumSum"
-)
+@departure("refused", f"Gather GatherND {_SOFTMAXES} CenterCropPad Reshape Pad DFT STFT GlobalLpPool Resize CumSum")
 def nothing_to_compute(d):
     return not d.theirs[0].size
 

@@ -368,3 +368,9 @@ def test_an_empty_split_covers_no_axis_but_the_runtime_takes_it_for_none(split):
 def test_a_target_survives_a_map_of_what_is_no_known_sequence(first, verdict):
     nodes = first + "  y = SequenceMap(s) <body = b (float[] p) => (float[] q) { q = Neg(p) }>"
     assert pc.check(model("float[n] x", nodes), target="onnxruntime").verdict == verdict
+
+
+def test_a_runtime_skips_the_frame_length_of_an_empty_batch():
+    made = model("float[0, 3, 1] x, float[0] w", "y = STFT <onesided = 0> (x, 1, w)")
+    assert pc.check(made).verdict == "invalid"
+    assert pc.check(made, target="onnxruntime").verdict == "undecided"
