@@ -57,6 +57,11 @@ def _union(sets: list[frozenset[Symbol]]) -> frozenset[Symbol]:
     return largest if len(largest) == len(union) else union
 
 
+def _fingerprint(number: int) -> int:
+    """Fingerprints order the terms, so they must differ. Python hashes -2 as it does -1, and 2**63 - 1 as it does 3."""
+    return number if number != -2 and abs(number) < 1 << 60 else zlib.crc32(hex(number).encode()) << 24
+
+
 class Term:
     """What atoms, polynomials and predicates have in common."""
 
@@ -71,7 +76,7 @@ class Term:
         prints, symbols = [tag], []
         for part in parts:
             if isinstance(part, int):
-                prints.append(part)
+                prints.append(_fingerprint(part))
             else:
                 symbols.append(part.symbols)
                 self.complexity += part.complexity
@@ -97,9 +102,8 @@ class Atom(Term):
 
     def _finish(self, tag: int, parts: Iterable[Term | int]) -> None:
         self._summarise(tag, parts)
-        self.complexity += 2 * max(
-            self.depth - 4, 0
-        )  # so that the limit on complexity keeps walks within Python's stack
+        # Depth counts too, so that the limit on complexity keeps walks within Python's stack.
+        self.complexity += 2 * max(self.depth - 4, 0)
         self.order = (self.depth, min((each.name for each in self.symbols), default=""), self.fingerprint)
         self.range = self.interval(range_of)
 
@@ -146,10 +150,9 @@ class Expr(Term):
         self.terms = terms  # the constant term is under ()
         symbols, complexity, depth, fingerprint = [], 0, 0, 0
         for monomial, coefficient in terms.items():
-            mark = coefficient
-            complexity += (
-                coefficient != 1 or not monomial
-            ) + coefficient.bit_length() // 128 * _COMPLEXITY_OF_A_HUGE_NUMBER
+            mark = _fingerprint(coefficient)
+            complexity += coefficient != 1 or not monomial
+            complexity += coefficient.bit_length() // 128 * _COMPLEXITY_OF_A_HUGE_NUMBER
             for atom in monomial:
                 symbols.append(atom.symbols)
                 complexity += atom.complexity

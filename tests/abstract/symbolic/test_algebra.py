@@ -7,7 +7,7 @@ import formulas
 import pytest
 from hypothesis import given, settings
 
-from primcheck.abstract import Rewriter, evaluate, exact_quotient, negate, parse_condition, parse_dim, symbol
+from primcheck.abstract import Rewriter, eq, evaluate, exact_quotient, negate, parse_condition, parse_dim, symbol
 from primcheck.abstract.symbolic.dims import named_symbol, range_of
 
 POINTS = [dict(zip("abc", sizes, strict=True)) for sizes in itertools.product((0, 1, 2, 7, 24), repeat=3)]
@@ -91,3 +91,11 @@ def test_an_open_comparison_has_no_truth_value():
 def test_pickling_keeps_identity():
     dim = parse_dim("min(a // 2, b) + (1 if a == b or a < 3 else c)")
     assert pickle.loads(pickle.dumps(dim)) is dim
+
+
+@pytest.mark.parametrize(("one", "other"), [(-1, -2), (3, 2**63 - 1), (-4, -(2**63))])
+def test_numbers_with_one_hash_give_terms_that_can_be_ordered(one, other):
+    n = symbol("n")
+    for left, right in (one // n, other // n), (one * n // (n + 7), other * n // (n + 7)):
+        assert left * right is right * left
+        assert eq(left, right) is eq(right, left)
