@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 
 import attrs
 
@@ -56,13 +57,19 @@ class Condition:
     predicate: Predicate
     main_case: str  # without the cases in which a size of 1 happens to broadcast
     imposed_by: tuple[ReportedNode, ...]
-    origins: tuple[str, ...]
+    # Tracing them can cost more than inference did, and the text shows none. So this may be the way to find them.
+    _origins: tuple[str, ...] | Callable[[], tuple[str, ...]] = attrs.field(eq=False, repr=False)
     when: str | None = None  # the data that it binds, if not all: "no element of input_ids is 1"
     main_predicate: Cond = attrs.field(kw_only=True, eq=False, repr=False)  # what `main_case` says
 
     @main_predicate.default
     def _exact_case(self) -> Cond:
         return self.predicate
+
+    @cached_property
+    def origins(self) -> tuple[str, ...]:
+        """The values where the sizes that it binds were decided, most telling first."""
+        return self._origins() if callable(self._origins) else self._origins
 
     @property
     def expr(self) -> str:
@@ -300,7 +307,7 @@ def _reported(condition: SimplifiedCondition, main_case: Cond, finder: OriginFin
             node, message = site.node, source.requirement.message
             nodes.append(ReportedNode(node.value, node_name(site), node.operation.name, message, node.location))
     first = condition.sources[0]
-    origins = finder.origins(first.sites[0], first.requirement.labels)
+    origins = partial(finder.origins, first.sites[0], first.requirement.labels)
     return Condition(condition.cond, str(main_case), tuple(nodes), origins, main_predicate=main_case)
 
 

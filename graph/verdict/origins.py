@@ -85,6 +85,9 @@ class OriginFinder:
         self._steps: dict[Place, _Step] = {}
         self._ends: dict[Place, Place] = {}
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return OriginFinder, ()  # it holds only caches, and one of them goes by addresses
+
     def origins(self, site: Site, labels: Iterable[Label]) -> tuple[str, ...]:
         """The values where what the labels point at was decided, or passed through, most telling first."""
         serial = count()
@@ -93,7 +96,7 @@ class OriginFinder:
         remoteness: dict[str, float] = {}
         while pending and len(seen) < _MAX_VISITS:
             cost, _, place = heapq.heappop(pending)
-            if sum(each < cost for each in remoteness.values()) >= _MAX_ORIGINS:
+            if len(remoteness) >= _MAX_ORIGINS and sorted(remoteness.values())[_MAX_ORIGINS - 1] < cost:
                 break
             if place not in seen:
                 seen.add(place)

@@ -6,6 +6,7 @@ import symbolic
 from onnx_text import model_of
 
 import primcheck as pc
+from primcheck.graph.verdict.origins import OriginFinder
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 CACHE = model_of("""g (float[b,past] old, float[b,seq] new, float[b,total] mask) => (float[] y) {
@@ -123,3 +124,14 @@ def test_a_limit_on_a_quotient_is_stated_without_the_division():
 def test_a_slice_to_the_largest_integer_leaves_no_trace_of_it():
     nodes = "s = Shape(x)  end = Min(s, [9223372036854775807])  y = ConstantOfShape(end)"
     assert symbolic.check("float[n] x", nodes).outputs["y"].shape == ("n",)
+
+
+def test_a_condition_traces_its_origins_only_when_they_are_read(monkeypatch):
+    traced = []
+    trace = OriginFinder.origins
+    monkeypatch.setattr(OriginFinder, "origins", lambda *args: traced.append(args) or trace(*args))
+    report = pc.check(EXAMPLES / "unet.onnx")
+    assert ("height" in str(report), traced) == (True, [])
+    first = report.conditions[0]
+    assert first.origins == first.origins != ()
+    assert len(traced) == 1
