@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 from onnx import ModelProto
@@ -10,8 +10,9 @@ from onnx import ModelProto
 from ....abstract import UNKNOWN
 from ....checks import CheckAndConvert, Diagnostic
 from ....graph.inference.analysis import Analysis, analyse_in
-from ....graph.inference.scope import Finding, Site
+from ....graph.inference.scope import Finding, Scope, Site
 from ....graph.inference.setting import Setting
+from ....graph.ir import Node
 from ....graph.verdict.placing import placed
 from ..source import OnnxGraph, OnnxOperation
 from .departures import DEPARTURES, Tolerance
@@ -38,13 +39,11 @@ def _refused_nodes(runtime: Runtime, analysis: Analysis) -> Iterator[Diagnostic]
     """Goes by the values that inference has found, which costs far less than a second check."""
     checks: dict[OnnxOperation, RuntimeRule] = {}
     for scope in analysis.scopes():
-        values, seen = scope.values, set()
-        for node in scope.graph.nodes:
+        values = scope.values
+        for node in _unlike_nodes(scope):
             operation = node.operation
-            key = (operation, *[id(values[name]) for name in node.inputs])
-            if key in seen or not isinstance(operation, OnnxOperation) or operation.action is None:
+            if not isinstance(operation, OnnxOperation) or operation.action is None:
                 continue
-            seen.add(key)
             check = CheckAndConvert(scope.facts, operation.name)
             own = checks.get(operation) or checks.setdefault(operation, RuntimeRule(runtime, operation))
             own.check_demands(
@@ -54,6 +53,15 @@ def _refused_nodes(runtime: Runtime, analysis: Analysis) -> Iterator[Diagnostic]
                 is_sure = scope.runs is True if error.code == "target-run" else not may_be_removed(node, scope.graph)
                 if error.is_error and is_sure:
                     yield placed(Finding(error, Site(scope, node)), None)
+
+
+def _unlike_nodes(scope: Scope) -> Iterable[Node]:
+    """The first of each kind of node that a runtime could tell from the others."""
+    value_of = scope.values.__getitem__
+    by_operation: dict[tuple[object, ...], Node] = {}
+    for node in scope.graph.nodes:
+        by_operation.setdefault((node.operation, *map(id, map(value_of, node.inputs))), node)
+    return by_operation.values()
 
 
 def with_tolerated(diagnostics: Sequence[Diagnostic], setting: Setting) -> tuple[Diagnostic, ...]:
