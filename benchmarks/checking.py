@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 import onnx
 from measuring import Row, best_of, cold_best_of, command, compared, duration
@@ -64,6 +65,16 @@ def all_graphs() -> Iterator[Row]:
     costs = [cold_best_of(1, parsing_and(pc.infer_shapes, data), parsing_and(in_python, data)) for data in graphs]
     ours, theirs = (sum(cost.seconds for cost in column) for column in zip(*costs, strict=True))
     yield compared(f"annotate all {len(graphs)} corpus graphs", ours, "onnx-shape-inference", theirs)
+
+
+def whole_checks() -> Iterator[Row]:
+    graphs = corpus_graphs().values()
+    costs = [cold_best_of(3, parsing_and(report_text, data), parsing_and(in_cpp, data)) for data in graphs]
+    ours, theirs = (sum(cost.seconds for cost in column) for column in zip(*costs, strict=True))
+    row = compared(f"`pc.check` and its text, all {len(graphs)} corpus graphs", ours, "onnx.shape_inference", theirs)
+    ratios = [own.seconds / peer.seconds for own, peer in costs]
+    spread = f"by graph, {min(ratios):.1f} to {max(ratios):.0f}, with a geometric mean of {geometric_mean(ratios):.1f}"
+    yield row._replace(ratio=f"{row.ratio} ({spread})")
 
 
 def scaling() -> Iterator[Row]:

@@ -13,6 +13,7 @@ import sys
 BENCHMARKS = {
     "large_graphs": "checking",
     "all_graphs": "checking",
+    "whole_checks": "checking",
     "scaling": "checking",
     "many_conditions": "checking",
     "heavy_file": "checking",
