@@ -51,19 +51,19 @@ class Shape:
     _dims: tuple[Dim, ...] | None
 
     def __init__(self, dims: ShapeLike = ()) -> None:
-        if isinstance(dims, Shape):
-            _set_dims(self, dims._dims)
-            return
-        if isinstance(dims, str | int):
-            raise TypeError(f"a shape is a sequence of dims; write ({dims!r},) for one axis")
-        given: tuple[Any, ...] | None = None if dims is None else tuple(dims)
-        for dim in given or ():
-            if not (type(dim) is Expr or (type(dim) is int and dim >= 0)):
-                assert given is not None
-                given = None if given == (-2,) else tuple(map(as_dim, given))
-                break
-        if given is not None and len(given) > MAX_RANK:
+        if type(dims) is not tuple and type(dims) is not list:
+            if dims is None or isinstance(dims, Shape):
+                _set_dims(self, None if dims is None else dims._dims)
+                return
+            if isinstance(dims, str | int):
+                raise TypeError(f"a shape is a sequence of dims; write ({dims!r},) for one axis")
+        given: tuple[Any, ...] = tuple(dims)
+        if len(given) > MAX_RANK:
             raise RankLimitError(f"rank {len(given)} is over the limit of {MAX_RANK}")
+        for dim in given:
+            if not ((type(dim) is int and dim >= 0) or type(dim) is Expr):
+                _set_dims(self, None if given == (-2,) else tuple(map(as_dim, given)))
+                return
         _set_dims(self, given)
 
     @property
@@ -110,10 +110,11 @@ class Shape:
         """
         if axis >= MAX_RANK:
             raise IndexError(f"axis {axis} is past the rank limit of {MAX_RANK}")
-        if axis >= len(self):
+        dims: list[Dim | str | None] = list(self.dims)
+        if axis >= len(dims):
             return self if dim == 1 and not grow_for_one else self.with_rank(axis + 1).set(axis, dim)
-        axis = self._axis(axis)
-        return Shape((*self.dims[:axis], dim, *self.dims[axis + 1 :]))
+        dims[self._axis(axis, len(dims))] = dim
+        return Shape(dims)
 
     def with_rank(self, rank: int) -> Shape:
         """Cut to `rank` axes, or extended with 1s; an unknown rank gives unknown dims."""
@@ -161,7 +162,7 @@ class Shape:
         if isinstance(index, slice):
             return Shape(self.dims[index])
         try:
-            return self.dims[index]
+            return (self._dims or self.dims)[index]
         except IndexError:
             return self.dims[self._axis(index)]  # which raises it with a better message
 
@@ -169,7 +170,7 @@ class Shape:
         return len(self._dims or self.dims)
 
     def __iter__(self) -> Iterator[Dim]:
-        return iter(self.dims)
+        return iter(self._dims or self.dims)
 
     def __add__(self, other: Iterable[Dim]) -> Shape:
         return Shape((*self.dims, *other))

@@ -65,7 +65,7 @@ class AbstractTensor:
     @property
     def ndim(self) -> int:
         """The rank, for a rule that cannot go on without it: an unknown one raises UnknownRankError, and ends it."""
-        return len(self.shape)
+        return len(self.shape.dims)
 
     @property
     def value(self) -> np.ndarray | None:

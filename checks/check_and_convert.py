@@ -156,14 +156,14 @@ class CheckAndConvert(CheckContext):
             actual = self.rank(x, len(expected))
         except AbortRule:
             return Shape([self.unknown_size() if dim is None else dim for dim in expected])
-        merged = list(actual)
-        for axis, wanted in enumerate(expected):
-            if wanted is not None and wanted != actual[axis]:
+        merged = actual
+        for axis, (size, wanted) in enumerate(zip(actual.dims, expected, strict=True)):
+            if wanted is not None and wanted != size:
                 at = [At(x, axis), *self._places_of(wanted, apart_from=x)]
                 needs = "{} to have size {} on axis {}", self.name_of(x), wanted, axis
-                holds = self.require(eq(actual[axis], wanted), "dim-mismatch", *needs, got=actual[axis], at=at)
-                merged[axis] = simplest(actual[axis], wanted) if holds else self.unknown_size()
-        return Shape(merged)
+                holds = self.require(eq(size, wanted), "dim-mismatch", *needs, got=size, at=at)
+                merged = merged.set(axis, simplest(size, wanted) if holds else self.unknown_size())
+        return merged
 
     def _places_of(self, size: Dim, apart_from: AbstractTensor) -> list[At]:
         """Where an expected size most likely came from."""
@@ -176,14 +176,14 @@ class CheckAndConvert(CheckContext):
         ranked = self.same_rank(tensors)
         if not ranked:
             return ANY_RANK
-        merged = list(ranked[0].shape)
+        merged, others = list(ranked[0].shape.dims), [(x, x.shape.dims) for x in ranked[1:]]
         for axis in range(len(merged)):
             source = ranked[0]
-            for x in ranked[1:] if axis != apart_from else ():
-                if x.shape[axis] != merged[axis]:
+            for x, dims in others if axis != apart_from else ():
+                if dims[axis] != merged[axis]:
                     places = At(source, axis), At(x, axis)
-                    merged[axis] = self.equal(merged[axis], x.shape[axis], "sizes on axis {}", axis, at=places)
-                    source = x if merged[axis] == x.shape[axis] else source
+                    merged[axis] = self.equal(merged[axis], dims[axis], "sizes on axis {}", axis, at=places)
+                    source = x if merged[axis] == dims[axis] else source
         return Shape(merged)
 
     def same_rank(self, tensors: Sequence[AbstractTensor]) -> list[AbstractTensor]:
@@ -206,16 +206,16 @@ class CheckAndConvert(CheckContext):
         pairs = [pair for pair in pairs if pair[1].rank != 0]
         if len(pairs) < 2:
             return pairs[0][1] if pairs else Shape()
+        operands = [(x, shape.dims) for x, shape in pairs]
         merged: list[Dim] = []
-        for back in range(max(len(shape) for _, shape in pairs), 0, -1):
+        for back in range(max([len(dims) for _, dims in operands]), 0, -1):
             size: Dim = 1
-            source: list[At] = []
-            for x, shape in pairs:
-                axis = len(shape) - back
-                if axis >= 0 and (dim := shape.dims[axis]) != 1 and dim != size:
-                    place = [At(x, axis)] if x is not None else []
-                    size = self.broadcast_sizes(size, dim, at=source + place)
-                    source = place if size == dim else source
+            source: tuple[AbstractTensor | None, int] = None, 0  # where `size` is from
+            for x, dims in operands:
+                axis = len(dims) - back
+                if axis >= 0 and (dim := dims[axis]) != 1 and dim != size:
+                    size = dim if size == 1 else self.broadcast_sizes(size, dim, at=_on_axes(source, (x, axis)))
+                    source = (x, axis) if size == dim else source
             merged.append(size)
         return Shape(merged)
 
@@ -329,6 +329,10 @@ class CheckAndConvert(CheckContext):
         """As `scalar`, for an integer operand."""
         item = self.scalar(x)
         return self.simplify(item) if isinstance(item, int | Expr) else None
+
+
+def _on_axes(*places: tuple[AbstractTensor | None, int]) -> list[At]:
+    return [At(x, axis) for x, axis in places if x is not None]
 
 
 def _preference(dim: Dim) -> tuple[bool, int]:

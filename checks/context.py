@@ -187,9 +187,8 @@ class CheckContext:
         if not needed or not self.facts.given(all_of(*needed)).proves(opposite):
             return False
         for option in list(needed):
-            if self.facts.given(all_of(*(fewer := [other for other in needed if other is not option]))).proves(
-                opposite
-            ):
+            fewer = [other for other in needed if other is not option]
+            if self.facts.given(all_of(*fewer)).proves(opposite):
                 needed = fewer
         if not self.facts.allows(all_of(*needed)):
             return False

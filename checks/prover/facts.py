@@ -406,6 +406,8 @@ class _Simplifier(Rewriter):
     def polynomial(self, expr: Expr) -> Dim:
         if isinstance(expr.atom, Symbol):
             return self.symbol(expr.atom)
+        if not expr.depth and not self._equal.solves_any(expr.symbols):  # it has no cases, and nothing to substitute
+            return expr
         dim = super().polynomial(expr)
         if isinstance(dim, Expr) and len(dim.symbols) == 1 and dim.depth and not _is_plain(dim):
             (symbol,) = dim.symbols
@@ -432,10 +434,8 @@ class _Simplifier(Rewriter):
         low, high = facts.bounds(quotient)
         if low == high and not facts.is_contradictory:
             return int(low)
-        if isinstance(atom.denominator, Expr) and complexity_of(plain := facts.normalise(quotient)) < complexity_of(
-            quotient
-        ):
-            return plain
+        if isinstance(atom.denominator, Expr):
+            return min(quotient, facts.normalise(quotient), key=complexity_of)
         return quotient
 
     def _decided(self, cond: Cond) -> Cond:

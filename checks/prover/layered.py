@@ -38,7 +38,9 @@ class LayeredDict(Generic[K, V]):
         return None
 
     def has_any(self, keys: frozenset[K]) -> bool:
-        return any(not layer.keys().isdisjoint(keys) for layer in (self._own, *self._layers))
+        if not self._own.keys().isdisjoint(keys):
+            return True
+        return bool(self._layers) and any(not layer.keys().isdisjoint(keys) for layer in self._layers)
 
     def copy(self) -> LayeredDict[K, V]:
         if len(self._own) > _MAX_COPIED:

@@ -20,11 +20,9 @@ from .rounding import agreed_part
 
 def fold(primitive: Primitive, operands: Sequence[Abstract | None], result: Result) -> Result:
     """`result` with its elements, if it is small and the operands' are known well enough."""
-    if isinstance(result, AbstractTensor) and not _is_foldable(result):
-        return result
     results = result if isinstance(result, tuple) else (result,)
     outputs = [each for each in results if isinstance(each, AbstractTensor) and _is_small(each)]
-    if primitive.is_random or len(outputs) < len(results) or not any(map(_is_foldable, outputs)):
+    if len(outputs) < len(results) or not any(map(_lacks_elements, outputs)) or primitive.is_random:
         return result
     pool: list[Element] = []
     arrays = _arrays(primitive, operands, pool)
@@ -43,15 +41,15 @@ def fold(primitive: Primitive, operands: Sequence[Abstract | None], result: Resu
         return output if agreed.bare() is agreed else agreed
 
     folded = tuple(
-        filled(output, array) if _is_foldable(output) else output
+        filled(output, array) if _lacks_elements(output) else output
         for output, array in zip(outputs, computed if isinstance(computed, tuple) else (computed,), strict=True)
     )
     return folded if isinstance(result, tuple) else folded[0]
 
 
-def _is_foldable(x: AbstractTensor) -> bool:
+def _lacks_elements(x: AbstractTensor) -> bool:
     """Whether folding could tell more of it. One result that is so is enough: the others may be empty."""
-    return x.elements is None and _is_small(x) and 0 not in x.shape.dims
+    return x.elements is None and 0 not in x.shape.dims
 
 
 def _is_small(x: AbstractTensor) -> bool:
@@ -69,10 +67,8 @@ def _arrays(primitive: Primitive, operands: Sequence[Abstract | None], pool: lis
         if not isinstance(x, AbstractTensor) or dims is None or (count := prod(dims)) > element_limit(x.dtype):
             return None
         if parameter_of(primitive.signature, index).moved:
-            if (
-                count and x.spans is not None
-            ):  # the rule has kept those bounds, which say more than unknown elements would
-                return None
+            if count and x.spans is not None:
+                return None  # the rule has kept those bounds, which say more than unknown elements would
             arrays.append(np.arange(len(pool), len(pool) + count).reshape(dims))
             pool += x.elements or [None] * count
         elif (value := x.value) is not None:

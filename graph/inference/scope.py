@@ -192,7 +192,8 @@ class Scope:
         conditions = [RecordedRequirement(requirement, []) for requirement in check.requirements]
         self.log.conditions += conditions
         self.log.assumptions += check.assumptions
-        self.log.limits += [RecordedLimit(limit, Site(self, node)) for limit in check.limits]
+        for limit in check.limits:
+            self.log.limits.append(RecordedLimit(limit, Site(self, node)))
         for symbol in check.new_symbols:
             self.shared.causes.setdefault(symbol, Site(self, node))
         self.shared.upper_bounds |= check.upper_bounds
@@ -279,7 +280,9 @@ def _apply_action(
     names = operation.parameters
     if not names and isinstance(action, Primitive) and operation.operands is None and action.signature:
         names = tuple(operand_name(action.signature, index) for index in range(len(inputs)))
-    check.operands = [(names[i] if i < len(names) else f"input {i}", value) for i, value in enumerate(inputs)]
+    if len(names) < len(inputs):
+        names += tuple(f"input {index}" for index in range(len(names), len(inputs)))
+    check.operands = list(zip(names, inputs, strict=False))
     operands = [each.abstract if isinstance(each, Weight) else each for each in operation.operands_from(inputs)]
     try:
         if operation.constraints is not None:
