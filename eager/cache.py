@@ -12,9 +12,8 @@ from ..primitives import Primitive, Variadic
 from ..primitives.core.instances import exact_key
 from ..primitives.core.signature import Signature
 
-# Nested dicts: by the device, then by the key of each argument, and last by END.
+# Nested dicts: by the device, and then by the key of each argument.
 Calls: TypeAlias = dict[Any, Any]
-END = object()
 MAX_CALLS = 4096  # a full cache starts afresh, so that a hit has no books to keep
 
 
@@ -40,10 +39,10 @@ class Store:
                 return
             if len(self._holders) >= MAX_CALLS:
                 self._clear()
-            node = calls
-            for key in keys:
+            node, (*path, last) = calls, keys
+            for key in path:
                 node = node.setdefault(key, {})
-            node[END] = entry
+            node[last] = entry
             self._holders.append(calls)
 
     def _clear(self) -> None:

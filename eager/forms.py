@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ..abstract import DType
 from ..kernels.registry import chosen_device
-from .cache import END, Calls
+from .cache import Calls
 from .deferred import DeferredTensor
 from .tensor import Tensor, typed
 
@@ -28,7 +28,7 @@ def make(calls, run_whole, otherwise):
         if not ({tests}):
             return otherwise(args, keywords)
         try:
-            found = calls[device()]{lookups}[END]
+            found = calls[device()]{lookups}
         except KeyError:
             found = None
         if type(found) is not tuple:
@@ -38,21 +38,20 @@ def make(calls, run_whole, otherwise):
             made = new_context().run(run, {data})
             if type(result_type) is tuple:
                 return tuple(map(typed, made, result_type))
-            result = new(Tensor)  # as in `typed`, without the call
-            result._array, result._type = made, result_type
-            result._base = result._views = None
-            return result
-        base = args[0]
-        if base._base is not None and not base._is_contiguous:  # then it may give a copy
+        elif args[0]._base is None or args[0]._is_contiguous:
+            made = run({data})  # it computes nothing, and so needs no quiet context
+        else:  # it may give a copy
             return run_whole(args, keywords, found, calls, ())
-        read, argument, keeps_order = view
-        return base._viewed(typed(run({data}), result_type), read, argument, keeps_order)
+        result = new(Tensor)  # as in `typed`, without the call
+        result._array, result._type = made, result_type
+        result._base = result._views = None
+        return result if view is None else args[0]._viewed(result, view[0], view[1], view[2])
 
     return repeat
 """
 _GLOBALS: dict[str, Any] = {
     "__name__": __name__, "__package__": __package__,
-    "DType": DType, "DeferredTensor": DeferredTensor, "END": END, "Tensor": Tensor, "typed": typed,
+    "DType": DType, "DeferredTensor": DeferredTensor, "Tensor": Tensor, "typed": typed,
     "device": chosen_device.get, "new": object.__new__,
 }  # fmt: skip
 

@@ -11,11 +11,12 @@ from ..kernels.registry import chosen_device
 from ..primitives import Primitive
 from ..primitives.core.instances import exact_key
 from .arguments import is_plain, plain_arguments
-from .cache import END, Identity, Store, identify
+from .cache import Identity, Store, identify
 from .checked_call import CheckedCall, first_call
 from .tensor import Tensor, typed
 
 _NUMBER_TYPES = frozenset({int, float, bool, complex})
+_END = object()  # the last key of a call, since the arguments of one may be the first of another's
 
 
 def argument_key(argument: Any, decides_shape: int) -> object:
@@ -64,7 +65,7 @@ class Eager:
                     if key is type(arg):  # a number, whose value is no part of the key
                         data.append(arg)
                 deciding >>= 1
-            function, new_context, _, result_type = node[END]
+            function, new_context, _, result_type = node[_END]
         except (KeyError, TypeError):  # a new call, or an argument that is no key
             function = None
         if function is None:
@@ -95,7 +96,7 @@ class Eager:
             node = node.get(key, {})
         others = (arg for index, arg in enumerate(spread) if not identity.deciding >> index & 1)
         data = [arg for arg in others if type(arg) is Tensor or type(arg) in _NUMBER_TYPES]
-        return CheckedCall(*node[END]) if END in node else None, data
+        return CheckedCall(*node) if node else None, data
 
 
 def _spread(identity: Identity, args: Sequence[Any]) -> Sequence[Any]:
@@ -105,7 +106,7 @@ def _spread(identity: Identity, args: Sequence[Any]) -> Sequence[Any]:
 
 def _keys(identity: Identity, spread: Sequence[Any]) -> list[Any]:
     keys = (argument_key(arg, identity.deciding >> index & 1) for index, arg in enumerate(spread))
-    return [chosen_device.get(), *keys]
+    return [chosen_device.get(), *keys, _END]
 
 
 def _wrapped(result: Any) -> Any:
