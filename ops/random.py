@@ -67,7 +67,7 @@ def normal(shape: Sequence[int], mean: Value, stddev: Value, seed: int | None = 
 def uniform(
     shape: Sequence[int], minval: Value, maxval: Value, seed: int | None = None, dtype: DType = dtypes.float32
 ) -> Tensor:
-    """Uniform draws from [minval, maxval), of floats or of integers."""
+    """Uniform draws from [minval, maxval), of floats or of integers. As in NumPy, a float may round to `maxval`."""
     draws = rand(shape, dtype=dtypes.float64, seed=seed) * sub(maxval, minval) + minval
     if not dtype.is_integer:
         return draws.astype(dtype)
