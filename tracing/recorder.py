@@ -62,6 +62,7 @@ class Recorder(GraphBuilder[TracedTensor]):
         self.numbers = Numbers(self)
         self.decisions = Decisions(self, script)
         self.node_name = ""
+        self.call_name = ""  # the framework's name for the function that is making nodes, which they take
         self.layer_calls: LayerCalls | None = None  # if the ways through layers are being joined
         self._inner_count = 0  # of the nodes within those layers, whose numbers are taken
         self.undecided: list[tuple[UndecidedError, int, int]] = []  # each with the nodes and decisions before it
@@ -204,7 +205,7 @@ class Recorder(GraphBuilder[TracedTensor]):
         if len(spread) == identity.sequence_position and type(spread[-1]) in (tuple, list):
             spread = (*spread[:-1], *spread[-1])
 
-        key: list[Hashable] = [identity]
+        key: list[Hashable] = [identity, self.call_name]
         tensors = []
         for arg in spread:
             if type(arg) is not TracedTensor:
@@ -269,12 +270,13 @@ class Recorder(GraphBuilder[TracedTensor]):
 
     def _convert(self, primitive: Primitive, args: Sequence[Any], tensors: list[TracedTensor]) -> _Call:
         """The other arguments become values now. The tensors, and so their casts, differ from call to call."""
+        name = self.call_name or primitive.name
         if any(x.type.recorder is not self for x in tensors):
-            raise make_error("argument-kind", f"{primitive.name} got a traced tensor that belongs to another trace")
+            raise make_error("argument-kind", f"{name} got a traced tensor that belongs to another trace")
         positions = [index for index, arg in enumerate(args) if isinstance(arg, (TracedTensor, *_CONCRETE))]
         traced = dict(zip(positions, tensors, strict=True))
-        bound = bind(primitive.name, primitive.signature, [traced.get(index, arg) for index, arg in enumerate(args)])
-        check = CheckAndConvert(subject=primitive.name)
+        bound = bind(name, primitive.signature, [traced.get(index, arg) for index, arg in enumerate(args)])
+        check = CheckAndConvert(subject=name)
         key = identify(primitive), _key_across_runs(tuple(bound))
         if (steps := self._conversions.get(key)) is None:
             steps = self.conversions(check, primitive, bound)
@@ -286,13 +288,13 @@ class Recorder(GraphBuilder[TracedTensor]):
                 remedy = "an abstract value describes an input: pass it to `trace` or `check`"
                 raise make_error("argument-kind", f"expected a tensor, but got {argument!r}", remedy)
         names = ["" if x is None else x.name for x in self.operands(others, steps)]
-        sources = tuple(positions.index(index) if index in traced else name for index, name in enumerate(names))
+        sources = tuple(positions.index(index) if index in traced else each for index, each in enumerate(names))
         if check.failed:
             # The rules get the operands as conversion left them, so that they give the shape and repeat no fault.
             operands = tuple(_unusable(step.operand) for step in steps)
-            return _Call(Operation(primitive.name, primitive, operands, findings=(*check.diagnostics,)), sources)
+            return _Call(Operation(name, primitive, operands, findings=(*check.diagnostics,)), sources)
         casts = tuple((n, Convert(to)) for n, index in enumerate(positions) if (to := steps[index].cast_to) is not None)
-        operation = self.operation(primitive.name, primitive)
+        operation = self.operation(name, primitive)
         return _Call(operation, None if sources == tuple(range(len(tensors))) else sources, casts)
 
 

@@ -103,6 +103,8 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
         return named(theirs) if named and named.n_fields == len(theirs) else theirs
 
     def _apply(self, entry: Entry, args: Sequence[Any], options: Mapping[str, Any]) -> Any:
+        recorder = self._recorder
+        outer, recorder.call_name = recorder.call_name, entry.spelling
         try:
             return entry.function(*args, **options)
         except TypeError as error:
@@ -110,6 +112,8 @@ class Mode(TorchFunctionMode):  # type: ignore[misc]
             if isinstance(error, CheckError) or not is_from_a_library(error) or " argument" not in str(error):
                 raise
             raise no_rule(f"this form of `{entry.name}`, which {str(error).rpartition('() ')[2]}") from None
+        finally:
+            recorder.call_name = outer
 
     def _refusal(self, entry: Entry, error: CheckError) -> Any:
         """An unknown value in place of the result, so that the run goes on to the next fault."""

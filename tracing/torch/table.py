@@ -32,6 +32,7 @@ class Entry(NamedTuple):
     name: str
     function: Callable[..., Any]
     layout: Layout
+    spelling: str  # what findings call it; if empty, they name the primitive
     is_in_place: bool = False  # whether the result is written to the first argument
 
     @property
@@ -51,12 +52,14 @@ def stands_for(*names: str, layout: Layout = Layout.UNKNOWN) -> Callable[[F], F]
     """
 
     def enter(function: F) -> F:
-        for name in names:
-            short = name.rpartition(".")[2]
+        shorts = [name.rpartition(".")[2] for name in names]
+        plain = next((short for short in shorts if not short.startswith("_")), "")
+        for name, short in zip(names, shorts, strict=True):
+            spelling = plain if short.startswith("_") else short
             for found in resolved(name):
-                ENTRIES[found] = Entry(short, function, layout)
+                ENTRIES[found] = Entry(short, function, layout, spelling)
             for found in resolved(f"{name}_"):
-                ENTRIES.setdefault(found, Entry(f"{short}_", function, layout, is_in_place=True))
+                ENTRIES.setdefault(found, Entry(f"{short}_", function, layout, spelling, is_in_place=True))
         return function
 
     return enter

@@ -110,7 +110,8 @@ def _fill(name: str) -> Callable[[Callable[..., Any]], Any]:
     """Enter a method that has only an in-place form."""
 
     def enter(function: Callable[..., Any]) -> Any:
-        ENTRIES.update(dict.fromkeys(resolved(f"Tensor.{name}"), Entry(name, function, Layout.UNKNOWN, True)))
+        entry = Entry(name, function, Layout.UNKNOWN, name, is_in_place=True)
+        ENTRIES.update(dict.fromkeys(resolved(f"Tensor.{name}"), entry))
         return function
 
     return enter

@@ -54,7 +54,10 @@ def along(
 ) -> Any:
     """`index`, once it is required to pick from this axis of `x`."""
     of_dtype(subject, index, allowed)
-    return shared(_FromTheFront, subject, axis)(index, x)
+    recorder = x.type.recorder
+    errors = recorder.error_count
+    required = shared(_FromTheFront, subject, axis)(index, x)
+    return ops.zeros_like(required) if recorder.error_count > errors else required  # so that it is reported once
 
 
 def at_least_1d(x: Any) -> Any:
