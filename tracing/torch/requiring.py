@@ -26,6 +26,7 @@ from ...ops.narrowing import SameDType, no_rule
 from ...primitives.array.layout import Identity
 from ...primitives.core.instances import shared
 from ...primitives.core.signature import Operand
+from ..tensor import TracedTensor
 from .memory import outcomes
 
 _BY_KERNEL = "the strides of its input depend on the kernel that PyTorch picks"
@@ -68,7 +69,7 @@ class Requiring(SameDType):
         return Identity()(x)
 
 
-def require(subject: str, x: Any, formula: str, needs: str, code: str = "invalid-value", **sizes: Any) -> None:
+def require(subject: str, x: TracedTensor, formula: str, needs: str, code: str = "invalid-value", **sizes: Any) -> None:
     """`subject` needs `formula` to hold of these integers, as in `"n > 1 or m == 0"`. It costs no branch.
 
     `needs` follows "SUBJECT needs" in a finding about `x`, and `{0}` in it is the first size.
@@ -86,7 +87,7 @@ class _Proving(Requiring):
             check.cannot_check(self.needs)
 
 
-def require_that(subject: str, x: Any, cond: Cond, needs: str, kind: type[Requiring] = Requiring) -> None:
+def require_that(subject: str, x: TracedTensor, cond: Cond, needs: str, kind: type[Requiring] = Requiring) -> None:
     """As `require`, for a condition on dims. The node reads them from tensors, so it holds at any sizes."""
     if cond is True or x.type.recorder.scope.facts.proves(cond):
         return
@@ -103,11 +104,11 @@ def require_that(subject: str, x: Any, cond: Cond, needs: str, kind: type[Requir
     shared(kind, subject, formula, tuple(symbols), needs, "invalid-value")(x, sizes)
 
 
-def doubt_unless(subject: str, x: Any, cond: Cond, reason: str) -> None:
+def doubt_unless(subject: str, x: TracedTensor, cond: Cond, reason: str) -> None:
     require_that(subject, x, cond, reason, _Proving)
 
 
-def size_for(x: Any, dim: Dim) -> Any:
+def size_for(x: TracedTensor, dim: Dim) -> Any:
     """A dim that follows from the sizes of `x` and of the inputs, as a number for traced code."""
     _ = x.shape  # which makes its sizes known to the trace
     try:
@@ -116,7 +117,7 @@ def size_for(x: Any, dim: Dim) -> Any:
         raise no_rule(f"strides that depend on `{dim}`", "call `.contiguous()` first") from None
 
 
-def holds(x: Any, cond: Cond) -> bool:
+def holds(x: TracedTensor, cond: Cond) -> bool:
     """Whether `cond` holds in this run. Where it could go either way, that is one branch."""
     recorder = x.type.recorder
     if len(outcomes(cond)) > 1:
