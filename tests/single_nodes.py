@@ -103,3 +103,12 @@ def nodes_of(domain):
 
 
 standard, microsoft, ml = map(nodes_of, OPSETS)
+
+
+def runs(run, *args, **keywords):
+    try:
+        run(*args, **keywords)
+    except Exception as error:  # the runtime's exceptions have no base of their own
+        assert "ONNXRuntimeError" in str(error)
+        return False
+    return True

@@ -38,12 +38,7 @@ from .ranges import hull, is_small, span_of
 from .span_arithmetic import has_no_gaps, truncated_quotient
 
 _COMPARISONS: dict[str, Callable[[Dim, Dim], Cond]] = {
-    "==": eq,
-    "!=": ne,
-    "<": python.lt,
-    "<=": python.le,
-    ">": python.gt,
-    ">=": python.ge,
+    **ratios.RELATIONS,
     "and": lambda a, b: all_of(ne(a, 0), ne(b, 0)),
     "or": lambda a, b: any_of(ne(a, 0), ne(b, 0)),
     "xor": ne,

@@ -46,7 +46,7 @@ from .span_arithmetic import truncated_quotient
 EXACT_UP_TO = 1 << 24  # float32 holds every whole number up to here, and no more is asked of float64
 _SIGNIFICANT_BITS = {dtypes.bfloat16: 8, dtypes.float16: 11, dtypes.float32: 24, dtypes.float64: 53}
 _SLACK = 1 + 2.0**-40  # for the rounding of the bounds themselves
-_RELATIONS: dict[str, Callable[[Dim, Dim], Cond]] = {
+RELATIONS: dict[str, Callable[[Dim, Dim], Cond]] = {
     "==": eq,
     "!=": ne,
     "<": python.lt,
@@ -211,14 +211,14 @@ def truncate(check: CheckAndConvert, a: Ratio) -> Dim | None:
 def compare(check: CheckAndConvert, relation: str, a: Ratio, b: Ratio) -> Cond | None:
     """When `a relation b` holds of the floats, or None if rounding could decide that."""
     gap = a if b.exact and b.numerator == 0 and b.provided is True else _bounded(_reduced(_sum(check, a, negated(b))))
-    if gap is None or relation not in _RELATIONS:
+    if gap is None or relation not in RELATIONS:
         return None
     if gap.error is not None and gap.error.magnitude != gap.numerator:  # if it is, a gap of 0 has no error
         is_open_below = gap.may_fall_short and relation not in (">", "<=")
         is_open_above = gap.may_exceed and relation not in ("<", ">=")
         if (is_open_below or is_open_above) and not check.proves(ne(gap.numerator, 0)):
             return None
-    return _RELATIONS[relation](gap.numerator, 0) if rely_on(check, gap) else None
+    return RELATIONS[relation](gap.numerator, 0) if rely_on(check, gap) else None
 
 
 # The operations before their rounding. The flags of such a result hold once it is rounded.

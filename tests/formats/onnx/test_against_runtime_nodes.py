@@ -7,22 +7,13 @@ import onnxruntime
 import pytest
 from onnxruntime.capi.onnxruntime_pybind11_state import get_all_operator_schema
 from runtime_nodes import CACHE, GQA, RUNNABLE, X
-from single_nodes import f16, f32, i8, i32, i64, microsoft, u8
+from single_nodes import f16, f32, i8, i32, i64, microsoft, runs, u8
 
 import primcheck as pc
 from primcheck.abstract import evaluate, on_inputs_only
 from primcheck.formats.onnx.table import MICROSOFT
 
 SIZES = {"b": 2, "s": 3}
-
-
-def runs(node, **sizes):
-    try:
-        node.run(**sizes)
-    except Exception as error:  # the runtime's exceptions have no base of their own
-        assert "ONNXRuntimeError" in str(error)
-        return False
-    return True
 
 
 @pytest.mark.parametrize("name", RUNNABLE)
@@ -126,7 +117,7 @@ FAULTS = [
 
 @pytest.mark.parametrize(("node", "code"), FAULTS, ids=lambda each: getattr(each, "name", each))
 def test_what_the_runtime_refuses_is_an_error(node, code):
-    assert not runs(node, **SIZES)
+    assert not runs(node.run, **SIZES)
     assert next(each.code for each in node.check(**SIZES).diagnostics if each.is_error) == code
 
 
@@ -144,7 +135,7 @@ def test_what_the_runtime_refuses_is_an_error(node, code):
     ids=lambda node: node.name,
 )
 def test_what_only_the_runtime_allows_is_a_warning(node):
-    assert runs(node, **SIZES)
+    assert runs(node.run, **SIZES)
     assert [each.code for each in node.check(**SIZES).diagnostics] == ["nonstandard"]
 
 
@@ -161,7 +152,7 @@ def test_grouped_attention_grows_its_cache_or_fits_in_it(sizes, total):
     lengths = i32("b", value=total - 1), i32(value=total)
     node = microsoft("GroupQueryAttention", f32("b", "s", 64), X, X, CACHE, CACHE, *lengths, outputs="ykv", **GQA)
     report = node.check(**sizes)
-    assert (report.verdict == "valid") == runs(node, **sizes)
+    assert (report.verdict == "valid") == runs(node.run, **sizes)
     if report.verdict == "valid":
         assert report.outputs["k"].shape == node.run(**sizes)[1].shape
 

@@ -7,21 +7,12 @@ import onnxruntime
 import pytest
 from onnx_text import model_of
 from runtime_nodes import CACHE, GQA, HEADS, RUNNABLE, X
-from single_nodes import Input, f32, i32, i64, microsoft
+from single_nodes import Input, f32, i32, i64, microsoft, runs
 
 import primcheck as pc
 
 SIZES = {"b": 2, "s": 3}
 HOSTILE = {"int32": [-1, 0, 50], "int64": [-1, 0, 50], "int8": [-1], "float32": [-3.0, 0.0, math.nan]}
-
-
-def runs(run, *args, **keywords):
-    try:
-        run(*args, **keywords)
-    except Exception as error:  # the runtime's exceptions have no base of their own
-        assert "ONNXRuntimeError" in str(error)
-        return False
-    return True
 
 
 @pytest.mark.parametrize("name", RUNNABLE)
