@@ -52,6 +52,13 @@ class _Call:
     # Under these facts, a repeat has this result and needs no inference.
     result: TensorType | None = None
     facts: Facts | None = None
+    stem: str = attrs.field(init=False)  # of the names of its values
+
+    @stem.default
+    def _name_of_primitive(self) -> str:
+        """A framework's name may be that of a dtype, with which the names of constants start."""
+        action = self.operation.action
+        return action.name if isinstance(action, Primitive) else self.operation.name
 
 
 class Recorder(GraphBuilder[TracedTensor]):
@@ -158,8 +165,8 @@ class Recorder(GraphBuilder[TracedTensor]):
                 source = Weight(AbstractTensor(tensor.shape, tensor.dtype), tensor.numpy)
             else:
                 source = self._captured_weight((tensor if isinstance(tensor, Tensor) else Tensor(tensor)).numpy())
-            # A parameter goes by its path. The number keeps that apart from the names of inputs and outputs.
-            weight = self.weight(f"{getattr(tensor, 'name', 'weight')}:{len(self._captured)}", source)
+            # A parameter goes by its path. The suffix keeps that apart from the names of all other values.
+            weight = self.weight(f"{getattr(tensor, 'name', 'weight')}@{len(self._captured)}", source)
             found = self._captured[id(tensor)] = tensor, weight
         return found[1]
 
@@ -239,14 +246,14 @@ class Recorder(GraphBuilder[TracedTensor]):
             inputs = tuple([each if isinstance(each, str) else tensors[each].name for each in call.sources])
         nodes, scope = self.nodes, self.scope
         if call.facts is scope.facts and call.result is not None:
-            name = f"{call.operation.name}:{len(nodes) + self._inner_count}"
+            name = f"{call.stem}:{len(nodes) + self._inner_count}"
             nodes.append(TracedNode(call.operation, inputs, (name,), self.node_name))
             scope.values[name] = call.result.abstract
             return TracedTensor(name, call.result)
 
         if is_in_try_block():
             self.decisions.attempt(call.operation, inputs)
-        name = f"{call.operation.name}:{len(nodes) + self._inner_count}"
+        name = f"{call.stem}:{len(nodes) + self._inner_count}"
         node = TracedNode(call.operation, inputs, (name,), self.node_name)
         nodes.append(node)
         if scope.run_new(node):

@@ -110,7 +110,7 @@ class Crossing:
             source = self._recorder.weight_for(type_of(tensor), partial(array_of, tensor))
         path = self._name_of(tensor)
         is_distinct = path.endswith((".weight", ".bias"))  # from the names of outputs, which are not known yet
-        x = self._recorder.weight(path if is_distinct else f"{path}:{len(self._real)}", source)
+        x = self._recorder.weight(path if is_distinct else f"{path}@{len(self._real)}", source)
         strides.note_weight(x, tensor.stride())
         if _is_numpys(tensor):
             note_shared(x, array_of(tensor))

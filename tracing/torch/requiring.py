@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import attrs
 
@@ -12,6 +12,7 @@ from ...abstract import (
     AbstractTensor,
     Cond,
     Dim,
+    Predicate,
     Rewriter,
     all_of,
     any_of,
@@ -124,4 +125,4 @@ def holds(x: TracedTensor, cond: Cond) -> bool:
         raise no_rule("a question about strides that depend on PyTorch's kernel", "call `.contiguous()` first")
     for each in symbols_of(cond):
         size_for(x, each.dim)
-    return bool(recorder.decisions.on_sizes(cond, lambda: recorder.numbers.test(cond)))
+    return recorder.decisions.on_sizes(cond, lambda: recorder.numbers.test(cast(Predicate, cond)))

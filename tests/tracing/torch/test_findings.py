@@ -31,3 +31,10 @@ def test_a_fault_is_reported_once_and_names_pytorchs_function(name):
 def test_equal_nodes_of_two_functions_keep_their_names():
     report = pc.check(Calling(lambda x: (torch.cat([x, x.T]), torch.concat([x, x.T]))), abstract("[2,3]"))
     assert [error.op for error in report.errors] == ["cat", "concat"]
+
+
+@pytest.mark.parametrize("name", ["embedding", "Transpose", "matmul"])
+def test_a_parameter_may_have_the_name_of_a_function(name):
+    model = Calling(lambda ids: torch.embedding(getattr(model, name), ids) @ getattr(model, name).T)
+    model.register_parameter(name, torch.nn.Parameter(torch.zeros(9, 4)))
+    assert pc.check(model, abstract("int64[n,s]")).outputs["output"].shape == ("n", "s", 9)

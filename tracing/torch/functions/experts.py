@@ -20,7 +20,7 @@ _GROUPED = {dtypes.float32, dtypes.float16, dtypes.bfloat16}
 def histc(input: Any, bins: Any = 100, min: Any = 0, max: Any = 0) -> Any:
     if not min < max:
         raise no_rule("`histc` that takes its range from the data")
-    x = of_dtype("histc", input, dtypes.FLOATS).reshape(-1)
+    x: Any = of_dtype("histc", input, dtypes.FLOATS).reshape(-1)
     require("histc", x, "bins >= 1", "at least 1 bin", bins=bins)
     places = ops.minimum(((x.double() - min) * bins / (max - min)).floor(), bins - 1)
     hits = (ops.arange(bins).double()[:, None] == places) & (x <= max)

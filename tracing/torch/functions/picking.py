@@ -56,7 +56,7 @@ def along(
     of_dtype(subject, index, allowed)
     recorder = x.type.recorder
     errors = recorder.error_count
-    required = shared(_FromTheFront, subject, axis)(index, x)
+    required: Any = shared(_FromTheFront, subject, axis)(index, x)
     return ops.zeros_like(required) if recorder.error_count > errors else required  # so that it is reported once
 
 
