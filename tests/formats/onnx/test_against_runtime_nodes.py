@@ -143,7 +143,7 @@ def test_what_only_the_runtime_allows_is_a_warning(node):
 def test_a_position_table_limits_the_sequence(name):
     report = pc.check(RUNNABLE[name].model(SIZES, symbolic=True))
     for length in (9, 10):
-        assert report.accepts(b=1, s=length) == runs(RUNNABLE[name], b=1, s=length) == (length == 9)
+        assert report.accepts(b=1, s=length) == runs(RUNNABLE[name].run, b=1, s=length) == (length == 9)
 
 
 @pytest.mark.parametrize("total", [2, 3, 5, 6, 7, 8, 9])
