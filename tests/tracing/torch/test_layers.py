@@ -39,7 +39,7 @@ CALLS = {
     "conv3d valid": (lambda x, w: F.conv3d(x, w, padding="valid"), "[1,1,d,2,w]", "[2,1,2,2,2]"),
     "conv2d of two dtypes": (F.conv2d, "float16[1,2,3,3]", "[4,2,3,3]"),
     "conv2d of a matrix": (F.conv2d, "[3,3]", "[4,2,3,3]"),
-    "conv_transpose2d": (lambda x, w: F.conv_transpose2d(x, w, None, 2, 2, 1), IMAGES, "[2,3,3,2]"),
+    "conv_transpose2d": (lambda x, w: F.conv_transpose2d(x, w, None, 2, 2, (0, 1)), IMAGES, "[2,3,3,2]"),
     "conv_transpose1d": (lambda x, w: F.conv_transpose1d(x, w, padding=1, groups=2), "[c,w]", "[2,3,3]"),
     "max_pool2d": (lambda x: F.max_pool2d(x, 3, 2, 1, ceil_mode=True), "[n,c,h,w]"),
     "max_pool2d with indices": (lambda x: F.max_pool2d(x, 2, dilation=2, return_indices=True), "[c,h,w]"),
