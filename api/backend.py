@@ -12,6 +12,7 @@ from onnx.backend import base
 
 from ..abstract import as_dtype
 from ..checks import CheckError, LoadError
+from ..formats.onnx.table import canonical_domain
 from ..formats.onnx.tensors import ELEMENT_TYPES
 from ..graph import Graph, executor
 from ..kernels import current_device
@@ -76,7 +77,7 @@ class Backend(base.Backend):
         outputs = [onnx.ValueInfoProto(name=name) for name in node.output if name]
         graph = helper.make_graph([node], "node", [_declaration(*pair) for pair in given.items()], outputs)
         opsets = {"": onnx.defs.onnx_opset_version(), "ai.onnx.ml": onnx.defs.onnx_ml_opset_version()}
-        domain = "" if node.domain == "ai.onnx" else node.domain
+        domain = canonical_domain(node.domain)
         opsets[domain] = kwargs.get("opset_version", opsets.get(domain, 1))
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid(*pair) for pair in opsets.items()])
         return cls.prepare(model, device, **kwargs).run(given)

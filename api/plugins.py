@@ -45,14 +45,14 @@ def onnx_operator(domain: str, name: str | None = None, *, attributes: Mapping[s
         raise TypeError('`onnx_operator` needs a domain, as in `@onnx_operator("com.example")`')
 
     def register(primitive: P) -> P:
-        from ..formats.onnx.table import operator
+        from ..formats.onnx.table import canonical_domain, operator
 
         if not (isinstance(primitive, type) and issubclass(primitive, Primitive)):
             raise TypeError(f"`onnx_operator` decorates a subclass of Primitive, but got {primitive!r}")
         if unknown := [field for field in attributes.values() if field not in _fields(primitive)]:
             raise TypeError(f"{primitive.__name__} has no field `{unknown[0]}`")
 
-        @operator(name or primitive.__name__, domain="" if domain == "ai.onnx" else domain)
+        @operator(name or primitive.__name__, domain=canonical_domain(domain))
         def entry(node: OnnxNode) -> Lowering:
             return _lowered(primitive, node, attributes)
 

@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto, OperatorSetIdProto, ValueInfoProto
 
-from ...abstract import UNKNOWN, Abstract, Dim, all_of, dims_in, fresh_dim
+from ...abstract import UNKNOWN, Abstract, Dim, all_of, dims_in
 from ...checks import CheckError, Diagnostic, LoadError, Location, make_error
 from ...graph import Call, Declared, Graph, Node, Operation, Weight, arrange, report_undefined
 from ...graph.collector import collector_paused
@@ -21,7 +21,7 @@ from .operators import find_entry
 from .schemas import Form, Schema, find_schema, versions_of
 from .source import OnnxGraph, OnnxOperation
 from .source_lines import source_location
-from .table import Lowering, OnnxNode, is_users
+from .table import Lowering, OnnxNode, canonical_domain, is_users
 from .tensors import ExternalData, no_external_data, read_sparse_weight, read_weight
 from .types import read_declared, read_type
 from .unknown_operators import OLDEST_OPSET, UNOFFICIAL, too_old, unknown_operator, without_schema
@@ -90,7 +90,7 @@ class ModelReader:
     def __init__(self, model: ModelProto, external: ExternalData = no_external_data) -> None:
         self.model, self.external = model, external
         self.protos: dict[Graph, GraphProto] = {}  # where each graph outside the functions came from
-        self._functions = {(_domain(each.domain), each.name, each.overload): each for each in model.functions}
+        self._functions = {(canonical_domain(each.domain), each.name, each.overload): each for each in model.functions}
         self._opsets = _opsets(model.opset_import) or {"": 1}
         self._main = _Context(self._opsets)
         self._function_nodes = 0
@@ -124,7 +124,7 @@ class ModelReader:
         if is_main:
             self._read_main_inputs(inputs, graph)
         else:
-            graph.inputs = {_name(each.name): read_type(each.type, lambda axis, text: fresh_dim()) for each in inputs}
+            graph.inputs = {_name(each.name): read_type(each.type) for each in inputs}
         if len(graph.inputs) < len(inputs):
             names = [each.name for each in inputs]
             twice = next(name for index, name in enumerate(names) if name in names[:index])
@@ -146,7 +146,7 @@ class ModelReader:
             declared = self._declared.get(key) or self._declared.setdefault(key, read_declared(info.type))
             graph.declared[info.name] = declared
             if declared.dtype is None and not info.type.HasField("tensor_type"):
-                graph.declared_containers[info.name] = read_type(info.type, lambda axis, text: fresh_dim())
+                graph.declared_containers[info.name] = read_type(info.type)
 
     def _read_weights(self, proto: GraphProto, graph: Graph) -> None:
         named: list[tuple[str, Callable[[ExternalData], Weight]]] = [
@@ -201,7 +201,7 @@ class ModelReader:
         return nodes
 
     def _operation(self, proto: NodeProto, context: _Context) -> Operation:
-        domain, name = _domain(_text(proto.domain)), _text(proto.op_type)
+        domain, name = canonical_domain(_text(proto.domain)), _text(proto.op_type)
         written = proto.attribute[_ALL]
         attributes = _resolved(written, context.arguments)
         try:
@@ -294,7 +294,7 @@ class ModelReader:
             case AttributeProto.SPARSE_TENSOR:
                 return read_sparse_weight(attribute.sparse_tensor, self.external)
             case AttributeProto.TYPE_PROTO:
-                return read_type(attribute.tp, lambda axis, text: fresh_dim())
+                return read_type(attribute.tp)
             case AttributeProto.GRAPH:
                 return self._graph(attribute.g, _deeper(context))
         return attribute
@@ -422,11 +422,7 @@ def _resolved(
 
 
 def _opsets(imports: Iterable[OperatorSetIdProto]) -> dict[str, int]:
-    return {_domain(_text(each.domain)): each.version for each in imports}
-
-
-def _domain(name: str) -> str:
-    return "" if name == "ai.onnx" else name
+    return {canonical_domain(_text(each.domain)): each.version for each in imports}
 
 
 def _text(text: str | bytes) -> str:

@@ -17,6 +17,11 @@ ML = "ai.onnx.ml"
 NEWEST_OPSETS = {"": 29, ML: 5}  # that the entries were written for
 
 
+def canonical_domain(name: str) -> str:
+    """The default domain has two spellings."""
+    return "" if name == "ai.onnx" else name
+
+
 @attrs.frozen(eq=False)
 class OnnxNode:
     """A node without its names. Its attributes have been checked against the schema, if there is one."""

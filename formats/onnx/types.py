@@ -44,8 +44,11 @@ def read_declared(proto: TypeProto) -> Declared:
     return Declared(None if dtype is unknown_dtype else dtype, dims)
 
 
-def read_type(proto: TypeProto, size: Callable[[int, str | None], Dim]) -> Abstract:
-    """The abstract value of an input. `size` gives the dim for an axis and its name, if it has one."""
+def read_type(proto: TypeProto, size: Callable[[int, str | None], Dim] = lambda axis, text: fresh_dim()) -> Abstract:
+    """The abstract value of an input. `size` gives the dim for an axis and its name, if it has one.
+
+    By default, each size that is not a number is unknown.
+    """
     kind = proto.WhichOneof("value")
     if kind == "tensor_type":
         dtype, dims = read_declared(proto)

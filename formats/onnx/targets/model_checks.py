@@ -11,7 +11,7 @@ from ....checks import Diagnostic
 from ....graph import Graph
 from ..source import OnnxGraph, OnnxOperation
 from ..structure import lacks_element_type
-from ..table import MICROSOFT
+from ..table import MICROSOFT, canonical_domain
 from .runtime import Runtime
 
 # The vendor's operators for whose fourth output, the scores, the runtime infers no dtype. Each has its departure.
@@ -52,7 +52,7 @@ def _too_new(runtime: Runtime, model: ModelProto) -> Iterator[tuple[str, str]]:
 
 def _newer_opsets(runtime: Runtime, model: ModelProto) -> Iterator[tuple[str, str]]:
     for each in model.opset_import:
-        domain = "" if each.domain == "ai.onnx" else each.domain
+        domain = canonical_domain(each.domain)
         if each.version > (newest := runtime.newest_opsets.get(domain, each.version)):
             yield (
                 f"{runtime} loads opsets of {domain or 'ai.onnx'} up to {newest}, but the model has {each.version}",
