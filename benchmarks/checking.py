@@ -17,6 +17,7 @@ from measuring import Row, best_of, cold_best_of, command, compared, duration
 from models import distinct_divisors, heavy, long_chain, unnamed_batches
 
 import primcheck as pc
+from primcheck.formats.onnx.operators import known_operators
 
 ROOT = Path(__file__).resolve().parents[1]
 CORPUS = ROOT.parent / "shared" / "corpus" / "onnx"
@@ -33,6 +34,7 @@ def parsing_and(infer: Infer, data: bytes) -> Callable[[], object]:
 
 
 def warmed_up() -> None:
+    known_operators()  # which imports the rules that a check would load on demand
     pc.check(onnx.parser.parse_model('<opset_import: ["": 17]> g (float[n] x) => (float[n] y) { y = Relu (x) }'))
 
 
