@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import gzip
+import importlib
 import logging
+import pkgutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -17,6 +19,7 @@ from measuring import Row, best_of, cold_best_of, command, compared, duration
 from models import distinct_divisors, heavy, long_chain, unnamed_batches
 
 import primcheck as pc
+from primcheck import kernels
 from primcheck.formats.onnx.operators import known_operators
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -34,7 +37,10 @@ def parsing_and(infer: Infer, data: bytes) -> Callable[[], object]:
 
 
 def warmed_up() -> None:
-    known_operators()  # which imports the rules that a check would load on demand
+    """Imports the rules and kernels that a check would load on demand."""
+    known_operators()
+    for module in pkgutil.walk_packages(kernels.__path__, f"{kernels.__name__}."):
+        importlib.import_module(module.name)
     pc.check(onnx.parser.parse_model('<opset_import: ["": 17]> g (float[n] x) => (float[n] y) { y = Relu (x) }'))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import keyword
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -49,6 +50,8 @@ def parse_condition(text: str, resolve: Callable[[str], Dim] = symbol, *, takes_
 def _syntax(text: str) -> ast.expr:
     if len(text) > MAX_TEXT_LENGTH:
         raise ValueError(f"an expression of {len(text)} characters is over the limit of {MAX_TEXT_LENGTH}")
+    if text.isascii() and text.isidentifier() and not keyword.iskeyword(text):  # as most sizes are
+        return ast.Name(text, ast.Load())
     # Quotes never belong, and Python warns about escapes in them while parsing.
     if not set("'\"#\\") & set(text):
         try:

@@ -35,13 +35,14 @@ def folded_batches(analysis: Analysis) -> dict[Symbol, int]:
 
 def _reshaped_sizes(analysis: Analysis) -> set[Symbol]:
     """Those in the input of any Reshape. No other can be folded, and a search for each would be slow."""
-    found: set[Symbol] = set()
-    for scope in analysis.scopes():
-        for node in scope.graph.nodes:
-            if isinstance(node.operation.action, Reshape):
-                values = filter(None, map(scope.values.get, node.reads))
-                found.update(*(dim.symbols for x in values for dim in dims_in(x)))
-    return found
+    operands = {
+        id(x := scope.values[name]): x  # equal values are one object
+        for scope in analysis.scopes()
+        for node in scope.graph.nodes
+        if isinstance(node.operation.action, Reshape)
+        for name in node.inputs
+    }
+    return {symbol for x in filter(None, operands.values()) for dim in dims_in(x) for symbol in dim.symbols}
 
 
 def _lacks(analysis: Analysis, name: str, batch: Symbol) -> bool:
