@@ -6,11 +6,10 @@ python tools/libraries/compare.py [--runs N] [NAME...]
 from __future__ import annotations
 
 import argparse
-import random
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -19,31 +18,12 @@ from models import CASES, Case
 import primcheck as pc
 from primcheck.abstract import evaluate, parse_dim
 
-_TOKEN = 7  # a word of every vocabulary here, and no padding
-
-
-def _sizes(case: Case, count: int) -> Iterator[dict[str, int]]:
-    names = sorted({str(dim) for x in case.inputs.values() for dim in x.shape if not isinstance(dim, int)})
-    draw = random.Random(0)
-    yield dict.fromkeys(names, 1)
-    for index in range(count - 1):
-        step = case.step if index % 2 else 1
-        yield {
-            name: draw.randint(1, 3) if name == "batch" else draw.randrange(step, case.limit + 1, step)
-            for name in names
-        }
-
 
 def _value(dim: Any, sizes: Mapping[str, int]) -> int | None:
     try:
         return None if dim is None else evaluate(parse_dim(str(dim)), sizes)
     except (KeyError, ValueError):  # no input size decides it
         return None
-
-
-def _example(name: str, x: pc.AbstractTensor, sizes: Mapping[str, int]) -> Any:
-    shape = [_value(dim, sizes) for dim in x.shape]
-    return torch.randn(shape) if x.dtype.is_float else torch.full(shape, 1 if "mask" in name else _TOKEN)
 
 
 def _part(result: Any, name: str) -> Any:
@@ -57,7 +37,7 @@ def _part(result: Any, name: str) -> Any:
 def _judged(report: pc.Report, case: Case, sizes: dict[str, int]) -> tuple[str, str]:
     try:
         with torch.no_grad():
-            result = case.build()(**{name: _example(name, x, sizes) for name, x in case.inputs.items()})
+            result = case.build()(**{name: torch.from_numpy(x) for name, x in case.feeds(sizes).items()})
     except (RuntimeError, ValueError, IndexError, AssertionError) as error:
         if not report.accepts(**sizes):
             return "refused", ""
@@ -88,7 +68,7 @@ def main() -> int:
         took = time.process_time() - start
         outcomes = [("open", "; ".join(each.message for each in report.diagnostics[-2:]))]
         if report.verdict != "undecided":
-            outcomes = [_judged(report, case, sizes) for sizes in _sizes(case, options.runs)]
+            outcomes = [_judged(report, case, sizes) for sizes in case.sizes(options.runs)]
         kind, why = next((each for bad in ("wrong", "open") for each in outcomes if each[0] == bad), ("right", ""))
         tally[kind] += 1
         runs.update(each for each, _ in outcomes)

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Callable, Mapping
+import random
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 import primcheck as pc
+
+_TOKEN = 7  # a word of every vocabulary here, and no padding
 
 
 class Case(NamedTuple):
@@ -14,6 +19,31 @@ class Case(NamedTuple):
     inputs: Mapping[str, pc.AbstractTensor]  # by keyword
     step: int = 1  # half of the sizes that are tried are multiples of this
     limit: int = 48  # of each size
+    usual: int = 16  # a size that works, for an export
+
+    def sizes(self, count: int) -> Iterator[dict[str, int]]:
+        """All sizes at 1, and then seeded random ones."""
+        names = sorted({str(dim) for x in self.inputs.values() for dim in x.shape if not isinstance(dim, int)})
+        draw = random.Random(0)
+        yield dict.fromkeys(names, 1)
+        for index in range(count - 1):
+            step = self.step if index % 2 else 1
+            yield {
+                name: draw.randint(1, 3) if name == "batch" else draw.randrange(step, self.limit + 1, step)
+                for name in names
+            }
+
+    def usual_sizes(self) -> dict[str, int]:
+        return {name: 2 if name == "batch" else self.usual for name in next(self.sizes(1))}
+
+    def feeds(self, sizes: Mapping[str, int]) -> dict[str, np.ndarray[Any, Any]]:
+        draw, feeds = np.random.default_rng(0), {}
+        for name, x in self.inputs.items():
+            shape = [dim if isinstance(dim, int) else sizes[str(dim)] for dim in x.shape]
+            token = 1 if "mask" in name else _TOKEN
+            elements = draw.standard_normal(shape) if x.dtype and x.dtype.is_float else np.full(shape, token)
+            feeds[name] = elements.astype(str(x.dtype))
+        return feeds
 
 
 def _built(package: str, name: str, /, *args: Any, **options: Any) -> Callable[[], Any]:
@@ -77,17 +107,18 @@ CASES = {
     "hubert": Case(
         _transformers("HubertModel", **_BODY, conv_dim=(8, 8), conv_kernel=(10, 3), conv_stride=(5, 2)),
         {"input_values": _floats("batch", "samples")},
+        usual=40,
     ),
     "resnet": Case(_transformers("ResNetModel", embedding_size=8, hidden_sizes=[8, 16], depths=[1, 1]), _PIXELS),
     "mobilenet_v2": Case(_transformers("MobileNetV2Model", depth_multiplier=0.25), _PIXELS),
-    "segformer": Case(_transformers("SegformerForSemanticSegmentation", depths=[1] * 4), _PIXELS, limit=70),
+    "segformer": Case(_transformers("SegformerForSemanticSegmentation", depths=[1] * 4), _PIXELS, limit=70, usual=64),
     "beit": Case(_transformers("BeitModel", **_BODY, image_size=16, patch_size=8), _PIXELS, step=8),
     "segresnet": Case(_monai("SegResNet", 2, 8, 1, 2, blocks_down=(1, 1, 1), blocks_up=(1, 1)), {"x": _image(1)}, 4),
     "vnet": Case(_monai("VNet", 2, 1, 2, dropout_dim=2), {"x": _image(1)}, step=16),
-    "unetr": Case(_monai("UNETR", 1, 2, 32, 4, 16, 24, 2, spatial_dims=2), {"x_in": _image(1)}, step=16),
+    "unetr": Case(_monai("UNETR", 1, 2, 32, 4, 16, 24, 2, spatial_dims=2), {"x_in": _image(1)}, step=16, usual=32),
     "highresnet": Case(_monai("HighResNet", 2), {"x": _image(1)}),
     "autoencoder_3d": Case(_monai("AutoEncoder", 3, 1, 1, (4, 8), (2, 2)), {"x": _VOLUME}, limit=12),
-    "unet_plus_plus": Case(_monai("BasicUNetPlusPlus", 2, features=(4,) * 6), {"x": _image(1)}, step=16),
+    "unet_plus_plus": Case(_monai("BasicUNetPlusPlus", 2, features=(4,) * 6), {"x": _image(1)}, step=16, usual=32),
     "autoencoder_kl": Case(_built("diffusers", "AutoencoderKL", **_CODER), {"sample": _image(3)}, limit=20),
     "vq_model": Case(_built("diffusers", "VQModel", **_CODER), {"sample": _image(3)}, limit=20),
     "transformer_2d": Case(
