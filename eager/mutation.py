@@ -39,13 +39,9 @@ def _in_place(method: str) -> Callable[..., Any]:
 
 class Mutable(Operators):
     __slots__ = ("__weakref__", "_base", "_views")
+    # Each kind of tensor starts these two as None.
     _base: Base | None
     _views: list[weakref.ref[Mutable]] | None
-
-    def __new__(cls, *args: Any, **keywords: Any) -> Self:
-        tensor = object.__new__(cls)
-        tensor._base = tensor._views = None
-        return tensor
 
     def _become(self, value: Any) -> None:
         """Stand for `value`, which has the same shape and dtype, from now on."""

@@ -43,6 +43,7 @@ class TracedTensor(TensorMethods):
 
     def __init__(self, name: str, type: TensorType) -> None:
         self.name, self.type = name, type
+        self._base = self._views = None
 
     @property
     def abstract(self) -> Abstract:

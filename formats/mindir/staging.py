@@ -56,6 +56,7 @@ class Value(TensorMethods):
 
     def __init__(self, name: str, abstract: AbstractTensor, role: Role = Role.TENSOR) -> None:
         self.name, self.abstract, self.role = name, abstract, role
+        self._base = self._views = None
 
     @property
     def dtype(self) -> DType:

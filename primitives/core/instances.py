@@ -39,10 +39,10 @@ def exact_key(value: Any) -> Hashable:
     if kind in _OWN_KEYS:
         key: Hashable = value
         return key
+    if hasattr(kind, "cache_key"):  # a traced number, whose hash would need its value
+        return kind, value.cache_key
     if isinstance(value, float | complex | np.generic):
         return kind, repr(value)
     if isinstance(value, np.ndarray):
         return kind, value.dtype, value.shape, value.tobytes()
-    if hasattr(kind, "cache_key"):  # a traced number, whose hash would need its value
-        return kind, value.cache_key
     return (kind, value) if kind.__hash__ is not None else object()
