@@ -47,7 +47,7 @@ def runs(model: onnx.ModelProto, trials: Iterable[tuple[Mapping[str, int], Mappi
         except Exception:
             continue
         tensors = {
-            name: (onnx.helper.np_dtype_to_tensor_dtype(value.dtype), value.shape)
+            name: (int(onnx.helper.np_dtype_to_tensor_dtype(value.dtype)), value.shape)
             for name, value in zip(names, values, strict=True)
             if isinstance(value, np.ndarray)
         }
