@@ -19,6 +19,7 @@ class DeferredTensor(Tensor):
         self._shape, self._dtype = tuple(shape), dtype
         self._type = type_key(dtype, self._shape)
         self._make = make
+        self._base = self._views = None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -37,14 +38,15 @@ class DeferredTensor(Tensor):
     __getitem__ = TensorMethods.__getitem__
 
     def __deepcopy__(self, memo: object) -> Self:
-        clone = Tensor.__new__(type(self))
+        clone = object.__new__(type(self))
         vars(clone).update(vars(self), _make=lambda: self.numpy().copy())
-        clone._type = self._type
+        clone._type, clone._base, clone._views = self._type, None, None
         return clone
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The elements are made now, since random ones must be the same in the copy."""
-        return Tensor.__new__, (type(self),), (vars(self) | {"_make": self.numpy().copy}, {"_type": self._type})
+        slots = {"_type": self._type, "_base": None, "_views": None}
+        return object.__new__, (type(self),), (vars(self) | {"_make": self.numpy().copy}, slots)
 
     if not TYPE_CHECKING:  # or else a type checker would take any misspelt name
 

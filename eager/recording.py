@@ -100,7 +100,8 @@ class _Recorder:
             return arg
         if not isinstance(arg, _Placeholder):
             self.refuse()
-        plain = Tensor.__new__(Tensor)
+        plain = object.__new__(Tensor)
+        plain._base = plain._views = None
         plain._type, given[id(plain)] = arg._type, arg
         return plain
 

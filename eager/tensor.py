@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import reprlib
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -32,12 +32,8 @@ class Tensor(TensorMethods):
     _array: np.ndarray
     _type: str  # the dtype and shape, in the form that is quickest to look up
 
-    def __new__(cls, *args: Any, **keywords: Any) -> Self:
-        tensor = object.__new__(cls)
-        tensor._base = tensor._views = None
-        return tensor
-
     def __init__(self, data: object, dtype: DTypeLike | None = None) -> None:
+        self._base = self._views = None
         if type(data) is not np.ndarray and is_traced(data):
             self._array, self._type = np.empty(0), "a traced tensor"
             recorder: Any = current_interpreter.get()
