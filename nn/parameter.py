@@ -49,8 +49,16 @@ class Parameter(DeferredTensor):
 
     def set_data(self, data: Tensor | np.ndarray | float, slice_shape: bool = False) -> Self:
         """Take on the elements and the shape of `data`, and keep the dtype."""
-        if (source := _tensor(data)) is not self:
-            self._take(source, self.dtype)
+        if (source := _tensor(data)) is self:
+            return self
+        if source.shape != self.shape:  # its views keep the old elements
+            for view in [each() for each in self._views or ()]:
+                if view is not None:
+                    view._untie()
+        views = self._views
+        self._take(source, self.dtype)
+        self._views = views
+        self._refresh_views(None)
         return self
 
     def __repr__(self) -> str:

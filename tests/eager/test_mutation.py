@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import primcheck as pc
-from primcheck import AbstractTensor, Tensor, ops
+from primcheck import AbstractTensor, Tensor, nn, ops
 
 A = np.arange(60).reshape(3, 4, 5)
 FREE = AbstractTensor(("n", "m", 5), "int64")
@@ -164,3 +164,15 @@ def test_an_augmented_assignment_to_an_array_writes_into_it(symbol):
     exec(f"plain = a {symbol} tensor; a {symbol}= tensor; b {symbol}= other", names)
     assert names["a"] is array and array.tolist() == expected.tolist()
     assert isinstance(names["plain"], pc.Tensor) and names["plain"].tolist() == expected.tolist()
+
+
+def test_views_follow_a_parameter_that_is_given_data_of_its_shape():
+    weight = nn.Parameter(np.zeros((2, 2), np.float32))
+    flat = weight.reshape(4)
+    weight.set_data(np.ones((2, 2), np.float32))
+    assert flat.tolist() == [1] * 4
+    weight.add_(1)
+    assert flat.tolist() == [2] * 4
+    weight.set_data(np.zeros(3, np.float32))
+    flat.add_(1)
+    assert (flat.tolist(), weight.tolist()) == ([3] * 4, [0] * 3)
