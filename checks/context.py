@@ -220,7 +220,7 @@ class CheckContext:
         # Nothing can be assumed of a size that is unknown, since no report could state it.
         if _holds_unknown_size(cond) or (self.limits_inputs_only and not on_inputs_only(cond)):
             return self.facts.proves(cond)
-        self.limits += [part for part in conjuncts(cond) if isinstance(part, Predicate)]
+        self.limits += [part for part in conjuncts(cond) if isinstance(part, Predicate) and not self.proves(part)]
         return cond is not False
 
     def data_size(self, at_most: Dim | None = None, at_least: Dim = 0) -> Dim:

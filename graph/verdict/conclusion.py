@@ -233,7 +233,9 @@ class _Draft:
             (main_case,) = main_cases([condition], self.under_assumptions)
             conditions.append(attrs.evolve(_reported(printable, main_case, finder), when=when))
         nonempty = _necessary(self.assumptions, self.under_premise)
-        limits = simplify_limits([*self.limits, *self.large_limits], self.under_conditions)
+        # A condition may rest on a limit, and so is no reason to leave that out.
+        large_limits = simplify_limits(self.large_limits, self.under_conditions)
+        limits = simplify_limits([*self.limits, *large_limits], self.under_assumptions)
         small = [guarded(each, self.under_assumptions) for each in limits]
         assumptions = (*self.analysis.setting.stated, *_signs_of_flags(self.analysis.setting), *nonempty, *small)
         ranges = _element_conditions(self.ends.on_elements, self.under_conditions)

@@ -333,7 +333,7 @@ def _main_case(condition: SimplifiedCondition, assumptions: Facts) -> Cond:
 
 
 def simplify_limits(limits: Iterable[Predicate], facts: Facts) -> list[Predicate]:
-    """The assumptions that sizes are small, without those that the conditions or the others imply."""
+    """The assumptions that sizes are small, without those that the facts or the others imply."""
     kept: list[Predicate] = []
     plain = (_plain_limit(limit, facts) for limit in dict.fromkeys(limits))
     simple = {part for limit in plain for part in _parts(limit) if on_inputs_only(part)}
