@@ -137,6 +137,11 @@ def window_as_a_column(d):
     return d.ours.code == "rank-mismatch" and d.inputs[2] is not None and d.inputs[2].ndim > 1
 
 
+@departure("refused", "QuantizeLinear DequantizeLinear")
+def early_scale_by_channel(d):
+    return "to have size 1 on axis 0" in d.ours.message and d.inputs[1].shape == d.inputs[0].shape[1:2] != (1,)
+
+
 @departure("refused", "CenterCropPad")
 def one_size_for_all(d):
     return d.ours.code == "dim-mismatch" and d.inputs[1].size == 1

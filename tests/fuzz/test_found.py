@@ -374,3 +374,24 @@ def test_a_runtime_skips_the_frame_length_of_an_empty_batch():
     made = model("float[0, 3, 1] x, float[0] w", "y = STFT <onesided = 0> (x, 1, w)")
     assert pc.check(made).verdict == "invalid"
     assert pc.check(made, target="onnxruntime").verdict == "undecided"
+
+
+@pytest.mark.parametrize(("operator", "dtype"), [("QuantizeLinear", "float"), ("DequantizeLinear", "uint8")])
+def test_a_runtime_takes_a_scale_by_channel_before_the_specification_does(operator, dtype):
+    made = model(f"{dtype}[1, 2] x, float[2] scale", f"y = {operator}(x, scale)", opset=10)
+    assert pc.check(made).verdict == "invalid"
+    assert pc.check(made, target="onnxruntime").verdict == "undecided"
+
+
+THROUGH_FLOAT16 = "s = Shape(x)  f = Cast <to = 10> (s)  i = Cast <to = 7> (f)"
+
+
+def test_a_limit_is_stated_though_a_condition_that_rests_on_it_implies_it():
+    report = check("float[n] x", THROUGH_FLOAT16 + "  z = ConstantOfShape(i)  y = Reshape(z, [2048])")
+    assert [str(each) for each in report.conditions] == ["n == 2048"]  # 2049 rounds to 2048, and works too
+    assert "n <= 2048" in map(str, report.assumptions)
+
+
+def test_a_limit_is_left_out_if_an_earlier_node_needs_as_much():
+    report = check("float[n] x", "r = Reshape(x, [8])  " + THROUGH_FLOAT16 + "  y = ConstantOfShape(i)")
+    assert not report.assumptions

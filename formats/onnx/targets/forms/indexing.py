@@ -128,6 +128,12 @@ def has_a_window_of_more_axes(use: Use) -> Cond:
     return use.tensor(2).ndim > 1
 
 
+@leniency("early-scale-by-channel", "QuantizeLinear DequantizeLinear", "dim-mismatch")
+def has_a_scale_by_channel_before_opset_13(use: Use) -> Cond:
+    x, scale = use.tensor(0), use.tensor(1)
+    return use.node.get("axis") is None and x.ndim > 1 and scale.ndim == 1 and eq(scale.shape[0], x.shape[1])
+
+
 @leniency("axis-of-a-scalar", f"ArgMax ArgMin {_REDUCTIONS}", "axis-out-of-range rank-mismatch")
 def reduces_a_scalar(use: Use) -> Cond:
     return use.tensor(0).rank == 0
