@@ -11,6 +11,7 @@ from .codes import CODES, Severity
 
 # What about a value matters: one size, one element, its rank, its dtype, or all of it.
 Aspect = Literal["size", "element", "rank", "dtype", "whole"]
+PACKAGE_FOLDERS = frozenset({"site-packages", "dist-packages"})  # a location under one is not in the user's own code
 
 
 class Span(NamedTuple):

@@ -8,11 +8,10 @@ from pathlib import Path
 import attrs
 
 from ..checks import Diagnostic, Location
+from ..checks.diagnostics import PACKAGE_FOLDERS
 from ..formats.io.files import STANDARD_INPUT
 from .places import portable, split_function
 from .positions import Positions
-
-_PACKAGE_FOLDERS = frozenset({"site-packages", "dist-packages"})
 
 
 def from_root(path: str) -> str:
@@ -58,4 +57,4 @@ class Anchors:
     def _is_hosted(self, file: str) -> bool:
         """A host shows nothing at a line of an installed package, or of another repository."""
         ours, theirs = (_root_of(os.path.realpath(each)) for each in (self._file, file))
-        return _PACKAGE_FOLDERS.isdisjoint(Path(file).parts) and ours in (None, theirs)
+        return PACKAGE_FOLDERS.isdisjoint(Path(file).parts) and ours in (None, theirs)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from ..checks import Location, Severity
+from ..checks.diagnostics import PACKAGE_FOLDERS
 from ..graph.verdict.result import Result
-from ..tracing.source import PACKAGE_FOLDERS
 from . import wording
 from .concise import Entry, entries
 from .json import Json

@@ -12,6 +12,7 @@ from types import CodeType, FrameType, TracebackType
 from typing import Any
 
 from ..checks import Location, Span
+from ..checks.diagnostics import PACKAGE_FOLDERS
 from ..graph.ir import Node, Operation
 from .bytecode import has_identity_test, is_only_shown, is_raise, leads_to_raise, may_catch
 
@@ -21,7 +22,6 @@ _LAYERS = ("abstract", "checks", "primitives", "kernels", "eager", "ops", "nn", 
 _OWN_MODULES = (*(f"{_PACKAGE}.{layer}" for layer in _LAYERS), "attr._")
 _LIBRARY_MODULES = ("einops.", "numpy.", "torch.")  # a finding names the line that called them
 FOREIGN = sys.stdlib_module_names | {"numpy", "torch"}
-PACKAGE_FOLDERS = frozenset({"site-packages", "dist-packages"})
 _API_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "api", "")
 _CLI_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "cli", "")
 _OWN_FRAMES = 4  # at least, between a call and the making of its node; looking at a frame is costly
