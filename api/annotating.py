@@ -14,7 +14,7 @@ from ..formats.io.files import PathLike, display_name, write_atomically
 from ..formats.onnx.annotation import annotate, declare_input
 from ..formats.onnx.reader import read_model
 from ..graph.inference import Analysis
-from ..graph.verdict.conditions import can_be_broken, simplify_limits
+from ..graph.verdict.limits import can_be_broken, simplify_limits
 from ..graph.verdict.sorting import sort_requirements
 from ..report import Report
 from ..report.wording import listed

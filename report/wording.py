@@ -12,8 +12,8 @@ from ..abstract import Predicate, SymbolKind, dims_in
 from ..checks import CODES, Diagnostic, Label, Location, Origin, Severity
 from ..formats.io.files import display_name
 from ..graph.verdict.conclusion import Condition, Unchecked, Verdict
-from ..graph.verdict.conditions import can_be_broken
 from ..graph.verdict.contract import ContractResult, sizes_text
+from ..graph.verdict.limits import can_be_broken
 from ..graph.verdict.result import Result
 from .grouping import culprit_groups, grouped, silenced_groups
 from .layout import printable

@@ -20,11 +20,11 @@ from ..inference.setting import Setting
 from ..ir import Graph
 from .alignment import align
 from .conclusion import Conclusion, Verdict, conclude, explains_undecided
-from .conditions import can_be_broken
 from .contract import Contract, named_sizes, sizes_text
 from .contract_check import Checked
 from .data_changes import data_remarks, element_claims
 from .interfaces import named, pair_up
+from .limits import can_be_broken
 from .result import Result
 from .sweep import Broken, Claim, Claims, Sweep
 from .type_match import match_types

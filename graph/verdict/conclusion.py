@@ -18,10 +18,11 @@ from ..inference.analysis import Analysis
 from ..inference.scope import Finding
 from ..inference.setting import Setting
 from .baked_sizes import baked_sizes
-from .conditions import SimplifiedCondition, main_cases, simplify_conditions, simplify_limits
+from .conditions import SimplifiedCondition, main_cases, simplify_conditions
 from .conflicts import first_conflict, with_other_side
 from .declarations import check_declarations
 from .divisors import guarded
+from .limits import simplify_limits
 from .mixed_precision import with_precision_causes
 from .origins import MAX_TRACED, OriginFinder
 from .placing import node_name, placed

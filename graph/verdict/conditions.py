@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, permutations
+from itertools import permutations
 
 import attrs
 
@@ -14,18 +14,16 @@ from ...abstract import (
     Predicate,
     Rewriter,
     Symbol,
-    SymbolKind,
     all_of,
     any_of,
     complexity_of,
     eq,
     negate,
-    on_inputs_only,
     product,
 )
 from ...abstract.symbolic.dims import input_sizes_in, term_order
 from ...abstract.symbolic.division import FloorDiv
-from ...abstract.symbolic.evaluation import Point, atoms_in, numbers_in
+from ...abstract.symbolic.evaluation import atoms_in, numbers_in
 from ...abstract.symbolic.piecewise import Extremum, Select
 from ...abstract.symbolic.predicates import Compare, Junction, conjuncts, disjuncts, join
 from ...abstract.symbolic.printing import reading_cost
@@ -43,7 +41,6 @@ _MAX_CROSS_CHECKED = 40  # each condition is held against all the others only if
 _MAX_SCANNED = 1 << 25  # sizes tried to describe a condition: more than a proof may, since this is done once
 _MAX_STATED = 1 << 63  # no tensor has a greater size, and such a number would tell a reader less than its factors do
 _MAX_REDUCED_COMPLEXITY = 30  # a longer condition will not become readable, and its cases multiply
-_LONGEST_AXIS, _MOST_ELEMENTS = 10**6, 1 << 26  # of an input that is taken for a real one
 _COMPLEXITY_OF_A_CASE = 2  # a formula with cases inside it is harder to read than its length shows
 # A case of a broadcast that needs sizes below one of these, when another does not, is an accident.
 _ORDINARY_SIZES = (64, 8, 2, 1)
@@ -330,37 +327,3 @@ def _main_case(condition: SimplifiedCondition, assumptions: Facts) -> Cond:
             drops_a_guard = assumptions.can_evaluate(cond) and not assumptions.can_evaluate(main)
             return main if is_plainer and not drops_a_guard else cond
     return cond
-
-
-def simplify_limits(limits: Iterable[Predicate], facts: Facts) -> list[Predicate]:
-    """The assumptions that sizes are small, without those that the facts or the others imply."""
-    kept: list[Predicate] = []
-    plain = (_plain_limit(limit, facts) for limit in dict.fromkeys(limits))
-    simple = {part for limit in plain for part in _parts(limit) if on_inputs_only(part)}
-    for limit in sorted(simple, key=_tightness):
-        if not facts.proves(limit):
-            kept.append(limit)
-            facts = facts.given(limit) if len(kept) <= _MAX_CROSS_CHECKED // 4 else facts
-    return kept
-
-
-def can_be_broken(assumption: Predicate) -> bool:
-    """Whether a real input might break it: an empty one, one with a long axis, or one that is large on all."""
-    sizes = assumption.symbols
-    if any(each.kind is SymbolKind.FLAG for each in sizes):
-        return True
-    side = min(int(_MOST_ELEMENTS ** (1 / len(sizes))), _LONGEST_AXIS)
-    long_on_one = (dict.fromkeys(sizes, 1) | {each: _LONGEST_AXIS} for each in sizes)
-    inputs = chain([dict.fromkeys(sizes, 0), dict.fromkeys(sizes, side)], long_on_one)
-    return not all(Point(each.__getitem__)(assumption) for each in inputs)
-
-
-def _plain_limit(limit: Predicate, facts: Facts) -> Cond:
-    """A limit from a loop or a branch comes with the case that it is not entered, which often adds nothing."""
-    plain = reduced(limit, facts) if isinstance(limit, Junction) else False
-    return facts.simplify(limit) if plain is False else plain
-
-
-def _tightness(limit: Predicate) -> tuple[int, int, tuple[int, int, str, int]]:
-    """Those that may imply others come first: the ones on more sizes, and then the lower ones."""
-    return -len(limit.symbols), limit.expr.terms.get((), 0) if isinstance(limit, Compare) else 0, term_order(limit)

@@ -15,6 +15,7 @@ An assumption that sizes are small goes the same way, unless it can be stated on
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 import attrs
@@ -27,10 +28,11 @@ from ...checks import CheckAndConvert, Diagnostic, Facts, Requirement
 from ..inference import Analysis
 from ..inference.data_dependence import Elements, Subject
 from ..inference.refinement import recheck
-from ..inference.scope import Finding, RecordedLimit, RecordedRequirement, RecordedSkip, Site
+from ..inference.scope import Finding, RecordedRequirement, RecordedSkip, Site
 from ..inference.upstream import Upstream
 from ..ir import Control
 from .element_ranges import element_range
+from .limits import tightest
 from .worst_data import when_entered, worst_cases
 
 
@@ -85,8 +87,8 @@ def sort_requirements(analysis: Analysis) -> Sorted:
         sorter.add_skipped(skip)
     for recorded in log.conditions:
         sorter.add_requirement(recorded)
-    for limit in log.limits:
-        sorter.add_limit(limit)
+    for site, limits in groupby(log.limits, lambda each: each.site):
+        sorter.add_limits(site, [each.cond for each in limits])
     sorter.add_ranges()
     sorter.add_worst_cases_of_branches()
     return sorter.result
@@ -111,11 +113,15 @@ class _Sorter:
             if isinstance(needed := self._for_the_best_data(wanted.cond), Predicate):
                 self.result.conditions.append(RecordedRequirement(attrs.evolve(wanted, cond=needed), recorded.sites))
 
-    def add_limit(self, limit: RecordedLimit) -> None:
-        if (bounded := self._for_all_data(limit.cond)) is not None and bounded is not False:
-            self.result.limits += [part for part in conjuncts(bounded) if isinstance(part, Predicate)]
-        else:
-            self._add_on_sizes([limit.site], "sizes that are small enough for exact arithmetic", limit.cond)
+    def add_limits(self, site: Site, limits: Iterable[Predicate]) -> None:
+        unbounded = []
+        for limit in limits:
+            if (bounded := self._for_all_data(limit)) is not None and bounded is not False:
+                self.result.limits += [part for part in conjuncts(bounded) if isinstance(part, Predicate)]
+            else:
+                unbounded.append(limit)
+        for limit in tightest(unbounded, Facts()):
+            self._add_on_sizes([site], "sizes that are small enough for exact arithmetic", limit)
 
     def add_skipped(self, skip: RecordedSkip) -> None:
         skipped, site, _ = skip

@@ -17,8 +17,8 @@ from ...checks import Diagnostic, Facts
 from ...checks.prover.search import find_sizes
 from ..inference.analysis import Analysis
 from ..inference.flags import flag_cases
-from .conditions import can_be_broken
 from .contract import MAX_SAMPLES, MAX_TRIED_NODES, Contract, cost_of_check
+from .limits import can_be_broken
 
 _MAX_EDGES = 8  # checks outside the assumptions that the contract does not ask for
 _MAX_SAMPLED_SIZE = 256

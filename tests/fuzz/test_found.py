@@ -395,3 +395,11 @@ def test_a_limit_is_stated_though_a_condition_that_rests_on_it_implies_it():
 def test_a_limit_is_left_out_if_an_earlier_node_needs_as_much():
     report = check("float[n] x", "r = Reshape(x, [8])  " + THROUGH_FLOAT16 + "  y = ConstantOfShape(i)")
     assert not report.assumptions
+
+
+def test_only_the_tightest_limit_of_a_node_on_a_size_from_the_data_is_listed():
+    report = check(
+        "int64[n] k",
+        "m = ReduceMax <keepdims = 0> (k)  r = Range(0, m, 1)  f = Cast <to = 1> (r)  y = Resize(f, , [2.0])",
+    )
+    assert [each.needs[-12:] for each in report.unchecked if each.op == "Resize"] == [" <= 8388608)"]
