@@ -27,6 +27,7 @@ IN_MESSAGES = {  # name: what the runtime's message says
     "scan-of-unknown-rank": ("Subgraph must have the shape set for all outputs",),
     "length-as-a-vector": ("FT) [ShapeInferenceError]", "input must be", "scalar"),  # of DFT and STFT
     "nested-expansions": ("_inlfunc_", "must be topologically sorted"),
+    "old-negative-index": ("must be non-negative for OneHot",),
     "old-if-shapes": ("Op (If)", "Can't merge shape info"),
 }
 

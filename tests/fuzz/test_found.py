@@ -403,3 +403,19 @@ def test_only_the_tightest_limit_of_a_node_on_a_size_from_the_data_is_listed():
         "m = ReduceMax <keepdims = 0> (k)  r = Range(0, m, 1)  f = Cast <to = 1> (r)  y = Resize(f, , [2.0])",
     )
     assert [each.needs[-12:] for each in report.unchecked if each.op == "Resize"] == [" <= 8388608)"]
+
+
+def test_flatten_counts_from_the_end_only_from_opset_11():
+    old, new = (model("float[n, 3] x", "y = Flatten <axis = -1> (x)", opset=opset) for opset in (10, 11))
+    assert (codes(pc.check(old)), pc.check(new).verdict) == (["invalid-attribute"], "valid")
+    assert [each.code for each in pc.check(old, target="onnxruntime").errors] == ["target-load"]
+
+
+def test_a_runtime_takes_that_axis_where_it_does_not_know_the_rank():
+    made = model("float[n] x, int64[k] s", "r = Reshape(x, s)  y = Flatten <axis = -1> (r)", opset=10)
+    assert pc.check(made, target="onnxruntime").verdict == "undecided"
+
+
+def test_a_runtime_refuses_a_constant_negative_index_of_an_old_one_hot():
+    made = model("float[2] values", "y = OneHot([-1], 3, values)", opset=10)
+    assert [each.code for each in pc.check(made, target="onnxruntime").errors] == ["target-load"]

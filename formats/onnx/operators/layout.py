@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....checks import make_error
+from ....checks import Diagnostic, make_error
 from ....primitives import Primitive
 from ....primitives.array import layout as p
 from ....primitives.array.slicing import Slice
@@ -23,6 +23,10 @@ def reshape(node: OnnxNode) -> Primitive:
 
 @operator("Flatten")
 def flatten(node: OnnxNode) -> Primitive:
+    if node.version < 11 and node["axis"] < 0:
+        message = f"Flatten needs an `axis` of at least 0 before opset 11, but got {node['axis']}"
+        advice = "count the axis from the front, or export with opset 11 or a newer one"
+        node.findings.append(Diagnostic("invalid-attribute", message, help=advice))
     return p.Flatten(node["axis"])
 
 

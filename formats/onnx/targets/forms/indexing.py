@@ -134,6 +134,12 @@ def has_a_scale_by_channel_before_opset_13(use: Use) -> Cond:
     return use.node.get("axis") is None and x.ndim > 1 and scale.ndim == 1 and eq(scale.shape[0], x.shape[1])
 
 
+@leniency("early-negative-axis", "Flatten", "invalid-attribute")
+def counts_from_the_end_before_opset_11(use: Use) -> Cond:
+    """Only loading looks at the sign, and only if it infers the rank."""
+    return use.node.version < 11 and bool(use.node["axis"] < 0)
+
+
 @leniency("axis-of-a-scalar", f"ArgMax ArgMin {_REDUCTIONS}", "axis-out-of-range rank-mismatch")
 def reduces_a_scalar(use: Use) -> Cond:
     return use.tensor(0).rank == 0
