@@ -95,7 +95,7 @@ def _field_value(node: OnnxNode, name: str, field: attrs.Attribute[Any]) -> Any:
     if isinstance(value, Weight):
         return value.load()
     if isinstance(value, int) and field.converter is to_dtype:  # type: ignore[comparison-overlap]
-        return node.dtype(name)
+        return node.dtype(name, takes_zero=True)
     is_flag = field.type in (bool, "bool") or isinstance(field.default, bool)
     return bool(value) if is_flag and value in (0, 1) else value
 

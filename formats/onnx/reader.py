@@ -11,7 +11,7 @@ import attrs
 from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto, OperatorSetIdProto, ValueInfoProto
 
 from ...abstract import UNKNOWN, Abstract, Dim, all_of, dims_in
-from ...checks import CheckError, Diagnostic, LoadError, Location, make_error
+from ...checks import CheckAndConvert, CheckError, Diagnostic, LoadError, Location, make_error
 from ...graph import Call, Declared, Graph, Node, Operation, Weight, arrange, report_undefined
 from ...graph.collector import collector_paused
 from ...graph.input_sizes import InputSizes
@@ -21,7 +21,7 @@ from .operators import find_entry
 from .schemas import Form, Schema, find_schema, versions_of
 from .source import OnnxGraph, OnnxOperation
 from .source_lines import source_location
-from .table import Lowering, OnnxNode, canonical_domain, is_users
+from .table import Constraints, Lowering, OnnxNode, canonical_domain, is_users
 from .tensors import ExternalData, no_external_data, read_sparse_weight, read_weight
 from .types import read_declared, read_type
 from .unknown_operators import OLDEST_OPSET, UNOFFICIAL, too_old, unknown_operator, without_schema
@@ -259,7 +259,7 @@ class ModelReader:
             lowered.operands,
             lowered.results,
             schema.parameters(len(inputs)) if schema else lowered.parameters,
-            schema.check_dtypes if schema and inputs else lowered.constraints,
+            _both(schema.check_dtypes, lowered.constraints) if schema and inputs else lowered.constraints,
             tuple(node.findings),
             node=node,
         )
@@ -361,6 +361,15 @@ class ModelReader:
         report_undefined(body)
         body.captures = ()  # a function sees nothing of its caller
         return body
+
+
+def _both(first: Constraints, second: Constraints | None) -> Constraints:
+    return first if second is None else partial(_check_each, (first, second))
+
+
+def _check_each(constraints: Iterable[Constraints], check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
+    for each in constraints:
+        each(check, inputs)
 
 
 def _omitted_inputs(function: FunctionProto, call: NodeProto) -> frozenset[str]:

@@ -16,6 +16,8 @@ MICROSOFT = "com.microsoft"
 ML = "ai.onnx.ml"
 NEWEST_OPSETS = {"": 29, ML: 5}  # that the entries were written for
 
+Constraints: TypeAlias = Callable[[CheckAndConvert, Sequence[Abstract | None]], None]
+
 
 def canonical_domain(name: str) -> str:
     """The default domain has two spellings."""
@@ -49,14 +51,23 @@ class OnnxNode:
         return value
 
     def flag(self, name: str, default: bool = False) -> bool:
-        return bool(self.get(name, int(default)))
+        """The node is still inferred with another value than 0 or 1, though runtimes read that in different ways."""
+        value = self.get(name, int(default))
+        if value not in (0, 1):
+            message = f"{self.op_type} needs `{name}` to be 0 or 1, but got {value}"
+            self.findings.append(Diagnostic("invalid-attribute", message))
+        return bool(value)
 
-    def dtype(self, name: str) -> DType | None:
-        """The element type that an optional attribute names."""
+    def is_nonzero(self, name: str) -> bool:
+        """A flag for which the specification allows any integer."""
+        return bool(self.get(name, 0))
+
+    def dtype(self, name: str, *, takes_zero: bool = False) -> DType | None:
+        """The element type that an optional attribute names. With `takes_zero`, a 0 is the same as none."""
         from .tensors import DTYPES  # it imports onnx, which registering a plugin's operator should not
 
         code = self.get(name, 0)
-        if code and DTYPES.get(code, unknown_dtype) is unknown_dtype:
+        if (code or (name in self.attributes and not takes_zero)) and DTYPES.get(code, unknown_dtype) is unknown_dtype:
             raise make_error(
                 "invalid-attribute", f"{self.op_type} needs `{name}` to be an element type, but got {code}"
             )
@@ -71,9 +82,8 @@ class Lowering:
     action: Action
     operands: tuple[int | Weight | None, ...] | None = None
     results: tuple[int, ...] | None = None
-    # For an operator without a schema: its inputs' names, and its demands on their dtypes.
-    parameters: tuple[str, ...] = ()
-    constraints: Callable[[CheckAndConvert, Sequence[Abstract | None]], None] | None = None
+    parameters: tuple[str, ...] = ()  # the inputs' names, for an operator without a schema
+    constraints: Constraints | None = None  # what it needs of its inputs, beyond its schema and its action's rules
 
 
 def lower(action: Action, *operands: int | Weight | None, results: tuple[int, ...] | None = None) -> Lowering:

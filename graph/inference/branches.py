@@ -55,7 +55,7 @@ def infer_branch(
         adopt_dead(unused, site)
         results = infer_call(Call(live), check, (), site)
         for pair in zip(results, results_of(unused), strict=True):
-            require_same_type(check, "branches that give the same dtypes", *pair)
+            _require_alike(check, *pair)
         return results
     if isinstance(test, Predicate):
         site.scope.shared.branch_tests.append(test)
@@ -82,8 +82,15 @@ def infer_branch(
     if not branch.is_typed:
         return [_joined_paths(partial(joined, check, test, facts), *pair) for pair in pairs]
     for pair in pairs:
-        require_same_type(check, "branches that give the same dtypes", *pair)
+        _require_alike(check, *pair)
     return [joined(check, test, facts, *pair) for pair in pairs]
+
+
+def _require_alike(check: CheckAndConvert, a: Abstract, b: Abstract) -> None:
+    require_same_type(check, "branches that give the same dtypes", a, b)
+    # That is a fault, unless the other was optional too before a loop or the caller filled it in.
+    if isinstance(a, AbstractOptional) != isinstance(b, AbstractOptional):
+        check.cannot_check("only one of its branches gives an optional value")
 
 
 def _tidy_paths(then: Scope, otherwise: Scope, *, is_on_sizes: bool) -> None:

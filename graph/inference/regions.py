@@ -10,6 +10,8 @@ import attrs
 from ...abstract import (
     UNKNOWN,
     Abstract,
+    AbstractOptional,
+    AbstractSequence,
     AbstractTensor,
     Cond,
     Expr,
@@ -183,3 +185,9 @@ def truth_of(check: CheckAndConvert, flag: Abstract | None) -> Cond | None:
 def require_same_type(check: CheckAndConvert, what: str, a: Abstract | None, b: Abstract | None) -> None:
     first, second = dtype_in(a), dtype_in(b)
     check.require(first is second or unknown_dtype in (first, second), "dtype-mismatch", what, got=(first, second))
+    if unknown_dtype not in (first, second) and _is_sequence(a) != _is_sequence(b):
+        check.require(False, "argument-kind", "values of one kind, not a sequence and a tensor", got=(a, b))
+
+
+def _is_sequence(value: Abstract | None) -> bool:
+    return isinstance(value.content if isinstance(value, AbstractOptional) else value, AbstractSequence)

@@ -12,6 +12,7 @@ from .models import VENDOR, copy_of
 
 _REDUCTIONS = "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp"
 _SOFTMAXES = "Softmax LogSoftmax Hardmax"
+_IDLE_WHEN_EMPTY = "CenterCropPad Reshape Pad DFT STFT GlobalLpPool Resize CumSum RotaryEmbedding"
 AT_NODES = {}  # name: (aspects, operators or none for all, rule)
 IN_MESSAGES = {  # name: what the runtime's message says
     "int32-axes": ("ParseData type mismatch",),
@@ -58,6 +59,7 @@ BRANCH_NOT_TAKEN, MISTAKEN_OPERAND, ROUNDING = OF_GRAPHS = "branch-not-taken", "
 UNSEEN = {
     ROUNDING, "more-than-memory", "window-in-the-padding", "one-causal-query", "mean-of-nothing",
     "sum-of-nothing", "state-after-no-steps", "window-of-one-point", "scan-of-unknown-rank",
+    "exponentials-of-integers", "query-with-no-keys",
 }  # fmt: skip
 
 
@@ -98,7 +100,7 @@ def empty_part(d):
     return d.ours.code in ("dim-mismatch", "rank-mismatch") and _has_empty(d.inputs)
 
 
-@departure("refused", f"Gather GatherND {_SOFTMAXES} CenterCropPad Reshape Pad DFT STFT GlobalLpPool Resize CumSum")
+@departure("refused", f"Gather GatherND {_SOFTMAXES} {_IDLE_WHEN_EMPTY}")
 def nothing_to_compute(d):
     return not d.theirs[0].size
 
@@ -141,6 +143,11 @@ def window_as_a_column(d):
 @departure("refused", "QuantizeLinear DequantizeLinear")
 def early_scale_by_channel(d):
     return "to have size 1 on axis 0" in d.ours.message and d.inputs[1].shape == d.inputs[0].shape[1:2] != (1,)
+
+
+@departure("refused", "")
+def flag_of_another_value(d):
+    return "to be 0 or 1" in d.ours.message
 
 
 @departure("refused", "CenterCropPad")
@@ -278,6 +285,13 @@ def same_with_a_small_kernel(d):
     return _is_same_padded(d) and (np.array(d.attributes.get("strides", 1)) > d.inputs[1].shape[2:]).any()
 
 
+@departure("shape failed", "SplitToSequence")
+def dropping_a_split_axis(d):
+    return (
+        not d.attributes.get("keepdims", 1) and len(d.inputs) > 1 and d.inputs[1] is not None and not d.inputs[1].ndim
+    )
+
+
 @departure("shape", "NonZero")
 def coordinates_of_a_scalar(d):
     return not d.inputs[0].ndim
@@ -312,6 +326,17 @@ def mean_of_nothing(d):
 @departure("values", "ReduceSum ReduceProd ReduceMean ReduceL1 ReduceL2 ReduceSumSquare")
 def saturating_reduction(d):
     return d.theirs[0].dtype.kind == "i" and np.abs(d.theirs[0].astype(float)).max() >= 2**31 - 1
+
+
+@departure("values", "ReduceLogSumExp")
+def exponentials_of_integers(d):
+    return d.inputs[0].dtype.kind in "iu"
+
+
+@departure("values", "Attention")
+def query_with_no_keys(d):
+    lengths = d.inputs[6] if len(d.inputs) > 6 else None
+    return lengths is not None and d.attributes.get("is_causal") and (lengths < d.inputs[0].shape[-2]).any()
 
 
 @departure("values", "MatMulInteger")

@@ -48,6 +48,9 @@ class Stepper:
         return all(self._step(node, values) for node in nodes)
 
     def _step(self, node, values):
+        if node.op_type == "SequenceMap" and isinstance(items := values.get(node.input[0]), list) and not items:
+            values |= {name: [] for name in node.output}  # an empty list does not show the dtype to declare
+            return True
         known = len(self.steps)
         self._enter(node, values)
         rounds_inside = any(step.is_rounded for step in self.steps[known:])

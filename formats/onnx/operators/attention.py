@@ -22,7 +22,7 @@ def attention(node: OnnxNode) -> Attention:
         right_window=None if right == -1 else right,
         softcap=node["softcap"],
         short_mask=node.version >= 24,
-        softmax_dtype=node.dtype("softmax_precision"),
+        softmax_dtype=node.dtype("softmax_precision", takes_zero=True),
         scores=SCORE_STAGES[stage] if len(node.outputs) > 3 else None,
     )
 

@@ -18,4 +18,4 @@ def det(node: OnnxNode) -> Det:
 
 @operator("GroupedMatMul")
 def grouped_matmul(node: OnnxNode) -> GroupedMatMul:
-    return GroupedMatMul(node.flag("transB"))
+    return GroupedMatMul(node.is_nonzero("transB"))

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from ....checks import make_error
+from collections.abc import Sequence
+
+from ....abstract import Abstract, AbstractTensor
+from ....checks import At, CheckAndConvert, make_error
 from ....primitives import Primitive
 from ....primitives.math import casting, logic
 from ....primitives.math import elementwise as p
-from ..table import OnnxNode, operator
+from ..table import Lowering, OnnxNode, operator
 
 _SAME_NAME = """Abs Neg Sign Floor Ceil Round Reciprocal Sqrt Exp Expm1 Log Log1p Tanh
-    Add Sub Mul Div Pow Sum Mean"""
+    Add Sub Mul Div Pow"""
 _PRIMITIVES: dict[str, type[Primitive]] = {name: getattr(p, name) for name in _SAME_NAME.split()} | {
     "And": logic.LogicalAnd,
     "Equal": logic.Equal,
@@ -18,13 +21,12 @@ _PRIMITIVES: dict[str, type[Primitive]] = {name: getattr(p, name) for name in _S
     "IsNaN": logic.IsNan,
     "Less": logic.Less,
     "LessOrEqual": logic.LessEqual,
-    "Max": p.Greatest,
-    "Min": p.Least,
     "Not": logic.LogicalNot,
     "Or": logic.LogicalOr,
     "Where": logic.Where,
     "Xor": logic.LogicalXor,
 }
+_VARIADIC: dict[str, type[Primitive]] = {"Max": p.Greatest, "Mean": p.Mean, "Min": p.Least, "Sum": p.Sum}
 
 
 @operator(*_PRIMITIVES)
@@ -32,11 +34,30 @@ def plain(node: OnnxNode) -> Primitive:
     return _PRIMITIVES[node.op_type]()
 
 
+@operator(*_VARIADIC)
+def variadic(node: OnnxNode) -> Lowering:
+    return Lowering(_VARIADIC[node.op_type](), constraints=_one_shape if node.version < 8 else None)
+
+
+def _one_shape(check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
+    with check.on_the_side():
+        check.same_shape([x for x in inputs if isinstance(x, AbstractTensor)])
+
+
 @operator("Mod")
-def mod(node: OnnxNode) -> Primitive:
+def mod(node: OnnxNode) -> Primitive | Lowering:
     if node["fmod"] not in (0, 1):
         raise make_error("invalid-attribute", f"Mod needs `fmod` to be 0 or 1, but got {node['fmod']}")
-    return p.Mod() if node.flag("fmod") else p.FloorMod()
+    if node.flag("fmod"):
+        return p.Mod()
+    return Lowering(p.FloorMod(), constraints=_no_floats if node.version < 28 else None)
+
+
+def _no_floats(check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
+    if isinstance(x := inputs[0], AbstractTensor) and x.dtype.is_float:
+        message = f"Mod needs `fmod` to be 1 for {x.dtype} before opset 28"
+        advice = "for a remainder with the sign of the divisor, compute `a - floor(a / b) * b`"
+        check.report("unsupported-dtype", message, [At(x, None, "dtype")], advice)
 
 
 @operator("IsInf")
@@ -51,8 +72,8 @@ def clip(node: OnnxNode) -> Primitive:
 
 @operator("Cast")
 def cast(node: OnnxNode) -> Primitive:
-    if (dtype := node.dtype("to")) is None:
-        raise make_error("invalid-attribute", "Cast needs `to` to be an element type, but got 0")
+    dtype = node.dtype("to")
+    assert dtype is not None  # the schema requires it
     return casting.Convert(dtype, node.flag("saturate", True), node.get("round_mode", "up"))
 
 

@@ -13,4 +13,6 @@ def matmul(node: OnnxNode) -> MatMul:
 
 @operator("Gemm")
 def gemm(node: OnnxNode) -> Gemm:
-    return Gemm(node.flag("transA"), node.flag("transB"), node["alpha"], node["beta"], batched=node.version >= 29)
+    return Gemm(
+        node.is_nonzero("transA"), node.is_nonzero("transB"), node["alpha"], node["beta"], batched=node.version >= 29
+    )

@@ -22,6 +22,8 @@ def batch_normalization(node: OnnxNode) -> BatchNormalization:
     if node.version >= 14 and count != (wanted := 3 if training else 1):
         message = f"BatchNormalization has {count} outputs, but makes {wanted} when `training_mode` is {int(training)}"
         raise make_error("arity", message)
+    if node.version < 14 and count not in (1, 5):
+        raise make_error("arity", f"BatchNormalization has {count} outputs, but makes 1 or 5 before opset 14")
     return BatchNormalization(
         epsilon=node["epsilon"],
         momentum=node["momentum"],

@@ -26,7 +26,7 @@ def _radix_and_group_size(node: OnnxNode) -> tuple[int, int]:
 
 @operator("Pack")
 def pack(node: OnnxNode) -> Primitive:
-    return Pack(*_radix_and_group_size(node), node["axis"], node.dtype("output_type") or dtypes.uint8)
+    return Pack(*_radix_and_group_size(node), node["axis"], node.dtype("output_type", takes_zero=True) or dtypes.uint8)
 
 
 @operator("Unpack")
@@ -41,4 +41,6 @@ def dequantize_packed(node: OnnxNode) -> Lowering:
         raise make_error(
             "invalid-attribute", f"DequantizePacked needs a `format` like gguf:q4_0, not {node['format']!r}"
         )
-    return lower(DecodeBlocks(name, node.dtype("output_dtype") or dtypes.float32), 0, constant(node["shape"]))
+    return lower(
+        DecodeBlocks(name, node.dtype("output_dtype", takes_zero=True) or dtypes.float32), 0, constant(node["shape"])
+    )

@@ -23,8 +23,9 @@ def pool_attributes(node: OnnxNode) -> dict[str, Any]:
 
 @operator("MaxPool")
 def max_pool(node: OnnxNode) -> Pool | MaxPoolWithIndices:
+    column_major = node.flag("storage_order")
     if len(node.outputs) > 1:
-        return MaxPoolWithIndices(**pool_attributes(node), column_major=node.flag("storage_order"))
+        return MaxPoolWithIndices(**pool_attributes(node), column_major=column_major)
     return Pool(**pool_attributes(node), reduction="max")
 
 

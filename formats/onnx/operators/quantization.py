@@ -13,18 +13,18 @@ from .convolution import conv_attributes
 
 @operator("QuantizeLinear")
 def quantize_linear(node: OnnxNode) -> Primitive:
-    dtype = node.dtype("output_dtype")
+    dtype = node.dtype("output_dtype", takes_zero=True)
     if dtype is not None and (dtype.bits > (8 if dtype.is_float else 16) or dtype is dtypes.bool_):
         raise make_error(
             "invalid-attribute", f"QuantizeLinear needs `output_dtype` to be a narrow type, but got {dtype}"
         )
-    saturate, precision = node.flag("saturate", True), node.dtype("precision")
+    saturate, precision = node.flag("saturate", True), node.dtype("precision", takes_zero=True)
     return Quantize(node.get("axis"), node.get("block_size", 0), dtype, saturate, precision)
 
 
 @operator("DequantizeLinear")
 def dequantize_linear(node: OnnxNode) -> Primitive:
-    dtype = node.dtype("output_dtype")
+    dtype = node.dtype("output_dtype", takes_zero=True)
     if dtype is not None and dtype not in dtypes.FLOATS:
         raise make_error(
             "invalid-attribute", f"DequantizeLinear needs `output_dtype` to be a float type, but got {dtype}"

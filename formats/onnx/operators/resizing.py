@@ -26,6 +26,5 @@ def resize(node: OnnxNode) -> Resize | Lowering:
 
 @operator("Upsample")
 def upsample(node: OnnxNode) -> Lowering:
-    mode = "linear" if node["mode"] == "bilinear" else node["mode"]
-    primitive = Resize(mode=mode, coordinates="asymmetric", rounding="floor", enlarges_only=True)
+    primitive = Resize(mode=node["mode"], coordinates="asymmetric", rounding="floor", enlarges_only=True)
     return lower(primitive, 0, None, 1 if node.version >= 9 else constant(node["scales"], dtypes.float32))

@@ -28,7 +28,11 @@ def block_move(node: OnnxNode) -> BlockMove:
 
 @operator("GridSample")
 def grid_sample(node: OnnxNode) -> GridSample:
-    mode = node["mode"].removeprefix("bi") if node.version < 20 else node["mode"]
+    mode = node["mode"]
+    if node.version < 20 and mode not in ("bilinear", "nearest", "bicubic"):
+        message = f"GridSample needs `mode` to be bilinear, nearest or bicubic before opset 20, but got {mode!r}"
+        raise make_error("invalid-attribute", message)
+    mode = mode.removeprefix("bi") if node.version < 20 else mode
     return GridSample(mode=mode, padding_mode=node["padding_mode"], align_corners=node.flag("align_corners"))
 
 

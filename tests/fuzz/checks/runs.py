@@ -117,6 +117,8 @@ class _Run:
             suspects = [attrs.evolve(first, aspect="erratic")]
         if first is None and fault.aspect == "shape":  # inference may know a shape that neither run could
             suspects = [attrs.evolve(step, aspect="shape") for step in steps if fault.value in step.node.output]
+        if first is None and fault.aspect == "refused run":  # each node runs, but `pc.run` gave it other elements
+            suspects = [step for step in steps if step.aspect == "values"]
         if excuse := next(filter(None, map(departure_at, suspects)), None):
             return self._departed(excuse, fault)
         if first is None:

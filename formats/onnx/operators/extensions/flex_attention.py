@@ -28,7 +28,9 @@ def flex_attention(node: OnnxNode) -> Call:
             raise make_error("arity", f"FlexAttention needs `{attribute}` to have one input and one output")
         return step(ChangedScores(), f"after {attribute}", step(Call(graph), attribute, value), value)
 
-    scores = step(HeadScores(node.get("scale"), node.dtype("softmax_precision")), "scores", _QUERY, _KEY)
+    scores = step(
+        HeadScores(node.get("scale"), node.dtype("softmax_precision", takes_zero=True)), "scores", _QUERY, _KEY
+    )
     weights = step(Softmax(), "probabilities", modified("score_mod", scores))
     output = step(WeightedValues(), "Y", modified("prob_mod", weights), _KEY, _VALUE)
     return Call(Graph(node.op_type, dict.fromkeys((_QUERY, _KEY, _VALUE), UNKNOWN), [output], nodes))

@@ -108,8 +108,10 @@ def bias_dropout(node: OnnxNode) -> Primitive:
 
 @contrib("FusedMatMul TransposeMatMul", "A B", T=dtypes.FLOATS)
 def fused_matmul(node: OnnxNode) -> Primitive:
-    product = MatMul(node.flag("transA"), node.flag("transB"))
-    return ScaledMatMul(product, node.get("alpha", 1.0), (node.flag("transBatchA"), node.flag("transBatchB")))
+    product = MatMul(node.is_nonzero("transA"), node.is_nonzero("transB"))
+    return ScaledMatMul(
+        product, node.get("alpha", 1.0), (node.is_nonzero("transBatchA"), node.is_nonzero("transBatchB"))
+    )
 
 
 # The activations that can follow a convolution or a product, each with the number of its parameters.
@@ -154,7 +156,7 @@ def _activated(node: OnnxNode, inner: Primitive, parameters: tuple[float, ...]) 
 
 @contrib("FusedGemm", "A B C?", T=dtypes.REALS)
 def fused_gemm(node: OnnxNode) -> Lowering:
-    gemm = Gemm(node.flag("transA"), node.flag("transB"), node.get("alpha", 1.0), node.get("beta", 1.0))
+    gemm = Gemm(node.is_nonzero("transA"), node.is_nonzero("transB"), node.get("alpha", 1.0), node.get("beta", 1.0))
     make, count = _activation(node, _AFTER_GEMM)
     names = "activation_alpha", "activation_gamma" if make is activation.Selu else "activation_beta"
     return lower(Activated(gemm, make(*(node[name] for name in names[:count]))), None, 0, 1, 2)

@@ -153,7 +153,7 @@ def qlinear_where(node: OnnxNode) -> Lowering:
     Y=BYTES,
 )
 def quantized_gemm(node: OnnxNode) -> Primitive:
-    return QuantizedGemm(Gemm(node.flag("transA"), node.flag("transB"), node.get("alpha", 1.0)))
+    return QuantizedGemm(Gemm(node.is_nonzero("transA"), node.is_nonzero("transB"), node.get("alpha", 1.0)))
 
 
 @contrib("MatMulIntegerToFloat", "A:A B:B a_scale b_scale a_zero_point?:A b_zero_point?:B bias?", A=BYTES, B=BYTES)

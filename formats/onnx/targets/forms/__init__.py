@@ -1,6 +1,17 @@
 """The forms of nodes on which a runtime departs from the specification, a family of operators to a file."""
 
-from . import attention, empty_tensors, functions, indexing, recurrent, resizing, signals, vendor, windows  # noqa: F401 - they fill the registry
+from . import (  # noqa: F401 - they fill the registry
+    attention,
+    attributes,
+    empty_tensors,
+    functions,
+    indexing,
+    recurrent,
+    resizing,
+    signals,
+    vendor,
+    windows,
+)
 
 # The gaps in which a run succeeds, with other shapes.
-OF_SHAPES = frozenset({"dilated-same-pooling", "same-with-a-small-kernel"})
+OF_SHAPES = frozenset({"dilated-same-pooling", "dropping-a-split-axis", "same-with-a-small-kernel"})

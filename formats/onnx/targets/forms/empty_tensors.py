@@ -34,6 +34,7 @@ def gathers_nothing(use: Use) -> Cond:
     return has_an_empty_input(use)
 
 
+@leniency("nothing-to-compute", "com.microsoft.RotaryEmbedding", _OF_SHAPES)
 @leniency("nothing-to-compute", _SKIPPED_WHEN_EMPTY, _OF_SHAPES)
 def works_on_nothing(use: Use) -> Cond:
     return _is_empty(use.inputs[0])

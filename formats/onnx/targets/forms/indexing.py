@@ -9,7 +9,7 @@ import attrs
 
 from .....abstract import Abstract, AbstractTensor, Cond, Element, any_of, dtypes, eq, ne
 from .....checks import At, CheckAndConvert
-from ..departures import gap, leniency, reading, refusal, suspicion
+from ..departures import gap, leniency, nothing_known, reading, refusal, suspicion
 from ..kernels import Use
 
 _LARGEST_ENDS = (2**31 - 1, 2**63 - 1)
@@ -112,6 +112,11 @@ def has_several_for_one(use: Use) -> Cond:
     return any_of(*(ne(x.shape.size, 1) for x in scalars if isinstance(x, AbstractTensor) and x.rank is not None))
 
 
+@gap("dropping-a-split-axis", "SplitToSequence", "`keepdims` left at 1 beside a scalar `split`", nothing_known)
+def drops_the_axis_of_given_parts(use: Use) -> Cond:
+    return use.node.has_input(1) and not use.node["keepdims"] and use.tensor(1).rank == 0
+
+
 @leniency("empty-split", "SplitToSequence", "dim-mismatch rank-mismatch")
 def has_no_sizes(use: Use) -> Cond:
     return use.node.has_input(1) and eq(use.tensor(1).shape.size, 0)
@@ -131,13 +136,9 @@ def has_a_window_of_more_axes(use: Use) -> Cond:
 @leniency("early-scale-by-channel", "QuantizeLinear DequantizeLinear", "dim-mismatch")
 def has_a_scale_by_channel_before_opset_13(use: Use) -> Cond:
     x, scale = use.tensor(0), use.tensor(1)
-    return use.node.get("axis") is None and x.ndim > 1 and scale.ndim == 1 and eq(scale.shape[0], x.shape[1])
-
-
-@leniency("early-negative-axis", "Flatten", "invalid-attribute")
-def counts_from_the_end_before_opset_11(use: Use) -> Cond:
-    """Only loading looks at the sign, and only if it infers the rank."""
-    return use.node.version < 11 and bool(use.node["axis"] < 0)
+    if "axis" in use.node.attributes or scale.ndim != 1:
+        return False
+    return x.rank is None or (x.rank > 1 and eq(scale.shape[0], x.shape[1]))
 
 
 @leniency("axis-of-a-scalar", f"ArgMax ArgMin {_REDUCTIONS}", "axis-out-of-range rank-mismatch")

@@ -15,7 +15,7 @@ def whole_spectrum_to_invert(check: CheckAndConvert, use: Use) -> None:
 
 @gap("inverse-to-one-side", "DFT", "`inverse` and `onesided` not both set")
 def inverts_one_side(use: Use) -> Cond:
-    return use.node.flag("inverse") and use.node.flag("onesided")
+    return use.node.is_nonzero("inverse") and use.node.is_nonzero("onesided")
 
 
 @leniency("several-axes", "DFT", "rank-mismatch")

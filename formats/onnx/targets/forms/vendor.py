@@ -41,7 +41,7 @@ def no_normalization(check: CheckAndConvert, use: Use) -> None:
 @refusal("caches-quantized-differently", f"{MICROSOFT}.GroupQueryAttention", _ON_A_GPU)
 def caches_quantized_alike(check: CheckAndConvert, use: Use) -> None:
     keys, values = (use.node.get(f"{cache}_quant_type", "NONE").upper() for cache in "kv")
-    if use.node.flag("kv_cache_bit_width"):
+    if use.node.is_nonzero("kv_cache_bit_width"):
         check.require(keys == values, "target-run", "one way to quantize both caches", got=(keys, values))
 
 
@@ -52,7 +52,7 @@ def separate_keys_and_values(check: CheckAndConvert, use: Use) -> None:
 
 @refusal("shared-cache-without-a-past", f"{MICROSOFT}.DecoderMaskedMultiHeadAttention", "set it to 0")
 def past_for_a_shared_cache(check: CheckAndConvert, use: Use) -> None:
-    holds = use.node.has_input(5) or not use.node.flag("past_present_share_buffer")
+    holds = use.node.has_input(5) or not use.node.is_nonzero("past_present_share_buffer")
     check.require(holds, "target-run", "a past to go with `past_present_share_buffer`")
 
 
@@ -85,7 +85,7 @@ def interleaved_swiglu(check: CheckAndConvert, use: Use) -> None:
 @refusal("limit-after-swiglu", _EXPERTS, _ON_A_GPU)
 def limit_before_swiglu(check: CheckAndConvert, use: Use) -> None:
     name = "swiglu_limit_after_activation"
-    check.require(not use.node.flag(name), "target-load", "`{}` to be 0", name)
+    check.require(not use.node.is_nonzero(name), "target-load", "`{}` to be 0", name)
 
 
 @refusal("other-prepacked-experts", f"{MICROSOFT}.QMoE")

@@ -90,6 +90,12 @@ def three_axes_at_most(check: CheckAndConvert, use: Use) -> None:
     check.require(count <= 3, "target-run", "at most 3 spatial axes", got=count)
 
 
+@refusal("unpooling-of-many-axes", "MaxUnpool")
+def three_axes_at_most_to_unpool(check: CheckAndConvert, use: Use) -> None:
+    count = len(use.node["kernel_shape"])
+    check.require(count <= 3, "target-run", "at most 3 spatial axes", got=count)
+
+
 @refusal("same-with-a-small-window", "MaxPool AveragePool", "drop `auto_pad`, since these windows need no padding")
 def no_negative_padding(check: CheckAndConvert, use: Use) -> None:
     if _pool_of(use).same and _has_the_plain_kernel(use):

@@ -1,0 +1,45 @@
+"""Nodes that fit their schema, but that the text of the specification forbids, in some opsets or in all."""
+
+import pytest
+from symbolic import codes, conditions, model
+
+import primcheck as pc
+
+ONES = "[1.0, 1.0]"
+IMAGE = "float[1, 2, 4, 4] x"
+
+
+@pytest.mark.parametrize("operator", ["Sum", "Mean", "Max", "Min"])
+def test_variadic_operators_broadcast_only_from_opset_8(operator):
+    old, new = (pc.check(model("float[n] x, float[1] z", f"y = {operator}(x, z)", opset=each)) for each in (7, 8))
+    assert (conditions(old), new.verdict) == (["n == 1"], "valid")
+    assert codes(pc.check(model("float[n] x", f"y = {operator}(x, 1.0)", opset=7))) == ["rank-mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("node", "opset", "code"),
+    [
+        ("y = Mod(x, x)", 13, "unsupported-dtype"),
+        ('y = Upsample <mode = "bilinear"> (x, [1.0, 1.0, 2.0, 2.0])', 9, "invalid-attribute"),
+        ('y = GridSample <mode = "linear"> (x, [[[[0.0, 0.0]]]])', 16, "invalid-attribute"),
+        (f"y, mean, variance = BatchNormalization(x, {ONES}, {ONES}, {ONES}, {ONES})", 9, "arity"),
+        ("y = CumSum <exclusive = 2> (x, 0)", 14, "invalid-attribute"),
+        ("y = MaxPool <kernel_shape = [2, 2], storage_order = 2> (x)", 12, "invalid-attribute"),
+        ("y = Reshape <allowzero = -1> (x, [-1])", 14, "invalid-attribute"),
+        ("y = Bernoulli <dtype = 0> (x)", 15, "invalid-attribute"),
+        ("y = HannWindow <output_datatype = 0> (4)", 17, "invalid-attribute"),
+    ],
+)
+def test_a_form_that_no_runtime_need_take_is_an_error(node, opset, code):
+    assert codes(pc.check(model(IMAGE, node, opset=opset))) == [code]
+
+
+def test_a_remainder_of_floats_needs_only_fmod():
+    assert pc.check(model(IMAGE, "y = Mod <fmod = 1> (x, x)", opset=13)).verdict == "valid"
+
+
+@pytest.mark.parametrize("test", ["c", "True"])
+@pytest.mark.parametrize(("other", "verdict"), [("SequenceConstruct", "invalid"), ("Optional", "undecided")])
+def test_branches_must_give_one_kind_of_value(test, other, verdict):
+    branches = f"then_branch = t () => (p) {{ p = Identity(x) }}, else_branch = e () => (q) {{ q = {other}(x) }}"
+    assert pc.check(model("float[n] x, bool c", f"y = If({test}) <{branches}>")).verdict == verdict
