@@ -259,6 +259,16 @@ def scalar_as_a_matrix(d):
     return any(x is not None and x.ndim > 1 for x in d.inputs[1 : 3 if d.op == "Clip" else 2])
 
 
+@departure("failed", "Squeeze")
+def axes_that_are_no_vector(d):
+    return any(x is not None and x.ndim != 1 for x in d.inputs[1:])
+
+
+@departure("failed", "MatMulInteger QLinearMatMul")
+def quantized_by_row(d):
+    return "must be a scalar or 1D tensor of size 1" in d.theirs
+
+
 @departure("failed", "LRN")
 def images_only(d):
     return d.inputs[0].ndim != 4

@@ -52,6 +52,11 @@ def _same_length(node: OnnxNode, *names: str) -> int:
     return count
 
 
+def _all_below(node: OnnxNode, name: str, indices: Iterable[int], count: int) -> None:
+    for index in indices:
+        _require(node, 0 <= index < count, f"`{name}` to be in [0, {count - 1}], but got {index}")
+
+
 def _row_length(node: OnnxNode, name: str, rows: int) -> int:
     """The width of a matrix that is stored flat."""
     count = _length(node, name)
@@ -172,7 +177,9 @@ def _features_read(node: OnnxNode) -> int:
     tested: Iterable[int] = node["nodes_featureids"]
     if node.op_type != "TreeEnsemble":  # the older forms list their leaves among the nodes
         tested = (feature for feature, mode in zip(tested, node["nodes_modes"], strict=True) if mode != "LEAF")
-    return max(tested, default=0) + 1
+    features = [0, *tested]
+    _require(node, min(features) >= 0, f"`nodes_featureids` of at least 0, but got {min(features)}")
+    return max(features) + 1
 
 
 def _tree_ranks(node: OnnxNode) -> tuple[int, ...]:
@@ -194,5 +201,14 @@ def tree_ensemble_regressor(node: OnnxNode) -> Predict:
 
 @operator("TreeEnsemble", domain=ML)
 def tree_ensemble(node: OnnxNode) -> Predict:
-    _same_length(node, "leaf_targetids", "leaf_weights")
+    leaves = _same_length(node, "leaf_targetids", "leaf_weights")
+    branches = _same_length(node, "nodes_featureids", "nodes_trueleafs", "nodes_falseleafs", "nodes_splits")
+    _all_below(node, "leaf_targetids", node["leaf_targetids"], node["n_targets"])
+    _all_below(node, "tree_roots", node["tree_roots"], branches)
+    for side in ("true", "false"):
+        children = list(zip(node[f"nodes_{side}nodeids"], node[f"nodes_{side}leafs"], strict=False))
+        _all_below(node, f"nodes_{side}nodeids", [child for child, is_leaf in children if is_leaf], leaves)
+        _all_below(node, f"nodes_{side}nodeids", [child for child, is_leaf in children if not is_leaf], branches)
+    for name, count in (("aggregate_function", 4), ("post_transform", 5)):
+        _all_below(node, name, [node.get(name, 0)], count)
     return Predict(_features_read(node), node["n_targets"], allows="more", ranks=_tree_ranks(node), keeps_dtype=True)

@@ -168,7 +168,9 @@ def dynamic_quantize_matmul(node: OnnxNode) -> Lowering:
 
 @contrib("MatMulNBits", "A B:uint8 scales zero_points?:Z g_idx?:int32 bias?", Z=NARROW_FLOATS | {dtypes.uint8})
 def matmul_n_bits(node: OnnxNode) -> Primitive:
-    return BlockwiseMatMul(node["K"], node["N"], node["block_size"], node.get("bits", 4), node.flag("weight_prepacked"))
+    return BlockwiseMatMul(
+        node["K"], node["N"], node["block_size"], node.get("bits", 4), node.is_nonzero("weight_prepacked")
+    )
 
 
 @contrib("MatMulBnb4", "A B:uint8 absmax")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .....abstract import Cond, dtypes
+from .....abstract import Cond
 from .....checks import At, CheckAndConvert
 from ..departures import leniency, refusal
 from ..kernels import Use
@@ -49,19 +49,6 @@ def cubic_only_in_images(check: CheckAndConvert, use: Use) -> None:
     if use.node["mode"].endswith("cubic"):
         x = use.tensor(0)
         check.require(x.ndim == 4, "target-run", "a rank of 4 in cubic mode", got=x.ndim, at=[At(x, None, "rank")])
-
-
-@refusal("blocks-with-one-scale", "QuantizeLinear DequantizeLinear", "drop `block_size`")
-def no_blocks_for_one_scale(check: CheckAndConvert, use: Use) -> None:
-    if use.node.get("block_size") and (scale := use.tensor(1)).shape.static in ((), (1,)):
-        check.require(False, "target-run", "a `block_size` of 0 with one scale for all", at=[At(scale)])
-
-
-@refusal("other-quantizing-precision", "QuantizeLinear", "drop `precision`")
-def precision_of_32_or_16_bits(check: CheckAndConvert, use: Use) -> None:
-    dtype = use.node.dtype("precision", takes_zero=True)
-    is_known = dtype in (None, dtypes.float32, dtypes.float16)
-    check.require(is_known, "target-load", "a `precision` of float32 or float16", got=dtype)
 
 
 @refusal("activation-in-lower-case", "RNN", "spell it as the specification does, as in `Tanh`")

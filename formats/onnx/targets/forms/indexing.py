@@ -82,7 +82,7 @@ def no_empty_last_name(check: CheckAndConvert, use: Use) -> None:
     check.require(use.node.inputs[-1], "target-run", "its last input to be given or dropped, and not left empty")
 
 
-@refusal("scalar-as-a-matrix", "CumSum CumProd Trilu Clip DFT", "reshape it to a scalar")
+@refusal("scalar-as-a-matrix", "CumSum CumProd Trilu com.microsoft.Trilu Clip DFT", "reshape it to a scalar")
 def no_matrix_for_a_scalar(check: CheckAndConvert, use: Use) -> None:
     for position in filter(use.node.has_input, (1, 2) if use.operation.name == "Clip" else (1,)):
         x = use.tensor(position)
@@ -93,6 +93,13 @@ def no_matrix_for_a_scalar(check: CheckAndConvert, use: Use) -> None:
 @refusal("one-hot-of-a-scalar", "OneHot", "unsqueeze the index, and squeeze the result")
 def indices_with_an_axis(check: CheckAndConvert, use: Use) -> None:
     check.require(use.tensor(0).ndim > 0, "target-run", "`indices` to have rank 1 or more")
+
+
+@refusal("axes-that-are-no-vector", "Squeeze", "reshape `axes` to a vector")
+def vector_of_axes(check: CheckAndConvert, use: Use) -> None:
+    if use.node.has_input(1):
+        axes = use.tensor(1)
+        check.require(axes.ndim == 1, "target-run", "`axes` to be a vector", got=axes, at=[At(axes, None, "rank")])
 
 
 @gap("clash-on-loading", "PRelu", "a slope that does not enlarge its input")
@@ -131,14 +138,6 @@ def is_expanded_into_gathers(use: Use) -> Cond:
 @leniency("window-as-a-column", "STFT", "rank-mismatch")
 def has_a_window_of_more_axes(use: Use) -> Cond:
     return use.tensor(2).ndim > 1
-
-
-@leniency("early-scale-by-channel", "QuantizeLinear DequantizeLinear", "dim-mismatch")
-def has_a_scale_by_channel_before_opset_13(use: Use) -> Cond:
-    x, scale = use.tensor(0), use.tensor(1)
-    if "axis" in use.node.attributes or scale.ndim != 1:
-        return False
-    return x.rank is None or (x.rank > 1 and eq(scale.shape[0], x.shape[1]))
 
 
 @leniency("axis-of-a-scalar", f"ArgMax ArgMin {_REDUCTIONS}", "axis-out-of-range rank-mismatch")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import attrs
 
-from .....abstract import AbstractTensor, Cond, Dim, any_of, ceildiv, dtypes, eq, maximum, ne
+from .....abstract import AbstractTensor, Cond, Dim, any_of, ceildiv, dtypes, maximum, ne
 from .....checks import AbortRule, At, CheckAndConvert
 from .....primitives.nn.pooling import Pooling
 from .....primitives.nn.windows import Sliding, Window
@@ -52,13 +52,6 @@ def leaves_out_the_last_stride(use: Use) -> Cond:
     return any_of(*(each.extent < each.stride for each in conv.windows(use.tensor(1).shape.dims[2:])))
 
 
-@refusal("zero-point-by-channel", "ConvInteger", "quantise the weight as one tensor")
-def one_zero_point(check: CheckAndConvert, use: Use) -> None:
-    if use.node.has_input(3):
-        zero = use.tensor(3)
-        check.require(eq(zero.shape.size, 1), "target-run", "one zero point for the whole weight", at=[At(zero)])
-
-
 @refusal("images-only", "LRN", "reshape the input to rank 4, and the result back")
 def images(check: CheckAndConvert, use: Use) -> None:
     x = use.tensor(0)
@@ -88,6 +81,12 @@ def _axes_of(use: Use) -> list[tuple[int, Dim, Window]]:
 def three_axes_at_most(check: CheckAndConvert, use: Use) -> None:
     count = len(_pool_of(use).kernel_shape)
     check.require(count <= 3, "target-run", "at most 3 spatial axes", got=count)
+
+
+@refusal("pooling-of-many-axes", "GlobalLpPool", "reshape the input to rank 3")
+def three_axes_at_most_in_all(check: CheckAndConvert, use: Use) -> None:
+    x = use.tensor(0)
+    check.require(x.ndim <= 5, "target-run", "at most 3 spatial axes", got=x.ndim - 2, at=[At(x, None, "rank")])
 
 
 @refusal("unpooling-of-many-axes", "MaxUnpool")

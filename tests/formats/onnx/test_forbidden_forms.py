@@ -1,6 +1,9 @@
 """Nodes that fit their schema, but that the text of the specification forbids, in some opsets or in all."""
 
+import numpy as np
 import pytest
+from onnx import TensorProto, helper
+from onnx.numpy_helper import from_array
 from symbolic import codes, conditions, model
 
 import primcheck as pc
@@ -43,3 +46,32 @@ def test_a_remainder_of_floats_needs_only_fmod():
 def test_branches_must_give_one_kind_of_value(test, other, verdict):
     branches = f"then_branch = t () => (p) {{ p = Identity(x) }}, else_branch = e () => (q) {{ q = {other}(x) }}"
     assert pc.check(model("float[n] x, bool c", f"y = If({test}) <{branches}>")).verdict == verdict
+
+
+STUMP = {
+    "n_targets": 1, "tree_roots": [0], "nodes_featureids": [0], "nodes_truenodeids": [0], "nodes_trueleafs": [1],
+    "nodes_falsenodeids": [1], "nodes_falseleafs": [1], "leaf_targetids": [0, 0],
+    "nodes_modes": from_array(np.uint8([0])), "nodes_splits": from_array(np.float32([0])),
+    "leaf_weights": from_array(np.float32([1, 2])),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {},
+        {"tree_roots": [1]},
+        {"nodes_featureids": [-1]},
+        {"nodes_falsenodeids": [2]},
+        {"nodes_falseleafs": [0]},
+        {"nodes_trueleafs": [1, 1]},
+        {"leaf_targetids": [0, 1]},
+        {"post_transform": 5},
+    ],
+)
+def test_a_tree_must_name_its_own_nodes_and_targets(change):
+    node = helper.make_node("TreeEnsemble", ["x"], ["y"], domain="ai.onnx.ml", **STUMP | change)
+    x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, ["n", 1]) for name in "xy")
+    opsets = [helper.make_opsetid("ai.onnx.ml", 5)]
+    made = helper.make_model(helper.make_graph([node], "g", [x], [y]), opset_imports=opsets, ir_version=10)
+    assert [each.code for each in pc.check(made).errors] == (["invalid-attribute"] if change else [])
