@@ -197,4 +197,4 @@ class Normalize(Primitive):
         return x.shape
 
     def axes_for(self, rank: int) -> tuple[int, ...]:
-        return tuple(axis for axis in self.axes if axis < rank) if self.skips_missing else self.axes
+        return tuple(axis for axis in self.axes if axis < rank) if self.skips_missing and rank else self.axes

@@ -41,6 +41,8 @@ def tf_idf_vectorizer(node: OnnxNode) -> Primitive:
         if not 0 <= start <= stop <= len(pool) or (stop - start) % length:
             raise make_error("invalid-attribute", f"TfIdfVectorizer's `ngram_counts` mark out no whole {length}-grams")
         ngrams += [pool[first : first + length] for first in range(start, stop, length)]
+    if (count := len(node.get("weights", ()))) not in (0, len(node["ngram_indexes"])):
+        raise make_error("invalid-attribute", f"TfIdfVectorizer needs a weight for each n-gram, but got {count}")
     return text.CountNgrams(
         tuple(ngrams),
         node["ngram_indexes"],

@@ -205,10 +205,22 @@ def tree_ensemble(node: OnnxNode) -> Predict:
     branches = _same_length(node, "nodes_featureids", "nodes_trueleafs", "nodes_falseleafs", "nodes_splits")
     _all_below(node, "leaf_targetids", node["leaf_targetids"], node["n_targets"])
     _all_below(node, "tree_roots", node["tree_roots"], branches)
-    for side in ("true", "false"):
-        children = list(zip(node[f"nodes_{side}nodeids"], node[f"nodes_{side}leafs"], strict=False))
-        _all_below(node, f"nodes_{side}nodeids", [child for child, is_leaf in children if is_leaf], leaves)
-        _all_below(node, f"nodes_{side}nodeids", [child for child, is_leaf in children if not is_leaf], branches)
+    features = _features_read(node)
+    for root in node["tree_roots"]:
+        _check_tree(node, root, branches, leaves)
     for name, count in (("aggregate_function", 4), ("post_transform", 5)):
         _all_below(node, name, [node.get(name, 0)], count)
-    return Predict(_features_read(node), node["n_targets"], allows="more", ranks=_tree_ranks(node), keeps_dtype=True)
+    return Predict(features, node["n_targets"], allows="more", ranks=_tree_ranks(node), keeps_dtype=True)
+
+
+def _check_tree(node: OnnxNode, root: int, branches: int, leaves: int) -> None:
+    sides = [(f"nodes_{side}nodeids", f"nodes_{side}leafs") for side in ("true", "false")]
+    waiting, reached = [root], set[int]()
+    while waiting:
+        branch = waiting.pop()
+        _require(node, branch not in reached, f"trees, but one leads to its node {branch} twice")
+        reached.add(branch)
+        for children, are_leaves in sides:
+            child, is_leaf = node[children][branch], node[are_leaves][branch]
+            _all_below(node, children, [child], leaves if is_leaf else branches)
+            waiting += [] if is_leaf else [child]

@@ -12,6 +12,13 @@ from ..departures import refusal, tolerance
 from ..kernels import Use
 
 
+@refusal("mask-of-other-sizes", "Attention", "expand the mask to [..., queries, keys]", of_kernel=False)
+def mask_with_an_axis(check: CheckAndConvert, use: Use) -> None:
+    """The function body takes more masks than the kernel does, but pads their last axis."""
+    if use.node.has_input(3) and (mask := use.tensor(3)).ndim == 0:
+        check.require(False, "target-run", "a mask that is no scalar", at=[At(mask, None, "rank")])
+
+
 @refusal("mask-of-other-sizes", "Attention", "expand or pad the mask to [..., queries, keys]")
 def mask_for_every_pair(check: CheckAndConvert, use: Use) -> None:
     if not use.node.has_input(3):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .....abstract import Cond
 from .....checks import At, CheckAndConvert
+from .....primitives.array.text import CountNgrams
 from ..departures import leniency, refusal
 from ..kernels import Use
 
@@ -13,11 +14,10 @@ _POSITIVE = {
     "LRN": ("alpha", "beta"),
     "LSTM": ("clip",),
     "MaxRoiPool": ("spatial_scale",),
-    "RNN": ("clip",),
 }
 
 
-@refusal("attribute-not-positive", "LRN MaxRoiPool RNN GRU LSTM")
+@refusal("attribute-not-positive", "LRN MaxRoiPool GRU LSTM")
 @refusal("attention-scale-not-positive", "Attention")
 def positive(check: CheckAndConvert, use: Use) -> None:
     for name in _POSITIVE[use.operation.name]:
@@ -55,6 +55,15 @@ def cubic_only_in_images(check: CheckAndConvert, use: Use) -> None:
 def activations_as_specified(check: CheckAndConvert, use: Use) -> None:
     for name in use.node.get("activations", ()):
         check.require(not name.islower(), "target-load", "each activation to start with a capital", got=name)
+
+
+@refusal("odd-pool-of-ngrams", "TfIdfVectorizer")
+def ngrams_once_and_of_each_length(check: CheckAndConvert, use: Use) -> None:
+    longest, lengths = use.node["max_gram_length"], len(use.node["ngram_counts"])
+    check.require(longest <= lengths, "target-load", "a `max_gram_length` of at most {}", lengths, got=longest)
+    if isinstance(counting := use.operation.action, CountNgrams):
+        used = [each for each in counting.ngrams if counting.shortest <= len(each) <= longest]
+        check.require(len(set(used)) == len(used), "target-load", "each n-gram to be in its pool only once")
 
 
 @leniency("early-negative-axis", "Flatten", "invalid-attribute")
