@@ -21,6 +21,7 @@ def main():
     parser.add_argument("--jobs", type=int, default=1, help="how many processes to use")
     parser.add_argument("--examples", type=int, default=1, help="how many faults of each kind to shrink and show")
     parser.add_argument("--checks", nargs="+", help="which checks to make; by default, all")
+    parser.add_argument("--sweep", nargs="*", metavar="OPERATOR", help="change ONNX's node tests, in place of all that")
     options = parser.parse_args()
 
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -29,6 +30,13 @@ def main():
     from fuzz.checks import CHECKS
     from fuzz.summary import details, summary
 
+    if options.sweep is not None:
+        from fuzz.sweep import sweep
+
+        try:
+            return 1 if sweep(options.sweep) else 0
+        except ValueError as error:
+            parser.error(str(error))
     if options.graphs < 1:
         parser.error("--graphs must be at least 1")
     checks = options.checks or list(CHECKS)

@@ -4,11 +4,14 @@ import re
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+import onnx
 import pytest
 
 from fuzz import departures
 from fuzz.campaign import examples, fuzz
 from fuzz.generator import generate
+from fuzz.neighbours import Call, disagreement, with_other_operands
 from fuzz.oracle import judge
 from fuzz.runtime import Runtime
 from primcheck.primitives.array import indexing, layout, slicing
@@ -52,3 +55,16 @@ def test_the_docs_list_every_departure():
     page = (Path(__file__).parents[2] / "docs" / "runtime-differences.md").read_text()
     listed = re.findall(r"^\| `([a-z0-9-]+)` \|", page, re.MULTILINE)
     assert {*departures.AT_NODES, *departures.IN_MESSAGES, *departures.OF_GRAPHS} <= set(listed)
+
+
+def test_the_sweep_notices_a_missing_requirement(monkeypatch):
+    node = onnx.helper.make_node("Reshape", ["x", "shape"], ["y"])
+    call = Call(node, {"x": np.ones((2, 3), np.float32), "shape": np.array([3, 2])}, 13)
+
+    def kinds():
+        with closing(Runtime()) as runtime:
+            return {fault[0] for each in with_other_operands(call) if (fault := disagreement(each, runtime))}
+
+    assert not kinds()
+    monkeypatch.setattr(layout, "_require_same_count", lambda *args: 1)
+    assert kinds() == {"silent pass"}
