@@ -243,7 +243,7 @@ def fails_on_nothing(d):
     if d.op in ("AffineGrid", "Pad"):
         return not d.ours[0].size
     is_erratic = d.op in ("Attention", "ConvTranspose", "DFT", "GroupNormalization") or d.op.endswith("Loss")
-    return (is_erratic or d.node.domain == VENDOR) and _has_empty(d.inputs[:2])
+    return (is_erratic or d.node.domain == VENDOR) and _has_empty(d.inputs[: 3 if d.op == "Attention" else 2])
 
 
 @departure("failed", "")

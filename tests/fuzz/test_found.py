@@ -419,3 +419,8 @@ def test_a_runtime_takes_that_axis_where_it_does_not_know_the_rank():
 def test_a_runtime_refuses_a_constant_negative_index_of_an_old_one_hot():
     made = model("float[2] values", "y = OneHot([-1], 3, values)", opset=10)
     assert [each.code for each in pc.check(made, target="onnxruntime").errors] == ["target-load"]
+
+
+def test_a_runtime_may_fail_on_attention_to_values_of_no_width():
+    made = model("float[1, 2, 1, 2] x, float[1, 2, 1, 0] v", "y = Attention(x, x, v)", opset=23)
+    assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("valid", "undecided")

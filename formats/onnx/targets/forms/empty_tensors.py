@@ -86,7 +86,7 @@ def no_zero_divisor(check: CheckAndConvert, use: Use) -> None:
 
 @gap("fails-on-nothing", _ERRATIC, "inputs that are not empty")
 def may_fail_on_nothing(use: Use) -> Cond:
-    return any_of(*map(_is_empty, use.inputs[:2]))
+    return any_of(*map(_is_empty, use.inputs[: 3 if use.operation.name == "Attention" else 2]))
 
 
 @gap("fails-on-nothing", "com.microsoft.*", "an input that is not empty")
