@@ -150,6 +150,16 @@ def flag_of_another_value(d):
     return "to be 0 or 1" in d.ours.message
 
 
+@departure("refused", "Conv")
+def pads_to_spare(d):
+    return "needs `pads` to have" in d.ours.message and len(d.attributes["pads"]) > 2 * (d.inputs[0].ndim - 2)
+
+
+@departure("refused", "AffineGrid")
+def negative_channels(d):
+    return d.ours.code == "invalid-value" and np.flatnonzero(d.inputs[1] < 0).tolist() == [1]
+
+
 @departure("refused", "CenterCropPad")
 def one_size_for_all(d):
     return d.ours.code == "dim-mismatch" and d.inputs[1].size == 1

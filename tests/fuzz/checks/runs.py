@@ -107,7 +107,10 @@ class _Run:
         """A fault is excused only if some node, on the operands that it really gets, shows a known departure."""
         if excuse := departure_in_message(fault.detail) if self.status != "ran" else None:
             return self._departed(excuse, fault)
-        steps = steps_of(self.trial.case, self.sizes, self.runtime)
+        try:
+            steps = steps_of(self.trial.case, self.sizes, self.runtime)
+        except MemoryError:
+            return fault if self.status == "ran" else self._departed("more-than-memory", fault)
         if self.status == "rejected" and (excuse := departure_on_loading(self.result, self.trial.inner_values, steps)):
             return self._departed(excuse, fault)
         passed = ("agreed",) if fault.aspect in ("result", "element", "bounds") else ("agreed", "values")
