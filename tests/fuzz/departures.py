@@ -26,7 +26,7 @@ IN_MESSAGES = {  # name: what the runtime's message says
     "more-than-memory": ("ConstantOfShape node", "storage size overflowed"),
     "propagated-matrix": ("[ShapeInferenceError] Invalid rank for", "broadcasting"),
     "scan-of-unknown-rank": ("Subgraph must have the shape set for all outputs",),
-    "length-as-a-vector": ("FT) [ShapeInferenceError]", "input must be", "scalar"),  # of DFT and STFT
+    "length-as-a-vector": (") [ShapeInferenceError]", "input must be", "scalar"),  # of transforms and windows
     "nested-expansions": ("_inlfunc_", "must be topologically sorted"),
     "old-negative-index": ("must be non-negative for OneHot",),
     "old-if-shapes": ("Op (If)", "Can't merge shape info"),
@@ -151,8 +151,9 @@ def flag_of_another_value(d):
 
 
 @departure("refused", "Conv")
-def pads_to_spare(d):
-    return "needs `pads` to have" in d.ours.message and len(d.attributes["pads"]) > 2 * (d.inputs[0].ndim - 2)
+def values_to_spare(d):
+    found = re.search(r"needs `(\w+)` to have (\d+) values", d.ours.message)
+    return found and len(d.attributes[found[1]]) > int(found[2])
 
 
 @departure("refused", "AffineGrid")

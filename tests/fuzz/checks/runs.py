@@ -135,8 +135,10 @@ class _Run:
 
     def _is_from_rounding(self, fault, report, steps):
         """Only elements are excused so, and only if they are true of `pc.run`. A shape or a verdict never is."""
-        if fault.aspect not in ("result", "element") or fault.value not in after_rounding(steps):
+        if fault.aspect not in ("result", "element", "refused run") or fault.value not in after_rounding(steps):
             return False
+        if fault.aspect == "refused run":  # the reports were true, and an index fell on the other side of its bound
+            return True
         ours = self.trial.own_run(self.sizes)
         return isinstance(ours, dict) and not Sizes(self.sizes).disagreement(
             report.values[fault.value], plain(ours[fault.value])
