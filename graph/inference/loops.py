@@ -44,6 +44,7 @@ from ...abstract import (
 )
 from ...abstract.lattice import HIGH, LOW, aligned_slots, dtype_in, from_slots, is_mergeable, slots_of, wider
 from ...abstract.slots import Slot
+from ...abstract.symbolic.evaluation import Point
 from ...abstract.symbolic.monotony import for_all, is_linear
 from ...abstract.symbolic.predicates import Compare, conjuncts
 from ...checks import AbortRule, At, CheckAndConvert, Facts
@@ -53,6 +54,7 @@ from ..ir import Graph, Loop, MapSequence, Scan
 from .regions import NOTHING_SURE, Restated, adopt, require_same_type, results_of, run_region, size_errors, truth_of
 from .scope import RecordedLimit, Scope, Site, infer_control
 
+_MANY_TURNS = 10**6
 # A guess at a bound need only cover the elements.
 _COVERS: dict[Slot, Callable[[Dim, Dim], Cond]] = {LOW: operator.le, HIGH: operator.ge}
 
@@ -169,6 +171,9 @@ class _Induction:
         for cond, site in scope.log.limits:
             throughout = for_all(cond, self._symbol, 0, maximum(iterations - 1, 0))
             if throughout is None or throughout is False:
+                return False
+            # No report can assume that a count which is not an input's is small, so it must hold for any real one.
+            if not on_inputs_only(throughout) and not Point(lambda _: _MANY_TURNS)(throughout):
                 return False
             limits += [RecordedLimit(part, site) for part in conjuncts(throughout) if isinstance(part, Predicate)]
         scope.log.limits = limits

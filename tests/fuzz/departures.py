@@ -29,6 +29,7 @@ IN_MESSAGES = {  # name: what the runtime's message says
     "length-as-a-vector": (") [ShapeInferenceError]", "input must be", "scalar"),  # of transforms and windows
     "nested-expansions": ("_inlfunc_", "must be topologically sorted"),
     "old-negative-index": ("must be non-negative for OneHot",),
+    "mistaken-shape": ("running If node", "The output OrtValue provided for output"),
     "old-if-shapes": ("Op (If)", "Can't merge shape info"),
 }
 

@@ -424,3 +424,11 @@ def test_a_runtime_refuses_a_constant_negative_index_of_an_old_one_hot():
 def test_a_runtime_may_fail_on_attention_to_values_of_no_width():
     made = model("float[1, 2, 1, 2] x, float[1, 2, 1, 0] v", "y = Attention(x, x, v)", opset=23)
     assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("valid", "undecided")
+
+
+def test_a_sum_that_may_overflow_has_no_formula_in_an_unknown_number_of_turns():
+    body = "b (int64 i, bool c, int32 a) => (bool d, int32 e) { d = Identity(c)  e = Add(a, step) }"
+    constants = "step = Cast <to = 6> (1640531527)  start = Cast <to = 6> (2)  "
+    nodes = f"u = com.example.Unknown(x)  f = Cast <to = 1> (u)  n = Size(f)  y = Loop(n, True, start) <body = {body}>"
+    y = check("float[n] x", constants + nodes).outputs["y"]
+    assert (y.rank, y.elements) in [(0, None), (0, (None,))]
