@@ -60,7 +60,7 @@ BRANCH_NOT_TAKEN, MISTAKEN_OPERAND, ROUNDING = OF_GRAPHS = "branch-not-taken", "
 UNSEEN = {
     ROUNDING, "more-than-memory", "window-in-the-padding", "one-causal-query", "mean-of-nothing",
     "sum-of-nothing", "state-after-no-steps", "window-of-one-point", "scan-of-unknown-rank",
-    "exponentials-of-integers", "query-with-no-keys",
+    "exponentials-of-integers", "query-with-no-keys", "gelu-of-minus-infinity",
 }  # fmt: skip
 
 
@@ -359,6 +359,11 @@ def exponentials_of_integers(d):
 def query_with_no_keys(d):
     lengths = d.inputs[6] if len(d.inputs) > 6 else None
     return lengths is not None and d.attributes.get("is_causal") and (lengths < d.inputs[0].shape[-2]).any()
+
+
+@departure("values", "Gelu FastGelu BiasGelu")
+def gelu_of_minus_infinity(d):
+    return np.isneginf(d.inputs[0]).any()
 
 
 @departure("values", "MatMulInteger")
