@@ -14,6 +14,7 @@ from ..primitives.nn.pooling import Pooling
 from .axes import is_named_batch
 from .coincidences import ORDINARY_WINDOW, SCALING, is_among, small_constants, varying_sizes
 from .draft import Draft
+from .step import node_text
 
 _WITH_NUMBERS = SCALING | {"Add", "Sub", "Clip", "Min", "Max", "Less", "Greater", "OneHot", "Trilu", "Gemm"}
 _PADDING = "that the uneven pads of {} are not SAME padding, which is another at odd sizes"
@@ -26,7 +27,7 @@ def doubts(draft: Draft) -> Iterator[str]:
     for proto, node in zip(draft.protos, draft.graph.nodes, strict=True):
         if node.name.startswith(draft.original.prefix) or all(map(draft.is_constant, node.outputs)):
             continue
-        where = f"{node.operation.name} `{node.name or node.value}`"
+        where = node_text(node)
         for name, number in _numbers(draft, proto, node):
             if formula := next((text for text, value in formulas.items() if is_among(number, [value])), None):
                 said.setdefault(formula, f"that `{name}` in {where} follows from {formula} only by chance")

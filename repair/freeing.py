@@ -18,7 +18,7 @@ from .draft import Draft, Original
 from .protos import copy_of
 from .search import rivals, search
 from .sizes import Sizes
-from .step import Edit
+from .step import Edit, node_text
 from .verification import CannotRunError, DifferenceError, Verifier
 from .walk import Attempt
 
@@ -90,4 +90,4 @@ def _refuse_single_positions(sizes: Sizes) -> None:
 
 
 def _place(node: Node | None) -> str:
-    return f" (at {node.operation.name} `{node.name or node.value}`)" if node else ""
+    return f" (at {node_text(node)})" if node else ""

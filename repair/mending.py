@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 import attrs
 from onnx import ModelProto, inliner
@@ -89,19 +90,16 @@ def _free_declared(mended: Mended, external: ExternalData, export: Export) -> Fr
         axes = [axis for axis in axes_of(graph) if dim_of(graph, axis) in [each.dim for each in symbols]]
         return _free_named(mended, external, export, dict.fromkeys(axes, ""))
 
+    if len(held) > 1:
+        with suppress(RefusalError):  # sizes that are tied to each other can be freed only together
+            return attempt(held)
     refusals: dict[Symbol, RefusalError] = {}
-    best = None
-    for symbols in [held] if held else ():
-        try:
-            return attempt(symbols)
-        except RefusalError as refusal:
-            refusals = dict.fromkeys(symbols, refusal)
     freed: list[Symbol] = []
-    for symbol in held if len(held) > 1 else ():
+    best = None
+    for symbol in held:
         try:
             best = attempt([*freed, symbol])
             freed.append(symbol)
-            del refusals[symbol]
         except RefusalError as refusal:
             refusals[symbol] = refusal
     if refusals and best is None:

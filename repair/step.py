@@ -25,6 +25,10 @@ class Edit(NamedTuple):
     op: str | None = None
 
 
+def node_text(node: Node) -> str:
+    return f"{node.operation.name} `{node.name or node.value}`"
+
+
 def listed(dims: Sequence[Dim]) -> str:
     return f"[{', '.join(map(dim_text, dims))}]"
 
@@ -101,7 +105,7 @@ class Step:
         """For an operand with which the node left an axis as it was. The source may have fixed it there by chance."""
         choice = self.choose(subject, dim, [follows], [written])
         if choice != written and self.sizes.varies_otherwise(dim):
-            where = f"{self.proto.op_type} `{self.proto.name or self._node.value}`"
+            where = node_text(self._node)
             text = f"that {where} takes the whole of {dim} at every size: the source may have fixed it at {written}"
             self.draft.guesses.setdefault(self.proto.op_type, text)
         return choice

@@ -25,13 +25,13 @@ from .draft import Draft
 from .layouts import Joined, size_of
 from .samples import StandIns, sample_inputs
 from .sizes import Sizes
+from .step import node_text
 
 Arrays = dict[str, Any]
 Values = Mapping[Symbol, int]
 
 _STACKED = 3  # runs of the original
 _MAX_PROBES = 24  # inner values that are compared too, since a saturated output hides a difference
-_SEEDS = (0, 100)  # a near tie in a TopK or an ArgMax may fall differently once
 _LARGE_AXIS = 64  # from here on, a smaller size is tried and not a larger one
 
 
@@ -75,7 +75,7 @@ class Verifier:
             return shown
         nodes = (node for each in graph.walk() for node in each.nodes)
         self.blind_spots = [
-            f"the branches that random inputs do not take, as of If `{node.name or node.value}`"
+            f"the branches that random inputs do not take, as of {node_text(node)}"
             for node in islice((node for node in nodes if isinstance(node.operation.action, Branch)), 1)
         ]
         if sizes.batch is not None:
@@ -121,13 +121,10 @@ class Verifier:
         return True
 
     def _compare(self, old: Graph, new: Graph, values: Values, stacked: Draft | None) -> None:
-        for seed in _SEEDS:
-            try:
-                return self._compare_once(old, new, values, stacked, seed)
-            except DifferenceError:
-                if seed == _SEEDS[-1]:
-                    raise
-        return None
+        try:
+            self._compare_once(old, new, values, stacked, seed=0)
+        except DifferenceError:  # a near tie in a TopK or an ArgMax may fall differently once
+            self._compare_once(old, new, values, stacked, seed=100)
 
     def _compare_once(self, old: Graph, new: Graph, values: Values, stacked: Draft | None, seed: int) -> None:
         try:
