@@ -44,7 +44,7 @@ def objections_after_folding(runtime: Runtime, analysis: Analysis) -> Iterator[O
     assert isinstance(graph, OnnxGraph)
     for scope in _every_scope(analysis):
         _put_in_constants(scope)
-    inferred = infer_on_loading(graph.model, vendor_results(analysis))
+    inferred = infer_on_loading(graph.model, vendor_results(analysis), knows_items=True)
     if isinstance(inferred, Objection):
         yield inferred._replace(departure=None)
         return

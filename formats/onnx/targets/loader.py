@@ -6,7 +6,7 @@ That inference is stricter than the kernels, and looks into branches that never 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MutableSequence
 from functools import cached_property
 from math import prod
 from typing import NamedTuple
@@ -24,6 +24,8 @@ from ..types import encode_type, has_element_type, read_declared
 
 _MAX_READ = 1024  # elements of a weight; no shape is computed from more
 _WITH_GRAPHS = frozenset({"If", "Loop", "Scan", "SequenceMap"})
+_MAKE_SEQUENCES = frozenset({"SequenceConstruct", "SequenceErase", "SequenceInsert", "SequenceMap", "SplitToSequence"})
+_READ_SEQUENCES = frozenset({"ConcatFromSequence", "SequenceAt", "SequenceMap"})
 _ONNX_ERRORS = onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError
 _ERROR = re.compile(r"\(op_type:\w+, node name: #(\d+)\): \[ShapeInferenceError\] (?!Inference error)(.*)")
 _EVEN_IF_DEAD = "mend or remove the node, even if it never runs"
@@ -70,12 +72,15 @@ class Beliefs:
         return {each.name: each.type for graph in graphs for each in (*graph.value_info, *graph.output)}
 
 
-def infer_on_loading(model: ModelProto, vendor_results: Mapping[str, TypeProto]) -> Objection | Beliefs:
+def infer_on_loading(
+    model: ModelProto, vendor_results: Mapping[str, TypeProto], *, knows_items: bool
+) -> Objection | Beliefs:
     """Declarations are left out, since the runtime only warns of those that it cannot merge.
 
     ONNX has no inference for vendors' operators, so their results are given. The runtime may know less of those.
+    It knows the shape of a sequence's items only where that is declared, and ONNX infers it if `knows_items`.
     """
-    copy, preparation = _without_weights(model), _Preparation(vendor_results)
+    copy, preparation = _without_weights(model), _Preparation(vendor_results, knows_items)
     preparation.prepare(copy.graph, {})
     for function in copy.functions:
         preparation.prepare_inside(function.node, {})
@@ -114,7 +119,9 @@ class _Preparation:
     """Turns a copy of a model into what the runtime's inference sees."""
 
     vendor_results: Mapping[str, TypeProto]
+    knows_items: bool
     shaped: set[str] = attrs.Factory(set)  # the outputs that declared a shape
+    sequences: set[str] = attrs.Factory(set)
     has_scan: bool = False
 
     def prepare(self, graph: GraphProto, outer: Mapping[str, TensorProto]) -> None:
@@ -135,8 +142,11 @@ class _Preparation:
             graph.initializer[-1].name = name
         self.prepare_inside(graph.node, constants | {each.name: each for each in graph.initializer})
 
-    def prepare_inside(self, nodes: Sequence[NodeProto], constants: dict[str, TensorProto]) -> None:
-        if _WITH_GRAPHS.isdisjoint(node.op_type for node in nodes):
+    def prepare_inside(self, nodes: MutableSequence[NodeProto], constants: dict[str, TensorProto]) -> None:
+        operators = {node.op_type for node in nodes}
+        if not self.knows_items and not _READ_SEQUENCES.isdisjoint(operators):
+            self._hide_shapes_of_items(nodes)
+        if _WITH_GRAPHS.isdisjoint(operators):
             return
         for node in nodes:
             self.has_scan |= node.op_type == "Scan"
@@ -145,6 +155,17 @@ class _Preparation:
                     constants[node.output[0]] = each.t
             for graph in _graphs_of(node):
                 self.prepare(graph, constants)
+
+    def _hide_shapes_of_items(self, nodes: MutableSequence[NodeProto]) -> None:
+        """Each sequence that is read gets an item of another rank, which leaves ONNX only their dtype."""
+        self.sequences.update(name for node in nodes if node.op_type in _MAKE_SEQUENCES for name in node.output)
+        for index, node in reversed(list(enumerate(nodes))):
+            for position, name in enumerate(node.input if node.op_type in _READ_SEQUENCES else ()):
+                if position == 0 or name in self.sequences:
+                    stacked, mixed = (f"{node.output[0]} ({role} {position})" for role in ("stacked", "mixed"))
+                    node.input[position] = mixed
+                    nodes.insert(index, helper.make_node("SequenceInsert", [name, stacked], [mixed]))
+                    nodes.insert(index, helper.make_node("ConcatFromSequence", [name], [stacked], axis=0, new_axis=1))
 
 
 def vendor_results(analysis: Analysis) -> dict[str, TypeProto]:

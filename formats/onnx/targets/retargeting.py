@@ -49,7 +49,7 @@ def with_loading(setting: Setting, runtime: Runtime, analysis: Analysis) -> Sett
     """
     graph = setting.graph
     assert isinstance(graph, OnnxGraph)
-    inferred = infer_on_loading(graph.model, vendor_results(analysis))
+    inferred = infer_on_loading(graph.model, vendor_results(analysis), knows_items=False)
     found = [inferred] if isinstance(inferred, Objection) else []
     if not found and may_matter(runtime, analysis):
         # The runtime loads a model before it is given any input, so this check has none of the caller's sizes.
