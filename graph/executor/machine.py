@@ -8,13 +8,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from ...abstract import Abstract, AbstractTensor
+from ...abstract import UNKNOWN, Abstract, AbstractTensor, Rewriter, Symbol, map_dims
 from ...abstract.conformance import Conformance
 from ...abstract.elements import MAX_ELEMENTS
 from ...checks import Facts
 from ...kernels.registry import as_arrays
 from ..inference.scope import Log, Scope
-from ..ir import Control, Graph
+from ..ir import Control, Graph, Node
 from .control import run_control
 from .faults import fault_at, require_conformance
 from .plan import Plan, Step
@@ -22,7 +22,19 @@ from .reuse import free_operands, write_in_place
 from .runtime_values import describe
 
 Values = dict[Hashable, Any]
-Expected = Callable[[str], Abstract]  # what the check of the whole graph says of a value, at the sizes of this run
+
+
+@attrs.frozen
+class Expected:
+    """What the check of the whole model says of one graph's values, and of those of the graphs inside it."""
+
+    values: Mapping[str, Abstract | None]
+    inner: Mapping[tuple[Node, Graph], Expected]
+
+    @classmethod
+    def of(cls, scope: Scope) -> Expected:
+        inner = {(node, body.graph): cls.of(body) for node, bodies in scope.inner.items() for body in bodies}
+        return cls(scope.values, inner)
 
 
 @attrs.frozen
@@ -32,6 +44,7 @@ class Machine:
     backend: str
     trusts_proofs: bool  # if not, every node's rules see its actual operands first
     verifies: bool
+    sizes: Mapping[Symbol, int]
 
     def run(
         self,
@@ -100,7 +113,7 @@ class Machine:
         def run(graph: Graph, inputs: Sequence[Any]) -> list[Any]:
             given = dict(zip(graph.captures, _fetch(plan, live, graph.captures), strict=True))
             given.update(zip(graph.inputs, inputs, strict=False))
-            return self.run(plan.inner[graph], given)
+            return self.run(plan.inner[graph], given, None, expected and expected.inner.get((step.node, graph)))
 
         def infer() -> Sequence[Abstract]:
             node, scope = step.node, Scope(Graph(), Facts(), Log())
@@ -109,7 +122,10 @@ class Machine:
                 scope.define(name, None if value is None else describe(value, with_elements=is_small))
             scope.run([node])
             found = [scope.values[name] or AbstractTensor(None, "float32") for name in node.outputs]
-            return found if expected is None else list(map(_as_expected, found, map(expected, node.outputs)))
+            if expected is None:
+                return found
+            wanted = (map_dims(expected.values[name] or UNKNOWN, Rewriter(self.sizes)) for name in node.outputs)
+            return list(map(_as_expected, found, wanted))
 
         assert isinstance(step.action, Control)
         return tuple(run_control(step.action, operands, run, infer))

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import attrs
 import numpy as np
 
-from ...abstract import UNKNOWN, Abstract, AbstractTensor, Cond, Rewriter, Symbol, map_dims, symbols_of, unknown_dtype
+from ...abstract import UNKNOWN, AbstractTensor, Cond, Symbol, symbols_of, unknown_dtype
 from ...abstract.conformance import Conformance
 from ...abstract.symbolic.evaluation import Point
 from ...checks import CheckError, Diagnostic, Requirement, error_from, make_error
@@ -24,7 +24,7 @@ from ..verdict.conclusion import conclude
 from ..verdict.sorting import Sorted, sort_requirements
 from .faults import fault_at, placed, require_conformance
 from .feeding import convert_input, name_inputs, solve_sizes
-from .machine import Machine, Values
+from .machine import Expected, Machine, Values
 from .plan import Plan, Step, operand_keys
 from .runtime_values import owned
 
@@ -87,7 +87,7 @@ class Program:
         _refuse_errors(analysis)
         _refuse_missing_kernels(analysis, backend)
         ends = sort_requirements(analysis)
-        self._backend, self._declared, self._inferred = backend, dict(graph.inputs), analysis.scope.values
+        self._backend, self._declared, self._expected = backend, dict(graph.inputs), Expected.of(analysis.scope)
         self._premise, self._assumptions = graph.premise, [*ends.assumptions, *ends.limits]
         self._conditions = [(each.requirement, each.sites[0].node) for each in ends.conditions]
         self.plan = Plan(graph, set(graph.nodes).difference(_unproved_nodes(analysis, ends)))
@@ -106,20 +106,17 @@ class Program:
             if progress is not None:
                 progress(done, total)
 
-        def expected(name: str) -> Abstract:
-            return map_dims(self._inferred[name] or UNKNOWN, Rewriter(sizes))
-
-        machine = Machine(self._backend, trusts_proofs=is_covered and not verify, verifies=verify)
+        machine = Machine(self._backend, trusts_proofs=is_covered and not verify, verifies=verify, sizes=sizes)
         with np.errstate(all="ignore"):
             outputs = machine.run(
-                self.plan, inputs, after if conformance or progress else None, expected if is_covered else None
+                self.plan, inputs, after if conformance or progress else None, self._expected if is_covered else None
             )
         return dict(zip(self.plan.outputs, map(owned, outputs), strict=True))
 
     def _verify(self, conformance: Conformance, step: Step, live: Values) -> None:
         try:
             for _, name in step.results:
-                require_conformance(conformance, name, self._inferred[name] or UNKNOWN, live[name])
+                require_conformance(conformance, name, self._expected.values[name] or UNKNOWN, live[name])
         except CheckError as error:
             raise fault_at(step.node, error) from None
 
