@@ -49,8 +49,12 @@ class CheckAndConvert(CheckContext):
         if a == b:
             return a
         if self.require(eq(a, b), "dim-mismatch", "equal " + what, *details, got=(a, b), at=at):
-            return self.data_size() if self.may_go_unenforced(eq(a, b), "dim-mismatch") else simplest(a, b)
+            return self._merged(a, b)
         return self.unknown_size()
+
+    def _merged(self, a: Dim, b: Dim) -> Dim:
+        """One size for two that have been required to be equal."""
+        return self.data_size() if self.may_go_unenforced(eq(a, b), "dim-mismatch") else simplest(a, b)
 
     def same_size(self, a: AbstractTensor, a_axis: int, b: AbstractTensor, b_axis: int, what: str) -> Dim:
         """Require an axis of `a` to match one of `b`."""
@@ -162,7 +166,7 @@ class CheckAndConvert(CheckContext):
                 at = [At(x, axis), *self._places_of(wanted, apart_from=x)]
                 needs = "{} to have size {} on axis {}", self.name_of(x), wanted, axis
                 holds = self.require(eq(size, wanted), "dim-mismatch", *needs, got=size, at=at)
-                merged = merged.set(axis, simplest(size, wanted) if holds else self.unknown_size())
+                merged = merged.set(axis, self._merged(size, wanted) if holds else self.unknown_size())
         return merged
 
     def _places_of(self, size: Dim, apart_from: AbstractTensor) -> list[At]:
