@@ -225,14 +225,13 @@ class _Draft:
         if verdict is Verdict.UNDECIDED and not any(map(explains_undecided, diagnostics)):
             notes = undecided_notes(self.analysis, self.undecided, self.ends.lost)
             diagnostics += [_presented(note, self.analysis) for note in notes]
-        conditions = []
-        for condition, main_case in zip(self.conditions, self.main_cases, strict=True):
-            printable = attrs.evolve(condition, cond=guarded(condition.cond, self.under_assumptions))
-            conditions.append(_reported(printable, main_case, finder))
+        conditions = [
+            _reported(*self._printable(condition, main_case), finder)
+            for condition, main_case in zip(self.conditions, self.main_cases, strict=True)
+        ]
         for when, condition in self.worst_cases:
-            printable = attrs.evolve(condition, cond=guarded(condition.cond, self.under_assumptions))
             (main_case,) = main_cases([condition], self.under_assumptions)
-            conditions.append(attrs.evolve(_reported(printable, main_case, finder), when=when))
+            conditions.append(attrs.evolve(_reported(*self._printable(condition, main_case), finder), when=when))
         nonempty = _necessary(self.assumptions, self.under_premise)
         # A condition may rest on a limit, and so is no reason to leave that out.
         large_limits = simplify_limits(self.large_limits, self.under_conditions)
@@ -242,6 +241,16 @@ class _Draft:
         ranges = _element_conditions(self.ends.on_elements, self.under_conditions)
         unchecked = _listed(self.unchecked, self.analysis)
         return Conclusion(verdict, tuple(diagnostics), tuple(conditions), assumptions, unchecked, ranges)
+
+    def _printable(self, condition: SimplifiedCondition, main_case: Cond) -> tuple[SimplifiedCondition, Cond]:
+        """The condition divides by 0 at no size, and its main case at none that the other conditions allow."""
+        facts = self.under_assumptions
+        if facts.can_evaluate(condition.cond):
+            return condition, main_case
+        others = all_of(*(each.cond for each in self.conditions if facts.can_evaluate(each.cond)))
+        if isinstance(main_case, Predicate):
+            main_case = guarded(main_case, facts.given(others))
+        return attrs.evolve(condition, cond=guarded(condition.cond, facts, others)), main_case
 
     def _diagnostics(self, finder: OriginFinder) -> list[Diagnostic]:
         structural = [finding for graph in self.analysis.graph.walk() for finding in graph.findings]

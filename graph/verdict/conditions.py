@@ -35,7 +35,7 @@ from ...checks.prover.effort import is_wide
 from ...checks.prover.periodic_sets import growth_ratio
 from ...checks.shortening import Shortener
 from ..inference.scope import RecordedRequirement
-from .divisors import divides_safely, guarded
+from .divisors import divides_safely, where_defined
 
 _MAX_CROSS_CHECKED = 40  # each condition is held against all the others only if there are no more than this
 _MAX_SCANNED = 1 << 25  # sizes tried to describe a condition: more than a proof may, since this is done once
@@ -259,7 +259,7 @@ def _without_redundancy(conditions: list[SimplifiedCondition], assumptions: Fact
         others = [other for other in kept if other is not each]
         # A condition that divides by a size must not be the reason to drop the one that keeps that size from 0.
         shared = assumptions.given(divides_safely(each.cond))
-        facts = assumptions.given(all_of(*(guarded(other.cond, shared) for other in others)))
+        facts = assumptions.given(all_of(*(where_defined(other.cond, shared) for other in others)))
         simpler = each.cond if facts.is_contradictory else reduced(each.cond, facts)
         simpler = min(simpler, facts.normalise(simpler), _in_coarsest_steps(simpler, facts), key=complexity_of)
         if simpler is True:

@@ -39,7 +39,8 @@ def can_be_broken(assumption: Predicate) -> bool:
         return True
     side = min(int(_MOST_ELEMENTS ** (1 / len(sizes))), _LONGEST_AXIS)
     long_on_one = (dict.fromkeys(sizes, 1) | {each: _LONGEST_AXIS} for each in sizes)
-    inputs = chain([dict.fromkeys(sizes, 0), dict.fromkeys(sizes, side)], long_on_one)
+    empty_on_one = (dict.fromkeys(sizes, side) | {each: 0} for each in sizes)
+    inputs = chain([dict.fromkeys(sizes, 0), dict.fromkeys(sizes, side)], long_on_one, empty_on_one)
     return not all(Point(each.__getitem__)(assumption) for each in inputs)
 
 

@@ -10,6 +10,8 @@ from symbolic import accepted, check, codes, conditions, model, shape
 import primcheck as pc
 from fuzz.agreement import all_hold
 from fuzz.runtime import Runtime
+from primcheck.abstract import any_of
+from primcheck.graph.verdict.limits import can_be_broken
 
 POSITIONS = "n = Size(x)  r = Range(0, n, 1)  "
 TABLE = "float[n] x, float[4] table"
@@ -225,7 +227,7 @@ def test_sizes_of_a_split_that_may_be_empty_need_not_be_one_for_each_part():
 def test_an_assumption_does_not_divide_by_zero(n):
     pooled = "p = MaxPool <kernel_shape = [2]> (x)  last = Shape <start = -1> (x)  d = Div([2], last)"
     report = check("float[n, c, n] x", f"{pooled}  s = Concat <axis = 0> ([4], d, [-1])  y = Reshape(p, s)")
-    assert all(eval(str(each), {"n": n, "c": 0}) for each in report.assumptions) == (n < 3)
+    assert all(eval(str(each), {"n": n, "c": 0}) for each in report.assumptions) == (0 < n < 3)
 
 
 def test_a_condition_that_divides_does_not_stand_in_for_its_divisor_not_being_zero():
@@ -432,3 +434,41 @@ def test_a_sum_that_may_overflow_has_no_formula_in_an_unknown_number_of_turns():
     nodes = f"u = com.example.Unknown(x)  f = Cast <to = 1> (u)  n = Size(f)  y = Loop(n, True, start) <body = {body}>"
     y = check("float[n] x", constants + nodes).outputs["y"]
     assert (y.rank, y.elements) in [(0, None), (0, (None,))]
+
+
+def test_a_condition_that_divides_by_a_size_spares_the_branch_in_which_it_is_zero():
+    steps = "first = Sub(m, 5)  r = Range(first, n, n)  half, rest = Split(r)  c = Identity(x)"
+    ways = f"then_branch = t () => (b) {{ b = Identity(x) }}, else_branch = e () => (c) {{ {steps} }}"
+    report = check("float[n] x, float[m] z", f"n = Size(x)  m = Size(z)  e = Less(n, 1)  y = If(e) <{ways}>", opset=14)
+    (condition,) = report.conditions
+    for sizes in ({"n": n, "m": m} for n in range(4) for m in range(9)):
+        works = not sizes["n"] or len(range(sizes["m"] - 5, sizes["n"], sizes["n"])) % 2 == 0
+        assert report.accepts(**sizes) == eval(condition.expr, sizes) == eval(condition.main_case, sizes) == works
+
+
+def test_a_loop_that_does_not_run_gives_the_inferred_shape_inside_a_branch_too():
+    body = "body (int64 i, bool go) => (bool more, row) { more = Identity(go)  row = Add(x, six) }"
+    loop = f'c = Loop(turns, "") <body = {body}>'
+    ways = f"then_branch = t () => (c) {{ {loop} }}, else_branch = e () => (b) {{ b = Identity(x) }}"
+    made = model("float[n] x, float[6] six", f"n = Size(x)  turns = Sub(2, n)  y = If(True) <{ways}>")
+    assert pc.run(made, [np.zeros(3, np.float32), np.zeros(6, np.float32)], verify=True)["y"].shape == (0, 6)
+
+
+def test_a_runtime_may_not_know_the_shapes_in_a_sequence_on_loading():
+    ways = "then_branch = t () => (b) { b = Squeeze(item, [1]) }, else_branch = e () => (c) { c = Identity(item) }"
+    through = "s = SequenceConstruct(x, x)  item = SequenceAt(s, 0)", "item = Identity(x)"
+    models = (model("float[n, 4] x", f"{nodes}  y = If(False) <{ways}>") for nodes in through)
+    assert [pc.check(each, target="onnxruntime").verdict for each in models] == ["undecided", "invalid"]
+
+
+def test_a_loss_whose_labels_a_runtime_does_not_check_has_no_sure_shape():
+    nodes = 'labels = NonZero(x)  y = SoftmaxCrossEntropyLoss <reduction = "none"> (scores, labels)'
+    made = model("float[n] x, float[1, 3, 2] scores", nodes)
+    assert shape(pc.check(made)) == "1, 2"
+    assert pc.check(made, target="onnxruntime").outputs["y"].shape.static is None
+
+
+def test_an_assumption_that_one_empty_axis_breaks_is_shown():
+    a, b = pc.AbstractTensor(("a", "b"), "float32").shape
+    assert can_be_broken(any_of(a >= 1, b <= 2))
+    assert not can_be_broken(a * b <= 2**31)
