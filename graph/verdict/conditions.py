@@ -35,7 +35,7 @@ from ...checks.prover.effort import is_wide
 from ...checks.prover.periodic_sets import growth_ratio
 from ...checks.shortening import Shortener
 from ..inference.scope import RecordedRequirement
-from .divisors import divides_safely, where_defined
+from .divisors import divides_safely, holds_when_guarded, where_defined
 
 _MAX_CROSS_CHECKED = 40  # each condition is held against all the others only if there are no more than this
 _MAX_SCANNED = 1 << 25  # sizes tried to describe a condition: more than a proof may, since this is done once
@@ -67,7 +67,7 @@ def simplify_conditions(
             # A condition that the assumptions refute is kept whole, for the verdict to find.
             cond = part if isinstance(part, Predicate) else source.requirement.cond
             merged.setdefault(cond, SimplifiedCondition(cond, [])).sources.append(source)
-    conditions = list(merged.values())
+    conditions = [each for each in merged.values() if not holds_when_guarded(each.cond, assumptions)]
     assumed: list[Predicate] = []
     for is_last in (False, True):  # pruning one against the others may leave it on a single size, and the reverse
         if is_last:

@@ -17,11 +17,16 @@ def guarded(cond: Predicate, facts: Facts, others: Cond = True) -> Predicate:
     Where the meaning may rest on that, the result says so.
     """
     safe = _Guard(facts, is_exact=False)(cond)
-    if safe is not cond:
+    if safe is not cond and not facts.given(others).can_evaluate(cond):
         at_zero = facts.given(all_of(others, negate(divides_safely(cond))))
         if not at_zero.proves(all_of(implies(cond, safe), implies(safe, cond))):
             safe = _Guard(facts, is_exact=True)(cond)
     return safe if isinstance(safe, Predicate) else cond
+
+
+def holds_when_guarded(cond: Predicate, facts: Facts) -> bool:
+    """A guard bounds a divisor that has no plain bounds, and that may be all that a proof lacked."""
+    return not facts.can_evaluate(cond) and facts.proves(_Guard(facts, is_exact=True)(cond))
 
 
 def divides_safely(cond: Predicate) -> Cond:

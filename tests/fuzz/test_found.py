@@ -472,3 +472,13 @@ def test_an_assumption_that_one_empty_axis_breaks_is_shown():
     a, b = pc.AbstractTensor(("a", "b"), "float32").shape
     assert can_be_broken(any_of(a >= 1, b <= 2))
     assert not can_be_broken(a * b <= 2**31)
+
+
+def test_a_quotient_by_a_remainder_is_no_condition_on_its_sign():
+    report = check("float[n] x", "s = Shape(x)  m = Mod(s, [7])  d = Div([7], m)  y = Expand(0.5, d)")
+    assert conditions(report) == ["n % 7 != 0"]
+
+
+def test_a_runtime_may_take_empty_frames_from_no_signals():
+    made = model("float[0, 0, 1] x, float[0] window", "y = STFT(x, 3, window)")
+    assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("invalid", "undecided")
