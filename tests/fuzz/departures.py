@@ -162,6 +162,11 @@ def negative_channels(d):
     return d.ours.code == "invalid-value" and np.flatnonzero(d.inputs[1] < 0).tolist() == [1]
 
 
+@departure("refused", "MaxUnpool")
+def unpooling_by_count(d):
+    return "`output_shape` on axis" in d.ours.message
+
+
 @departure("refused", "CenterCropPad")
 def one_size_for_all(d):
     return d.ours.code == "dim-mismatch" and d.inputs[1].size == 1

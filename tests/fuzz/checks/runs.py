@@ -8,7 +8,7 @@ import numpy as np
 from ..agreement import TOLERANCE, Sizes, all_hold, is_met, same
 from ..departures import ROUNDING, departure_at, departure_in_message, departure_on_loading
 from ..inlining import original
-from ..models import reads
+from ..models import reads, walk
 from ..stepping import after_rounding, plain, steps_of
 from ..trial import Fault, answer_of, shown
 
@@ -99,9 +99,15 @@ class _Run:
         if not claim.works:
             return None
         name = (_NODE_IN_MESSAGE.findall(self.result) or [None])[-1]
-        if self.status == "failed" and name in claim.values:
+        if self.status == "failed" and not set(self._culprits(name)).isdisjoint(claim.values):
             return self._excused(_AT_UNCHECKED)
         return self.trial.fault("missed failure", name, shown(self.result))
+
+    def _culprits(self, name):
+        """The runtime expands a loss into nodes without names, so its message names only the node around them."""
+        if name not in self.trial.nodes or "Name:''" not in self.result:
+            return [name]
+        return [name, *(node.output[0] for node in walk([self.trial.nodes[name]]) if node.op_type.endswith("Loss"))]
 
     def _unless_excused(self, fault, report):
         """A fault is excused only if some node, on the operands that it really gets, shows a known departure."""

@@ -42,7 +42,6 @@ def works_on_nothing(use: Use) -> Cond:
 
 @leniency("nothing-to-compute", "MaxPool AveragePool LpPool", "window-too-large")
 @leniency("nothing-to-compute", "STFT", "invalid-value window-too-large")
-@leniency("nothing-to-compute", "MaxUnpool", "dim-mismatch")
 def has_no_batch(use: Use) -> Cond:
     return use.tensor(0).ndim > 0 and eq(use.tensor(0).shape[0], 0)
 

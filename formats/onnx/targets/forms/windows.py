@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import attrs
 
-from .....abstract import AbstractTensor, Cond, Dim, any_of, ceildiv, dtypes, maximum, ne
+from .....abstract import AbstractTensor, Cond, Dim, Expr, any_of, ceildiv, dtypes, maximum, ne, product
 from .....checks import AbortRule, At, CheckAndConvert
 from .....primitives.nn.pooling import Pooling
 from .....primitives.nn.windows import Sliding, Window
 from ...source import OnnxOperation
-from ..departures import gap, nothing_known, refusal, suspicion, tolerance
+from ..departures import gap, leniency, nothing_known, refusal, suspicion, tolerance
 from ..kernels import Use
 
 _POOLING = "MaxPool AveragePool LpPool"
@@ -93,6 +93,18 @@ def three_axes_at_most_in_all(check: CheckAndConvert, use: Use) -> None:
 def three_axes_at_most_to_unpool(check: CheckAndConvert, use: Use) -> None:
     count = len(use.node["kernel_shape"])
     check.require(count <= 3, "target-run", "at most 3 spatial axes", got=count)
+
+
+@leniency("unpooling-by-count", "MaxUnpool", "dim-mismatch")
+def has_room_for_as_many_elements(use: Use) -> Cond:
+    if not use.node.has_input(2):
+        return False
+    stated = use.tensor(2).elements
+    sizes = [each for each in stated or () if isinstance(each, int | Expr)]
+    if stated is None or len(sizes) < len(stated):
+        return True
+    lengths = [(length - 1) * window.stride + window.least_length for _, length, window in _axes_of(use)]
+    return product(sizes) >= product([*use.tensor(0).shape[:2], *lengths])
 
 
 @refusal("same-with-a-small-window", "MaxPool AveragePool", "drop `auto_pad`, since these windows need no padding")
