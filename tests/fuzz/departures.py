@@ -167,6 +167,11 @@ def unpooling_by_count(d):
     return "`output_shape` on axis" in d.ours.message
 
 
+@departure("refused", "MelWeightMatrix")
+def length_of_minus_one(d):
+    return d.ours.code == "invalid-value" and d.inputs[1].item() == -1
+
+
 @departure("refused", "CenterCropPad")
 def one_size_for_all(d):
     return d.ours.code == "dim-mismatch" and d.inputs[1].size == 1

@@ -482,3 +482,9 @@ def test_a_quotient_by_a_remainder_is_no_condition_on_its_sign():
 def test_a_runtime_may_take_empty_frames_from_no_signals():
     made = model("float[0, 0, 1] x, float[0] window", "y = STFT(x, 3, window)")
     assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("invalid", "undecided")
+
+
+def test_a_runtime_does_not_excuse_too_few_pads_for_unpooling():
+    nodes = "y = MaxUnpool <kernel_shape = [2, 2], pads = [0, 0]> (x, at, [1, 1, 4, 4])"
+    made = model("float[1, 1, 2, 2] x, int64[1, 1, 2, 2] at", nodes)
+    assert codes(pc.check(made, target="onnxruntime")) == codes(pc.check(made)) != []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .....abstract import Cond
+from .....abstract import Cond, Expr, any_of, eq
 from .....checks import CheckAndConvert
 from ..departures import gap, leniency, refusal
 from ..kernels import Use
@@ -21,3 +21,8 @@ def inverts_one_side(use: Use) -> Cond:
 @leniency("several-axes", "DFT", "rank-mismatch")
 def has_several_axes(use: Use) -> Cond:
     return use.tensor(2).shape.size > 1
+
+
+@leniency("length-of-minus-one", "MelWeightMatrix", "invalid-value")
+def has_a_length_of_minus_one(use: Use) -> Cond:
+    return any_of(*(eq(length, -1) for length in use.tensor(1).elements or () if isinstance(length, int | Expr)))

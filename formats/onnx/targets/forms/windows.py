@@ -72,7 +72,8 @@ def _pool_of(use: Use) -> Pooling:
 
 def _axes_of(use: Use) -> list[tuple[int, Dim, Window]]:
     pool, x = _pool_of(use), use.tensor(0)
-    if x.ndim != 2 + len(pool.kernel_shape):
+    count = len(pool.kernel_shape)
+    if x.ndim != 2 + count or {len(pool.strides), len(pool.dilations), len(pool.pads) / 2} - {0, count}:
         raise AbortRule
     return [(axis, x.shape[axis], each) for axis, each in enumerate(pool.windows(pool.kernel_shape), start=2)]
 
