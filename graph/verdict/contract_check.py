@@ -258,7 +258,7 @@ class ContractCheck:
         if not _works(conclusion) or self.contract.setting.relations is True:
             return _works(conclusion)
         part = ContractCheck(self.contract.at(sizes))
-        return part._search(part.contract, conclusion, 0).holds
+        return part._meets_assumptions(conclusion) and part._search(part.contract, conclusion, 0).holds
 
 
 def _works(conclusion: Conclusion) -> bool:

@@ -488,3 +488,10 @@ def test_a_runtime_does_not_excuse_too_few_pads_for_unpooling():
     nodes = "y = MaxUnpool <kernel_shape = [2, 2], pads = [0, 0]> (x, at, [1, 1, 4, 4])"
     made = model("float[1, 1, 2, 2] x, int64[1, 1, 2, 2] at", nodes)
     assert codes(pc.check(made, target="onnxruntime")) == codes(pc.check(made)) != []
+
+
+def test_a_size_that_the_rest_of_the_contract_rules_out_is_not_offered():
+    made = model("float[b, c] z, float[a] w, float[c] x", "y = Expand(x, [4])")
+    contract = pc.check(made, dims={"a": 0, "b": range(3, 6)}, assume=["a == c * b"]).contract
+    assert contract.status == "violated"
+    assert {"a": 1} not in contract.nearest
