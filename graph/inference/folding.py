@@ -17,6 +17,8 @@ from ...primitives import Primitive, Result
 from ...primitives.core.signature import parameter_of
 from .rounding import agreed_part
 
+_MAX_EXTENT = 1 << 31  # NumPy refuses even an empty array if its other sizes multiply to too much
+
 
 def fold(primitive: Primitive, operands: Sequence[Abstract | None], result: Result) -> Result:
     """`result` with its elements, if it is small and the operands' are known well enough."""
@@ -53,7 +55,8 @@ def _lacks_elements(x: AbstractTensor) -> bool:
 
 
 def _is_small(x: AbstractTensor) -> bool:
-    return (dims := x.shape.static) is not None and prod(dims) <= element_limit(x.dtype)
+    dims = x.shape.static
+    return dims is not None and prod(dims) <= element_limit(x.dtype) and prod(filter(None, dims)) <= _MAX_EXTENT
 
 
 def _arrays(primitive: Primitive, operands: Sequence[Abstract | None], pool: list[Element]) -> list[Any] | None:
@@ -63,9 +66,9 @@ def _arrays(primitive: Primitive, operands: Sequence[Abstract | None], pool: lis
         if x is None:
             arrays.append(None)
             continue
-        dims = x.shape.static if isinstance(x, AbstractTensor) else None
-        if not isinstance(x, AbstractTensor) or dims is None or (count := prod(dims)) > element_limit(x.dtype):
+        if not isinstance(x, AbstractTensor) or (dims := x.shape.static) is None or not _is_small(x):
             return None
+        count = prod(dims)
         if parameter_of(primitive.signature, index).moved:
             if count and x.spans is not None:
                 return None  # the rule has kept those bounds, which say more than unknown elements would

@@ -495,3 +495,8 @@ def test_a_size_that_the_rest_of_the_contract_rules_out_is_not_offered():
     contract = pc.check(made, dims={"a": 0, "b": range(3, 6)}, assume=["a == c * b"]).contract
     assert contract.status == "violated"
     assert {"a": 1} not in contract.nearest
+
+
+@pytest.mark.parametrize("node", ["ReduceMean <keepdims = 0> (e)", "Identity(e)", "Size(e)", "Add(e, 1)", "NonZero(e)"])
+def test_an_empty_tensor_with_a_huge_axis_crashes_no_rule(node):
+    assert check("float[n] x", f"e = Expand([], [{2**62 - 1}, 1])  y = {node}").verdict == "valid"
