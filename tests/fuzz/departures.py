@@ -172,6 +172,11 @@ def length_of_minus_one(d):
     return d.ours.code == "invalid-value" and d.inputs[1].item() == -1
 
 
+@departure("refused", "Compress")
+def compress_of_a_scalar(d):
+    return d.ours.code == "rank-mismatch" and not d.inputs[0].ndim
+
+
 @departure("refused", "CenterCropPad")
 def one_size_for_all(d):
     return d.ours.code == "dim-mismatch" and d.inputs[1].size == 1

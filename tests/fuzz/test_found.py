@@ -500,3 +500,9 @@ def test_a_size_that_the_rest_of_the_contract_rules_out_is_not_offered():
 @pytest.mark.parametrize("node", ["ReduceMean <keepdims = 0> (e)", "Identity(e)", "Size(e)", "Add(e, 1)", "NonZero(e)"])
 def test_an_empty_tensor_with_a_huge_axis_crashes_no_rule(node):
     assert check("float[n] x", f"e = Expand([], [{2**62 - 1}, 1])  y = {node}").verdict == "valid"
+
+
+def test_compress_takes_no_scalar():
+    old, new = (model("float x, bool[1] mask", "y = Compress(x, mask)", opset=opset) for opset in (10, 11))
+    assert codes(pc.check(old)) == codes(pc.check(new)) == ["rank-mismatch"]
+    assert [pc.check(each, target="onnxruntime").verdict for each in (old, new)] == ["undecided", "invalid"]

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from ....abstract import Abstract, AbstractTensor
+from ....checks import At, CheckAndConvert
 from ....primitives import Primitive
 from ....primitives.array.indexing import Compress, Gather, GatherElements, GatherND, NonZero
-from ..table import OnnxNode, operator
+from ..table import Lowering, OnnxNode, operator
 
 
 @operator("Gather", "GatherElements")
@@ -23,5 +27,10 @@ def nonzero(node: OnnxNode) -> Primitive:
 
 
 @operator("Compress")
-def compress(node: OnnxNode) -> Primitive:
-    return Compress(node.get("axis"))
+def compress(node: OnnxNode) -> Lowering:
+    return Lowering(Compress(node.get("axis")), constraints=_no_scalar)
+
+
+def _no_scalar(check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
+    if isinstance(x := inputs[0], AbstractTensor):
+        check.require(x.rank != 0, "rank-mismatch", "its input to have rank 1 or more", got=0, at=[At(x, None, "rank")])

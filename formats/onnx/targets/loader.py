@@ -36,7 +36,7 @@ _KNOWN = (
     ("'pads' input must be a 1D", "pads-as-a-row", "store `pads` as a vector"),
     ("'shape' input must be 1D", "old-scalar-shape", "store the shape as a vector"),
     ("shape input must be 1D", "shape-that-is-no-vector", "flatten the shape to a vector"),
-    ("Indices tensor must have rank", "one-hot-of-a-scalar", "unsqueeze the index, and squeeze the result"),
+    ("Indices tensor must have rank", "one-hot-of-a-scalar", "give the scalar an axis, with an Unsqueeze"),
     ("'Range' op should be scalars", "constant-vector-bounds", "store the bounds as scalars"),
     ("input must be a scalar", "length-as-a-vector", "store it as a scalar"),
     ("Can't merge shape info", "old-if-shapes", "export with opset 11 or a newer one"),

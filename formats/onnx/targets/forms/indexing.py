@@ -140,8 +140,9 @@ def has_a_window_of_more_axes(use: Use) -> Cond:
     return use.tensor(2).ndim > 1
 
 
+@leniency("compress-of-a-scalar", "Compress", "rank-mismatch")
 @leniency("axis-of-a-scalar", f"ArgMax ArgMin {_REDUCTIONS}", "axis-out-of-range rank-mismatch")
-def reduces_a_scalar(use: Use) -> Cond:
+def is_given_a_scalar(use: Use) -> Cond:
     return use.tensor(0).rank == 0
 
 
