@@ -32,5 +32,8 @@ def compress(node: OnnxNode) -> Lowering:
 
 
 def _no_scalar(check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
-    if isinstance(x := inputs[0], AbstractTensor):
-        check.require(x.rank != 0, "rank-mismatch", "its input to have rank 1 or more", got=0, at=[At(x, None, "rank")])
+    if not isinstance(x := inputs[0], AbstractTensor):
+        return
+    if x.rank is None:
+        check.cannot_check("an input has an unknown rank")
+    check.require(x.rank != 0, "rank-mismatch", "its input to have rank 1 or more", got=0, at=[At(x, None, "rank")])

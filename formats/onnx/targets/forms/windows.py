@@ -73,8 +73,9 @@ def _pool_of(use: Use) -> Pooling:
 def _axes_of(use: Use) -> list[tuple[int, Dim, Window]]:
     pool, x = _pool_of(use), use.tensor(0)
     count = len(pool.kernel_shape)
-    if x.ndim != 2 + count or {len(pool.strides), len(pool.dilations), len(pool.pads) / 2} - {0, count}:
-        raise AbortRule
+    lengths = (len(pool.strides), count), (len(pool.dilations), count), (len(pool.pads), 2 * count)
+    if x.ndim != 2 + count or any(given not in (0, wanted) for given, wanted in lengths):
+        raise AbortRule  # the specified rule reports it
     return [(axis, x.shape[axis], each) for axis, each in enumerate(pool.windows(pool.kernel_shape), start=2)]
 
 

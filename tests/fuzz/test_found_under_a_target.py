@@ -1,0 +1,86 @@
+"""One small case for each kind of fault that the fuzzer has found in the check for a runtime."""
+
+import pytest
+from symbolic import codes, model, shape
+
+import primcheck as pc
+
+EMPTY_SPLIT = "e = Shape <start = 1> (x)  s = SplitToSequence(x, e)"
+
+
+@pytest.mark.parametrize("split", ["s = Shape <start = 1> (x)", "e = Shape <start = 1> (x)  s = Add(e, [2])"])
+def test_an_empty_split_covers_no_axis_but_the_runtime_takes_it_for_none(split):
+    made = model("float[n] x", split + "  parts = SplitToSequence(x, s)  y = Identity(parts)")
+    assert [(each.code, each.op) for each in pc.check(made).errors] == [("dim-mismatch", "SplitToSequence")]
+    assert pc.check(made, target="onnxruntime").verdict == "undecided"
+
+
+@pytest.mark.parametrize(("first", "verdict"), [("s = Identity(x)", "invalid"), (EMPTY_SPLIT, "undecided")])
+def test_a_target_survives_a_map_of_what_is_no_known_sequence(first, verdict):
+    nodes = first + "  y = SequenceMap(s) <body = b (float[] p) => (float[] q) { q = Neg(p) }>"
+    assert pc.check(model("float[n] x", nodes), target="onnxruntime").verdict == verdict
+
+
+def test_a_runtime_skips_the_frame_length_of_an_empty_batch():
+    made = model("float[0, 3, 1] x, float[0] w", "y = STFT <onesided = 0> (x, 1, w)")
+    assert pc.check(made).verdict == "invalid"
+    assert pc.check(made, target="onnxruntime").verdict == "undecided"
+
+
+@pytest.mark.parametrize(("operator", "dtype"), [("QuantizeLinear", "float"), ("DequantizeLinear", "uint8")])
+def test_a_runtime_takes_a_scale_by_channel_before_the_specification_does(operator, dtype):
+    made = model(f"{dtype}[1, 2] x, float[2] scale", f"y = {operator}(x, scale)", opset=10)
+    assert pc.check(made).verdict == "invalid"
+    assert pc.check(made, target="onnxruntime").verdict == "undecided"
+
+
+def test_flatten_counts_from_the_end_only_from_opset_11():
+    old, new = (model("float[n, 3] x", "y = Flatten <axis = -1> (x)", opset=opset) for opset in (10, 11))
+    assert (codes(pc.check(old)), pc.check(new).verdict) == (["invalid-attribute"], "valid")
+    assert [each.code for each in pc.check(old, target="onnxruntime").errors] == ["target-load"]
+
+
+def test_a_runtime_takes_that_axis_where_it_does_not_know_the_rank():
+    made = model("float[n] x, int64[k] s", "r = Reshape(x, s)  y = Flatten <axis = -1> (r)", opset=10)
+    assert pc.check(made, target="onnxruntime").verdict == "undecided"
+
+
+def test_a_runtime_refuses_a_constant_negative_index_of_an_old_one_hot():
+    made = model("float[2] values", "y = OneHot([-1], 3, values)", opset=10)
+    assert [each.code for each in pc.check(made, target="onnxruntime").errors] == ["target-load"]
+
+
+def test_a_runtime_may_fail_on_attention_to_values_of_no_width():
+    made = model("float[1, 2, 1, 2] x, float[1, 2, 1, 0] v", "y = Attention(x, x, v)", opset=23)
+    assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("valid", "undecided")
+
+
+def test_a_runtime_may_not_know_the_shapes_in_a_sequence_on_loading():
+    ways = "then_branch = t () => (b) { b = Squeeze(item, [1]) }, else_branch = e () => (c) { c = Identity(item) }"
+    through = "s = SequenceConstruct(x, x)  item = SequenceAt(s, 0)", "item = Identity(x)"
+    models = (model("float[n, 4] x", f"{nodes}  y = If(False) <{ways}>") for nodes in through)
+    assert [pc.check(each, target="onnxruntime").verdict for each in models] == ["undecided", "invalid"]
+
+
+def test_a_loss_whose_labels_a_runtime_does_not_check_has_no_sure_shape():
+    nodes = 'labels = NonZero(x)  y = SoftmaxCrossEntropyLoss <reduction = "none"> (scores, labels)'
+    made = model("float[n] x, float[1, 3, 2] scores", nodes)
+    assert shape(pc.check(made)) == "1, 2"
+    assert pc.check(made, target="onnxruntime").outputs["y"].shape.static is None
+
+
+def test_a_runtime_may_take_empty_frames_from_no_signals():
+    made = model("float[0, 0, 1] x, float[0] window", "y = STFT(x, 3, window)")
+    assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("invalid", "undecided")
+
+
+def test_a_runtime_does_not_excuse_too_few_pads_for_unpooling():
+    nodes = "y = MaxUnpool <kernel_shape = [2, 2], pads = [0, 0]> (x, at, [1, 1, 4, 4])"
+    made = model("float[1, 1, 2, 2] x, int64[1, 1, 2, 2] at", nodes)
+    assert codes(pc.check(made, target="onnxruntime")) == codes(pc.check(made)) != []
+
+
+def test_compress_takes_no_scalar():
+    old, new = (model("float x, bool[1] mask", "y = Compress(x, mask)", opset=opset) for opset in (10, 11))
+    assert codes(pc.check(old)) == codes(pc.check(new)) == ["rank-mismatch"]
+    assert [pc.check(each, target="onnxruntime").verdict for each in (old, new)] == ["undecided", "invalid"]
