@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 import attrs
+import numpy as np
 
 from ...abstract import (
     Abstract,
@@ -20,6 +21,7 @@ from ...abstract import (
 )
 from ...abstract.lattice import dtype_in
 from ...checks import Facts
+from ...primitives.propagation.ranges import is_small
 from ..inputs import stated_part
 from ..ir import Graph
 from .data_dependence import deciding_defaults
@@ -83,4 +85,13 @@ class Setting:
 
     def _declared(self) -> dict[str, Abstract]:
         values, fix = {**self.graph.inputs, **self.inputs}, Rewriter(self.fixed)
-        return {name: map_dims(value, fix) for name, value in values.items()} if self.fixed else values
+        return {name: _spelled_out(map_dims(value, fix)) for name, value in values.items()} if self.fixed else values
+
+
+def _spelled_out(x: Abstract) -> Abstract:
+    """A tensor of one repeated number holds its elements, once fixed sizes have made it small."""
+    if isinstance(x, AbstractTensor) and len(spans := x.spans or ()) == 1 and is_small(x):
+        low, high = spans[0][:2]
+        if isinstance(low, int) and low == high:
+            return AbstractTensor.of(np.full(x.shape.static or (), low, x.dtype.numpy))
+    return x

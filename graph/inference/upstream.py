@@ -59,6 +59,12 @@ class Upstream:
         return any(isinstance(site.node.operation.action, Accumulate | Reduce) for site in self.sites)
 
     @property
+    def may_wrap(self) -> bool:
+        """Whether a node on the way makes narrow integers, so that a far element could wrap back into a range."""
+        made = (value.abstract for value, origin in self.origins.items() if isinstance(origin, Site))
+        return any(isinstance(x, AbstractTensor) and x.dtype.is_integer and x.dtype.bits < 64 for x in made)
+
+    @property
     def sites(self) -> list[Site]:
         """The nodes on the way, each after those that it reads."""
         return [origin for origin in self.origins.values() if isinstance(origin, Site)]

@@ -130,6 +130,7 @@ class Conclusion:
     assumptions: tuple[Predicate, ...] = ()
     unchecked: tuple[Unchecked, ...] = ()
     element_conditions: tuple[ElementCondition, ...] = ()
+    element_needs: tuple[Unchecked, ...] = ()  # their nodes' requirements, for a report that cannot state the ranges
 
     @property
     def failure(self) -> Diagnostic | None:
@@ -153,8 +154,8 @@ class _Draft:
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
-        self.findings = list(analysis.log.findings)
         self.ends = ends = sort_requirements(analysis)
+        self.findings = [*analysis.log.findings, *ends.errors]
         self.requirements, self.unchecked, self.undecided = ends.conditions, ends.unchecked, ends.undecided
 
         self.under_premise = Facts().given(analysis.premise)
@@ -240,7 +241,8 @@ class _Draft:
         assumptions = (*self.analysis.setting.stated, *_signs_of_flags(self.analysis.setting), *nonempty, *small)
         ranges = _element_conditions(self.ends.on_elements, self.under_conditions)
         unchecked = _listed(self.unchecked, self.analysis)
-        return Conclusion(verdict, tuple(diagnostics), tuple(conditions), assumptions, unchecked, ranges)
+        needs = _listed([each.need for each in self.ends.on_elements], self.analysis)
+        return Conclusion(verdict, tuple(diagnostics), tuple(conditions), assumptions, unchecked, ranges, needs)
 
     def _printable(self, condition: SimplifiedCondition, main_case: Cond) -> tuple[SimplifiedCondition, Cond]:
         """The condition divides by 0 at no size, and its main case at none that the other conditions allow."""
@@ -295,7 +297,7 @@ def _element_conditions(ranges: list[OnElements], facts: Facts) -> tuple[Element
     for name in dict.fromkeys(each.input for each in ranges):
         own = [each for each in ranges if each.input == name]
         low, high = maximum(*(each.low for each in own)), minimum(*(each.high for each in own))
-        values = tuple(dict.fromkeys(each.site.node.value for each in own))
+        values = tuple(dict.fromkeys(each.need.site.node.value for each in own))
         conditions.append(ElementCondition(name, facts.simplify(low), facts.simplify(high), values))
     return tuple(conditions)
 

@@ -14,7 +14,7 @@ from ...abstract.symbolic.predicates import conjuncts
 from ...checks import Diagnostic, Facts, Severity
 from ...checks.prover.search import find_sizes
 from ..inference.analysis import Analysis, analyse_in
-from .conclusion import Conclusion, Unchecked, Verdict, conclude
+from .conclusion import Conclusion, ElementCondition, Unchecked, Verdict, conclude
 from .contract import (
     MAX_SAMPLES,
     MAX_TRIED_NODES,
@@ -126,8 +126,24 @@ class ContractCheck:
             sizes = find_sizes(all_of(contract.domain, *conclusion.assumptions), extra=contract.ranges)
             return _Outcome() if sizes is None else self._failure_at(contract.fixed | sizes)
         self._assumed += contract.free_assumptions(conclusion)
-        self._unchecked += conclusion.unchecked
+        self._unchecked += [*conclusion.unchecked, *self._unstated_ranges(contract, conclusion)]
         return self._search(contract, conclusion, exceptions)
+
+    def _unstated_ranges(self, part: Contract, conclusion: Conclusion) -> list[Unchecked]:
+        """The nodes that need more of an input's elements, in this part, than the reported element conditions say."""
+        reported = {each.input: each for each in self._reported.conclusion.element_conditions}
+        at_sizes, facts = Rewriter(part.fixed), Facts().given(part.domain)
+
+        def is_stated(needed: ElementCondition) -> bool:
+            stated = reported.get(needed.input)
+            if stated is None or not facts.can_evaluate(
+                within := all_of(stated.min >= needed.min, stated.max <= needed.max)
+            ):
+                return False
+            return facts.proves(at_sizes(within))
+
+        values = {value for each in conclusion.element_conditions if not is_stated(each) for value in each.values}
+        return [each for each in conclusion.element_needs if each.value in values]
 
     def _try_every_size(self) -> _Outcome:
         contract = self.contract

@@ -20,7 +20,19 @@ from typing import NamedTuple
 
 import attrs
 
-from ...abstract import Cond, Dim, Predicate, all_of, any_of, implies, negate, on_inputs_only, symbols_of
+from ...abstract import (
+    Cond,
+    Dim,
+    Predicate,
+    all_of,
+    any_of,
+    implies,
+    maximum,
+    minimum,
+    negate,
+    on_inputs_only,
+    symbols_of,
+)
 from ...abstract.symbolic.dims import input_sizes_in
 from ...abstract.symbolic.monotony import for_all
 from ...abstract.symbolic.predicates import Compare, Junction, conjuncts
@@ -48,10 +60,25 @@ class OnData(NamedTuple):
 class OnElements(NamedTuple):
     """A requirement that each element of an input lies in a range."""
 
-    site: Site
+    need: OnData  # what is said where the range cannot be stated
     input: str
     low: Dim
     high: Dim
+
+
+class _CommonRange(NamedTuple):
+    """The elements that some nodes all take."""
+
+    low: Dim
+    high: Dim
+    binds: Cond  # when they all get an element
+    may_wrap: bool  # if so, they may take some elements outside it too
+
+    def meet(self, other: _CommonRange | None) -> _CommonRange:
+        if other is None:
+            return self
+        low, high = maximum(self.low, other.low), minimum(self.high, other.high)
+        return _CommonRange(low, high, all_of(self.binds, other.binds), self.may_wrap or other.may_wrap)
 
 
 class OnWorstData(NamedTuple):
@@ -71,6 +98,7 @@ class _WorstNeed(NamedTuple):
 class Sorted:
     conditions: list[RecordedRequirement] = attrs.Factory(list)
     on_elements: list[OnElements] = attrs.Factory(list)
+    errors: list[Finding] = attrs.Factory(list)  # ranges of one input that have no element in common
     on_worst_data: list[OnWorstData] = attrs.Factory(list)
     failures: list[tuple[str, Finding]] = attrs.Factory(list)  # the data on which a node fails at every size, and how
     data_sites: set[Site] = attrs.Factory(set)  # the nodes of those three, which a run must check
@@ -99,7 +127,7 @@ class _Sorter:
         self._analysis = analysis
         # The nodes that need the same range of an input, each with what is said if the range cannot be stated.
         self._ranges: dict[tuple[str, Dim, Dim], list[OnData]] = {}
-        self._gets_elements: dict[OnData, Cond] = {}  # when such a node's operand is not empty
+        self._ways: dict[OnData, Upstream] = {}  # from the input to each such node
         # The nodes under branches on the data that need the same of the sizes, on the same kind of data.
         self._in_branches: dict[tuple[str, Cond], list[_WorstNeed]] = {}
         self.result = Sorted(undecided=list(analysis.log.undecided), assumptions=list(analysis.log.assumptions))
@@ -134,16 +162,38 @@ class _Sorter:
 
     def add_ranges(self) -> None:
         """A range is an element condition only if, in every case, some node that needs it runs on the elements."""
+        common: dict[str, _CommonRange] = {}
         for (name, low, high), entries in self._ranges.items():
-            guards = [
-                (runs, self._gets_elements[entry]) for entry in entries if (runs := entry.site.scope.runs) is not None
-            ]
+            ways = [self._ways[entry] for entry in entries]
+            guards = [(runs, way.holds_elements) for way in ways if (runs := way.site.scope.runs) is not None]
             sizes = (size for _, gets_elements in guards for size in input_sizes_in(gets_elements))
             facts = self._analysis.scope.facts.given(all_of(*(size >= 1 for size in sizes)))
-            if facts.proves(any_of(*(all_of(*guard) for guard in guards))):
-                self.result.on_elements += [OnElements(entry.site, name, low, high) for entry in entries]
-            else:
+            if not facts.proves(binds := any_of(*(all_of(*guard) for guard in guards))):
                 self.result.unchecked += entries
+                continue
+            self.result.on_elements += [OnElements(entry, name, low, high) for entry in entries]
+            own = _CommonRange(low, high, binds, any(way.may_wrap for way in ways))
+            self._require_an_element(name, entries[0].site, own, common.get(name))
+            common[name] = own.meet(common.get(name))
+
+    def _require_an_element(self, name: str, site: Site, own: _CommonRange, earlier: _CommonRange | None) -> None:
+        """At sizes that leave the ranges of an input nothing in common, the model fails whatever that input holds."""
+        scope, (low, high, binds, may_wrap) = self._analysis.scope, own.meet(earlier)
+        if (fits := implies(binds, low <= high)) is True or self.result.errors:
+            return
+        check = CheckAndConvert(scope.facts, site.node.operation.name)
+        check.may_assume = scope.shared.may_assume
+        needs = f"elements of `{name}` from {own.low} to {own.high}"
+        if earlier is not None:
+            needs += f" that also suit the nodes before it, which take {earlier.low} to {earlier.high}"
+        check.require(fits, "index-out-of-range", "{}", needs)
+        self.result.assumptions += check.assumptions
+        if may_wrap and (check.failed or check.requirements):
+            self.result.undecided.append((site, f"it needs {needs}, and there may be none"))
+            return
+        self.result.errors += [Finding(each, site) for each in check.diagnostics]
+        for each in check.requirements:
+            self.add_requirement(RecordedRequirement(each, [site]))
 
     def _add_on_data(self, skip: RecordedSkip) -> None:
         skipped, site, facts = skip
@@ -159,7 +209,7 @@ class _Sorter:
             self.result.limits += found.limits
             if (found.low, found.high) != way.input.dtype.limits:
                 self._ranges.setdefault((way.source.name, found.low, found.high), []).append(entry)
-                self._gets_elements[entry] = way.holds_elements
+                self._ways[entry] = way
             return
         enough = facts.given(all_of(way.holds_elements, *worst))
         if not worst or not self._is_proved_on_a_closer_look(skip._replace(facts=enough)):

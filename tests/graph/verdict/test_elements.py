@@ -228,3 +228,52 @@ def test_elements_that_may_not_reach_the_node_get_no_range(nodes, ids):
     report = pc.check(made)
     assert runs(made, np.array(ids))
     assert (ranges(report), [entry.value for entry in report.unchecked]) == ([], ["y"])
+
+
+TWO_LOOKUPS = "first = Gather(other, ids)  moved = Sub(ids, 8)  y = Gather(table, moved)"
+
+
+def test_ranges_with_no_element_in_common_are_an_error():
+    report = check("int64[3] ids, float[3] other, float[5] table", TWO_LOOKUPS)
+    assert [(each.code, each.value) for each in report.errors] == [("index-out-of-range", "y")]
+
+
+def test_that_ranges_have_an_element_in_common_is_a_condition():
+    report = check("int64[3] ids, float[n] other, float[5] table", TWO_LOOKUPS)
+    assert (statements(report), ranges(report)) == (["n >= 4"], ["ids in 3..(min(n - 1, 12))"])
+
+
+def test_an_empty_input_needs_no_common_element():
+    report = check("int64[t] ids, float[n] other, float[5] table", TWO_LOOKUPS)
+    assert [report.accepts(t=t, n=n) for t, n in [(0, 3), (1, 3), (1, 4)]] == [True, False, True]
+
+
+def test_ranges_that_meet_only_by_wrapping_are_no_error():
+    nodes = f"moved = Sub(ids, {2**32})  first = Gather(table, moved)  low = Cast <to = 6> (ids)"
+    made = model(f"int64[1] ids, {TABLE}", nodes + "  y = Gather(table, low)")
+    assert runs(made, np.array([2**32 + 3]))
+    assert pc.check(made).verdict == "undecided"
+
+
+def test_a_contract_lists_a_node_that_needs_another_range_at_an_empty_size():
+    ways = "then_branch = t () => (p) { p = Identity(table) }, else_branch = e () => (q) { q = Identity(few) }"
+    nodes = f"n = Size(x)  some = Greater(n, 0)  rows = If(some) <{ways}>  y = Gather(rows, ids)"
+    made = model(f"float[n] x, int64[1] ids, {TABLE}, float[5] few", nodes)
+    from_one, from_zero = (pc.check(made, dims={"n": (least, 4)}) for least in (1, 0))
+    assert (ranges(from_one), from_one.unchecked) == (["ids in -10..9"], ())
+    assert [each.value for each in from_zero.unchecked] == ["y"]
+
+
+def test_a_contract_lists_no_node_whose_range_holds_at_each_size_that_is_tried():
+    nodes = "size = Shape(x)  half = Cast <to = 10> (size)  rows = Cast <to = 7> (half)  zeros = ConstantOfShape(rows)"
+    made = model("float[n] x, int64[1] ids", nodes + "  y = Gather(zeros, ids)")
+    exact, rounded = (pc.check(made, dims={"n": sizes}) for sizes in [(2046, 2050, 2), (2047, 2050)])
+    assert (exact.contract.status, exact.unchecked) == ("holds", ())
+    assert [each.value for each in rounded.unchecked] == ["y"]
+
+
+@pytest.mark.parametrize(("size", "status"), [(4, "holds"), (5, "violated")])
+def test_one_value_fills_an_input_whose_length_is_fixed_beside_it(size, status):
+    made = model("float[m] x, int64[n] lengths", "y, rest = Split(x, lengths)")
+    report = pc.check(made, dims={"n": 2, "m": size}, values={"lengths": 2})
+    assert (report.contract.status, report.unchecked) == (status, ())
