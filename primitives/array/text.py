@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import attrs
 
-from ...abstract import AbstractTensor, DType, Shape, dtypes
+from ...abstract import ANY_RANK, AbstractTensor, DType, Shape, dtypes, eq
 from ...checks import At, CheckAndConvert, at_least, make_error, one_of
 from ..core.primitive import Primitive
 from ..core.signature import Operand
@@ -75,7 +75,11 @@ class Tokenize(Primitive):
     signature = _STRINGS
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
-        return Shape((*check.rank(x, 1, 2), check.data_size()))
+        shape = check.rank(x, 1, 2)
+        if check.prove_or_assume(shape.size >= 1):
+            return Shape((*shape, check.data_size()))
+        # With no strings it adds no axis, and a matrix loses its columns.
+        return shape.set(-1, 0) if check.proves(eq(shape.size, 0)) else ANY_RANK
 
 
 @attrs.frozen(cache_hash=True)

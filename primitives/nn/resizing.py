@@ -116,7 +116,7 @@ class Resize(Primitive):
         if self.aspect == "stretch" or len(axes) == 1:
             return wanted
         lengths, bounds = Shape([x.shape[axis] for axis in axes]).static, Shape(wanted).static
-        if lengths is not None and bounds is not None:
+        if lengths is not None and bounds is not None and 0 not in lengths:
             return self.keeping_aspect(lengths, bounds)[1]
         # The common scale is rounded to float32, which no formula follows.
         open_size = check.data_size if None in check.integers(sizes) else check.unknown_size

@@ -432,3 +432,15 @@ def test_an_empty_tensor_with_a_huge_axis_crashes_no_rule(node):
 def test_compress_of_an_unknown_rank_may_be_of_a_scalar():
     report = check("float[n] x, int64[k] s, bool[1] mask", "r = Reshape(x, s)  y = Compress(r, mask)")
     assert report.verdict == "undecided"
+
+
+@pytest.mark.parametrize(("sizes", "tokens"), [("0", "0"), ("0, 2", "0, 0"), ("2, 0", "2, 0"), ("n", "n, n0")])
+def test_a_tokenizer_adds_no_axis_to_an_empty_input(sizes, tokens):
+    nodes = 'y = com.microsoft.Tokenizer <mark = 0, mincharnum = 1, pad_value = "#", separators = [" "]> (x)'
+    assert shape(check(f"string[{sizes}] x", nodes)) == tokens
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_empty_axis_has_no_aspect_to_keep():
+    report = check("float[0, 6] x", 'y = Resize <keep_aspect_ratio_policy = "not_smaller"> (x, , , [9, 15])')
+    assert codes(report) == ["invalid-value"]
