@@ -260,9 +260,14 @@ def apply(
     operation: Operation, check: CheckAndConvert, inputs: Sequence[Abstract | None], site: Site | None = None
 ) -> Sequence[Abstract]:
     """The results of one operation, in a tuple only if its rule gave one. Faults become findings in `check`."""
-    if operation.in_runtime is None:
-        return _apply_action(operation, check, inputs, site)
-    return operation.in_runtime(check, inputs, partial(_apply_action, operation, site=site))
+    try:
+        if operation.in_runtime is None:
+            return _apply_action(operation, check, inputs, site)
+        return operation.in_runtime(check, inputs, partial(_apply_action, operation, site=site))
+    except Exception as error:  # a bug in one rule must not hide the rest of the model's faults
+        check.report("internal-error", f"the rule for {operation.name} crashed: {type(error).__name__}: {error}")
+        check.cannot_check("its rule crashed")
+        return ()
 
 
 def _apply_action(
@@ -293,10 +298,7 @@ def _apply_action(
         return result if isinstance(result, tuple) else [result]
     except CheckError as error:
         check.diagnostics += error.diagnostics
-    except Exception as error:  # a bug in one rule must not hide the rest of the model's faults
-        check.report("internal-error", f"the rule for {operation.name} crashed: {type(error).__name__}: {error}")
-        check.cannot_check("its rule crashed")
-    return ()
+        return ()
 
 
 @singledispatch

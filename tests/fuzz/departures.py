@@ -72,8 +72,15 @@ def departure_on_loading(message, inner_values, steps):
     own = [step for step in steps if original(step.node.output[0]) == named[0]]
     if not own:
         return BRANCH_NOT_TAKEN if named[0] in inner_values else None
+    if any(_has_a_condition_with_axes(step, message) for step in own):
+        return "loop-body-of-another-rank"
     has_no_clash = all(step.aspect in ("agreed", "values") and step.runs_as(step.node) for step in own)
     return MISTAKEN_OPERAND if has_no_clash else None
+
+
+def _has_a_condition_with_axes(step, message):
+    rank = np.ndim(step.inputs[1]) if step.op == "Loop" else 0
+    return rank and f"differ in rank: ({rank}) vs (0)" in message
 
 
 def _has_empty(values):
@@ -257,7 +264,12 @@ def scan_of_nothing(d):
 
 @departure("failed", "Loop")
 def loop_body_of_another_rank(d):
-    return d.inputs[1] is not None and d.inputs[1].ndim == 1 and "inferred=1 declared=0" in d.theirs
+    return d.inputs[1] is not None and d.inputs[1].ndim and f"inferred={d.inputs[1].ndim} declared=0" in d.theirs
+
+
+@departure("failed", "TfIdfVectorizer")
+def ngrams_of_no_rows(d):
+    return d.inputs[0].ndim == 2 and not len(d.inputs[0])
 
 
 @departure("failed", "Div Mod")

@@ -1,5 +1,6 @@
 """One small case for each kind of fault that the fuzzer has found in the check for a runtime."""
 
+import onnx
 import pytest
 from symbolic import codes, model, shape
 
@@ -84,3 +85,38 @@ def test_compress_takes_no_scalar():
     old, new = (model("float x, bool[1] mask", "y = Compress(x, mask)", opset=opset) for opset in (10, 11))
     assert codes(pc.check(old)) == codes(pc.check(new)) == ["rank-mismatch"]
     assert [pc.check(each, target="onnxruntime").verdict for each in (old, new)] == ["undecided", "invalid"]
+
+
+def test_a_part_that_a_runtime_skips_tells_nothing_of_an_unknown_one():
+    nodes = "first = Concat <axis = 1> (x, empty)  y = Concat <axis = 1> (first, empty)"
+    report = pc.check(model("float[n, 3] x, float[0, 3] empty", nodes), dims={"n": 2}, target="onnxruntime")
+    assert (report.verdict, report.outputs["y"].rank) == ("undecided", None)
+
+
+def test_a_split_that_may_be_empty_does_not_count_the_parts():
+    nodes = "n = Size(other)  sizes = Range(n, 1, -2)  parts = SplitToSequence(x, sizes)  y = SequenceLength(parts)"
+    made = model("float[1] x, float[n] other", nodes)
+    assert pc.check(made).outputs["y"].is_known
+    assert not pc.check(made, target="onnxruntime").outputs["y"].is_known
+
+
+def test_origins_are_traced_through_a_node_that_has_failed():
+    pooled = "values, at = MaxPool <kernel_shape = [2, 1]> ([6, 2])  y = MaxUnpool <kernel_shape = [2, 1]> (values, at)"
+    report = pc.check(model("float[2] x", pooled), target="onnxruntime")
+    assert report.verdict == "invalid" and "internal-error" not in codes(report)
+
+
+def test_a_runtime_may_refuse_a_local_function_in_a_map():
+    made = onnx.parser.parse_model("""<ir_version: 10, opset_import: ["": 18, "local": 1]>
+        g (float[n] x) => (y) {
+            s = SequenceConstruct (x)  y = SequenceMap (s) <body = b (float[] p) => (float[] q) { q = local.F (p) }> }
+        <domain: "local", opset_import: ["": 18]> F (a) => (c) { b = Neg (a)  c = Neg (b) }""")
+    assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("valid", "undecided")
+
+
+@pytest.mark.parametrize(("sizes", "verdict"), [("0, 2", "invalid"), ("2, 0", "valid"), ("0", "valid")])
+def test_a_runtime_counts_ngrams_only_in_some_rows(sizes, verdict):
+    lengths = "min_gram_length = 1, max_gram_length = 1, max_skip_count = 0"
+    pool = "ngram_counts = [0], ngram_indexes = [0], pool_int64s = [1]"
+    made = model(f"int64[{sizes}] x", f'y = TfIdfVectorizer <mode = "TF", {lengths}, {pool}> (x)')
+    assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("valid", verdict)

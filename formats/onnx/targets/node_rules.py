@@ -117,14 +117,17 @@ class RuntimeRule:
             return False
         stated = (each for each in trial.requirements if each.code in guards)
         doubtful = [each for each in stated if not errors and not _is_ruled_out(check, guards[each.code])]
-        if not errors and not any(on_inputs_only(each.cond) and on_inputs_only(guards[each.code]) for each in doubtful):
+        is_on_inputs = any(on_inputs_only(each.cond) and on_inputs_only(guards[each.code]) for each in doubtful)
+        # A rule that could not state its requirements may still have taken a shape from an operand that is skipped.
+        is_unstated = trial.undecided and not all(_is_ruled_out(check, guard) for guard in guards.values())
+        if not errors and not is_on_inputs and not is_unstated:
             # The data or a loop's counter has a say, so these become skips, and the rest of the rule stands.
             check.unenforced = {each.code: guards[each.code] for each in doubtful}
             return False
         advice = f"{self.runtime} may skip this check, and compute something that is not specified"
         check.operands = trial.operands
         check.diagnostics += [attrs.evolve(each, severity=Severity.WARNING, help=advice) for each in errors]
-        check.cannot_check(f"{self.runtime} skips some of its checks here")
+        check.cannot_check(trial.undecided or f"{self.runtime} skips some of its checks here")
         return True
 
     def _lenient_cases(self, check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> dict[str, Cond]:

@@ -15,4 +15,4 @@ from . import (  # noqa: F401 - they fill the registry
 )
 
 # The gaps in which a run succeeds, with other shapes.
-OF_SHAPES = frozenset({"dilated-same-pooling", "dropping-a-split-axis", "same-with-a-small-kernel"})
+OF_SHAPES = frozenset({"dilated-same-pooling", "dropping-a-split-axis", "empty-split", "same-with-a-small-kernel"})

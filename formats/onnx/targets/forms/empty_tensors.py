@@ -110,6 +110,12 @@ def some_channels(check: CheckAndConvert, use: Use) -> None:
     check.require(check.unless_empty(x.shape[:1], x.shape[1] >= 1), "target-run", "a channel", at=[At(x, 1)])
 
 
+@refusal("ngrams-of-no-rows", "TfIdfVectorizer")
+def some_rows(check: CheckAndConvert, use: Use) -> None:
+    if (x := use.tensor(0)).ndim == 2:
+        check.require(x.shape[0] >= 1, "target-run", "at least one row", at=[At(x, 0)])
+
+
 @refusal("extreme-of-no-bools", "ReduceMax ReduceMin", "cast the input to uint8")
 def some_bools(check: CheckAndConvert, use: Use) -> None:
     if use.tensor(0).dtype is dtypes.bool_:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 
 from .....abstract import AbstractSequence, Cond, all_of, any_of
-from .....graph import MapSequence, Scan
+from .....graph import Call, MapSequence, Operation, Scan
 from ...source import OnnxOperation
 from ..departures import gap, leniency, suspicion, tolerance
 from ..kernels import Use
@@ -39,9 +39,11 @@ def expands_inside_an_expansion(use: Use) -> Cond:
     action = use.operation.action
     graphs = action.body.walk() if isinstance(action, MapSequence) else ()
     operations = {node.operation for graph in graphs for node in graph.nodes}
-    return any(_is_expanded(each) for each in operations if isinstance(each, OnnxOperation))
+    return any(map(_is_expanded, operations))
 
 
-def _is_expanded(operation: OnnxOperation) -> bool:
+def _is_expanded(operation: Operation) -> bool:
+    if not isinstance(operation, OnnxOperation):
+        return isinstance(operation.action, Call)
     operator = known_runtimes()[-1].operator(operation.domain, operation.name, operation.opset)
     return operator is not None and not operator.kernels and operation.name != "Constant"

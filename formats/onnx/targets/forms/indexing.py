@@ -124,6 +124,7 @@ def drops_the_axis_of_given_parts(use: Use) -> Cond:
     return use.node.has_input(1) and not use.node["keepdims"] and use.tensor(1).rank == 0
 
 
+@gap("empty-split", "SplitToSequence", "a `split` that is not empty", nothing_known)
 @leniency("empty-split", "SplitToSequence", "dim-mismatch rank-mismatch")
 def has_no_sizes(use: Use) -> Cond:
     return use.node.has_input(1) and eq(use.tensor(1).shape.size, 0)
