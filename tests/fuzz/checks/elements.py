@@ -7,6 +7,7 @@ import numpy as np
 from primcheck.abstract import evaluate
 
 from ..agreement import holds
+from ..inlining import original
 from ..trial import answer_of, answer_of_run
 
 _WHEN = re.compile(r"(no|every) element of (\w+) is (\w+|-\d+)")
@@ -41,6 +42,8 @@ def _faults_at_the_ends(trial, condition, sizes):
         detail = f"{condition}, filled with {number}"
         if claim.is_refuted_by(refusal := answer_of_run(outcome)):
             yield trial.fault("element condition is too wide", refusal.values[0], f"{detail}: {refusal.why}", sizes)
+        if low > high and refusal.works is False and refusal.values[0] in map(original, condition.values):
+            yield trial.fault("element condition allows nothing", refusal.values[0], detail, sizes)
         is_full = refusal.works and all(
             np.size(x) for x in (*outcome.values(), *feeds.values()) if not isinstance(x, list)
         )
