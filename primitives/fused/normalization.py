@@ -12,7 +12,7 @@ from ..core.operands import Given, bounded, optional, required, shape_if_given
 from ..core.primitive import Primitive
 from ..core.signature import Variadic
 from ..nn.quantization import require_scalars
-from ..propagation.ranges import require_between
+from ..propagation.ranges import prove_or_skip, require_between
 
 
 class ResidualLayerNorm(Primitive):
@@ -77,7 +77,11 @@ class EmbedAndNormalize(Primitive):
             if table is None:
                 continue
             rows = check.shape(table, (None, hidden))[0]
-            if indices is not None:
+            # One row of positions may serve every sequence, and an empty batch reads none of it.
+            is_shared = indices is position_ids and indices is not None and indices.shape[:1] != (batch,)
+            if is_shared and not check.prove_or_assume(batch >= 1):
+                prove_or_skip(check, indices, (0, rows - 1), "positions that fit its table of {} rows", rows)
+            elif indices is not None:
                 require_between(check, indices, 0, rows - 1, at=At(table, 0))
             elif table is positions:
                 fits = check.unless_empty([batch], length <= rows)

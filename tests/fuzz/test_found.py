@@ -444,3 +444,11 @@ def test_a_tokenizer_adds_no_axis_to_an_empty_input(sizes, tokens):
 def test_an_empty_axis_has_no_aspect_to_keep():
     report = check("float[0, 6] x", 'y = Resize <keep_aspect_ratio_policy = "not_smaller"> (x, , , [9, 15])')
     assert codes(report) == ["invalid-value"]
+
+
+@pytest.mark.parametrize(("batch", "verdict"), [("0", "undecided"), ("3", "invalid"), ("n", "invalid")])
+def test_an_empty_batch_reads_none_of_the_positions_that_it_shares(batch, verdict):
+    nodes = "at = Cast <to = 6> ([2, 2])  row = Unsqueeze(at, [0])"
+    nodes += "  y, ends = com.microsoft.EmbedLayerNormalization(ids, , table, table, , scale, scale, , row)"
+    inputs = f"int32[{batch}, 2] ids, float[2, 4] table, float[4] scale"
+    assert check(inputs, nodes).verdict == verdict
