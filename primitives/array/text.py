@@ -113,4 +113,7 @@ class CountNgrams(Primitive):
         return dtypes.float32
 
     def infer_shape(self, check: CheckAndConvert, tokens: AbstractTensor) -> Shape:
+        if tokens.rank == 0:
+            message = f"{check.subject} is given a scalar, which counts as a vector of one token"
+            check.report("nonstandard", message, [At(tokens, None, "rank")])
         return Shape((*check.rank(tokens, 0, 1, 2)[:-1], max(self.columns) + 1))

@@ -267,11 +267,6 @@ def loop_body_of_another_rank(d):
     return d.inputs[1] is not None and d.inputs[1].ndim and f"inferred={d.inputs[1].ndim} declared=0" in d.theirs
 
 
-@departure("failed", "TfIdfVectorizer")
-def ngrams_of_no_rows(d):
-    return d.inputs[0].ndim == 2 and not len(d.inputs[0])
-
-
 @departure("failed", "Div Mod")
 def nothing_divided_by_zero(d):
     return not d.ours[0].size and not d.inputs[1].all()

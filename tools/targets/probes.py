@@ -9,7 +9,7 @@ from typing import NamedTuple
 import onnx
 
 _HEADING = re.compile(r"^== ([\w-]+): (.*), in opset (\d+)$", re.MULTILINE)
-_HEADER = '<ir_version: 8, opset_import: ["": {}, "local": 1, "com.microsoft": 1]>'
+_HEADER = '<ir_version: 8, opset_import: ["": {}, "local": 1, "com.microsoft": 1, "ai.onnx.ml": 1]>'
 
 
 class Probe(NamedTuple):

@@ -37,6 +37,8 @@ _KNOWN = (
     ("'shape' input must be 1D", "old-scalar-shape", "store the shape as a vector"),
     ("shape input must be 1D", "shape-that-is-no-vector", "flatten the shape to a vector"),
     ("Indices tensor must have rank", "one-hot-of-a-scalar", "give the scalar an axis, with an Unsqueeze"),
+    ("Input tensor must have rank 1 or 2", "ngrams-of-a-scalar", "give the scalar an axis, with an Unsqueeze"),
+    ("either [C] or [1,C]", "strings-in-open-rows", "fix the first size at 1, or pass a vector"),
     ("'Range' op should be scalars", "constant-vector-bounds", "store the bounds as scalars"),
     ("input must be a scalar", "length-as-a-vector", "store it as a scalar"),
     ("Can't merge shape info", "old-if-shapes", "export with opset 11 or a newer one"),

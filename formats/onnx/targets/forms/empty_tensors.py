@@ -112,8 +112,14 @@ def some_channels(check: CheckAndConvert, use: Use) -> None:
 
 @refusal("ngrams-of-no-rows", "TfIdfVectorizer")
 def some_rows(check: CheckAndConvert, use: Use) -> None:
-    if (x := use.tensor(0)).ndim == 2:
+    if (x := use.tensor(0)).ndim >= 2:
         check.require(x.shape[0] >= 1, "target-run", "at least one row", at=[At(x, 0)])
+
+
+@refusal("features-of-no-rows", "ai.onnx.ml.FeatureVectorizer")
+def some_rows_to_join(check: CheckAndConvert, use: Use) -> None:
+    if any(use.node["inputdimensions"][:-1]):
+        some_rows(check, use)
 
 
 @refusal("extreme-of-no-bools", "ReduceMax ReduceMin", "cast the input to uint8")

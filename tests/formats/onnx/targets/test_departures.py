@@ -29,7 +29,7 @@ def report_of(model, runtime):
 
 # The runtime refuses only some models of this kind, and no rule tells which.
 OFTEN_REFUSED = {"nested-expansions", "folded-operand", "folding-a-branch"}
-CRASHING = {"zero-point-dropped", "fails-on-nothing"}  # in some releases, the process dies
+CRASHING = {"zero-point-dropped", "fails-on-nothing", "features-of-no-rows"}  # in some releases, the process dies
 
 
 def outcome_apart(model):
