@@ -267,6 +267,11 @@ def loop_body_of_another_rank(d):
     return d.inputs[1] is not None and d.inputs[1].ndim and f"inferred={d.inputs[1].ndim} declared=0" in d.theirs
 
 
+@departure("failed", "CenterCropPad")
+def int32_crop_shape(d):
+    return d.inputs[1].dtype == np.int32 and "bound to different types" in d.theirs
+
+
 @departure("failed", "Div Mod")
 def nothing_divided_by_zero(d):
     return not d.ours[0].size and not d.inputs[1].all()

@@ -95,6 +95,12 @@ def indices_with_an_axis(check: CheckAndConvert, use: Use) -> None:
     check.require(use.tensor(0).ndim > 0, "target-run", "`indices` to have rank 1 or more")
 
 
+@refusal("int32-crop-shape", "CenterCropPad", "cast it to int64", of_kernel=False)
+def shape_in_int64(check: CheckAndConvert, use: Use) -> None:
+    """The function that it is expanded into mixes `shape` with int64 sizes."""
+    check.require(use.tensor(1).dtype is not dtypes.int32, "target-load", "`shape` to be int64", got=dtypes.int32)
+
+
 @refusal("axes-that-are-no-vector", "Squeeze", "reshape `axes` to a vector")
 def vector_of_axes(check: CheckAndConvert, use: Use) -> None:
     if use.node.has_input(1):
