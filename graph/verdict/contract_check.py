@@ -135,12 +135,10 @@ class ContractCheck:
         at_sizes, facts = Rewriter(part.fixed), Facts().given(part.domain)
 
         def is_stated(needed: ElementCondition) -> bool:
-            stated = reported.get(needed.input)
-            if stated is None or not facts.can_evaluate(
-                within := all_of(stated.min >= needed.min, stated.max <= needed.max)
-            ):
+            if (stated := reported.get(needed.input)) is None:
                 return False
-            return facts.proves(at_sizes(within))
+            within = all_of(stated.min >= needed.min, stated.max <= needed.max)
+            return facts.can_evaluate(within) and facts.proves(at_sizes(within))
 
         values = {value for each in conclusion.element_conditions if not is_stated(each) for value in each.values}
         return [each for each in conclusion.element_needs if each.value in values]

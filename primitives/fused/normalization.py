@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from ...abstract import AbstractTensor, DType, Shape, Span, all_of, any_of, dtypes, eq
+from ...abstract import AbstractTensor, Dim, DType, Shape, Span, all_of, any_of, dtypes, eq
 from ...checks import At, CheckAndConvert, at_least, is_int
 from ..core.operands import Given, bounded, optional, required, shape_if_given
 from ..core.primitive import Primitive
@@ -39,6 +39,12 @@ class ResidualLayerNorm(Primitive):
         else:
             check.shape(skip, shape[-2:].dims)
         return shape, shape.set(-1, 1), shape.set(-1, 1), shape
+
+
+def _may_go_unread(check: CheckAndConvert, position_ids: AbstractTensor, batch: Dim) -> bool:
+    """One row of positions may serve every sequence, and an empty batch reads none of it."""
+    has_a_row_for_each = position_ids.rank == 2 and position_ids.shape[0] == batch
+    return not has_a_row_for_each and not check.prove_or_assume(batch >= 1)
 
 
 class EmbedAndNormalize(Primitive):
@@ -77,9 +83,7 @@ class EmbedAndNormalize(Primitive):
             if table is None:
                 continue
             rows = check.shape(table, (None, hidden))[0]
-            # One row of positions may serve every sequence, and an empty batch reads none of it.
-            is_shared = indices is position_ids and indices is not None and indices.shape[:1] != (batch,)
-            if is_shared and not check.prove_or_assume(batch >= 1):
+            if indices is not None and indices is position_ids and _may_go_unread(check, indices, batch):
                 prove_or_skip(check, indices, (0, rows - 1), "positions that fit its table of {} rows", rows)
             elif indices is not None:
                 require_between(check, indices, 0, rows - 1, at=At(table, 0))
