@@ -135,12 +135,11 @@ class Case:
     def shape_of(self, name, sizes):
         return tuple(sizes.get(dim, dim) for dim in self.inputs[name][1])
 
+    def feed(self, name, sizes):
+        dtype, shape = self.inputs[name][0], self.shape_of(name, sizes)
+        if name in self.sizes[0]:
+            return np.full(shape, sizes.get(name, self.sizes[0][name]), dtype)
+        return data(dtype, shape, tuple(name.encode()), is_wide=self.seed % 4 == 0)
+
     def feeds(self, sizes):
-        feeds = {}
-        for name, (dtype, _) in self.inputs.items():
-            shape = self.shape_of(name, sizes)
-            if name in self.sizes[0]:
-                feeds[name] = np.full(shape, sizes.get(name, self.sizes[0][name]), dtype)
-            else:
-                feeds[name] = data(dtype, shape, tuple(name.encode()), is_wide=self.seed % 4 == 0)
-        return feeds
+        return {name: self.feed(name, sizes) for name in self.inputs}

@@ -169,7 +169,7 @@ class Trial:
         """The report on inputs of these very shapes, in which no contract has a part."""
         inputs = self.case.inputs.items()
         given = {name: pc.AbstractTensor(self.case.shape_of(name, sizes), dtype) for name, (dtype, _) in inputs}
-        flags = {name: x for name, x in self.case.feeds(sizes).items() if name in sizes}
+        flags = {name: self.case.feed(name, sizes) for name in self.case.inputs if name in sizes}
         return pc.check(self.graph, inputs=given | flags)
 
     @_once_for_each_size
