@@ -24,6 +24,7 @@ from .regions import (
     Restated,
     adopt,
     adopt_dead,
+    doubt_if_one_is_optional,
     require_same_type,
     results_of,
     run_region,
@@ -88,9 +89,7 @@ def infer_branch(
 
 def _require_alike(check: CheckAndConvert, a: Abstract, b: Abstract) -> None:
     require_same_type(check, "branches that give the same dtypes", a, b)
-    # That is a fault, unless the other was optional too before a loop or the caller filled it in.
-    if isinstance(a, AbstractOptional) != isinstance(b, AbstractOptional):
-        check.cannot_check("only one of its branches gives an optional value")
+    doubt_if_one_is_optional(check, a, b)
 
 
 def _tidy_paths(then: Scope, otherwise: Scope, *, is_on_sizes: bool) -> None:

@@ -51,7 +51,17 @@ from ...checks import AbortRule, At, CheckAndConvert, Facts
 from ...primitives.array.sequences import any_item
 from ...primitives.propagation.ranges import span_of
 from ..ir import Graph, Loop, MapSequence, Scan
-from .regions import NOTHING_SURE, Restated, adopt, require_same_type, results_of, run_region, size_errors, truth_of
+from .regions import (
+    NOTHING_SURE,
+    Restated,
+    adopt,
+    doubt_if_one_is_optional,
+    require_same_type,
+    results_of,
+    run_region,
+    size_errors,
+    truth_of,
+)
 from .scope import RecordedLimit, Scope, Site, infer_control
 
 _MANY_TURNS = 10**6
@@ -251,12 +261,23 @@ def infer_loop(loop: Loop, check: CheckAndConvert, operands: Sequence[Abstract |
             break
     induction.adopt(scope, runs, iterations)
     final = [UNKNOWN] * len(initial) if size_errors(scope) and runs is True else induction.final_state(iterations)
-    # A body may take an optional and give its content, whose type the result then has.
+    _doubt_optionals(check, loop.body, initial, results)
+    # A body may take an optional sequence and give its content, whose type the result then has.
     final = [
         old.content if isinstance(old, AbstractOptional) and not isinstance(new, AbstractOptional) else old
         for old, new in zip(final, results, strict=False)
     ]
     return [*final, *(induction.stacked(value, iterations) for value in results[len(initial) :])]
+
+
+def _doubt_optionals(
+    check: CheckAndConvert, body: Graph, initial: Sequence[Abstract | None], results: Sequence[Abstract]
+) -> None:
+    for declared, before, after in zip(list(body.inputs.values())[2:], initial, results, strict=False):
+        if declared is not UNKNOWN:
+            doubt_if_one_is_optional(check, declared, before)
+        if not isinstance(after, AbstractSequence):
+            doubt_if_one_is_optional(check, before, after)
 
 
 def _single(body: Graph, position: int, dtype: DType, element: Dim) -> AbstractTensor:

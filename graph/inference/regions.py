@@ -36,6 +36,8 @@ _STATIC_CODES = frozenset(
 _AFTER_PRUNING = frozenset({"target-kernel", "target-load"})
 # These say that the check has failed, and not the model.
 _NO_FAULTS = frozenset({"undecided-branch", "internal-error"})
+# A doubt about types, which stands in a branch that never runs too.
+_ONE_IS_OPTIONAL = "one value is optional on one of its paths, and plain on another"
 
 
 def run_region(
@@ -87,6 +89,7 @@ def adopt_dead(scope: Scope, site: Site) -> None:
     """Take what counts from a region that never runs."""
     log = site.scope.log
     log.dead += [*scope.log.scopes, *scope.log.dead]
+    log.undecided += [(inner, reason) for inner, reason in scope.log.undecided if reason == _ONE_IS_OPTIONAL]
     for finding in (each for each in scope.log.findings if _is_static(each, scope)):
         if finding.diagnostic.code in _AFTER_PRUNING:
             finding = attrs.evolve(finding, diagnostic=attrs.evolve(finding.diagnostic, severity=Severity.WARNING))
@@ -187,6 +190,12 @@ def require_same_type(check: CheckAndConvert, what: str, a: Abstract | None, b: 
     check.require(first is second or unknown_dtype in (first, second), "dtype-mismatch", what, got=(first, second))
     if unknown_dtype not in (first, second) and _is_sequence(a) != _is_sequence(b):
         check.require(False, "argument-kind", "values of one kind, not a sequence and a tensor", got=(a, b))
+
+
+def doubt_if_one_is_optional(check: CheckAndConvert, a: Abstract | None, b: Abstract | None) -> None:
+    """That is a fault, unless the other was optional too before a loop or the caller filled it in."""
+    if isinstance(a, AbstractOptional) != isinstance(b, AbstractOptional):
+        check.cannot_check(_ONE_IS_OPTIONAL)
 
 
 def _is_sequence(value: Abstract | None) -> bool:
