@@ -13,6 +13,7 @@ from .models import VENDOR, copy_of
 _REDUCTIONS = "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp"
 _SOFTMAXES = "Softmax LogSoftmax Hardmax"
 _IDLE_WHEN_EMPTY = "CenterCropPad Reshape Pad DFT STFT GlobalLpPool Resize CumSum RotaryEmbedding"
+BUFFER_OF_ANOTHER_SHAPE = "OpKernelContext::OutputMLValue"
 AT_NODES = {}  # name: (aspects, operators or none for all, rule)
 IN_MESSAGES = {  # name: what the runtime's message says
     "int32-axes": ("ParseData type mismatch",),
@@ -141,6 +142,11 @@ def label_from_the_end(d):
 @departure("refused", f"ArgMax ArgMin {_REDUCTIONS}")
 def axis_of_a_scalar(d):
     return d.ours.code == "axis-out-of-range" and not d.inputs[0].ndim
+
+
+@departure("refused", "RoiAlign")
+def regions_of_more_axes(d):
+    return d.ours.code == "rank-mismatch" and d.inputs[0].ndim > 4
 
 
 @departure("refused", "STFT")

@@ -120,3 +120,17 @@ def test_a_runtime_counts_ngrams_only_in_some_rows(sizes, verdict):
     pool = "ngram_counts = [0], ngram_indexes = [0], pool_int64s = [1]"
     made = model(f"int64[{sizes}] x", f'y = TfIdfVectorizer <mode = "TF", {lengths}, {pool}> (x)')
     assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("valid", verdict)
+
+
+@pytest.mark.parametrize(
+    ("values", "verdict"),
+    [
+        ("v = Identity(fixed)", "valid"),
+        ("v = Identity(open)", "undecided"),
+        ("s = Concat <axis = 0> ([2, 1], [2])  v = Expand(1.0, s)", "undecided"),
+    ],
+)
+def test_loading_mistakes_attention_on_values_of_an_unknown_width(values, verdict):
+    inputs = "float[2, 2, 8] q, float[2, 1, 4] k, float[2, 1, 2] fixed, float[2, 1, n] open"
+    made = model(inputs, f"{values}  a = Attention <q_num_heads = 4, kv_num_heads = 2> (q, k, v)  y = Shape(a)", 24)
+    assert pc.check(made, target="onnxruntime").verdict == verdict

@@ -42,17 +42,22 @@ def objections_after_folding(runtime: Runtime, analysis: Analysis) -> Iterator[O
     """`analysis` is that of an inlined copy of the model, with its inputs as declared. This changes that copy."""
     graph = analysis.graph
     assert isinstance(graph, OnnxGraph)
+    suspects = [site for site in _suspects(runtime, analysis) if site.scope in analysis.log.scopes]
+    # A session that folds nothing can be mistaken where the others are not.
+    unfolded = infer_on_loading(graph.model, vendor_results(analysis), knows_items=False) if suspects else None
     for scope in _every_scope(analysis):
         _put_in_constants(scope)
     inferred = infer_on_loading(graph.model, vendor_results(analysis), knows_items=True)
     if isinstance(inferred, Objection):
         yield inferred._replace(departure=None)
         return
-    suspects = [site for site in _suspects(runtime, analysis) if site.scope in analysis.log.scopes]
+    inferences = [inferred] if unfolded is None or isinstance(unfolded, Objection) else [inferred, unfolded]
     for scope, node in suspects:
         for name in filter(None, node.outputs):
-            x, believed = scope.values[name], inferred.type_of(name)
-            if isinstance(x, AbstractTensor) and _is_mistaken(believed, x) and _is_used(name, scope):
+            x, beliefs = scope.values[name], (each.type_of(name) for each in inferences)
+            if not isinstance(x, AbstractTensor) or not _is_used(name, scope):
+                continue
+            if believed := next((each for each in beliefs if _is_mistaken(each, x)), None):
                 dims = ", ".join(str(dim) if isinstance(dim, int) else "?" for dim in believed.dims or ())
                 message = f"it takes `{name}` for [{dims}], and may act on that, but computes {analysis.present(x)}"
                 yield Objection(_proto_of(node), message, None, "write the node in a form that both agree on", name)

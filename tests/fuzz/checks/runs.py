@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from ..agreement import TOLERANCE, Sizes, all_hold, is_met, same
-from ..departures import ROUNDING, departure_at, departure_in_message, departure_on_loading
+from ..departures import BUFFER_OF_ANOTHER_SHAPE, ROUNDING, departure_at, departure_in_message, departure_on_loading
 from ..inlining import original
 from ..models import reads, walk
 from ..stepping import after_rounding, plain, steps_of
@@ -130,6 +130,8 @@ class _Run:
             suspects = [step for step in steps if step.aspect == "values"]
         if excuse := next(filter(None, map(departure_at, suspects)), None):
             return self._departed(excuse, fault)
+        if first is None and self.status == "failed" and BUFFER_OF_ANOTHER_SHAPE in self.result:
+            return self._departed("mistaken-shape", fault)  # each node runs alone, so loading gave it that shape
         if first is None:
             return self._departed(ROUNDING, fault) if self._is_from_rounding(fault, report, steps) else fault
         if first.aspect == "both failed":  # the runtime may name a later node, since it runs them in its own order

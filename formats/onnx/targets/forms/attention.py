@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import attrs
 
-from .....abstract import Dim, dtypes, eq
+from .....abstract import Cond, Dim, dtypes, eq
 from .....checks import At, CheckAndConvert
 from .....primitives.nn.attention import RotaryEmbedding
 from ...source import OnnxOperation
-from ..departures import refusal, tolerance
+from ..departures import refusal, suspicion, tolerance
 from ..kernels import Use
 
 
@@ -42,6 +42,12 @@ def values_like_the_queries(check: CheckAndConvert, use: Use) -> None:
     holds = query.dtype is value.dtype or dtypes.unknown_dtype in (query.dtype, value.dtype)
     at = [At(query, None, "dtype"), At(value, None, "dtype")]
     check.require(holds, "target-load", "queries and values of one dtype", got=(query.dtype, value.dtype), at=at)
+
+
+@suspicion("mistaken-shape", "Attention")
+def has_packed_heads(use: Use) -> Cond:
+    """Inference gives the result a width of 0 if it does not know that of the values."""
+    return use.tensor(2).rank == 3
 
 
 @tolerance("odd-rotary-width", "RotaryEmbedding")

@@ -153,6 +153,11 @@ def is_given_a_scalar(use: Use) -> Cond:
     return use.tensor(0).rank == 0
 
 
+@leniency("regions-of-more-axes", "RoiAlign", "rank-mismatch")
+def has_more_axes(use: Use) -> Cond:
+    return use.tensor(0).ndim > 4
+
+
 @leniency("one-size-for-all", "CenterCropPad", "dim-mismatch invalid-value")
 def has_one_size(use: Use) -> Cond:
     return use.tensor(1).shape.static == (1,)
