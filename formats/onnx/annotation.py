@@ -69,10 +69,15 @@ class _Writer:
         # What one of several inferences of a graph found need not be true of the others.
         counts = Counter(scope.graph for scope in scopes)
         self._scopes = {scope.graph: scope for scope in scopes if counts[scope.graph] == 1}
+        self._dead = [scope for scope in analysis.log.dead if scope.graph in protos and scope.graph not in counts]
 
     def write(self) -> None:
         for graph, scope in self._scopes.items():
             self._write_graph(self._protos[graph], scope)
+        for scope in self._dead:  # it has no shapes, but a runtime checks its types
+            for info, value in _declarations(self._protos[scope.graph], scope):
+                if value is not None:
+                    declare(info.type, value, with_shape=False)
 
     def _write_graph(self, proto: GraphProto, scope: Scope) -> None:
         graph, steady = scope.graph, _steady_sizes(scope)

@@ -72,16 +72,16 @@ def read_type(proto: TypeProto, size: Callable[[int, str | None], Dim] = lambda 
     return AbstractSequence(dtype or unknown_dtype, length, common=common)
 
 
-def declare(proto: TypeProto, value: Abstract) -> None:
+def declare(proto: TypeProto, value: Abstract, *, with_shape: bool = True) -> None:
     """Write what is known of `value` into a declaration. Whatever else that says stays."""
     if isinstance(value, AbstractTensor):
-        _declare_tensor(proto, value.dtype, None if value.rank is None else value.shape.dims)
+        _declare_tensor(proto, value.dtype, value.shape.dims if with_shape and value.rank is not None else None)
     elif not has_element_type(value):  # a nested type, for one, which only the declaration can express
         return
     elif isinstance(value, AbstractOptional):
-        declare(proto.optional_type.elem_type, value.content)
+        declare(proto.optional_type.elem_type, value.content, with_shape=with_shape)
     elif isinstance(value, AbstractSequence):
-        _declare_tensor(proto.sequence_type.elem_type, value.dtype, value.shared)
+        _declare_tensor(proto.sequence_type.elem_type, value.dtype, value.shared if with_shape else None)
     elif isinstance(value, AbstractMap):
         entry = (proto if value.count is None else proto.sequence_type.elem_type).map_type
         entry.key_type = ELEMENT_TYPES[value.key]

@@ -19,18 +19,8 @@ from ...abstract import (
 from ...checks import CheckAndConvert
 from ..ir import Branch, Call
 from .cases import joined
-from .regions import (
-    NOTHING_SURE,
-    Restated,
-    adopt,
-    adopt_dead,
-    doubt_if_one_is_optional,
-    require_same_type,
-    results_of,
-    run_region,
-    size_errors,
-    truth_of,
-)
+from .region_types import doubt_if_one_is_optional, require_same_type, require_tensors
+from .regions import NOTHING_SURE, Restated, adopt, adopt_dead, results_of, run_region, size_errors, truth_of
 from .scope import Finding, Scope, Site, infer_control
 
 
@@ -46,6 +36,8 @@ def infer_call(call: Call, check: CheckAndConvert, operands: Sequence[Abstract |
 def infer_branch(
     branch: Branch, check: CheckAndConvert, operands: Sequence[Abstract | None], site: Site
 ) -> list[Abstract]:
+    if branch.is_typed:
+        require_tensors(check, "its condition", operands)
     test = truth_of(check, operands[0])
     decided = None if test is None else check.decide(test)
     if decided is not None:

@@ -51,17 +51,8 @@ from ...checks import AbortRule, At, CheckAndConvert, Facts
 from ...primitives.array.sequences import any_item
 from ...primitives.propagation.ranges import span_of
 from ..ir import Graph, Loop, MapSequence, Scan
-from .regions import (
-    NOTHING_SURE,
-    Restated,
-    adopt,
-    doubt_if_one_is_optional,
-    require_same_type,
-    results_of,
-    run_region,
-    size_errors,
-    truth_of,
-)
+from .region_types import doubt_if_one_is_optional, doubt_optional_inputs, require_same_type, require_tensors
+from .regions import NOTHING_SURE, Restated, adopt, results_of, run_region, size_errors, truth_of
 from .scope import RecordedLimit, Scope, Site, infer_control
 
 _MANY_TURNS = 10**6
@@ -261,7 +252,7 @@ def infer_loop(loop: Loop, check: CheckAndConvert, operands: Sequence[Abstract |
             break
     induction.adopt(scope, runs, iterations)
     final = [UNKNOWN] * len(initial) if size_errors(scope) and runs is True else induction.final_state(iterations)
-    _doubt_optionals(check, loop.body, initial, results)
+    _check_loop_types(check, operands, scope)
     # A body may take an optional sequence and give its content, whose type the result then has.
     final = [
         old.content if isinstance(old, AbstractOptional) and not isinstance(new, AbstractOptional) else old
@@ -270,12 +261,15 @@ def infer_loop(loop: Loop, check: CheckAndConvert, operands: Sequence[Abstract |
     return [*final, *(induction.stacked(value, iterations) for value in results[len(initial) :])]
 
 
-def _doubt_optionals(
-    check: CheckAndConvert, body: Graph, initial: Sequence[Abstract | None], results: Sequence[Abstract]
-) -> None:
-    for declared, before, after in zip(list(body.inputs.values())[2:], initial, results, strict=False):
-        if declared is not UNKNOWN:
-            doubt_if_one_is_optional(check, declared, before)
+def _check_loop_types(check: CheckAndConvert, operands: Sequence[Abstract | None], body: Scope) -> None:
+    (count, flag, *initial), (goes_on, *results) = operands, results_of(body)
+    require_tensors(check, "its trip count", [count])
+    require_tensors(check, "its condition", [flag, goes_on])
+    require_tensors(check, "each slice that it stacks", results[len(initial) :])
+    is_bool = dtype_in(goes_on) in (dtypes.bool_, dtypes.unknown_dtype)
+    check.require(is_bool, "unsupported-dtype", "its body to give a bool condition", got=goes_on)
+    doubt_optional_inputs(check, body)
+    for before, after in zip(initial, results, strict=False):
         if not isinstance(after, AbstractSequence):
             doubt_if_one_is_optional(check, before, after)
 
@@ -317,6 +311,7 @@ def _last_iteration(iteration: Expr, goes_on: Cond) -> Dim | None:
 
 @infer_control.register
 def infer_scan(scan: Scan, check: CheckAndConvert, operands: Sequence[Abstract | None], site: Site) -> list[Abstract]:
+    require_tensors(check, "each input", operands)
     count = len(operands) - len(scan.input_axes)
     slices: list[Abstract] = []
     iterations: Dim | None = None
@@ -346,6 +341,8 @@ def infer_scan(scan: Scan, check: CheckAndConvert, operands: Sequence[Abstract |
         if induction.restate_limits(scope, iterations):
             break
     induction.adopt(scope, check.prove_or_assume(iterations >= 1) or iterations >= 1, iterations)
+    require_tensors(check, "each result of its body", results_of(scope))
+    doubt_optional_inputs(check, scope)
     for before, after in zip(operands, induction.after_one_iteration, strict=False):
         if isinstance(before, AbstractTensor) and isinstance(after, AbstractTensor) and not size_errors(scope):
             with check.on_the_side():
@@ -382,6 +379,9 @@ def infer_map(
     marker = fresh_dim()
     items = [any_item(check, each) if isinstance(each, AbstractSequence) else each for each in operands]
     scope = run_region(action.body, items, check.facts, site)
+    require_tensors(check, "each input that is no sequence", items)
+    require_tensors(check, "each result of its body", results_of(scope))
+    doubt_optional_inputs(check, scope)
     runs = ne(length, 0)
 
     def restate(cond: Predicate) -> Restated:

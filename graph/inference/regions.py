@@ -10,8 +10,6 @@ import attrs
 from ...abstract import (
     UNKNOWN,
     Abstract,
-    AbstractOptional,
-    AbstractSequence,
     AbstractTensor,
     Cond,
     Expr,
@@ -19,11 +17,10 @@ from ...abstract import (
     ne,
     negate,
     on_inputs_only,
-    unknown_dtype,
 )
-from ...abstract.lattice import dtype_in
 from ...checks import AbortRule, CheckAndConvert, Diagnostic, Facts, Severity, Skipped
 from ..ir import Branch, Graph
+from .region_types import ONE_IS_OPTIONAL
 from .scope import MAX_INNER_NODES, Finding, Log, RecordedRequirement, RecordedSkip, Scope, Site
 
 _COST_OF_A_SCOPE = 25  # in nodes
@@ -36,8 +33,6 @@ _STATIC_CODES = frozenset(
 _AFTER_PRUNING = frozenset({"target-kernel", "target-load"})
 # These say that the check has failed, and not the model.
 _NO_FAULTS = frozenset({"undecided-branch", "internal-error"})
-# A doubt about types, which stands in a branch that never runs too.
-_ONE_IS_OPTIONAL = "one value is optional on one of its paths, and plain on another"
 
 
 def run_region(
@@ -89,7 +84,7 @@ def adopt_dead(scope: Scope, site: Site) -> None:
     """Take what counts from a region that never runs."""
     log = site.scope.log
     log.dead += [*scope.log.scopes, *scope.log.dead]
-    log.undecided += [(inner, reason) for inner, reason in scope.log.undecided if reason == _ONE_IS_OPTIONAL]
+    log.undecided += [(inner, reason) for inner, reason in scope.log.undecided if reason == ONE_IS_OPTIONAL]
     for finding in (each for each in scope.log.findings if _is_static(each, scope)):
         if finding.diagnostic.code in _AFTER_PRUNING:
             finding = attrs.evolve(finding, diagnostic=attrs.evolve(finding.diagnostic, severity=Severity.WARNING))
@@ -183,20 +178,3 @@ def truth_of(check: CheckAndConvert, flag: Abstract | None) -> Cond | None:
         return None
     item = flag.elements[0] if flag.elements else None
     return ne(item, 0) if isinstance(item, int | Expr) else None
-
-
-def require_same_type(check: CheckAndConvert, what: str, a: Abstract | None, b: Abstract | None) -> None:
-    first, second = dtype_in(a), dtype_in(b)
-    check.require(first is second or unknown_dtype in (first, second), "dtype-mismatch", what, got=(first, second))
-    if unknown_dtype not in (first, second) and _is_sequence(a) != _is_sequence(b):
-        check.require(False, "argument-kind", "values of one kind, not a sequence and a tensor", got=(a, b))
-
-
-def doubt_if_one_is_optional(check: CheckAndConvert, a: Abstract | None, b: Abstract | None) -> None:
-    """That is a fault, unless the other was optional too before a loop or the caller filled it in."""
-    if isinstance(a, AbstractOptional) != isinstance(b, AbstractOptional):
-        check.cannot_check(_ONE_IS_OPTIONAL)
-
-
-def _is_sequence(value: Abstract | None) -> bool:
-    return isinstance(value.content if isinstance(value, AbstractOptional) else value, AbstractSequence)

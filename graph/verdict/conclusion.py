@@ -192,6 +192,8 @@ class _Draft:
     def find_untrue_declarations(self) -> None:
         for scope in self.analysis.log.scopes:
             self.findings += check_declarations(scope, self.under_conditions)
+        for scope in self.analysis.log.dead:
+            self.findings += check_declarations(scope, None)
 
     def find_baked_sizes(self) -> None:
         found = baked_sizes(self.analysis, self.conditions, self.main_cases, self.success)

@@ -28,8 +28,11 @@ from ..inference.scope import Finding, Scope, Site
 from ..ir import Declared, Graph
 
 
-def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
-    """Findings for one run of a graph. `facts` are those of a run that succeeds."""
+def check_declarations(scope: Scope, facts: Facts | None) -> Iterator[Finding]:
+    """Findings for one run of a graph. `facts` are those of a run that succeeds.
+
+    They are None for a graph that never runs. It has no shapes, but a runtime checks its types all the same.
+    """
     graph = scope.graph
     untrue_inputs = list(_untrue_inputs(scope))
     yield from untrue_inputs
@@ -48,6 +51,8 @@ def check_declarations(scope: Scope, facts: Facts) -> Iterator[Finding]:
             message = f"`{name}` is declared {declared.dtype}, but is {value.dtype}"
             if message not in said:  # a body may declare an input twice
                 yield _finding(scope, name, Diagnostic("declared-dtype", message, value=name))
+        if facts is None:
+            continue
         if (key := (id(value), declared)) not in clashes:
             clashes[key] = _clashes(value, declared, facts, is_exact=is_exact)
         if clashes[key]:

@@ -207,6 +207,7 @@ class MakeOptional(OnSequence):
     signature = (_ANY,)
 
     def infer_result(self, check: CheckAndConvert, x: Abstract | None) -> AbstractOptional:
+        check.require(not isinstance(x, AbstractOptional), "argument-kind", "a value that is not optional yet", got=x)
         content = x or self.absent
         check.attribute(content is not None, "an input or a type")
         assert content is not None

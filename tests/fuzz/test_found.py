@@ -452,25 +452,3 @@ def test_an_empty_batch_reads_none_of_the_positions_that_it_shares(batch, verdic
     nodes += "  y, ends = com.microsoft.EmbedLayerNormalization(ids, , table, table, , scale, scale, , row)"
     inputs = f"int32[{batch}, 2] ids, float[2, 4] table, float[4] scale"
     assert check(inputs, nodes).verdict == verdict
-
-
-def test_branches_of_two_kinds_are_doubted_where_they_never_run():
-    branches = "then_branch = t () => (p) { p = Identity(x) }, else_branch = e () => (q) { q = Optional(x) }"
-    dead = f"then_branch = d () => (r) {{ unused = If(True) <{branches}>  r = Identity(x) }}"
-    nodes = f"y = If(False) <{dead}, else_branch = live () => (s) {{ s = Identity(x) }}>"
-    assert check("float[n] x", nodes).verdict == "undecided"
-
-
-@pytest.mark.parametrize(
-    ("first", "declared", "then", "verdict"),
-    [
-        ("Optional", "optional(float[])", "Optional", "valid"),
-        ("Optional", "optional(float[])", "Identity", "undecided"),
-        ("Optional", "float[]", "Optional", "undecided"),
-        ("Identity", "optional(float[])", "Identity", "undecided"),
-        ("Identity", "float[]", "Optional", "undecided"),
-    ],
-)
-def test_a_carried_tensor_is_optional_throughout_or_not_at_all(first, declared, then, verdict):
-    body = f"b (int64 turn, bool going, {declared} old) => (again, new) {{ again = Identity(going)  new = {then}(x) }}"
-    assert check("float[n] x", f"start = {first}(x)  y = Loop(2, True, start) <body = {body}>").verdict == verdict

@@ -172,3 +172,12 @@ def test_what_only_a_declaration_says_of_a_container_stays(declared):
     graph = pc.infer_shapes(model).graph
     assert (graph.input, graph.output) == (model.graph.input, model.graph.output)
     assert not any("elem_type: 0" in str(each) for each in graph.value_info)
+
+
+def test_a_branch_that_never_runs_gets_its_dtypes_and_no_shapes():
+    made = model_of("""g (float[n] x) => (y) { no = Constant <value = bool {0}> ()  y = If (no) <
+        then_branch = a () => (int64[] p) { p = Neg (x) }, else_branch = b () => (float[] q) { q = Abs (x) }> }""")
+    assert [each.code for each in pc.check(made).errors] == ["declared-dtype"]
+    copy = pc.infer_shapes(made)
+    assert pc.check(copy).verdict == "valid"
+    assert not copy.graph.node[1].attribute[0].g.output[0].type.tensor_type.HasField("shape")
