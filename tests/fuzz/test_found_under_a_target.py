@@ -134,3 +134,10 @@ def test_loading_mistakes_attention_on_values_of_an_unknown_width(values, verdic
     inputs = "float[2, 2, 8] q, float[2, 1, 4] k, float[2, 1, 2] fixed, float[2, 1, n] open"
     made = model(inputs, f"{values}  a = Attention <q_num_heads = 4, kv_num_heads = 2> (q, k, v)  y = Shape(a)", 24)
     assert pc.check(made, target="onnxruntime").verdict == verdict
+
+
+@pytest.mark.parametrize(("flag", "verdict"), [("True", "valid"), ("", "invalid")])
+def test_a_runtime_needs_the_rank_of_a_condition_that_the_loop_leaves_out(flag, verdict):
+    body = "b (int64 turn, bool[] going, float[] old) => (again, new) { again = Identity(going)  new = Neg(old) }"
+    made = model("float[n] x", f"y = Loop(2, {flag}, x) <body = {body}>")
+    assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("valid", verdict)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import attrs
 
-from .....abstract import AbstractSequence, Cond, all_of, any_of
+from .....abstract import AbstractSequence, AbstractTensor, Cond, all_of, any_of
+from .....checks import CheckAndConvert
 from .....graph import Call, MapSequence, Operation, Scan
 from ...source import OnnxOperation
-from ..departures import gap, leniency, suspicion, tolerance
+from ..departures import gap, leniency, refusal, suspicion, tolerance
 from ..kernels import Use
 from ..runtime import known_runtimes
 
@@ -24,6 +25,23 @@ def let_a_state_change_once(operation: OnnxOperation) -> OnnxOperation:
     if not isinstance(operation.action, Scan):
         return operation
     return attrs.evolve(operation, action=attrs.evolve(operation.action, may_change_once=True))
+
+
+@refusal("undeclared-counter", "Loop", "declare it as a scalar")
+def counter_with_a_rank(check: CheckAndConvert, use: Use) -> None:
+    """Loading gives the body's condition the rank of the node's, if the node has one."""
+    count = 1 if use.node.has_input(1) and use.tensor(1).rank is not None else 2
+    for name, declared in list(use.node["body"].inputs.items())[:count]:
+        has_rank = isinstance(declared, AbstractTensor) and declared.rank is not None
+        check.require(has_rank, "target-run", "its body to declare the rank of `{}`", name)
+
+
+@refusal("undeclared-items", "SequenceMap", "`primcheck infer MODEL -o OUT` declares it", of_kernel=False)
+def results_with_dtypes(check: CheckAndConvert, use: Use) -> None:
+    body = use.node["body"]
+    for name in body.outputs:
+        has_dtype = name in body.declared and body.declared[name].dtype is not None
+        check.require(has_dtype, "target-load", "its body to declare the dtype of `{}`", name)
 
 
 @leniency("longer-sequences", "SequenceMap", "dim-mismatch")
