@@ -105,6 +105,10 @@ class ModelReader:
         graph = self._graph(model.graph, self._main, is_main=True)
         report_undefined(graph)
         graph.findings += structure.check_model(model, graph)
+        called = {instance[0] for instance in self._calls}
+        for key, function in self._functions.items():
+            if key not in called:
+                graph.findings += structure.check_unused_function(function, _opsets(function.opset_import).get("", 0))
         in_functions = (pair for each in model.functions for pair in _opsets(each.opset_import).items())
         graph.findings += newer_opsets([*self._opsets.items(), *in_functions])
         if model.ir_version > NEWEST_IR_VERSION:

@@ -12,8 +12,9 @@ from ...abstract import Abstract, AbstractTensor, unknown_dtype
 from ...checks import Diagnostic, make_error
 from ...graph import Call, Control, Graph, Node
 from ...graph.verifier import finding_at
+from .schemas import Form, find_schema
 from .tensors import DTYPES
-from .versions import NEWEST_IR_VERSION
+from .versions import NEWEST_IR_VERSION, newest_opset
 
 T = TypeVar("T")
 
@@ -74,6 +75,17 @@ def check_function(function: FunctionProto, body: Graph, nodes_as_written: list[
     if body.nodes != nodes_as_written and not any(each.code == "cycle" for each in body.findings):
         message = f"a node of the function {function.name} comes before one that it reads from"
         yield Diagnostic("malformed", message, help="sort its nodes, as `primcheck fix MODEL -o OUT` does")
+
+
+def check_unused_function(function: FunctionProto, opset: int) -> Iterator[Diagnostic]:
+    """No call gives it attributes or types, but its nodes must have as many inputs and outputs as they take."""
+    for node in function.node if opset <= (newest_opset("") or 0) else ():
+        if not node.domain and (schema := find_schema("", node.op_type, opset)):
+            kinds = {each.name: each.type for each in node.attribute}
+            misfit = schema.misfit(Form(kinds, tuple(map(bool, node.input)), tuple(map(bool, node.output))))
+            if misfit and misfit[0] == "arity":
+                message = f"{node.op_type} {misfit[1]}, in the function {function.name}, which nothing calls"
+                yield Diagnostic("arity", message, help="remove the function")
 
 
 def verify_attributes(operator: str, attributes: Iterable[AttributeProto]) -> None:

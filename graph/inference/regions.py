@@ -29,6 +29,8 @@ _COST_OF_A_SCOPE = 25  # in nodes
 _STATIC_CODES = frozenset(
     {"dtype-mismatch", "unsupported-dtype", "attribute-type", "argument-kind", "malformed", "recursive-function"}
 )
+# So are these, where reading the node has found them.
+_STATIC_ON_READING = frozenset({"arity", "unknown-operator"})
 # So are these, but only once the runtime has pruned the branches that it can tell are never taken.
 _AFTER_PRUNING = frozenset({"target-kernel", "target-load"})
 # These say that the check has failed, and not the model.
@@ -77,6 +79,8 @@ def _is_static(finding: Finding, scope: Scope) -> bool:
     action = scope.caller and scope.caller.node.operation.action
     if isinstance(action, Branch) and not action.is_typed:
         return code in _NO_FAULTS
+    if code in _STATIC_ON_READING and finding.site is not None:
+        return any(each.code == code and each.is_error for each in finding.site.node.operation.findings)
     return code in _STATIC_CODES or code in _AFTER_PRUNING
 
 

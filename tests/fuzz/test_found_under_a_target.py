@@ -141,3 +141,10 @@ def test_a_runtime_needs_the_rank_of_a_condition_that_the_loop_leaves_out(flag, 
     body = "b (int64 turn, bool[] going, float[] old) => (again, new) { again = Identity(going)  new = Neg(old) }"
     made = model("float[n] x", f"y = Loop(2, {flag}, x) <body = {body}>")
     assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("valid", verdict)
+
+
+def test_a_runtime_may_refuse_an_attribute_in_a_body_that_never_runs():
+    step = 'again = Identity(going)  new = Identity(old)  unused = Pad <mode = "x"> (x, [0, 0])'
+    body = f"b (int64 turn, bool going, old) => (again, new) {{ {step} }}"
+    made = model("float[n] x", f"y = Loop(0, True, x) <body = {body}>")
+    assert pc.check(made, target="onnxruntime").verdict == "undecided"

@@ -121,7 +121,10 @@ def _is_used(name: str, scope: Scope) -> bool:
 
 
 def _errors_that_folding_meets(runtime: Runtime, analysis: Analysis) -> Iterator[Finding]:
-    """Those on fixed shapes. Folding runs a node's kernel, and ONNX has no inference for a vendor's operator."""
+    """Those on fixed shapes. Folding runs a node's kernel, and ONNX has no inference for a vendor's operator.
+
+    A kernel may also refuse an attribute when it is made, which every node's is on loading.
+    """
     regions = [scope for scope in analysis.scopes() if scope.log is not analysis.log]
     for scope in (*analysis.log.dead, *regions):
         for finding in size_errors(scope):
@@ -130,7 +133,8 @@ def _errors_that_folding_meets(runtime: Runtime, analysis: Analysis) -> Iterator
             is_standard = isinstance(site.node.operation, OnnxOperation) and not site.node.operation.domain
             tensors = (x for x in site.scope.inputs_of(site.node) if isinstance(x, AbstractTensor))
             is_spared = is_standard and scope in regions and not runtime.departs("folding-a-branch")
-            if not is_spared and all(x.shape.static is not None for x in tensors):
+            is_folded = not is_spared and all(x.shape.static is not None for x in tensors)
+            if is_folded or finding.diagnostic.code == "invalid-attribute":
                 yield finding
 
 

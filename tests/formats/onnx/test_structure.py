@@ -194,3 +194,12 @@ def test_an_operator_that_a_runtime_has_outside_the_standard_is_no_error():
 
 def test_an_operator_of_an_opset_that_is_not_known_yet_is_no_error():
     assert pc.check(declaring("float[2,2]", "ComplexAbs", '"": 99')).verdict == "undecided"
+
+
+@pytest.mark.parametrize(("inputs", "codes"), [("a, a", []), ("a", ["arity"])])
+def test_the_nodes_of_a_function_that_nothing_calls_are_counted(inputs, codes):
+    made = onnx.parser.parse_model(f"""<ir_version: 10, opset_import: ["": 18, "local": 1]>
+        g (float[n] x) => (float[n] y) {{ y = Neg (x) }}
+        <domain: "local", opset_import: ["": 18]> F <axis> (a) => (c) {{
+            b = Softmax <axis: int = @axis> (a)  c = Add ({inputs}) }}""")
+    assert [each.code for each in pc.check(made).diagnostics] == codes

@@ -50,6 +50,16 @@ def test_only_a_tensor_will_do(kind, content, node, placed):
     assert "argument-kind" in codes(report(kind))
 
 
+@pytest.mark.parametrize(("node", "code"), [("Add(x)", "arity"), ("Negate(x)", "unknown-operator")])
+def test_a_node_fits_its_opset(node, code, placed):
+    assert [each.code for each in check("float[n] x", placed(f"y = {node}")).errors] == [code]
+
+
+def test_a_count_that_rests_on_sizes_matters_only_where_it_runs():
+    nodes = in_a_dead_branch("none = SequenceEmpty()  y = ConcatFromSequence <axis = 0> (none)")
+    assert check("float[n] x", nodes).verdict == "valid"
+
+
 def test_a_body_gives_a_bool_condition():
     report = check("float[n] x", f"y = Loop(2, True) <{loop(condition='Identity(turn)')}>")
     assert codes(report) == ["unsupported-dtype"]
