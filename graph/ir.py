@@ -193,6 +193,7 @@ class Branch(Control):
     otherwise: Graph
     # A runtime checks the types in both graphs when it loads them. Python looks only at the way that it takes.
     is_typed: bool = attrs.field(default=True, kw_only=True)
+    cannot_give: tuple[type, ...] = attrs.field(default=(), kw_only=True)  # kinds of value that an old opset lacks
 
     @property
     def graphs(self) -> tuple[Graph, ...]:

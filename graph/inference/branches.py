@@ -48,7 +48,7 @@ def infer_branch(
         adopt_dead(unused, site)
         results = infer_call(Call(live), check, (), site)
         for pair in zip(results, results_of(unused), strict=True):
-            _require_alike(check, *pair)
+            _check_results(check, branch, *pair)
         return results
     if isinstance(test, Predicate):
         site.scope.shared.branch_tests.append(test)
@@ -75,13 +75,14 @@ def infer_branch(
     if not branch.is_typed:
         return [_joined_paths(partial(joined, check, test, facts), *pair) for pair in pairs]
     for pair in pairs:
-        _require_alike(check, *pair)
+        _check_results(check, branch, *pair)
     return [joined(check, test, facts, *pair) for pair in pairs]
 
 
-def _require_alike(check: CheckAndConvert, a: Abstract, b: Abstract) -> None:
+def _check_results(check: CheckAndConvert, branch: Branch, a: Abstract, b: Abstract) -> None:
     require_same_type(check, "branches that give the same dtypes", a, b)
     doubt_if_one_is_optional(check, a, b)
+    check.require(not isinstance(a, branch.cannot_give), "argument-kind", "a newer opset to give {}", a)
 
 
 def _tidy_paths(then: Scope, otherwise: Scope, *, is_on_sizes: bool) -> None:

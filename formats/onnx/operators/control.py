@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from ....abstract import UNKNOWN
+from ....abstract import UNKNOWN, AbstractOptional, AbstractSequence
 from ....checks import Diagnostic, make_error
 from ....graph import Branch, Graph, Loop, MapSequence, Node, Operation, Scan
 from ..table import Lowering, OnnxNode, lower, operator
 
+_FIRST_GIVEN: dict[type, int] = {AbstractSequence: 13, AbstractOptional: 16}  # the opset from which If may give each
 
-def _body(node: OnnxNode, name: str, inputs: int, outputs: int) -> Graph:
+
+def _body(node: OnnxNode, name: str, inputs: int, outputs: int, *, optional: int = 0) -> Graph:
+    """It is given the node's last `inputs` inputs, of which the first few may be `optional`."""
     graph: Graph = node[name]
+    if not all(node.inputs[len(node.inputs) - inputs + optional :]):
+        raise make_error("arity", f"{node.op_type} needs each value that it passes to `{name}`, but one is left out")
     if (len(graph.inputs), len(graph.outputs)) != (inputs, outputs):
         got = f"{len(graph.inputs)} and {len(graph.outputs)}"
         raise make_error(
@@ -20,14 +25,15 @@ def _body(node: OnnxNode, name: str, inputs: int, outputs: int) -> Graph:
 
 @operator("If")
 def branch(node: OnnxNode) -> Branch:
-    return Branch(*(_body(node, name, 0, len(node.outputs)) for name in ("then_branch", "else_branch")))
+    graphs = (_body(node, name, 0, len(node.outputs)) for name in ("then_branch", "else_branch"))
+    return Branch(*graphs, cannot_give=tuple(kind for kind, first in _FIRST_GIVEN.items() if node.version < first))
 
 
 @operator("Loop")
 def loop(node: OnnxNode) -> Loop:
     if len(node.outputs) < len(node.inputs) - 2:
         raise make_error("arity", f"Loop carries {len(node.inputs) - 2} values, but has {len(node.outputs)} outputs")
-    return Loop(_body(node, "body", len(node.inputs), len(node.outputs) + 1))
+    return Loop(_body(node, "body", len(node.inputs), len(node.outputs) + 1, optional=2))
 
 
 @operator("SequenceMap")

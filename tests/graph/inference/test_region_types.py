@@ -60,6 +60,26 @@ def test_a_count_that_rests_on_sizes_matters_only_where_it_runs():
     assert check("float[n] x", nodes).verdict == "valid"
 
 
+@pytest.mark.parametrize(("kind", "first"), [("SequenceConstruct", 13), ("Optional", 16)])
+def test_an_if_gives_containers_only_from_some_opset(kind, first):
+    nodes = f"y = If(True) <{BRANCHES.replace('Identity', kind)}>"
+    assert codes(check("float[n] x", nodes, first - 1)) == ["argument-kind"]
+    assert codes(check("float[n] x", nodes, first)) == []
+
+
+@pytest.mark.parametrize(
+    "node",
+    [
+        'Loop(2, True, "") <body = b (int64 i, bool c, p) => (d, r) { d = Identity(c)  r = Neg(x) }>',
+        'Scan("", x) <num_scan_inputs = 1, body = b (p, q) => (r) { r = Neg(q) }>',
+        "SequenceMap(items, , x) <body = b (p, q, s) => (float[] r) { r = Neg(p) }>",
+    ],
+)
+def test_no_value_for_a_body_is_left_out(node):
+    report = check("float[n] x", f"items = SequenceConstruct(x)  y = {node}")
+    assert [each.code for each in report.errors] == ["arity"] and "left out" in report.errors[0].message
+
+
 def test_a_body_gives_a_bool_condition():
     report = check("float[n] x", f"y = Loop(2, True) <{loop(condition='Identity(turn)')}>")
     assert codes(report) == ["unsupported-dtype"]
