@@ -19,7 +19,7 @@ def guarded(cond: Predicate, facts: Facts, others: Cond = True) -> Predicate:
     safe = _Guard(facts, is_exact=False)(cond)
     if safe is not cond and not facts.given(others).can_evaluate(cond):
         at_zero = facts.given(all_of(others, negate(divides_safely(cond))))
-        if not at_zero.proves(all_of(implies(cond, safe), implies(safe, cond))):
+        if isinstance(safe, bool) or not at_zero.proves(all_of(implies(cond, safe), implies(safe, cond))):
             safe = _Guard(facts, is_exact=True)(cond)
     return safe if isinstance(safe, Predicate) else cond
 

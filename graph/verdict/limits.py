@@ -11,6 +11,7 @@ from ...abstract.symbolic.evaluation import Point
 from ...abstract.symbolic.predicates import Compare, Junction, conjuncts
 from ...checks import Facts
 from .conditions import reduced
+from .divisors import holds_when_guarded
 
 _MAX_COMBINED = 10  # limits that later ones are held against, since each makes a proof slower
 _LONGEST_AXIS, _MOST_ELEMENTS = 10**6, 1 << 26  # of an input that is taken for a real one
@@ -26,7 +27,7 @@ def simplify_limits(limits: Iterable[Predicate], facts: Facts) -> list[Predicate
 def tightest(limits: Iterable[Predicate], facts: Facts) -> list[Predicate]:
     kept: list[Predicate] = []
     for limit in sorted(limits, key=_tightness):
-        if not facts.proves(limit):
+        if not facts.proves(limit) and not holds_when_guarded(limit, facts):
             kept.append(limit)
             facts = facts.given(limit) if len(kept) <= _MAX_COMBINED else facts
     return kept

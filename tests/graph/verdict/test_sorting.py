@@ -101,6 +101,14 @@ def test_a_printed_condition_never_divides_by_zero():
     assert works == [n for n in range(40) if (12 - n) % max(n, 1) < 13]
 
 
+def test_a_printed_assumption_never_divides_by_zero():
+    then = """n = Size(x)  rest = Mod(n, 4)  d = Div(n, rest)  f = Cast <to = 1> (d)  scaled = Div(f, 7.0)
+        is_large = Greater(scaled, 1.0)  p = Identity(x)"""
+    branches = f"then_branch = t () => (p) {{ {then} }}, else_branch = e () => (q) {{ q = Identity(x) }}"
+    report = check("float[n] x, bool flag", f"y = If(flag) <{branches}>")
+    assert report.assumptions and all(eval(str(each), {"n": 4, "flag": 0}) for each in report.assumptions)
+
+
 def test_buckets_that_go_through_a_logarithm_are_bounded():
     nodes = """n = Size(x)  at = Range(0, n, 1)  is_near = Less(at, 8)  f = Cast <to = 1> (at)  ratio = Div(f, 8.0)
         log = Log(ratio)  steps = Cast <to = 7> (log)  far = Add(steps, 8)  capped = Min(far, 15)
