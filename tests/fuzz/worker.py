@@ -10,6 +10,7 @@ import onnxruntime
 MAX_ELEMENTS = 20_000  # in one result
 MAX_BYTES = 3 << 30
 MAX_SECONDS = 5
+TOO_LARGE = "bad_alloc", "Unable to allocate", "number of elements exceeds the supported range", "array is too big"
 
 
 def session_of(model):
@@ -23,8 +24,7 @@ def session_of(model):
 
 def failure(stage, error):
     """A missing kernel or a lack of memory says nothing about the model."""
-    signs = ("NOT_IMPLEMENTED", "bad_alloc", "Unable to allocate", "number of elements exceeds the supported range")
-    is_mute = any(sign in str(error) for sign in signs)
+    is_mute = any(sign in str(error) for sign in ("NOT_IMPLEMENTED", *TOO_LARGE))
     return "mute" if is_mute else stage, str(error)
 
 

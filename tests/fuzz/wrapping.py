@@ -5,12 +5,13 @@ import numpy as np
 from onnx import helper, numpy_helper
 
 import primcheck as pc
-from primcheck.abstract import unknown_dtype
+from primcheck.abstract import AbstractOptional, AbstractSequence, unknown_dtype
 
 from .inlining import copy_names, inlined, renamed
 from .models import LOCAL, called, declared, graph_of, opsets, reads
 
 _CONSTANTS = {"zero": np.array(0), "one": np.array(1), "six": np.array(6.0, np.float32), "yes": np.array(True)}
+_FIRST_FROM_AN_IF = {AbstractSequence: 13, AbstractOptional: 16}  # opsets
 
 
 @attrs.frozen
@@ -104,6 +105,9 @@ def in_a_loop(trial):
 def in_a_branch(trial):
     """Both branches are the same. A constant, a size or the data chooses between them."""
     cut, first = _cut(trial, "branch"), next(iter(trial.case.inputs))
+    first_opsets = (_FIRST_FROM_AN_IF.get(type(trial.report.values.get(name)), 0) for name in cut.outputs)
+    if max(first_opsets, default=0) > trial.case.opset:
+        return None
     as_floats = _node("Cast", [first], ["floats"], to=1)
     test = trial.chance("test").choice(
         [
