@@ -149,6 +149,11 @@ def regions_of_more_axes(d):
     return d.ours.code == "rank-mismatch" and d.inputs[0].ndim > 4
 
 
+@departure("refused", "Pad Squeeze MeanVarianceNormalization")
+def axis_named_twice(d):
+    return "to name each axis once" in d.ours.message
+
+
 @departure("refused", "STFT")
 def window_as_a_column(d):
     return d.ours.code == "rank-mismatch" and d.inputs[2] is not None and d.inputs[2].ndim > 1

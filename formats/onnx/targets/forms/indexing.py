@@ -158,6 +158,14 @@ def has_more_axes(use: Use) -> Cond:
     return use.tensor(0).ndim > 4
 
 
+@leniency("axis-named-twice", "Pad Squeeze MeanVarianceNormalization", "invalid-attribute")
+def names_an_axis_twice(use: Use) -> Cond:
+    position, rank = 3 if use.operation.name == "Pad" else 1, use.tensor(0).rank
+    given = use.tensor(position).elements if use.node.has_input(position) else use.node.get("axes")
+    axes = [axis % rank if rank else axis for axis in given or () if isinstance(axis, int)]
+    return len(set(axes)) < len(axes)
+
+
 @leniency("one-size-for-all", "CenterCropPad", "dim-mismatch invalid-value")
 def has_one_size(use: Use) -> Cond:
     return use.tensor(1).shape.static == (1,)
