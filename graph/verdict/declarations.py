@@ -75,7 +75,7 @@ def check_declarations(scope: Scope, facts: Facts | None) -> Iterator[Finding]:
 def _untrue_inputs(scope: Scope) -> Iterator[Finding]:
     """A body declares its inputs as well, and its node may give it others."""
     for name, declared in scope.graph.inputs.items() if scope.caller else ():
-        # A body may take an optional where its node gives the content, and the reverse.
+        # Inference has already doubted an optional on one side only, so just the contents are compared.
         if message := _type_clash(name, _content(declared), _content(scope.values[name])):
             yield Finding(Diagnostic("declared-dtype", message, value=name), scope.caller, scope=scope)
 

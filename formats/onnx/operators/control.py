@@ -11,7 +11,7 @@ _FIRST_GIVEN: dict[type, int] = {AbstractSequence: 13, AbstractOptional: 16}  # 
 
 
 def _body(node: OnnxNode, name: str, inputs: int, outputs: int, *, optional: int = 0) -> Graph:
-    """It is given the node's last `inputs` inputs, of which the first few may be `optional`."""
+    """The graph takes the node's last `inputs` inputs. Only the first `optional` of those may be left out."""
     graph: Graph = node[name]
     if not all(node.inputs[len(node.inputs) - inputs + optional :]):
         raise make_error("arity", f"{node.op_type} needs each value that it passes to `{name}`, but one is left out")

@@ -123,7 +123,7 @@ def _is_used(name: str, scope: Scope) -> bool:
 def _errors_that_folding_meets(runtime: Runtime, analysis: Analysis) -> Iterator[Finding]:
     """Those on fixed shapes. Folding runs a node's kernel, and ONNX has no inference for a vendor's operator.
 
-    A kernel may also refuse an attribute when it is made, which every node's is on loading.
+    Bad attributes count too: loading makes a kernel for every node, and that may refuse them.
     """
     regions = [scope for scope in analysis.scopes() if scope.log is not analysis.log]
     for scope in (*analysis.log.dead, *regions):
