@@ -11,6 +11,7 @@ import numpy as np
 
 from ...abstract import as_dtype
 from ...primitives.array.padding import FILLING_MODES, PadND
+from ..precision import lowest_finite
 from ..registry import InPlace, kernel
 
 _SLAB_BYTES = 1 << 16
@@ -56,11 +57,7 @@ def _fill(op: PadND, x: np.ndarray, value: np.ndarray | None) -> Any:
     if op.mode != "constant_lowest":
         return ("" if x.dtype.kind in "OUT" else 0) if value is None else value.ravel()[0]
     dtype = as_dtype(x.dtype)
-    if not dtype.is_float:
-        return dtype.limits[0]
-    import ml_dtypes  # its finfo knows NumPy's floats too
-
-    return ml_dtypes.finfo(x.dtype).min  # type: ignore[no-untyped-call]
+    return lowest_finite(x.dtype) if dtype.is_float else dtype.limits[0]
 
 
 def _copy_forwards(target: np.ndarray, source: np.ndarray) -> None:

@@ -11,6 +11,7 @@ from ...abstract.dtypes import BOOL, FLOATS, INTEGERS
 from ...checks import make_error
 from ...primitives import Primitive
 from ...primitives.math import elementwise as p
+from ..precision import lowest_finite
 from ..registry import InPlace, kernel
 from ..ufuncs import register_ufuncs
 
@@ -81,6 +82,9 @@ def mean(op: p.Mean, *arrays: np.ndarray) -> Any:
 def _clip_into(op: p.Clip, out: np.ndarray | None, x: np.ndarray, low: Any, high: Any) -> Any:
     # The limits are copied, since `out` may be one of them.
     low, high = (None if limit is None else limit.reshape(())[()] for limit in (low, high))
+    if op.finite and x.dtype.kind not in "iu":
+        lowest = lowest_finite(x.dtype)[()]
+        low, high = lowest if low is None else low, -lowest if high is None else high
     if low is None and high is None:
         return x if out is None else np.copyto(out, x)
     return np.clip(x, low, high, out=out).astype(x.dtype, copy=False)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...abstract import dtypes
 from ...primitives.nn import activation as p
-from ..precision import widened
+from ..precision import lowest_finite, widened
 from ..registry import InPlace, kernel, run_kernel
 from . import error_function
 
@@ -51,16 +51,11 @@ def _elu(x: np.ndarray, alpha: float) -> np.ndarray:
     return np.where(x > 0, x, float(alpha) * np.expm1(np.minimum(x, 0)))
 
 
-@cache
-def _lowest(dtype: np.dtype) -> np.ndarray:
-    return np.array(np.finfo(dtype).min)
-
-
 def _gate(x: np.ndarray, opening: np.ndarray) -> Any:
     """`x * opening`, where a shut gate gives 0 even for an infinite `x`."""
     if x.dtype.kind == "c":
         return x * opening
-    product = np.maximum(x, _lowest(x.dtype))
+    product = np.maximum(x, lowest_finite(x.dtype))
     product *= opening
     return product
 

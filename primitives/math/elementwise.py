@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import reduce
+from math import inf
 from typing import Any, ClassVar
 
 import attrs
@@ -280,6 +281,8 @@ class Least(Broadcasting):
 class Clip(Primitive):
     """x, raised to the scalar `low` and then lowered to the scalar `high`."""
 
+    finite: bool = False  # a limit that is left out is the dtype's last finite value, as in ONNX
+
     signature = (
         Operand("x", REALS, promote=True, takes=Takes.TENSOR),
         Operand("low", optional=True, promote=True),
@@ -294,6 +297,9 @@ class Clip(Primitive):
     def infer_value(
         self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor, *limits: AbstractTensor | None
     ) -> AbstractTensor:
+        known = (item for operand in filter(None, (x, *limits)) for item in operand.elements or ())
+        if self.finite and any(item in (inf, -inf) for item in known if isinstance(item, float)):
+            return result  # left to the kernel
         for operator, limit in zip(("max", "min"), limits, strict=True):
             x = x if limit is None else binary_value(check, operator, result, x, limit)
         low, high = (limit and span_of(limit) for limit in limits)

@@ -61,7 +61,7 @@ BRANCH_NOT_TAKEN, MISTAKEN_OPERAND, ROUNDING = OF_GRAPHS = "branch-not-taken", "
 UNSEEN = {
     ROUNDING, "more-than-memory", "window-in-the-padding", "one-causal-query", "mean-of-nothing",
     "sum-of-nothing", "state-after-no-steps", "window-of-one-point", "scan-of-unknown-rank",
-    "exponentials-of-integers", "query-with-no-keys", "gelu-of-minus-infinity",
+    "exponentials-of-integers", "query-with-no-keys", "gate-of-minus-infinity", "not-finite",
 }  # fmt: skip
 
 
@@ -399,9 +399,18 @@ def query_with_no_keys(d):
     return lengths is not None and d.attributes.get("is_causal") and (lengths < d.inputs[0].shape[-2]).any()
 
 
-@departure("values", "Gelu FastGelu BiasGelu")
-def gelu_of_minus_infinity(d):
+@departure("values", "Gelu FastGelu BiasGelu QuickGelu HardSwish Mish Swish")
+def gate_of_minus_infinity(d):
     return np.isneginf(d.inputs[0]).any()
+
+
+@departure("values", "ReduceMax ReduceMin ArgMax ArgMin Hardmax MaxPool GlobalMaxPool LogSoftmax ReduceLogSumExp Clip")
+def not_finite(d):
+    if d.op == "Clip":
+        return any(limit is not None and limit.dtype.kind == "f" and np.isnan(limit).any() for limit in d.inputs[1:])
+    x = d.inputs[0]
+    only_nan = d.op in ("ReduceMax", "ReduceMin", "ArgMax", "ArgMin")
+    return x.dtype.kind == "f" and (np.isnan(x) if only_nan else ~np.isfinite(x)).any()
 
 
 @departure("values", "MatMulInteger")

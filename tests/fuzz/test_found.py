@@ -452,3 +452,10 @@ def test_an_empty_batch_reads_none_of_the_positions_that_it_shares(batch, verdic
     nodes += "  y, ends = com.microsoft.EmbedLayerNormalization(ids, , table, table, , scale, scale, , row)"
     inputs = f"int32[{batch}, 2] ids, float[2, 4] table, float[4] scale"
     assert check(inputs, nodes).verdict == verdict
+
+
+@pytest.mark.parametrize(("sign", "limits"), [(-1, ""), (1, ""), (-1, ", , zero"), (1, ", zero")])
+def test_a_limit_that_clip_leaves_out_is_the_last_finite_value(sign, limits):
+    nodes = f"zero = Constant <value = float {{0}}> ()  far = Div({sign}.0, zero)  clipped = Clip(far{limits})"
+    nodes += "  flag = IsInf(clipped)  count = Cast <to = 7> (flag)  y = Range(0, count, 1)"
+    assert shape(check("float[n] x", nodes)) == "0"

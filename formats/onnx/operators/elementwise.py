@@ -67,7 +67,7 @@ def is_inf(node: OnnxNode) -> Primitive:
 
 @operator("Clip")
 def clip(node: OnnxNode) -> Primitive:
-    return p.Clip() if node.version >= 11 else p.ClipBetween(node["min"], node["max"])
+    return p.Clip(finite=True) if node.version >= 11 else p.ClipBetween(node["min"], node["max"])
 
 
 @operator("Cast")

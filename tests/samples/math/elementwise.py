@@ -29,6 +29,7 @@ SAMPLES = [
     (logic.Where(), bools(2, 1), ints(3), ints()),
     (p.Clip(), floats(2, 3), -1, 1),
     (p.Clip(), ints(4), None, 2),
+    (p.Clip(finite=True), floats(4), None, None),
     (p.ClipBetween(0.0, 1.0), floats(2, 3)),
     (casting.Convert("int32"), floats(2, 3)),
     (casting.Convert("float16"), ints(3)),
