@@ -175,6 +175,11 @@ def values_to_spare(d):
     return found and len(d.attributes[found[1]]) > int(found[2])
 
 
+@departure("refused", "Expand")
+def shape_of_unknown_rank(d):
+    return d.inputs[1].ndim == 0 and "`shape` to have rank 1" in d.ours.message
+
+
 @departure("refused", "AffineGrid")
 def negative_channels(d):
     return d.ours.code == "invalid-value" and np.flatnonzero(d.inputs[1] < 0).tolist() == [1]
