@@ -34,8 +34,9 @@ def _filled(trial, sizes, name, number):
 
 def _faults_at_the_ends(trial, condition, sizes):
     low, high = evaluate(condition.min, sizes), evaluate(condition.max, sizes)
-    limits = np.iinfo(trial.case.inputs[condition.input][0].replace("bool", "int8"))
-    for number in (each for each in (low - 1, low, high, high + 1) if limits.min <= each <= limits.max):
+    dtype = trial.case.inputs[condition.input][0]
+    least, most = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    for number in (each for each in (low - 1, low, high, high + 1) if least <= each <= most):
         trial.tally["ends of element conditions tried"] += 1
         feeds = _filled(trial, sizes, condition.input, number)
         claim, outcome = answer_of(trial.report, sizes, feeds), trial.run_on(feeds)
