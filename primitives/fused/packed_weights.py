@@ -28,8 +28,8 @@ def _matrix_or_flat(check: CheckAndConvert, x: AbstractTensor, rows: Dim, column
 class PackedLinear(Primitive):
     """The product with a matrix of `inputs` rows and `outputs` columns, whose packing hides those sizes."""
 
-    inputs: int = attrs.field(validator=[is_int, at_least(1)])
-    outputs: int = attrs.field(validator=[is_int, at_least(1)])
+    inputs: int = attrs.field(validator=[is_int, at_least(0)])
+    outputs: int = attrs.field(validator=[is_int, at_least(0)])
     block_size: int = attrs.field(validator=is_int)
 
     def product_shape(self, check: CheckAndConvert, x: AbstractTensor) -> Shape:
@@ -87,6 +87,8 @@ class CodebookMatMul(PackedLinear):
     signature = required("x", "codes", "magnitudes")
 
     def infer_shape(self, check: CheckAndConvert, x: AbstractTensor, *parts: AbstractTensor) -> Shape:
+        sizes = self.inputs, self.outputs
+        check.attribute(min(sizes) >= 1, "a matrix that is not empty", got=list(sizes))
         shape = self.product_shape(check, x)
         for part, weights_each in zip(parts, (2, self.block_size), strict=True):
             count = ceildiv(self.inputs * self.outputs, weights_each)

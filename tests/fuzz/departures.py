@@ -180,7 +180,7 @@ def shape_of_unknown_rank(d):
     return d.inputs[1].ndim == 0 and "`shape` to have rank 1" in d.ours.message
 
 
-@departure("refused", "EmbedLayerNormalization")
+@departure("refused erratic", "EmbedLayerNormalization")
 def positions_with_more_axes(d):
     return "`position_ids` to have rank 2" in d.ours.message and d.inputs[8].ndim > 2
 

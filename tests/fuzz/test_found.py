@@ -459,3 +459,13 @@ def test_a_limit_that_clip_leaves_out_is_the_last_finite_value(sign, limits):
     nodes = f"zero = Constant <value = float {{0}}> ()  far = Div({sign}.0, zero)  clipped = Clip(far{limits})"
     nodes += "  flag = IsInf(clipped)  count = Cast <to = 7> (flag)  y = Range(0, count, 1)"
     assert shape(check("float[n] x", nodes)) == "0"
+
+
+@pytest.mark.parametrize(("inner", "outer"), [(0, 2), (16, 0)])
+def test_a_matrix_of_packed_weights_may_be_empty_only_in_blocks(inner, outer):
+    blocks, sizes = inner // 16, f"K = {inner}, N = {outer}, block_size = 16"
+    inputs = f"float[n, {inner}] x, uint8[{outer}, {blocks}, 8] codes, float[0] scales"
+    report = check(inputs, f"y = com.microsoft.MatMulNBits <{sizes}> (x, codes, scales)")
+    assert (report.verdict, shape(report)) == ("valid", f"n, {outer}")
+    report = check(inputs, f"y = com.microsoft.MatMulBnb4 <{sizes}, quant_type = 1> (x, codes, scales)")
+    assert codes(report) == ["invalid-attribute"]
