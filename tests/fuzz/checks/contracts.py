@@ -93,7 +93,7 @@ def faults(trial, runtime):
         yield from _faults_if_held(trial, terms, report, points)
     elif status == "violated":
         yield from _faults_if_violated(trial, terms, report, points)
-        yield from nearest_faults(trial, report.contract, assume=terms.assume)
+        yield from nearest_faults(trial, report.contract, assume=terms.assume, ranges=terms.ranges)
 
 
 def _answers(trial, points, suspected):

@@ -64,10 +64,11 @@ def _contract_faults(trial, sizes):
     yield from nearest_faults(trial, fixed.contract, sizes)
 
 
-def nearest_faults(trial, contract, asked=None, assume=()):
+def nearest_faults(trial, contract, asked=None, assume=(), ranges=None):
+    """A size that is offered leaves the others in their `ranges`."""
     for sizes in contract.nearest:
         trial.tally["nearest sizes tried"] += 1
-        report = pc.check(trial.graph, dims=sizes, assume=assume) if assume else trial.with_dims(sizes)
+        report = pc.check(trial.graph, dims={**ranges, **sizes}, assume=assume) if assume else trial.with_dims(sizes)
         claim = Answer(True, left_to_the_data(report) + let_off(report))
         if report.verdict not in ("valid", "conditional"):
             yield trial.fault(
