@@ -16,6 +16,7 @@ _IDLE_WHEN_EMPTY = "CenterCropPad Reshape Pad DFT STFT GlobalLpPool Resize CumSu
 BUFFER_OF_ANOTHER_SHAPE = "OpKernelContext::OutputMLValue"
 AT_NODES = {}  # name: (aspects, operators or none for all, rule)
 IN_MESSAGES = {  # name: what the runtime's message says
+    "unread-optional": ("Type 'optional(", "of operator (F"),
     "int32-axes": ("ParseData type mismatch",),
     "pads-as-a-row": ("'pads' input must be a 1D",),
     "sizes-of-unknown-length": ("Op (Resize)", "Number of elements of input 'sizes' (0)"),
@@ -396,6 +397,13 @@ def mean_of_nothing(d):
 @departure("values", "ReduceSum ReduceProd ReduceMean ReduceL1 ReduceL2 ReduceSumSquare")
 def saturating_reduction(d):
     return d.theirs[0].dtype.kind == "i" and np.abs(d.theirs[0].astype(float)).max() >= 2**31 - 1
+
+
+@departure("values", "Pow")
+def power_in_doubles(d):
+    x, y = d.inputs
+    with np.errstate(all="ignore"):
+        return x.dtype.kind == "i" and np.abs(x.astype(float) ** y).max() >= min(2**53, np.iinfo(x.dtype).max)
 
 
 @departure("values", "ReduceLogSumExp")

@@ -148,3 +148,17 @@ def test_a_runtime_may_refuse_an_attribute_in_a_body_that_never_runs():
     body = f"b (int64 turn, bool going, old) => (again, new) {{ {step} }}"
     made = model("float[n] x", f"y = Loop(0, True, x) <body = {body}>")
     assert pc.check(made, target="onnxruntime").verdict == "undecided"
+
+
+@pytest.mark.parametrize(("body", "verdict"), [("r = Neg(q)", "invalid"), ("r = OptionalHasElement(p)", "valid")])
+def test_a_runtime_takes_no_optional_that_a_function_does_not_read(body, verdict):
+    graph = "g (float[n] x) => (y) { maybe = Optional(x)  y = local.F(maybe, x) }"
+    function = f'<domain: "local", opset_import: ["" : 18]> F (p, q) => (r) {{ {body} }}'
+    made = onnx.parser.parse_model(f'<ir_version: 9, opset_import: ["" : 18, "local" : 1]> {graph} {function}')
+    assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("valid", verdict)
+
+
+@pytest.mark.parametrize(("exponent", "elements"), [(2, (9,)), (39, None)])
+def test_a_runtime_raises_integers_to_a_power_in_doubles(exponent, elements):
+    made = model("float[n] x", f"y = Pow([3], {exponent})")
+    assert pc.check(made, target="onnxruntime").values["y"].elements == elements

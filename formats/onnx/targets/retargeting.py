@@ -16,6 +16,7 @@ from ....graph.ir import Rule
 from ..reader import read_model
 from ..source import OnnxGraph, OnnxOperation
 from .buffers import buffer_demands
+from .calls import with_call_demands
 from .demands import Demand
 from .departures import Tolerance, departures_of
 from .feeding import feeding
@@ -98,6 +99,7 @@ def _adapt(main: Graph, runtime: Runtime) -> None:
             if isinstance(operation := node.operation, OnnxOperation):
                 key = operation, may_be_removed(node, graph)
                 node.operation = adapted.get(key) or adapted.setdefault(key, _in_runtime(runtime, *key))
+        graph.nodes = list(with_call_demands(runtime, graph))
 
 
 def _in_runtime(runtime: Runtime, operation: OnnxOperation, is_removable: bool) -> OnnxOperation:

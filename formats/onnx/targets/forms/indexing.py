@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import prod
+from math import log2, prod
 
 import attrs
 
@@ -75,6 +75,17 @@ def large_integers_as_unknown(use: Use) -> Sequence[Abstract | None] | None:
     power = 2 if name in ("ReduceL2", "ReduceSumSquare") else 1
     largest = prod(magnitudes) if name == "ReduceProd" else sum(each**power for each in magnitudes)
     return [x.bare(), *use.inputs[1:]] if largest > min(_EXACT_IN_DOUBLE, x.dtype.limits[1]) else None
+
+
+@reading("power-in-doubles", "Pow")
+def large_powers_as_unknown(use: Use) -> Sequence[Abstract | None] | None:
+    """The runtime raises integers to a power in float64, and does not wrap the result around."""
+    x, y = use.tensor(0), use.tensor(1)
+    if x.dtype.is_float:
+        return None
+    bases, exponents = ([each for each in z.elements or () if isinstance(each, int | float)] for z in (x, y))
+    bits = log2(max([1, *map(abs, bases)])) * max([0, *exponents])
+    return [x.bare(), y] if bits >= log2(min(_EXACT_IN_DOUBLE, x.dtype.limits[1])) else None
 
 
 @refusal("left-out-by-name", "Squeeze MaxUnpool", "remove the empty name from the node's inputs")
