@@ -176,6 +176,11 @@ def values_to_spare(d):
     return found and len(d.attributes[found[1]]) > int(found[2])
 
 
+@departure("failed", "Col2Im")
+def columns_of_no_channels(d):
+    return d.inputs[0].shape[1] == 0
+
+
 @departure("refused", "Expand")
 def shape_of_unknown_rank(d):
     return d.inputs[1].ndim == 0 and "`shape` to have rank 1" in d.ours.message

@@ -13,7 +13,7 @@ from .runtime import Runtime
 
 
 def with_call_demands(runtime: Runtime, graph: Graph) -> Iterator[Node]:
-    """The graph's nodes. The runtime types a function's inputs by their uses, and takes no optional for an unused one."""
+    """The runtime types a function's inputs by their uses, and takes no optional for an unused one."""
     for node in graph.nodes:
         if isinstance(call := node.operation.action, Call) and runtime.departs("unread-optional"):
             read = {*call.body.outputs, *(name for each in call.body.nodes for name in each.reads)}

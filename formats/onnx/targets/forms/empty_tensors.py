@@ -110,6 +110,12 @@ def some_channels(check: CheckAndConvert, use: Use) -> None:
     check.require(check.unless_empty(x.shape[:1], x.shape[1] >= 1), "target-run", "a channel", at=[At(x, 1)])
 
 
+@refusal("columns-of-no-channels", "Col2Im")
+def some_columns(check: CheckAndConvert, use: Use) -> None:
+    x = use.tensor(0)
+    check.require(x.shape[1] >= 1, "target-run", "a channel", at=[At(x, 1)])
+
+
 @refusal("ngrams-of-no-rows", "TfIdfVectorizer")
 def some_rows(check: CheckAndConvert, use: Use) -> None:
     if (x := use.tensor(0)).ndim >= 2:
