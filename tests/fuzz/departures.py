@@ -181,6 +181,11 @@ def columns_of_no_channels(d):
     return d.inputs[0].shape[1] == 0
 
 
+@departure("failed", "Col2Im")
+def columns_of_no_image(d):
+    return not d.inputs[1].all()
+
+
 @departure("refused", "Expand")
 def shape_of_unknown_rank(d):
     return d.inputs[1].ndim == 0 and "`shape` to have rank 1" in d.ours.message

@@ -116,6 +116,14 @@ def some_columns(check: CheckAndConvert, use: Use) -> None:
     check.require(x.shape[1] >= 1, "target-run", "a channel", at=[At(x, 1)])
 
 
+@refusal("columns-of-no-image", "Col2Im")
+def some_image(check: CheckAndConvert, use: Use) -> None:
+    image = use.tensor(1)
+    for index, size in enumerate(check.integers(image)):
+        if size is not None:  # where the data decides it, the node is unchecked already
+            check.require(size >= 1, "target-run", "an image that is not empty", at=[At(image, index, "element")])
+
+
 @refusal("ngrams-of-no-rows", "TfIdfVectorizer")
 def some_rows(check: CheckAndConvert, use: Use) -> None:
     if (x := use.tensor(0)).ndim >= 2:
