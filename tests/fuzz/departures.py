@@ -186,6 +186,11 @@ def columns_of_no_image(d):
     return not d.inputs[1].all()
 
 
+@departure("refused", "GatherND")
+def indices_without_a_batch(d):
+    return "`indices` to have rank" in d.ours.message and d.inputs[1].ndim == d.attributes.get("batch_dims")
+
+
 @departure("refused", "Expand")
 def shape_of_unknown_rank(d):
     return d.inputs[1].ndim == 0 and "`shape` to have rank 1" in d.ours.message
