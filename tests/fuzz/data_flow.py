@@ -42,7 +42,8 @@ _BOUNDED = _table("""
     1: Gather GatherND GatherElements Scatter ScatterND ScatterElements Div Mod CumSum MaxUnpool MaxRoiPool
     1: NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss ReverseSequence ArrayFeatureExtractor
     1: ms.GatherND ms.RotaryEmbedding ms.GatherBlockQuantized
-    2: RoiAlign TensorScatter
+    1 2: RoiAlign
+    2: TensorScatter
     2 3 4: MelWeightMatrix
     3: RotaryEmbedding ms.Attention
     4: RNN GRU LSTM ms.MultiHeadAttention
