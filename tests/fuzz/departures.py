@@ -63,6 +63,7 @@ UNSEEN = {
     ROUNDING, "more-than-memory", "window-in-the-padding", "one-causal-query", "mean-of-nothing",
     "sum-of-nothing", "state-after-no-steps", "window-of-one-point", "scan-of-unknown-rank",
     "exponentials-of-integers", "query-with-no-keys", "gate-of-minus-infinity", "not-finite",
+    "overflow-on-the-way", "shrink-in-floats",
 }  # fmt: skip
 
 
@@ -412,6 +413,20 @@ def mean_of_nothing(d):
 @departure("values", "ReduceSum ReduceProd ReduceMean ReduceL1 ReduceL2 ReduceSumSquare")
 def saturating_reduction(d):
     return d.theirs[0].dtype.kind == "i" and np.abs(d.theirs[0].astype(float)).max() >= 2**31 - 1
+
+
+@departure("values", "ReduceProd")
+def overflow_on_the_way(d):
+    """The factors above 1 overflow if they are taken first, and the order is unspecified."""
+    x = d.inputs[0]
+    if x.dtype.kind != "f" or np.isfinite(d.theirs[0]).all():
+        return False
+    return np.log(np.maximum(np.abs(x.astype(float)), 1)).sum() > np.log(np.finfo(x.dtype).max)
+
+
+@departure("values", "Shrink")
+def shrink_in_floats(d):
+    return d.inputs[0].dtype.kind in "iu" and np.abs(d.inputs[0].astype(float)).max() > 2**24
 
 
 @departure("values", "Pow")
