@@ -247,7 +247,10 @@ class Contract:
     @property
     def domain(self) -> Cond:
         """What the sizes that are not fixed meet."""
-        return all_of(self.setting.at(self.fixed).premise, self.box)
+        setting = self.setting.at(self.fixed)
+        # The premise no longer mentions a size that follows from the fixed ones, but its range still applies.
+        following = (eq(symbol.dim, setting.fixed[symbol]) for symbol in self.ranges if symbol in setting.fixed)
+        return all_of(setting.premise, self.box, *following)
 
     def at(self, sizes: Mapping[Symbol, int]) -> Contract:
         """The part of the contract with these sizes."""
@@ -270,10 +273,10 @@ class Contract:
 
     def points(self) -> Iterator[dict[Symbol, int]]:
         """Each choice of a size from every range that the relations allow."""
-        premise = self.setting.at(self.fixed).premise
+        domain = self.domain
         for chosen in itertools.product(*self.ranges.values()):
             sizes = dict(zip(self.ranges, chosen, strict=True))
-            if not Facts().proves(negate(Rewriter(sizes)(premise))):
+            if not Facts().proves(negate(Rewriter(sizes)(domain))):
                 yield sizes
 
     def granted(self, conclusion: Conclusion) -> list[Predicate]:

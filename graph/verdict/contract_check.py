@@ -263,7 +263,9 @@ class ContractCheck:
         general = self.symbolic.conclusion
         if general.verdict is Verdict.INVALID:
             return []
-        changes = nearest_sizes(general, self.contract.setting.premise, sizes)
+        setting = self.contract.setting
+        other_ranges = setting.relations is True or self.contract.at(sizes).box
+        changes = nearest_sizes(general, all_of(setting.premise, other_ranges), sizes)
         return [change for change in changes if self._works_at({**sizes, **change})]
 
     def _works_at(self, sizes: Mapping[Symbol, int]) -> bool:

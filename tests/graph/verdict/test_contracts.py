@@ -199,3 +199,13 @@ def test_a_nearest_size_works_for_all_the_sizes_that_a_relation_leaves():
     report = pc.check(picked, dims={"c": 0}, assume="a <= c + 5")
     assert (report.contract.status, report.contract.nearest) == ("violated", ())
     assert pc.check(picked, dims={"c": 0}, assume="a <= c + 2").contract.nearest == ({"c": 1},)
+
+
+def test_a_nearest_size_keeps_a_size_that_follows_from_it_in_its_range():
+    second = model_of("""g (float[a] x, float[b] y) => (float[] z) <int64[1] one = {1}> { z = Gather (y, one) }""")
+
+    def nearest(sizes):
+        return pc.check(second, dims={"a": 0, "b": sizes}, assume="b == a + 1").contract.nearest
+
+    assert nearest((1, 3)) == ({"a": 1},)
+    assert nearest((1, 3, 2)) == ({"a": 2},)
