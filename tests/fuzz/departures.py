@@ -202,6 +202,11 @@ def positions_with_more_axes(d):
     return "`position_ids` to have rank 2" in d.ours.message and d.inputs[8].ndim > 2
 
 
+@departure("refused", "Conv FusedConv")
+def kernel_of_no_size(d):
+    return 0 in d.inputs[1].shape[2:] and not d.theirs[0].size
+
+
 @departure("refused", "AffineGrid")
 def negative_channels(d):
     return d.ours.code == "invalid-value" and np.flatnonzero(d.inputs[1] < 0).tolist() == [1]
