@@ -207,6 +207,11 @@ def kernel_of_no_size(d):
     return 0 in d.inputs[1].shape[2:] and not d.theirs[0].size
 
 
+@departure("refused", "GroupNormalization")
+def scales_for_no_channels(d):
+    return "a value for each of 0 channels" in d.ours.message
+
+
 @departure("refused", "AffineGrid")
 def negative_channels(d):
     return d.ours.code == "invalid-value" and np.flatnonzero(d.inputs[1] < 0).tolist() == [1]
