@@ -209,7 +209,7 @@ def kernel_of_no_size(d):
 
 @departure("refused", "GroupNormalization")
 def scales_for_no_channels(d):
-    return "a value for each of 0 channels" in d.ours.message
+    return d.inputs[0].shape[1:2] == (0,) and d.inputs[1].size > 1
 
 
 @departure("refused", "AffineGrid")
