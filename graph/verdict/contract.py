@@ -47,6 +47,7 @@ _COST_OF_A_CHECK = 40  # in nodes
 _MAX_TRIED = 1 << 23  # sizes tried one by one where a proof fails
 _MAX_VAIN_SEARCHES = 16  # for sizes that break a condition. After one, the contract can no longer be proved
 _MAX_CHANGED_ALONE = 16  # sizes for which another value is looked for
+_MAX_POINTS = 256  # choices of sizes that are each held against the relations
 _MAX_LISTED = 8
 
 
@@ -202,14 +203,23 @@ class Contract:
         if not self.terms:
             return
         own = all_of(self.setting.relations, self.box, *(eq(each.dim, size) for each, size in self.fixed.items()))
-        if Facts().proves(negate(all_of(own, setting.premise))):
-            reason = "" if Facts().proves(negate(own)) else f"; the inputs are only for `{setting.premise}`"
+        if Facts().proves(negate(all_of(own, setting.premise))) or self._has_no_point():
+            is_own = setting.premise is True or Facts().proves(negate(own))
+            reason = "" if is_own else f"; the inputs are only for `{setting.premise}`"
             raise ValueError(f"no sizes meet all of {', '.join(self.terms)}{reason}")
         # What the graph assumes of the covered sizes narrows the promise, and so is one of its terms.
         narrowing = (
             each for each in setting.stated if each.symbols & self.covered and not Facts().given(own).proves(each)
         )
         self.terms += tuple(map(str, narrowing))
+
+    def _has_no_point(self) -> bool:
+        """Whether the relations rule out each choice from a few sizes, which one proof for all of them may miss."""
+        return bool(self._relations) and self.count <= _MAX_POINTS and next(self.points(), None) is None
+
+    def has_sizes(self) -> bool:
+        """Whether sizes that meet the relations are found. There may be none, and no proof of that."""
+        return self.setting.relations is True or find_sizes(self.domain) is not None
 
     @cached_property
     def covered(self) -> frozenset[Symbol]:

@@ -56,6 +56,8 @@ class ContractCheck:
         conclusion = checked.conclusion
         if not contract.terms:
             return checked
+        if not contract.has_sizes():
+            return self._undecided(f"no sizes were found that meet all of {', '.join(contract.terms)}")
         if conclusion.verdict is Verdict.INVALID and self._meets_assumptions(conclusion):
             return self._violated(contract.fixed, None)
         if conclusion.failure is not None and self._meets_assumptions(conclusion):
@@ -65,7 +67,9 @@ class ContractCheck:
             conclusion = self._within_ranges(conclusion)
         if outcome.failing is not None:
             return self._violated(outcome.failing, outcome.error)
-        return self._held(conclusion) if outcome.holds else self._undecided()
+        if outcome.holds:
+            return self._held(conclusion)
+        return self._undecided(f"whether the model works for all of {', '.join(contract.terms)} could not be proved")
 
     @cached_property
     def symbolic(self) -> Checked:
@@ -91,7 +95,9 @@ class ContractCheck:
 
     def _failure_at(self, sizes: Mapping[Symbol, int]) -> _Outcome:
         error = self._at(sizes).failure
-        return _Outcome() if error is None else _Outcome(failing=sizes, error=error)
+        if error is None or not self.contract.at(sizes).has_sizes():
+            return _Outcome()
+        return _Outcome(failing=sizes, error=error)
 
     def _meets_assumptions(self, conclusion: Conclusion) -> bool:
         """Whether some sizes in the contract do, so that the verdict speaks of them."""
@@ -209,11 +215,9 @@ class ContractCheck:
         )
         return Checked(self._reported.analysis, conclusion, result)
 
-    def _undecided(self) -> Checked:
+    def _undecided(self, why: str) -> Checked:
         contract, (analysis, conclusion, _) = self.contract, self._reported
-        note = Diagnostic(
-            "undecided", f"whether the model works for all of {', '.join(contract.terms)} could not be proved"
-        )
+        note = Diagnostic("undecided", why)
         largest = contract.fixed | {symbol: each[-1] for symbol, each in contract.ranges.items()}
         diagnostics = self._with_rounding_warned_of(conclusion.diagnostics, largest)
         conclusion = attrs.evolve(conclusion, verdict=Verdict.UNDECIDED, diagnostics=(*diagnostics, note))
@@ -274,7 +278,8 @@ class ContractCheck:
         if not _works(conclusion) or self.contract.setting.relations is True:
             return _works(conclusion)
         part = ContractCheck(self.contract.at(sizes))
-        return part._meets_assumptions(conclusion) and part._search(part.contract, conclusion, 0).holds
+        is_possible = part.contract.has_sizes() and part._meets_assumptions(conclusion)
+        return is_possible and part._search(part.contract, conclusion, 0).holds
 
 
 def _works(conclusion: Conclusion) -> bool:

@@ -209,3 +209,26 @@ def test_a_nearest_size_keeps_a_size_that_follows_from_it_in_its_range():
 
     assert nearest((1, 3)) == ({"a": 1},)
     assert nearest((1, 3, 2)) == ({"a": 2},)
+
+
+THREE_BEST = model_of("""g (float[a] x, float[b] u, float[c] v) => (float[] y) <int64[1] k = {3}> {
+    y, places = TopK (x, k) }""")
+
+
+@pytest.mark.parametrize(
+    ("b", "assume"), [(1, ["b == a * c", "c == a + 1"]), ((1, 2), ["b == a * c", "c == a + b"])], ids=["fixed", "range"]
+)
+def test_a_contract_that_no_sizes_are_found_to_meet_is_undecided(b, assume):
+    report = pc.check(THREE_BEST, dims={"b": b}, assume=assume)
+    assert (report.contract.status, report.contract.counterexample) == ("undecided", None)
+    assert "no sizes were found that meet all of b=1" in str(report)
+
+
+def test_a_counterexample_meets_the_relations():
+    contract = pc.check(THREE_BEST, dims={"b": (1, 2)}, assume=["b == a * c", "c == a + 1"]).contract
+    assert (contract.status, contract.counterexample["b"]) == ("violated", 2)
+
+
+def test_a_range_that_steps_over_every_size_of_a_relation_is_refused():
+    with pytest.raises(ValueError, match=r"no sizes meet all of b=1\.\.4:3, 2 \* b == 3 \* a$"):
+        pc.check(THREE_BEST, dims={"b": (1, 4, 3)}, assume="2 * b == 3 * a")
