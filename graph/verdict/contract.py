@@ -217,9 +217,9 @@ class Contract:
         """Whether the relations rule out each choice from a few sizes, which one proof for all of them may miss."""
         return bool(self._relations) and self.count <= _MAX_POINTS and next(self.points(), None) is None
 
-    def has_sizes(self) -> bool:
-        """Whether sizes that meet the relations are found. There may be none, and no proof of that."""
-        return self.setting.relations is True or find_sizes(self.domain) is not None
+    def has_sizes(self, *conds: Cond) -> bool:
+        """Whether the relations are found to leave sizes that meet `conds`. There may be none, and no proof of that."""
+        return self.setting.relations is True or find_sizes(all_of(self.domain, *conds)) is not None
 
     @cached_property
     def covered(self) -> frozenset[Symbol]:
@@ -301,7 +301,9 @@ class Contract:
 
     def free_assumptions(self, conclusion: Conclusion) -> list[Predicate]:
         """Those on a size that has no range. Nobody promised that it may be empty, or huge."""
-        return [each for each in conclusion.assumptions if not each.symbols <= self.determined]
+        free = [each for each in conclusion.assumptions if not each.symbols <= self.determined]
+        # Relations may leave only sizes that break them. A proof under them would then be about no size at all.
+        return free if not free or self.has_sizes(*free) else []
 
     def assumed_not_empty(self, conclusion: Conclusion) -> list[Symbol]:
         """The sizes whose range starts at 0, which a free assumption may rule out: `n >= 1 or flag == 1`."""

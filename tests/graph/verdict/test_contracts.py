@@ -232,3 +232,18 @@ def test_a_counterexample_meets_the_relations():
 def test_a_range_that_steps_over_every_size_of_a_relation_is_refused():
     with pytest.raises(ValueError, match=r"no sizes meet all of b=1\.\.4:3, 2 \* b == 3 \* a$"):
         pc.check(THREE_BEST, dims={"b": (1, 4, 3)}, assume="2 * b == 3 * a")
+
+
+@pytest.mark.parametrize(
+    ("body", "status"), [("y = Add (x, u)", "violated"), ("s = Shape (x)  y = Reshape (u, s)", "holds")]
+)
+def test_an_assumption_does_not_rule_out_every_size_of_a_contract(body, status):
+    pair = model_of(f"g (float[a] x, float[b] u) => (float[] y) {{ {body} }}")
+    assert pc.check(pair, dims={"b": (3, 6, 3)}, assume="a == 0 or b == 1").contract.status == status
+
+
+def test_an_input_that_the_relations_make_empty_is_not_assumed_to_be_filled():
+    rows = model_of("""g (float[a] x, float[b] u, float[c] v) => (float[] y) <int64[1] rest = {-1}> {
+        s = Shape (x)  t = Concat <axis = 0> (s, rest)  y = Reshape (u, t) }""")
+    report = pc.check(rows, dims={"b": (0, 3, 3)}, assume=["a == 0 or b == 1", "c == a + b"])
+    assert (report.contract.status, report.contract.counterexample["b"]) == ("violated", 0)
