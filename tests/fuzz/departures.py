@@ -290,6 +290,11 @@ def values_of_another_dtype(d):
     return d.inputs[0].dtype != d.inputs[2].dtype
 
 
+@departure("failed", "RMSNormalization")
+def scale_of_another_dtype(d):
+    return d.inputs[0].dtype != d.inputs[1].dtype
+
+
 @departure("failed", "MaxPool AveragePool LpPool GlobalAveragePool GlobalMaxPool GlobalLpPool")
 def no_channels(d):
     return not d.inputs[0].shape[1]

@@ -56,6 +56,12 @@ def test_a_runtime_may_fail_on_attention_to_values_of_no_width():
     assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("valid", "undecided")
 
 
+@pytest.mark.parametrize(("scale", "verdict"), [("float16", "valid"), ("float", "invalid")])
+def test_a_runtime_needs_a_scale_of_the_inputs_dtype_to_normalize(scale, verdict):
+    made = model(f"float16[n, 4] x, {scale}[4] w", "y = RMSNormalization(x, w)", opset=23)
+    assert (pc.check(made).verdict, pc.check(made, target="onnxruntime").verdict) == ("valid", verdict)
+
+
 def test_a_runtime_may_not_know_the_shapes_in_a_sequence_on_loading():
     ways = "then_branch = t () => (b) { b = Squeeze(item, [1]) }, else_branch = e () => (c) { c = Identity(item) }"
     through = "s = SequenceConstruct(x, x)  item = SequenceAt(s, 0)", "item = Identity(x)"
