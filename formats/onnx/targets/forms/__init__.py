@@ -6,7 +6,7 @@ from . import (  # noqa: F401 - they fill the registry
     empty_tensors,
     functions,
     indexing,
-    normalization,
+    mixed_dtypes,
     quantization,
     recurrent,
     resizing,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import attrs
 
-from .....abstract import Cond, Dim, dtypes, eq
+from .....abstract import Cond, Dim, eq
 from .....checks import At, CheckAndConvert
 from .....primitives.nn.attention import RotaryEmbedding
 from ...source import OnnxOperation
@@ -34,14 +34,6 @@ def mask_for_every_pair(check: CheckAndConvert, use: Use) -> None:
 
 def _key_count(use: Use) -> Dim:
     return use.tensor(1).shape[-2] + (use.tensor(4).shape[-2] if use.node.has_input(4) else 0)
-
-
-@refusal("values-of-another-dtype", "Attention", "cast the values", of_kernel=False)
-def values_like_the_queries(check: CheckAndConvert, use: Use) -> None:
-    query, value = use.tensor(0), use.tensor(2)
-    holds = query.dtype is value.dtype or dtypes.unknown_dtype in (query.dtype, value.dtype)
-    at = [At(query, None, "dtype"), At(value, None, "dtype")]
-    check.require(holds, "target-load", "queries and values of one dtype", got=(query.dtype, value.dtype), at=at)
 
 
 @suspicion("mistaken-shape", "Attention")
