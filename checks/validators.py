@@ -21,7 +21,7 @@ def _wrong(code: str, owner: object, field: attrs.Attribute[Any], wanted: str, v
 
 
 def _is_integer(value: object) -> bool:
-    return isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    return type(value) is int or (isinstance(value, numbers.Integral) and not isinstance(value, bool))
 
 
 def plain_number(value: Any) -> Any:

@@ -68,8 +68,16 @@ class Operation:
         given = dict(enumerate(inputs))
         return [given.get(source) if isinstance(source, int) else source for source in self.operands]
 
+    def abstract_operands(self, inputs: Sequence[Abstract | None]) -> Sequence[Abstract | None]:
+        """The action's operands, with each constant as its abstract value."""
+        if self.operands is None:
+            return inputs
+        return [each.abstract if isinstance(each, Weight) else each for each in self.operands_from(inputs)]
+
     def outputs_from(self, results: Sequence[Abstract], count: int) -> list[Abstract]:
         """The `count` outputs of a node, given the action's results."""
+        if not self.results and len(results) == count:
+            return list(results)
         return [results[i] if i < len(results) else UNKNOWN for i in self.results or range(count)]
 
     def parameters_of(self, inputs: Sequence[T]) -> list[tuple[T, Operand]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
 from ..abstract import Abstract
@@ -15,6 +16,7 @@ T = TypeVar("T")
 
 _MIN_FOLDED = 4  # fewer similar rows are easier to read one by one
 _NAME = re.compile(r"`[^`]*`|\b(?!(?:u?int|b?float|complex)\d)[^\W\d]\w*")
+_DIGITS = re.compile(r"(\d+)")
 _SERIAL = re.compile(r"_?\d+")
 
 
@@ -32,6 +34,7 @@ def _stem(name: str) -> str:
     return _SERIAL.sub("", name)
 
 
+@lru_cache(maxsize=1024)
 def _unnumbered(text: str) -> str:
     """`text` without the numbers in its names. Sizes and dtypes keep theirs."""
     return _NAME.sub(lambda name: _stem(name[0]), text)
@@ -51,8 +54,10 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable], at_least: int = 1)
 
 
 def signature_rows(values: Mapping[str, Abstract]) -> list[SignatureRow]:
+    text_of = cache(str)  # the layers' caches mostly have one type
+
     def likeness(name: str) -> Hashable:
-        return tuple(re.split(r"\d+", name)), _unnumbered(str(values[name]))
+        return tuple(_DIGITS.split(name)[::2]), _unnumbered(text_of(values[name]))
 
     rows = []
     for names in grouped(values, likeness, _MIN_FOLDED):
@@ -60,7 +65,7 @@ def signature_rows(values: Mapping[str, Abstract]) -> list[SignatureRow]:
         if len(names) == 1:
             rows.append(SignatureRow(names[0], names[0], first))
         else:
-            same = all(str(values[name]) == str(first) for name in names)
+            same = all(text_of(values[name]) == text_of(first) for name in names)
             note = f"{len(names)} of them" if same else f"the first of {len(names)}, each with sizes of its own"
             rows.append(SignatureRow(_pattern(names), names[0], first, note, len(names)))
     return rows
@@ -68,7 +73,7 @@ def signature_rows(values: Mapping[str, Abstract]) -> list[SignatureRow]:
 
 def _pattern(names: Sequence[str]) -> str:
     pattern = ""
-    for spellings in zip(*(re.split(r"(\d+)", name) for name in names), strict=True):
+    for spellings in zip(*(_DIGITS.split(name) for name in names), strict=True):
         distinct = sorted(set(spellings), key=lambda digits: (len(digits), digits))
         if len(distinct) == 1:
             pattern += distinct[0]

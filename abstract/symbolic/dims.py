@@ -16,6 +16,7 @@ import zlib
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import lru_cache
 from math import inf
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from . import intervals
@@ -41,10 +42,9 @@ def intern(key: Hashable, make: Callable[..., T], *parts: Any) -> T:
     """The one live object for `key`, made from `parts` if there is none."""
     found: T | None = _INTERNED.get(key)
     if found is None:
-        with _INTERNING:
-            found = _INTERNED.get(key)
-            if found is None:
-                found = _INTERNED[key] = make(*parts)
+        made = make(*parts)
+        with _INTERNING:  # another thread may have been quicker
+            found = _INTERNED.setdefault(key, made)
     return found
 
 
@@ -104,7 +104,7 @@ class Atom(Term):
         self._summarise(tag, parts)
         # Depth counts too, so that the limit on complexity keeps walks within Python's stack.
         self.complexity += 2 * max(self.depth - 4, 0)
-        self.order = (self.depth, min((each.name for each in self.symbols), default=""), self.fingerprint)
+        self.order = (self.depth, min(map(_name, self.symbols), default=""), self.fingerprint)
         self.range = self.interval(range_of)
 
     def interval(self, of: Callable[[Dim], Interval]) -> Interval:
@@ -178,6 +178,8 @@ class Expr(Term):
 
     def atoms(self) -> list[Atom]:
         """The atoms at its top level, the most deeply nested first."""
+        if self.atom is not None:
+            return [self.atom]
         return sorted({atom for monomial in self.terms for atom in monomial}, key=_order, reverse=True)
 
     def __add__(self, other: Dim) -> Dim:
@@ -242,12 +244,9 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_rename_process)
 
 
-def _order(atom: Atom) -> tuple[int, str, int]:
-    return atom.order
-
-
-def _atom_range(atom: Atom) -> Interval:
-    return atom.range
+_order: Callable[[Atom], tuple[int, str, int]] = attrgetter("order")
+_atom_range: Callable[[Atom], Interval] = attrgetter("range")
+_name: Callable[[Symbol], str] = attrgetter("name")
 
 
 @lru_cache(maxsize=1 << 13)
@@ -278,7 +277,7 @@ def fresh_dim(kind: SymbolKind = SymbolKind.UNKNOWN) -> Expr:
 
 
 def from_terms(terms: Mapping[Monomial, int]) -> Dim:
-    kept = {monomial: coefficient for monomial, coefficient in terms.items() if coefficient}
+    kept = dict(terms) if all(terms.values()) else {monomial: c for monomial, c in terms.items() if c}
     if len(kept) <= (() in kept):
         return kept.get((), 0)
     return intern(frozenset(kept.items()), Expr, kept)
@@ -321,12 +320,14 @@ def term_order(term: Term | int) -> tuple[int, int, str, int]:
     """A total order that puts simple things first and does not depend on the process."""
     if isinstance(term, int):
         return 0, 0, "", term
-    first = min((each.name for each in term.symbols), default="")
+    first = min(map(_name, term.symbols), default="")
     return 1, term.complexity, first, term.fingerprint
 
 
 @lru_cache(maxsize=1 << 14)
 def _combine(left: Expr, right: Dim, sign: int) -> Dim:
+    if right == 0:
+        return left
     terms = dict(left.terms)
     for monomial, coefficient in terms_of(right).items():
         terms[monomial] = terms.get(monomial, 0) + sign * coefficient
@@ -335,6 +336,8 @@ def _combine(left: Expr, right: Dim, sign: int) -> Dim:
 
 @lru_cache(maxsize=1 << 14)
 def _multiply(left: Expr, right: Dim) -> Dim:
+    if right == 1:
+        return left
     terms: Terms = {}
     for other, factor in terms_of(right).items():
         for monomial, coefficient in left.terms.items():

@@ -5,7 +5,6 @@ Dividing by a size that is 0 fails the run, so a rewrite may give any value ther
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 from math import gcd
@@ -90,11 +89,11 @@ def _by_expression(numerator: Dim, denominator: Expr) -> Dim:
 def common_factor(*dims: Dim) -> Dim:
     """The greatest single term that divides every term of `dims`, which are not all 0."""
     terms = [term for dim in dims for term in terms_of(dim).items()]
-    atoms = Counter(terms[0][0])
+    shared = terms[0][0]
     for monomial, _ in terms[1:]:
-        if atoms:
-            atoms &= Counter(monomial)
-    return from_terms({tuple(atoms.elements()): gcd(*(coefficient for _, coefficient in terms))})
+        # An atom that comes for the nth time stays if the other term has it n times too.
+        shared = tuple([atom for i, atom in enumerate(shared) if shared[:i].count(atom) < monomial.count(atom)])
+    return from_terms({shared: gcd(*[coefficient for _, coefficient in terms])})
 
 
 def _without(monomial: Monomial, factors: Monomial) -> Monomial | None:

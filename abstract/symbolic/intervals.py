@@ -26,6 +26,8 @@ def widened(span: Interval) -> Interval:
 def multiply(a: Interval, b: Interval) -> Interval:
     if a[0] >= 0 and b[0] >= 0:
         low, high = a[0] * b[0], _times(a[1], b[1])
+    elif a[1] < 0 <= b[0]:
+        low, high = _times(a[0], b[1]), a[1] * b[0]
     else:
         corners = [_times(x, y) for x in a for y in b]
         low, high = min(corners), max(corners)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from math import inf
 
 from ...abstract.symbolic.dims import Atom, Dim, Symbol
@@ -41,6 +42,7 @@ class Bounds:
         return None
 
 
+@lru_cache(maxsize=1 << 12)
 def as_range(cond: Cond) -> tuple[Symbol, Interval] | None:
     """The symbol that `cond` bounds and its bounds, if that is all that `cond` says."""
     if not isinstance(cond, Compare) or cond.relation == "!=" or cond.expr.depth or len(cond.symbols) > 1:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from math import inf
 
 import numpy as np
@@ -44,18 +44,16 @@ class Counterexamples:
 
     @cached_property
     def _points(self) -> list[Point]:
-        def point(spread: int) -> Point:
-            def size(symbol: Symbol) -> int:
-                low, stride, choices = self._choices(symbol, spread)
-                return low + stride * (hash((symbol.fingerprint, spread)) % choices)
+        return [Point(partial(self._size, spread)) for spread in _SPREADS]
 
-            return Point(size)
-
-        return [point(spread) for spread in _SPREADS]
+    def _size(self, spread: int, symbol: Symbol) -> int:
+        low, stride, choices = self._choices(symbol, spread)
+        return low + stride * (hash((symbol.fingerprint, spread)) % choices)
 
     def _grid_sizes(self, symbol: Symbol) -> np.ndarray:
         low, stride, choices = self._choices(symbol, max(_GRID_SPREADS))
-        return np.asarray(low + stride * (_offsets(symbol.fingerprint) % choices))
+        offsets = _offsets(symbol.fingerprint)
+        return np.asarray(low + stride * (offsets if choices == max(_GRID_SPREADS) else offsets % choices))
 
 
 @lru_cache(maxsize=512)
@@ -63,5 +61,5 @@ def _offsets(seed: int) -> np.ndarray:
     # A multiplicative hash, since importing numpy.random would take longer than most checks do.
     mixed = (np.arange(1, _GRID_POINTS + 1, dtype=np.uint64) + np.uint64(seed)) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(2 * seed + 0x2545F4914F6CDD1D) >> np.uint64(40)
-    offsets: np.ndarray = mixed.astype(np.int64) % np.resize(_GRID_SPREADS, _GRID_POINTS)
+    offsets: np.ndarray = mixed.astype(np.int64) % np.tile(_GRID_SPREADS, _GRID_POINTS // len(_GRID_SPREADS))
     return offsets

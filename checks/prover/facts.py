@@ -74,11 +74,22 @@ class Facts:
         self._equal = Equalities()  # these symbols occur in no other fact
         self._congruences: LayeredDict[Expr, Predicate] = LayeredDict()  # the one fact on each dim's remainder
         self._proved: LayeredDict[Predicate, bool] = LayeredDict()
-        self._unproved: set[Predicate] = set()
         self._serial = 0
-        self._extensions: dict[Cond, Facts] = {}
         self._effort = Effort()
+        self._start_caches()
+
+    def _start_caches(self) -> None:
+        self._unproved: set[Predicate] = set()
+        self._extensions: dict[Cond, Facts] = {}
         self.simplest: set[object] = set()  # dims that `simplify` is known to leave alone, for a caller to skip
+
+    def _copy(self) -> Facts:
+        facts = Facts.__new__(Facts)
+        facts.is_contradictory, facts._effort, facts._serial = self.is_contradictory, self._effort, self._serial
+        facts._symbols, facts._equal = self._symbols.copy(), self._equal.copy()
+        facts._congruences, facts._proved = self._congruences.copy(), self._proved.copy()
+        facts._start_caches()
+        return facts
 
     def __getstate__(self) -> dict[str, object]:
         """Without the caches, which hold closures and long chains of other facts."""
@@ -98,10 +109,7 @@ class Facts:
         if facts is None:
             if len(self._extensions) >= _MAX_EXTENSIONS:
                 self._extensions.clear()
-            facts = self._extensions[cond] = Facts()
-            facts.is_contradictory, facts._effort, facts._serial = self.is_contradictory, self._effort, self._serial
-            facts._symbols, facts._equal = self._symbols.copy(), self._equal.copy()
-            facts._congruences, facts._proved = self._congruences.copy(), self._proved.copy()
+            facts = self._extensions[cond] = self._copy()
             facts._learn(cond)
         return facts
 
@@ -169,6 +177,8 @@ class Facts:
         room = _MAX_FOREIGN_FACTS
         for _ in range(2):
             near = [fact for fact in self._bearing_on(symbols) if fact not in found]
+            if not near:
+                break
             near.sort(key=lambda fact: (len(fact.symbols - symbols), fact.complexity))
             own = [fact for fact in near if fact.symbols <= symbols][:_MAX_OWN_FACTS]
             foreign = [fact for fact in near if not fact.symbols <= symbols][:room]

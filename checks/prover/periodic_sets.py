@@ -273,7 +273,7 @@ def _runs(dim: Expr | int, values: np.ndarray, last: float | None = None, ends: 
 
 
 def _truths(cond: Cond, sizes: np.ndarray) -> np.ndarray:
-    return np.broadcast_to(Grid(lambda _: sizes)(cond), sizes.shape).astype(bool)
+    return np.full(sizes.shape, Grid(lambda _: sizes)(cond), bool)
 
 
 def solve(cond: Cond, symbol: Symbol, within: Interval = (0, math.inf), limit: int = MAX_POINTS) -> PeriodicSet | None:

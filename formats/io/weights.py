@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from math import prod
 
 import numpy as np
@@ -17,11 +17,16 @@ from ...graph import Weight
 def described(name: str, dims: list[int], dtype: DType) -> AbstractTensor:
     """The type of a stored tensor. CheckError if no tensor can have it."""
     try:
-        if min(dims, default=0) >= 0:
-            return AbstractTensor(dims, dtype)
+        if not dims or min(dims) >= 0:
+            return _tensor(dtype, *dims)
     except ValueError as error:
         raise make_error("malformed", f"the constant `{name}` is malformed: {error}") from None
     raise make_error("malformed", f"the constant `{name}` has a negative size in its shape {dims}")
+
+
+@lru_cache(maxsize=256)  # layers repeat, and one object for equal types is quicker to make and to look up
+def _tensor(dtype: DType, *dims: int) -> AbstractTensor:
+    return AbstractTensor(dims, dtype)
 
 
 def is_worth_reading(dims: Sequence[int], dtype: DType) -> bool:

@@ -129,7 +129,7 @@ class Schema:
     def check_dtypes(self, check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
         given = tuple([value.dtype if isinstance(value, AbstractTensor) else _container(value) for value in inputs])
         if given not in self._accepted:
-            strict = CheckAndConvert()  # the given check may be one that takes everything on trust
+            strict = CheckAndConvert(check.facts)  # the given check may be one that takes everything on trust
             self._check_dtypes(strict, inputs)
             if strict.failed:
                 self._check_dtypes(check, inputs)

@@ -62,7 +62,11 @@ def skimmed_span(tensor: TensorProto) -> range | None:
 
 def byte_count(tensor: TensorProto) -> int:
     """The length of a tensor's raw data, in which elements of less than a byte are packed."""
-    return -(-prod(tensor.dims) * DTYPES.get(tensor.data_type, unknown_dtype).bits // 8)
+    return _bytes_for(prod(tensor.dims), DTYPES.get(tensor.data_type, unknown_dtype))
+
+
+def _bytes_for(count: int, dtype: DType) -> int:
+    return -(-count * dtype.bits // 8)
 
 
 def read_weight(tensor: TensorProto, external: ExternalData) -> Weight:
@@ -70,49 +74,47 @@ def read_weight(tensor: TensorProto, external: ExternalData) -> Weight:
     dims, dtype = tensor.dims[:], DTYPES.get(tensor.data_type, unknown_dtype)
     load = partial(to_array, tensor, external)
     abstract = described(tensor.name, dims, dtype)
-    if not tensor.data_type:
-        raise make_error("malformed", f"the constant `{tensor.name}` has no element type")
-    is_read = is_worth_reading(dims, dtype)
-    if dtype is not unknown_dtype and (not is_read or tensor.data_location == TensorProto.EXTERNAL):
-        _check_length(tensor, dtype)
+    is_read, is_external = is_worth_reading(dims, dtype), tensor.data_location == TensorProto.EXTERNAL
+    if dtype is unknown_dtype:
+        if not tensor.data_type:
+            raise make_error("malformed", f"the constant `{tensor.name}` has no element type")
+    elif (is_external or not is_read) and not _has_its_length(tensor, dtype, prod(dims), is_external=is_external):
+        raise make_error("malformed", misfit(tensor.name, dims, dtype))
     try:
         return Weight(AbstractTensor.of(load()) if is_read else abstract, load)
     except LoadError as error:
-        if tensor.data_location != TensorProto.EXTERNAL:
+        if not is_external:
             raise make_error("malformed", str(error)) from None
         return Weight(abstract, load, is_lost=prod(dims) <= element_limit(dtype))  # a data file may be absent
 
 
-def _check_length(tensor: TensorProto, dtype: DType) -> None:
-    """Whether it holds as much data as its type needs, without reading the data."""
-    if tensor.data_location == TensorProto.EXTERNAL:
-        span = skimmed_span(tensor)
-        fits = (_stated_length(tensor) if span is None else len(span)) in (0, byte_count(tensor))
-    elif tensor.HasField("raw_data"):  # protobuf tells the length only by copying the data
-        fits = byte_count(tensor) >= LARGE_FILE or len(tensor.raw_data) == byte_count(tensor)
-    else:
-        count = (
-            byte_count(tensor) if dtype.bits in (2, 4) else prod(tensor.dims) * (2 if dtype.numpy.kind == "c" else 1)
-        )
-        field = helper.tensor_dtype_to_field(tensor.data_type) if dtype.native else "int32_data"
-        fits = len(getattr(tensor, field)) == count
-    if not fits:
-        raise make_error("malformed", misfit(tensor.name, tensor.dims[:], dtype))
+def _has_its_length(tensor: TensorProto, dtype: DType, count: int, *, is_external: bool) -> bool:
+    """Whether it holds as much data as `count` elements need, without reading the data."""
+    needed = _bytes_for(count, dtype)
+    if is_external:
+        entries = external_entries(tensor)
+        span = skimmed_span(tensor) if SKIMMED in entries else None
+        return (_stated_length(tensor, entries) if span is None else len(span)) in (0, needed)
+    if tensor.HasField("raw_data"):  # protobuf tells the length only by copying the data
+        return needed >= LARGE_FILE or len(tensor.raw_data) == needed
+    field = helper.tensor_dtype_to_field(tensor.data_type) if dtype.native else "int32_data"
+    items = needed if dtype.bits in (2, 4) else count * (2 if dtype.numpy.kind == "c" else 1)
+    return len(getattr(tensor, field)) == items
 
 
-def _stated_length(tensor: TensorProto) -> int:
+def _stated_length(tensor: TensorProto, entries: Mapping[str, str | bytes]) -> int:
     """Of external data; 0 if it is left out. CheckError unless the entries name a place in the model's folder."""
-    entries, what = external_entries(tensor), f"the data of `{tensor.name}`"
     location = _location_in(entries)
     if not location:
-        raise make_error("malformed", f"{what} is marked as external, but has no location")
+        raise make_error("malformed", f"the data of `{tensor.name}` is marked as external, but has no location")
     if _leaves_the_folder(location):
+        message = f"the data of `{tensor.name}` is at {display_name(location)}, outside the model's folder"
         advice = "move the file into that folder, and give its location relative to the model"
-        raise make_error("malformed", f"{what} is at {display_name(location)}, outside the model's folder", advice)
-    numbers = [entries.get(key) or "0" for key in ("offset", "length")]
-    if not all(isinstance(each, str) and each.isdecimal() for each in numbers):
-        raise make_error("malformed", f"the offset or length of {what} is not a number of bytes")
-    return int(numbers[1])
+        raise make_error("malformed", message, advice)
+    offset, length = entries.get("offset") or "0", entries.get("length") or "0"
+    if not (isinstance(offset, str) and isinstance(length, str) and (offset + length).isdecimal()):
+        raise make_error("malformed", f"the offset or length of the data of `{tensor.name}` is not a number of bytes")
+    return int(length)
 
 
 @lru_cache(maxsize=16)  # a model's tensors mostly share one file

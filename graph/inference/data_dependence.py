@@ -97,8 +97,7 @@ def draws(site: Site) -> bool:
     action = operation.action
     if not isinstance(action, Primitive) or not action.is_random:
         return False
-    given = operation.operands_from(site.scope.inputs_of(site.node))
-    operands = [each.abstract if isinstance(each, Weight) else each for each in given]
+    operands = list(operation.abstract_operands(site.scope.inputs_of(site.node)))
     operands += [None] * (len(action.signature) - len(operands))
     return not all(isinstance(each, AbstractTensor | None) for each in operands) or action.draws(*operands)
 

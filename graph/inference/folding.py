@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ...checks import CheckError
 from ...kernels import run_kernel
 from ...kernels.registry import GENERIC
 from ...primitives import Primitive, Result
-from ...primitives.core.signature import parameter_of
+from ...primitives.core.signature import parameters_for
 from .rounding import agreed_part
 
 _MAX_EXTENT = 1 << 31  # NumPy refuses even an empty array if its other sizes multiply to too much
@@ -23,7 +23,7 @@ _MAX_EXTENT = 1 << 31  # NumPy refuses even an empty array if its other sizes mu
 def fold(primitive: Primitive, operands: Sequence[Abstract | None], result: Result) -> Result:
     """`result` with its elements, if it is small and the operands' are known well enough."""
     results = result if isinstance(result, tuple) else (result,)
-    outputs = [each for each in results if isinstance(each, AbstractTensor) and _is_small(each)]
+    outputs = list(filter(_is_small, results))
     if len(outputs) < len(results) or not any(map(_lacks_elements, outputs)) or primitive.is_random:
         return result
     pool: list[Element] = []
@@ -54,22 +54,24 @@ def _lacks_elements(x: AbstractTensor) -> bool:
     return x.elements is None and 0 not in x.shape.dims
 
 
-def _is_small(x: AbstractTensor) -> bool:
-    dims = x.shape.static
-    return dims is not None and prod(dims) <= element_limit(x.dtype) and prod(filter(None, dims)) <= _MAX_EXTENT
+def _is_small(x: Abstract) -> TypeGuard[AbstractTensor]:
+    if not isinstance(x, AbstractTensor) or (dims := x.shape.static) is None:
+        return False
+    count = prod(dims)
+    return count <= element_limit(x.dtype) if count else prod(filter(None, dims)) <= _MAX_EXTENT
 
 
 def _arrays(primitive: Primitive, operands: Sequence[Abstract | None], pool: list[Element]) -> list[Any] | None:
     """The kernel's operands. A moved one holds positions in `pool`, so its elements may be anything."""
     arrays: list[Any] = []
-    for index, x in enumerate(operands):
+    for x, parameter in zip(operands, parameters_for(primitive.signature, len(operands)), strict=True):
         if x is None:
             arrays.append(None)
             continue
-        if not isinstance(x, AbstractTensor) or (dims := x.shape.static) is None or not _is_small(x):
+        if not _is_small(x) or (dims := x.shape.static) is None:
             return None
         count = prod(dims)
-        if parameter_of(primitive.signature, index).moved:
+        if parameter.moved:
             if count and x.spans is not None:
                 return None  # the rule has kept those bounds, which say more than unknown elements would
             arrays.append(np.arange(len(pool), len(pool) + count).reshape(dims))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial, singledispatch
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from ...abstract import (
     Dim,
     Expr,
     Predicate,
+    Ratio,
     Symbol,
     all_of,
     complexity_of,
@@ -32,6 +33,7 @@ from .folding import fold
 
 MAX_INNER_NODES = 400_000  # inferred inside functions, branches and loops, counting each visit
 _MAX_SIMPLIFIED_COMPLEXITY = 4 * MAX_COMPLEXITY
+_MAY_HOLD_SIZES = (Expr, Ratio)
 
 
 class Site(NamedTuple):
@@ -128,6 +130,7 @@ class Scope:
         self.shared: Shared = caller.scope.shared if caller else Shared()
         self._interned = self.shared.interned
         self.memo: dict[tuple[object, ...], _Outcome] = {}
+        self.first_nodes: list[Node] = []  # each of its other nodes does the same to the same values as an earlier one
         self.limits_inputs_only: bool = caller.scope.limits_inputs_only if caller else False
         self.follows_fault: bool = caller.scope.follows_fault if caller else False
         self.guard: Cond | None = True  # when it runs, given that its caller does; None if that is not known
@@ -172,7 +175,7 @@ class Scope:
                 values[""] = None
 
     def inputs_of(self, node: Node) -> list[Abstract | None]:
-        return [self.values[name] for name in node.inputs]
+        return list(map(self.values.__getitem__, node.inputs))
 
     def results_of(self, node: Node, check: CheckAndConvert) -> Sequence[Abstract]:
         inputs = self.inputs_of(node)
@@ -183,6 +186,7 @@ class Scope:
         return infer_cases(partial(apply, node.operation), check, inputs)
 
     def _first_time(self, node: Node, key: tuple[object, ...]) -> _Outcome:
+        self.first_nodes.append(node)
         operation = node.operation
         if isinstance(operation.action, Weight) and not operation.findings and len(node.outputs) == 1:
             constant = operation.action.abstract
@@ -234,14 +238,24 @@ class Scope:
 
     def _settled(self, values: Sequence[Abstract], check: CheckAndConvert | None = None) -> list[Abstract]:
         """The values simplified and interned; with `check`, also rid of expressions that have grown too large."""
-        return [self._interned.setdefault(simple := self._simplified(value, check), simple) for value in values]
+        settled = []
+        for value in values:
+            simple = value if self._is_simplest(value) else self._simplified(value, check)
+            settled.append(self._interned.setdefault(simple, simple))
+        return settled
+
+    def _is_simplest(self, value: Abstract) -> bool:
+        """A quick test, which most values pass."""
+        if type(value) is not AbstractTensor or value.spans or value.extent or value.rank is None:
+            return False
+        simplest = self.facts.simplest
+        for part in value.shape.dims + (value.elements or ()):
+            if part not in simplest and type(part) in _MAY_HOLD_SIZES:
+                return False
+        return True
 
     def _simplified(self, value: Abstract, check: CheckAndConvert | None) -> Abstract:
         simplify, simplest = self.facts.simplify, self.facts.simplest
-        if type(value) is AbstractTensor and value.spans is None and value.extent is None and value.rank is not None:
-            parts = value.shape.dims + (value.elements or ())
-            if simplest.issuperset([part for part in parts if type(part) is not int]):
-                return value
         greatest = 0
 
         def settle(dim: Expr) -> Dim:
@@ -280,15 +294,15 @@ def _apply_action(
     if action is None:
         check.cannot_check(f"{operation.name} is not understood")
         return ()
-    if len(set(map(id, inputs))) < len(inputs):  # labels tell operands apart by identity
-        inputs = [attrs.evolve(value) if isinstance(value, AbstractTensor) else value for value in inputs]
+    if len(inputs) > 1 and len(set(map(id, inputs))) < len(inputs):
+        inputs = list(_each_its_own(inputs))
     names = operation.parameters
     if not names and isinstance(action, Primitive) and operation.operands is None and action.signature:
         names = tuple(operand_name(action.signature, index) for index in range(len(inputs)))
     if len(names) < len(inputs):
         names += tuple(f"input {index}" for index in range(len(names), len(inputs)))
     check.operands = list(zip(names, inputs, strict=False))
-    operands = [each.abstract if isinstance(each, Weight) else each for each in operation.operands_from(inputs)]
+    operands = operation.abstract_operands(inputs)
     try:
         if operation.constraints is not None:
             operation.constraints(check, inputs)
@@ -299,6 +313,14 @@ def _apply_action(
     except CheckError as error:
         check.diagnostics += error.diagnostics
         return ()
+
+
+def _each_its_own(inputs: Sequence[Abstract | None]) -> Iterator[Abstract | None]:
+    """With a copy for each tensor that comes again, since labels tell operands apart by identity."""
+    seen = set()
+    for value in inputs:
+        yield attrs.evolve(value) if id(value) in seen and isinstance(value, AbstractTensor) else value
+        seen.add(id(value))
 
 
 @singledispatch

@@ -38,7 +38,7 @@ def _reshaped_sizes(analysis: Analysis) -> set[Symbol]:
     operands = {
         id(x := scope.values[name]): x  # equal values are one object
         for scope in analysis.scopes()
-        for node in scope.graph.nodes
+        for node in scope.first_nodes
         if isinstance(node.operation.action, Reshape)
         for name in node.inputs
     }

@@ -33,7 +33,7 @@ from ...abstract import (
 from ...checks import AbortRule, At, CheckAndConvert, error_from
 from .conversion import convert
 from .literals import LITERALS, abstract_literal, literal_dtype
-from .signature import Signature, bind, parameter_of
+from .signature import Operand, Signature, bind, parameters_for
 
 Result: TypeAlias = "Abstract | tuple[Abstract, ...]"
 
@@ -215,25 +215,21 @@ class Rules:
     def infer(self, primitive: Primitive, operands: Operands) -> Result:
         # In a composite's body, one call's check of an operand says nothing of what the next call needs.
         earlier = len(self.check.accounted)
-        result = self._infer(primitive, operands)
-        self._skip_the_rest(primitive.signature, operands, self.check.accounted[earlier:])
+        bound = list(zip(operands, parameters_for(primitive.signature, len(operands)), strict=True))
+        result = self._infer(primitive, operands) if self._kinds_fit(bound) else UNKNOWN
+        for x, parameter in bound:
+            if (parameter.bounded or parameter.decides_shape) and isinstance(x, AbstractTensor):
+                self._skip_if_forgotten(x, parameter, self.check.accounted[earlier:])
         return result
 
-    def _skip_the_rest(self, signature: Signature, operands: Operands, accounted: Sequence[Abstract]) -> None:
+    def _skip_if_forgotten(self, x: AbstractTensor, parameter: Operand, accounted: Sequence[Abstract]) -> None:
         """What the signature says of an operand's elements is on record, whatever the rule forgot."""
-        check = self.check
-        for index, x in enumerate(operands):
-            parameter = parameter_of(signature, index)
-            if not (parameter.bounded or parameter.decides_shape) or not isinstance(x, AbstractTensor):
-                continue
-            is_open = parameter.bounded or not (parameter.any_value or x.is_known)
-            if is_open and not any(x is each for each in accounted):
-                check.skip("{}", parameter.needs or f"valid values in `{parameter.name}`", on=[x], vaguely=True)
+        is_open = parameter.bounded or not (parameter.any_value or x.is_known)
+        if is_open and id(x) not in map(id, accounted):
+            self.check.skip("{}", parameter.needs or f"valid values in `{parameter.name}`", on=[x], vaguely=True)
 
     def _infer(self, primitive: Primitive, operands: Operands) -> Result:
         check = self.check
-        if not self._kinds_fit(primitive, operands):
-            return UNKNOWN
         result: Result | None
         if isinstance(primitive, Composite):
             result = self._attempt(self._run_body, primitive, operands)
@@ -280,9 +276,9 @@ class Rules:
                 raise
         return None
 
-    def _kinds_fit(self, primitive: Primitive, operands: Operands) -> bool:
-        for index, operand in enumerate(operands):
-            kind = parameter_of(primitive.signature, index).kind
+    def _kinds_fit(self, bound: Sequence[tuple[Abstract | None, Operand]]) -> bool:
+        for operand, parameter in bound:
+            kind = parameter.kind
             if operand is None or isinstance(operand, kind):
                 continue
             if operand == UNKNOWN:

@@ -82,6 +82,11 @@ def parameter_of(signature: Signature, index: int) -> Operand:
     return signature[index] if index < len(signature) else signature[-1]
 
 
+def parameters_for(signature: Signature, count: int) -> Signature:
+    """The parameter of each of `count` flattened operands."""
+    return signature[:count] if count <= len(signature) else signature + signature[-1:] * (count - len(signature))
+
+
 def operand_name(signature: Signature, index: int) -> str:
     parameter = parameter_of(signature, index)
     return f"{parameter.name}[{index - len(signature) + 1}]" if isinstance(parameter, Variadic) else parameter.name
@@ -91,33 +96,35 @@ def bind(
     subject: str, signature: Signature, args: Sequence[Any], keywords: Mapping[str, Any] | None = None
 ) -> list[Any]:
     """One argument for each operand, with a variadic's spread out, and the default or None for those left out."""
-    fixed = len(signature) - (bool(signature) and isinstance(signature[-1], Variadic))
-    if not keywords and len(args) == len(signature) == fixed and all(map(_is_bound, args, signature)):
-        return list(args)
-    names = [parameter.name for parameter in signature]
-    given = [*args, *(parameter.default for parameter in signature[len(args) : fixed])]
-    for name, value in (keywords or {}).items():
-        if name not in names or names.index(name) < len(args):
-            raise make_error("arity", f"{subject} takes ({', '.join(names)}), but got an extra `{name}`")
-        given[names.index(name) : names.index(name) + 1] = [value]
-    if signature and isinstance(last := signature[-1], Variadic):
-        if len(given) == fixed + 1 and isinstance(given[-1], tuple | list | AbstractTuple):
+    variadic = signature[-1] if signature and isinstance(signature[-1], Variadic) else None
+    fixed = len(signature) - (variadic is not None)
+    given = list(args)
+    for parameter in signature[len(args) : fixed]:
+        given.append(parameter.default)
+    for name, value in keywords.items() if keywords else ():
+        index = next((index for index, parameter in enumerate(signature) if parameter.name == name), -1)
+        if index < len(args):
+            raise make_error("arity", f"{subject} takes ({_listed(signature)}), but got an extra `{name}`")
+        given[index : index + 1] = [value]
+    if variadic is not None:
+        if len(given) == fixed + 1 and isinstance(given[-1], (tuple, list, AbstractTuple)):
             given[-1:] = given[-1].items if isinstance(given[-1], AbstractTuple) else given[-1]
-        if (count := len(given) - fixed) < last.at_least:
-            raise make_error("arity", f"{subject} needs at least {last.at_least} of `{last.name}`, but got {count}")
+        if (count := len(given) - fixed) < variadic.at_least:
+            message = f"{subject} needs at least {variadic.at_least} of `{variadic.name}`, but got {count}"
+            raise make_error("arity", message)
     elif len(given) > fixed:
-        raise make_error("arity", f"{subject} takes ({', '.join(names)}), but got {len(given)} arguments")
-    for index, value in enumerate(given):
-        parameter = parameter_of(signature, index)
-        if value is None and not parameter.optional:
-            raise make_error("arity", f"{subject} needs `{operand_name(signature, index)}`, which is missing")
-        if value is not None and parameter.takes is Takes.DTYPE:
-            given[index] = _dtype_operand(subject, parameter, value)
+        raise make_error("arity", f"{subject} takes ({_listed(signature)}), but got {len(given)} arguments")
+    for index, parameter in enumerate(parameters_for(signature, len(given))):
+        if given[index] is None:
+            if not parameter.optional:
+                raise make_error("arity", f"{subject} needs `{operand_name(signature, index)}`, which is missing")
+        elif parameter.takes is Takes.DTYPE:
+            given[index] = _dtype_operand(subject, parameter, given[index])
     return given
 
 
-def _is_bound(value: Any, parameter: Operand) -> bool:
-    return parameter.optional if value is None else parameter.takes is not Takes.DTYPE
+def _listed(signature: Signature) -> str:
+    return ", ".join(parameter.name for parameter in signature)
 
 
 def _dtype_operand(subject: str, parameter: Operand, value: Any) -> Any:

@@ -80,10 +80,10 @@ def as_ratio(element: Element, dtype: DType) -> Ratio | None:
 def _constant(number: float, dtype: DType) -> Ratio | None:
     """The simple fraction that was meant, if there is one. The choice need not be right: its error is kept."""
     actual = Fraction(number)
+    if abs(actual.numerator) == 1 or (actual.denominator <= 256 and dtype.bits >= 32):
+        return Ratio(actual.numerator, actual.denominator)
     tolerance = abs(actual) / exact_up_to(dtype)
     meant = [*map(actual.limit_denominator, (10, 100, 256)), round(actual, 3)]
-    if abs(actual.numerator) == 1 or (actual.denominator <= 256 and dtype.bits >= 32):
-        meant.insert(0, actual)
     ideal = next((fraction for fraction in meant if abs(fraction - actual) <= tolerance), None)
     if ideal is None:
         return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ....abstract import Abstract, AbstractTensor, dtypes
@@ -54,8 +54,13 @@ class Use(NamedTuple):
 
     def types_for(self, operator: Operator) -> list[str | None]:
         """The type in each slot. None if there is none, or it is not known."""
-        values = (place and self.at(place) for place in self.deciding_places(operator))
-        return [None if value is None else type_name(value) for value in values]
+        return [self._type_in(slot) for slot in operator.slots]
+
+    def _type_in(self, slot: Sequence[Place]) -> str | None:
+        for place in slot:
+            if (value := self.at(place)) is not None:
+                return type_name(value)
+        return None
 
 
 def _tensor(value: Abstract | None) -> AbstractTensor:
@@ -90,15 +95,21 @@ def misfit_in_older_form(runtime: Runtime, operation: OnnxOperation) -> str | No
 
 
 def has_own_kernel(runtime: Runtime, use: Use) -> bool:
-    operator = use.operator_in(runtime)
-    return operator is not None and any(has_kernel(operator, types) for types in _attempts(use, operator))
+    if (operator := use.operator_in(runtime)) is None:
+        return False
+    if has_kernel(operator, types := use.types_for(operator)):
+        return True
+    # A node with a float16 input may be computed in float32, between casts that the runtime adds.
+    is_half = any(getattr(value, "dtype", None) is dtypes.float16 for value in use.inputs)
+    return is_half and has_kernel(operator, ["float" if name == "float16" else name for name in types])
 
 
 def has_kernel(operator: Operator, types: Sequence[str | None]) -> bool:
-    return any(
-        all(name is None or taken is None or name in taken for name, taken in zip(types, kernel, strict=True))
-        for kernel in operator.kernels
-    )
+    return any(all(map(_takes, kernel, types)) for kernel in operator.kernels)
+
+
+def _takes(taken: frozenset[str] | None, name: str | None) -> bool:
+    return name is None or taken is None or name in taken
 
 
 def _is_vendor_function(runtime: Runtime, use: Use) -> bool:
@@ -111,11 +122,3 @@ def _is_vendor_function(runtime: Runtime, use: Use) -> bool:
 def _is_constant(operation: OnnxOperation) -> bool:
     """Loading turns it into a weight."""
     return operation.name == "Constant" and not operation.domain
-
-
-def _attempts(use: Use, operator: Operator) -> Iterator[list[str | None]]:
-    """A node with a float16 input may be computed in float32, between casts that the runtime adds."""
-    types = use.types_for(operator)
-    yield types
-    if any(getattr(value, "dtype", None) is dtypes.float16 for value in use.inputs):
-        yield ["float" if name == "float16" else name for name in types]

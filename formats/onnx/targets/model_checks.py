@@ -98,12 +98,12 @@ def _returned_inputs(runtime: Runtime, model: ModelProto) -> Iterator[Diagnostic
 
 def _repeated_names(runtime: Runtime, graph: OnnxGraph) -> Iterator[Diagnostic]:
     protos = graph.proto.node
-    counts = Counter([each.name for each in protos])
-    if len(counts) + counts[""] - bool(counts[""]) == len(protos):
+    names = [name for each in protos if (name := each.name)]
+    if len(set(names)) == len(names):
         return
     # Loading turns a Constant into a weight, so its name does not count.
-    counts -= Counter(each.name for each in protos if each.op_type == "Constant")
-    repeated = [name for name, count in counts.items() if name and count > 1]
+    counts = Counter(names) - Counter(each.name for each in protos if each.op_type == "Constant")
+    repeated = [name for name, count in counts.items() if count > 1]
     if repeated:
         last = next(each for each in reversed(protos) if each.name == repeated[0])
         message = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain, repeat
 
 import attrs
@@ -28,26 +28,15 @@ from .vendor_schemas import check_vendor_schema
 _FAULTS_OF_TYPE = frozenset({"dtype-mismatch", "unsupported-dtype", "argument-kind", "arity"})
 
 
-@attrs.define(eq=False)
 class RuntimeRule:
     """The `in_runtime` of one operation."""
 
-    runtime: Runtime
-    operation: OnnxOperation
-    may_be_removed: bool = False  # by the runtime's optimiser, before it looks for kernels
-    _lacking: dict[tuple[str | None, ...], Use | None] = attrs.field(factory=dict, init=False)
-
-    @cached_property
-    def _refusals(self) -> list[Refusal]:
-        return departures_of(Refusal, self.operation, self.runtime)
-
-    @cached_property
-    def _misfit(self) -> str | None:
-        return misfit_in_older_form(self.runtime, self.operation)
-
-    @cached_property
-    def _given_outputs(self) -> list[bool]:
-        return [bool(name) for name in self.operation.proto.output]
+    def __init__(self, runtime: Runtime, operation: OnnxOperation, may_be_removed: bool = False) -> None:
+        self.runtime, self.operation = runtime, operation
+        self.may_be_removed = may_be_removed  # by the runtime's optimiser, before it looks for kernels
+        self._refusals = departures_of(Refusal, operation, runtime)
+        self._misfit = misfit_in_older_form(runtime, operation)
+        self._lacking: dict[tuple[str | None, ...], Use | None] = {}  # by the types of the inputs and outputs
 
     def __call__(
         self, check: CheckAndConvert, inputs: Sequence[Abstract | None], specified: Rule
@@ -57,13 +46,17 @@ class RuntimeRule:
             return ()
         results = specified(check, inputs)
         labelled = [value for _, value in check.operands] or inputs
-        use = self.use_of(labelled, self.operation.outputs_from(results, len(results)))
+        use = self._use_of(labelled, self.operation.outputs_from(results, len(results)))
         self.check_demands(check, use)
         return results if check.failed else self._past_the_gaps(check, use, results)
 
-    def use_of(self, inputs: Sequence[Abstract | None], outputs: Sequence[Abstract]) -> Use:
-        pairs = zip(self._given_outputs, chain(outputs, repeat(UNKNOWN)), strict=False)
-        return Use(self.operation, inputs, [value if is_given else None for is_given, value in pairs])
+    def _use_of(self, inputs: Sequence[Abstract | None], outputs: Sequence[Abstract]) -> Use:
+        pairs = zip(self.operation.proto.output[:], chain(outputs, repeat(UNKNOWN)), strict=False)
+        return Use(self.operation, inputs, [value if name else None for name, value in pairs])
+
+    def may_refuse(self, use: Use) -> bool:
+        """Whether `check_demands` has anything to look into. For most nodes it has not."""
+        return bool(self._refusals or self._misfit or self.operation.domain or self._without_kernel(use))
 
     def check_demands(self, check: CheckAndConvert, use: Use) -> None:
         """A kernel, and none of the forms that the runtime refuses."""
@@ -84,15 +77,18 @@ class RuntimeRule:
         if misfit := self._misfit:
             check.report("target-load", f"{operation.name} in {self.runtime} {misfit}", help="use a later release")
             return
-        types = tuple([None if value is None else type_name(value) or "" for value in (*use.inputs, *use.outputs)])
-        if types not in self._lacking:
-            self._lacking[types] = without_kernel(self.runtime, use)
-        if (lacking := self._lacking[types]) is None:
+        if (lacking := self._without_kernel(use)) is None:
             return
         report_missing_kernel(check, self.runtime, use, use if lacking.operation is operation else lacking)
         if self.may_be_removed:
             check.diagnostics[-1] = attrs.evolve(check.diagnostics[-1], severity=Severity.WARNING)
             check.cannot_check("it has no kernel, but the runtime may find that it can do without the node")
+
+    def _without_kernel(self, use: Use) -> Use | None:
+        types = tuple([None if value is None else type_name(value) or "" for value in (*use.inputs, *use.outputs)])
+        if types not in self._lacking:
+            self._lacking[types] = without_kernel(self.runtime, use)
+        return self._lacking[types]
 
     def _check_form(self, check: CheckAndConvert, use: Use, refusal: Refusal) -> None:
         subject, known = check.subject, len(check.diagnostics)

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import attrs
 from onnx import ModelProto
 
-from ....abstract import UNKNOWN
 from ....checks import CheckAndConvert, Diagnostic
 from ....graph.inference.analysis import Analysis, analyse_in
-from ....graph.inference.scope import Finding, Scope, Site
+from ....graph.inference.scope import Finding, Site
 from ....graph.inference.setting import Setting
-from ....graph.ir import Node
 from ....graph.verdict.placing import placed
 from ..source import OnnxGraph, OnnxOperation
 from .departures import DEPARTURES, Tolerance
+from .kernels import Use
 from .model_checks import check_model, has_newer_opset
 from .node_rules import RuntimeRule
 from .optimiser import may_be_removed
@@ -37,31 +36,23 @@ def refusal_note(analysis: Analysis) -> Diagnostic | None:
 
 def _refused_nodes(runtime: Runtime, analysis: Analysis) -> Iterator[Diagnostic]:
     """Goes by the values that inference has found, which costs far less than a second check."""
-    checks: dict[OnnxOperation, RuntimeRule] = {}
+    rules: dict[OnnxOperation, RuntimeRule] = {}
     for scope in analysis.scopes():
-        values = scope.values
-        for node in _unlike_nodes(scope):
+        value_of = scope.values.__getitem__
+        for node in scope.first_nodes:
             operation = node.operation
             if not isinstance(operation, OnnxOperation) or operation.action is None:
                 continue
+            rule = rules.get(operation) or rules.setdefault(operation, RuntimeRule(runtime, operation))
+            use = Use(operation, scope.inputs_of(node), list(map(value_of, node.outputs)))
+            if not rule.may_refuse(use):
+                continue
             check = CheckAndConvert(scope.facts, operation.name)
-            own = checks.get(operation) or checks.setdefault(operation, RuntimeRule(runtime, operation))
-            own.check_demands(
-                check, own.use_of(scope.inputs_of(node), [values[name] or UNKNOWN for name in node.outputs])
-            )
+            rule.check_demands(check, use)
             for error in check.diagnostics:
                 is_sure = scope.runs is True if error.code == "target-run" else not may_be_removed(node, scope.graph)
                 if error.is_error and is_sure:
                     yield placed(Finding(error, Site(scope, node)), None)
-
-
-def _unlike_nodes(scope: Scope) -> Iterable[Node]:
-    """The first of each kind of node that a runtime could tell from the others."""
-    value_of = scope.values.__getitem__
-    by_operation: dict[tuple[object, ...], Node] = {}
-    for node in scope.graph.nodes:
-        by_operation.setdefault((node.operation, *map(id, map(value_of, node.inputs))), node)
-    return by_operation.values()
 
 
 def with_tolerated(diagnostics: Sequence[Diagnostic], setting: Setting) -> tuple[Diagnostic, ...]:
