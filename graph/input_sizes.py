@@ -89,6 +89,8 @@ class InputSizes:
         return named_symbol(identifier, SymbolKind.FLAG)
 
     def _read(self, text: str) -> Dim:
+        if _is_usable(text):
+            return self._named(text)
         # `batch-size` is a name, unless the model also has sizes called `batch` and `size`.
         if not _HYPHENATED.fullmatch(text) or self._declared.issuperset(text.split("-")):
             try:

@@ -7,7 +7,7 @@ import importlib.util
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -90,6 +90,7 @@ def kernel(
                 kernels_of(primitive)  # the built-in ones come first, so that this one overrides them
             _KERNELS.setdefault(primitive, []).append(Kernel(function, backend, allowed, in_place, specialise))
         _BACKENDS.add(backend)
+        _best_kernel.cache_clear()
         for listener in _LISTENERS:
             listener()
         return function
@@ -164,17 +165,21 @@ def find_kernel(primitive: Primitive, dtype: DType | None, backend: str | None =
     """
     backend = backend or chosen_device.get().backend
     _require_backend(backend)
-    candidates = kernels_of(type(primitive))
-    fitting = [k for k in candidates if k.backend in (backend, GENERIC) and (k.dtypes is None or dtype in k.dtypes)]
-    if not fitting:
+    if (best := _best_kernel(type(primitive), dtype, backend)) is None:
         message = f"{primitive.name} has no kernel{f' for {dtype}' if dtype else ''} on the backend {backend!r}"
         remedy = f"register one with `@primcheck.kernel({primitive.name})`"
-        existing = "; ".join(sorted({_describe(each) for each in candidates}))
+        existing = "; ".join(sorted({_describe(each) for each in kernels_of(type(primitive))}))
         raise make_error(
             "no-kernel", message, help=f"it has kernels on {existing}; or {remedy}" if existing else remedy
         )
-    best = min(fitting, key=lambda k: (k.backend != backend, k.dtypes is None))
     return best._replace(function=partial(run_body, backend=backend)) if best.function is run_body else best
+
+
+@lru_cache(maxsize=1024)
+def _best_kernel(primitive: type[Primitive], dtype: DType | None, backend: str) -> Kernel | None:
+    on_backend = (k for k in kernels_of(primitive) if k.backend in (backend, GENERIC))
+    fitting = [k for k in on_backend if k.dtypes is None or dtype in k.dtypes]
+    return min(fitting, key=lambda k: (k.backend != backend, k.dtypes is None), default=None)
 
 
 def _describe(kernel: Kernel) -> str:

@@ -157,8 +157,16 @@ class Scope:
         values, memo = self.values, self.memo
         value_of = values.__getitem__
         for node in nodes:
-            inputs = node.inputs
-            key = (node.operation, *map(id, map(value_of, inputs))) if inputs else (node.operation,)
+            key: tuple[object, ...]
+            match node.inputs:  # the first cases are only quicker ways to the last one's key
+                case [x, y]:
+                    key = node.operation, id(values[x]), id(values[y])
+                case [x]:
+                    key = node.operation, id(values[x])
+                case []:
+                    key = (node.operation,)
+                case inputs:
+                    key = node.operation, *map(id, map(value_of, inputs))
             outcome = memo.get(key)
             if outcome is None:
                 outcome = self._first_time(node, key)

@@ -40,9 +40,9 @@ def check_declarations(scope: Scope, facts: Facts | None) -> Iterator[Finding]:
     is_exact, outputs = scope.caller is None and not scope.follows_fault, set(graph.outputs)
     stale: dict[str, str] = {}  # each value with a stale shape, and the first of those that lead to it
     clashes: dict[tuple[int, Declared], bool] = {}
-    for name, value in scope.values.items() if graph.declared else ():
-        declared = graph.declared.get(name)
-        if declared is None or value is None or name in graph.captures:
+    for name in filter(graph.declared.__contains__, scope.values if graph.declared else ()):
+        declared, value = graph.declared[name], scope.values[name]
+        if value is None or name in graph.captures:
             continue
         if name in graph.declared_containers or not isinstance(value, AbstractTensor):
             yield from _untrue_container(scope, name, value)

@@ -96,9 +96,8 @@ class Gather(Picking):
             0 <= batch <= min(axis, indices.ndim), "`batch_dims` up to the axis and the indices' rank", got=batch
         )
         require_in_range(check, x, axis, indices, span_of(indices))
-        return (
-            _batch_shape(check, x, indices, batch) + x.shape[batch:axis] + indices.shape[batch:] + x.shape[axis + 1 :]
-        )
+        dims, picks = x.shape.dims, indices.shape.dims
+        return Shape([*_batch_shape(check, x, indices, batch), *dims[batch:axis], *picks[batch:], *dims[axis + 1 :]])
 
     def infer_value(
         self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor, *rest: Any

@@ -111,6 +111,8 @@ class Reshape(Reshaping):
     ) -> Dim:
         if item is None:
             return check.data_size()
+        if isinstance(item, int) and item >= 1:
+            return item
         at = [At(shape, axis, "element")]
         if not check.require(item >= 0, "invalid-value", "sizes that are -1 or more", got=item, at=at):
             return check.unknown_size()
