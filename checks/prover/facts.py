@@ -28,7 +28,7 @@ from ...abstract.symbolic.roots import FloorSqrt
 from .bounds import Bounds, as_range, narrowed
 from .congruences import as_congruence
 from .counterexamples import Counterexamples
-from .effort import Effort, is_wide
+from .effort import Effort, is_long_shot, is_wide
 from .equalities import Equalities
 from .layered import LayeredDict
 from .periodic_sets import MAX_POINTS, PeriodicSet, as_staircase, solve
@@ -350,9 +350,12 @@ class Facts:
             return exceptions.is_empty
         if self._on_strides(claim) is True:
             return True
-        if self._samples.falsify_on_grid(claim, facts):
+        is_long = is_long_shot(claim, facts)
+        if (is_long and not self._effort.takes_long_shots) or self._samples.falsify_on_grid(claim, facts):
             return False
-        return refute([negate(claim), *self.statements(claim.symbols)], self._effort)
+        is_proved = refute([negate(claim), *self.statements(claim.symbols)], self._effort)
+        self._effort.long_failures += is_long and not is_proved
+        return is_proved
 
     def _follows_from_remainders(self, claim: Cond) -> bool:
         wanted = as_congruence(claim) if self._congruences else None

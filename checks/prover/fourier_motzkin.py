@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from math import gcd, inf
 
@@ -13,6 +14,7 @@ from ...abstract.symbolic.piecewise import Extremum
 from ...abstract.symbolic.roots import FloorSqrt
 
 _MAX_ROWS = 200
+_Linear = frozenset[tuple[Monomial, int]]  # a row without its constant
 
 
 def is_infeasible(nonnegative: list[Dim], bounds: Callable[[Dim], Interval]) -> bool:
@@ -66,44 +68,67 @@ def _axioms(atom: Atom, bounds: Callable[[Dim], Interval]) -> Iterator[Dim]:
 
 def _eliminate(rows: list[Terms]) -> bool:
     """Fourier-Motzkin elimination, rounding each row as integers allow."""
-    while True:
-        tightest: dict[frozenset[tuple[Monomial, int]], Terms] = {}
-        for row in rows:
-            constant = row.get((), 0)
-            linear = {monomial: c for monomial, c in row.items() if monomial and c}
-            if not linear:
-                if constant < 0:
-                    return True
-                continue
-            if (common := gcd(*linear.values())) > 1:
-                linear, constant = {monomial: c // common for monomial, c in linear.items()}, constant // common
-            key = frozenset(linear.items())
-            if key not in tightest or constant < tightest[key][()]:
-                linear[()] = constant
-                tightest[key] = linear
-        if not 0 < len(tightest) <= _MAX_ROWS:
+    system = _System()
+    while all(map(system.add, rows)):
+        if not 0 < len(system.rows) <= _MAX_ROWS:
             return False
-        rows = _without_one_variable(list(tightest.values()))
+        rows = system.take_out_a_variable()
+    return True
 
 
-def _without_one_variable(rows: list[Terms]) -> list[Terms]:
-    signs: dict[Monomial, list[int]] = {}  # lower bounds, upper bounds, coefficients other than 1
-    for row in rows:
-        for monomial, coefficient in row.items():
-            if monomial:
-                counts = signs.setdefault(monomial, [0, 0, 0])
-                counts[coefficient < 0] += 1
-                counts[2] += abs(coefficient) > 1
-    if one_sided := {monomial for monomial, counts in signs.items() if not (counts[0] and counts[1])}:
-        return [row for row in rows if one_sided.isdisjoint(row)]
-    # Unit coefficients go first, because eliminating them loses nothing over the integers.
-    variable = min(signs, key=lambda monomial: (signs[monomial][2] > 0, signs[monomial][0] * signs[monomial][1]))
-    result = [row for row in rows if variable not in row]
-    uppers = [row for row in rows if row.get(variable, 0) < 0]
-    for lower in (row for row in rows if row.get(variable, 0) > 0):
-        for upper in uppers:
-            combined = {monomial: -upper[variable] * c for monomial, c in lower.items()}
-            for monomial, coefficient in upper.items():
-                combined[monomial] = combined.get(monomial, 0) + lower[variable] * coefficient
-            result.append(combined)
-    return result
+class _System:
+    """Rows that are at least 0. Of those that differ only in their constants, it keeps the tightest."""
+
+    def __init__(self) -> None:
+        self.rows: dict[_Linear, Terms] = {}
+        # For each variable, the rows that bound it from below and from above, with the size of its coefficient.
+        self._bounds: defaultdict[Monomial, tuple[dict[_Linear, int], dict[_Linear, int]]]
+        self._bounds = defaultdict(lambda: ({}, {}))
+
+    def add(self, row: Terms) -> bool:
+        """False if the row is a negative constant."""
+        constant = row.get((), 0)
+        linear = {monomial: c for monomial, c in row.items() if monomial and c}
+        if not linear:
+            return constant >= 0
+        if (common := gcd(*linear.values())) > 1:
+            linear, constant = {monomial: c // common for monomial, c in linear.items()}, constant // common
+        key = frozenset(linear.items())
+        if key not in self.rows or constant < self.rows[key][()]:
+            for monomial, coefficient in linear.items():
+                self._bounds[monomial][coefficient < 0][key] = abs(coefficient)
+            linear[()] = constant
+            self.rows[key] = linear
+        return True
+
+    def take_out_a_variable(self) -> list[Terms]:
+        """Removes the rows that hold it, and returns what follows from them without it."""
+        if one_sided := [each for each, (lowers, uppers) in self._bounds.items() if not (lowers and uppers)]:
+            for variable in one_sided:
+                self._remove(variable)
+            return []
+        variable = min(self._bounds, key=self._cost)
+        lowers, uppers = self._remove(variable)
+        return [_cancelling(variable, lower, upper) for lower in lowers for upper in uppers]
+
+    def _cost(self, variable: Monomial) -> tuple[bool, int]:
+        """Unit coefficients go first, because eliminating them loses nothing over the integers."""
+        lowers, uppers = self._bounds[variable]
+        return max(*lowers.values(), *uppers.values()) > 1, len(lowers) * len(uppers)
+
+    def _remove(self, variable: Monomial) -> tuple[list[Terms], list[Terms]]:
+        lowers, uppers = self._bounds.pop(variable)
+        for key in (*lowers, *uppers):
+            for other, coefficient in key:
+                if other != variable:
+                    del self._bounds[other][coefficient < 0][key]
+        return [self.rows.pop(key) for key in lowers], [self.rows.pop(key) for key in uppers]
+
+
+def _cancelling(variable: Monomial, lower: Terms, upper: Terms) -> Terms:
+    """The sum of multiples of the two rows in which `variable` cancels."""
+    times_lower, times_upper = -upper[variable], lower[variable]
+    combined = {monomial: times_lower * c for monomial, c in lower.items()}
+    for monomial, coefficient in upper.items():
+        combined[monomial] = combined.get(monomial, 0) + times_upper * coefficient
+    return combined

@@ -7,7 +7,7 @@ bounded otherwise pays for it.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from ...abstract import Abstract, AbstractTensor, Predicate, Span, maximum, minimum
 from ...checks import CheckAndConvert, Facts
@@ -16,7 +16,8 @@ from ...primitives.math.elementwise import Broadcasting, Clip, Unary
 from ...primitives.math.logic import Comparison, LogicalNot, Where
 from ...primitives.propagation.ranges import span_of
 from ..ir import Control, Node
-from .scope import Scope, Site, apply
+from .data_dependence import read_inputs
+from .scope import RecordedSkip, Scope, apply
 
 _MAX_DEPTH, _MAX_NODES = 48, 400
 # An element of the result depends on the operands' elements at the same place, and on no others.
@@ -26,12 +27,22 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 Given = Mapping[str, AbstractTensor]  # narrower bounds, which hold at the places that matter
 
 
-def recheck(site: Site, facts: Facts) -> CheckAndConvert:
-    """The check of a node on inputs that have been narrowed. It holds the assumptions that this took, too."""
-    refiner = _Refiner(site.scope, facts)
-    inputs = [refiner.value(name, {}, _MAX_DEPTH) for name in site.node.inputs]
-    check = CheckAndConvert(facts, site.node.operation.name)
-    apply(site.node.operation, check, inputs)
+def recheck(skip: RecordedSkip, facts: Facts) -> CheckAndConvert | None:
+    """The check of a node on inputs that have been narrowed. It holds the assumptions that this took, too.
+
+    None if neither they nor the facts say more than they did the first time.
+    """
+    scope, node = skip.site
+    refiner = _Refiner(scope, facts)
+    wanted = {node.inputs[position] for position in skip.skipped.operands}
+    wanted.update(
+        name for name, each in node.operation.parameters_of(node.inputs) if each.bounded or each.decides_shape
+    )
+    inputs = refiner.inputs(node, wanted, {}, _MAX_DEPTH)
+    if facts is skip.facts and inputs == scope.inputs_of(node):
+        return None
+    check = CheckAndConvert(facts, node.operation.name)
+    apply(node.operation, check, inputs)
     check.assumptions += refiner.assumptions
     check.limits += refiner.limits
     return check
@@ -43,6 +54,10 @@ class _Refiner:
         self.assumptions: list[Predicate] = []
         self.limits: list[Predicate] = []
         self._nodes_left = _MAX_NODES
+
+    def inputs(self, node: Node, wanted: Container[str], given: Given, depth: int) -> list[Abstract | None]:
+        """The node's inputs, with the `wanted` ones narrowed."""
+        return [self.value(name, given, depth) if name in wanted else self.scope.values[name] for name in node.inputs]
 
     def value(self, name: str, given: Given, depth: int) -> Abstract | None:
         known, node = given.get(name) or self.scope.values[name], self.scope.graph.producers.get(name)
@@ -57,7 +72,7 @@ class _Refiner:
         if isinstance(action, Where):
             inputs = self._arms(node, given, depth - 1)
         else:
-            inputs = [self.value(each, given, depth - 1) for each in node.inputs]
+            inputs = self.inputs(node, read_inputs(node), given, depth - 1)
         if inputs == self.scope.inputs_of(node):
             return known
         check = CheckAndConvert(self.facts, node.operation.name)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ...abstract import AbstractTensor, Expr, Symbol, SymbolKind, dims_in, symbols_of
+from ...abstract import Abstract, AbstractTensor, Dim, Expr, Symbol, SymbolKind, symbols_of
+from ...abstract.symbolic.dims import Atom
 from ...primitives.array.layout import Reshape
 from ..inference.analysis import Analysis
 from ..inference.scope import Site
@@ -26,23 +27,25 @@ def batch_symbols(analysis: Analysis) -> set[Symbol]:
 def folded_batches(analysis: Analysis) -> dict[Symbol, int]:
     """Each such batch, and the constant. A fold that is undone before the outputs is a trick, and no fault."""
     found = {}
-    for batch in sorted(batch_symbols(analysis) & _reshaped_sizes(analysis), key=lambda each: each.name):
+    for batch in sorted(batch_symbols(analysis) & _sizes_that_reshapes_drop(analysis), key=lambda each: each.name):
         lacking = {name for name in analysis.graph.outputs if _lacks(analysis, name, batch)}
         if lacking and (size := _last_fold(analysis, batch, lacking)) is not None:
             found[batch] = size
     return found
 
 
-def _reshaped_sizes(analysis: Analysis) -> set[Symbol]:
-    """Those in the input of any Reshape. No other can be folded, and a search for each would be slow."""
-    operands = {
-        id(x := scope.values[name]): x  # equal values are one object
-        for scope in analysis.scopes()
-        for node in scope.first_nodes
-        if isinstance(node.operation.action, Reshape)
-        for name in node.inputs
-    }
-    return {symbol for x in filter(None, operands.values()) for dim in dims_in(x) for symbol in dim.symbols}
+def _sizes_that_reshapes_drop(analysis: Analysis) -> set[Atom | None]:
+    """Each is an axis of some Reshape's input, and not of its result. A search for every batch would be slow."""
+    dropped = set()
+    for scope in analysis.scopes():
+        for node in scope.first_nodes:
+            if isinstance(node.operation.action, Reshape) and node.inputs:
+                dropped |= _axes(scope.values[node.inputs[0]]) - _axes(scope.values[node.value])
+    return {dim.atom for dim in dropped if isinstance(dim, Expr)}
+
+
+def _axes(x: Abstract | None) -> set[Dim]:
+    return set(x.shape) if isinstance(x, AbstractTensor) and x.rank else set()
 
 
 def _lacks(analysis: Analysis, name: str, batch: Symbol) -> bool:
@@ -57,15 +60,10 @@ def _lacks(analysis: Analysis, name: str, batch: Symbol) -> bool:
 def _last_fold(analysis: Analysis, batch: Symbol, outputs: set[str]) -> int | None:
     """The search goes back from the outputs, as far as the values that have an axis for the batch."""
     scope, wanted = analysis.scope, set(outputs)
-
-    def has_batch(name: str) -> bool:
-        x = scope.values[name]
-        return isinstance(x, AbstractTensor) and x.rank is not None and batch.dim in x.shape.dims
-
     for node in reversed(analysis.graph.nodes):
         if wanted.isdisjoint(node.outputs):
             continue
-        wanted.update(name for name in node.reads if not has_batch(name))
+        wanted.update(name for name in node.reads if name not in wanted and batch.dim not in _axes(scope.values[name]))
         if isinstance(node.operation.action, Reshape | Control) and (size := _fold_in(Site(scope, node), batch)):
             return size
     return None

@@ -157,7 +157,7 @@ class _Sorter:
         subjects: list[Subject] = [*values, *skipped.sizes]
         if self._analysis.data.reaches(subjects):
             self._add_on_data(skip)
-        elif not self._is_proved_on_a_closer_look(skip):
+        elif not self._is_proved_on_a_closer_look(skip, skip.facts):
             self._add_lost(site, skipped.needs, "a size" if skipped.sizes else "a value", subjects)
 
     def add_ranges(self) -> None:
@@ -212,7 +212,7 @@ class _Sorter:
                 self._ways[entry] = way
             return
         enough = facts.given(all_of(way.holds_elements, *worst))
-        if not worst or not self._is_proved_on_a_closer_look(skip._replace(facts=enough)):
+        if not worst or not self._is_proved_on_a_closer_look(skip, enough):
             self.result.unchecked.append(entry)
 
     def _add_worst_cases(self, way: Upstream, facts: Facts) -> list[Cond]:
@@ -268,11 +268,11 @@ class _Sorter:
         self.result.undecided.append((site, reason))
         self.result.lost.setdefault(site, list(subjects))
 
-    def _is_proved_on_a_closer_look(self, skip: RecordedSkip) -> bool:
+    def _is_proved_on_a_closer_look(self, skip: RecordedSkip, facts: Facts) -> bool:
         if skip.skipped.sizes or isinstance(skip.site.node.operation.action, Control):
             return False
-        check = recheck(skip.site, skip.facts)
-        if check.failed or check.skipped or check.requirements or check.undecided:
+        check = recheck(skip, facts)
+        if check is None or check.failed or check.skipped or check.requirements or check.undecided:
             return False
         if not all(map(on_inputs_only, check.limits)):
             return False
