@@ -191,7 +191,7 @@ class Expr(Term):
         return _combine(self, other, -1) if isinstance(other, _DIM) else NotImplemented
 
     def __rsub__(self, other: int) -> Dim:
-        return -self + other
+        return _subtracted_from(other, self) if isinstance(other, int) else -self + other
 
     def __neg__(self) -> Dim:
         return _multiply(self, -1)
@@ -217,13 +217,13 @@ class Expr(Term):
         return predicates.nonnegative(self - other)
 
     def __gt__(self, other: Dim) -> Cond:
-        return predicates.nonnegative(self - other - 1)
+        return predicates.nonnegative(self - (other + 1))
 
     def __le__(self, other: Dim) -> Cond:
         return predicates.nonnegative(other - self)
 
     def __lt__(self, other: Dim) -> Cond:
-        return predicates.nonnegative(other - self - 1)
+        return predicates.nonnegative(other - 1 - self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_terms, (self.terms,)
@@ -331,6 +331,13 @@ def _combine(left: Expr, right: Dim, sign: int) -> Dim:
     terms = dict(left.terms)
     for monomial, coefficient in terms_of(right).items():
         terms[monomial] = terms.get(monomial, 0) + sign * coefficient
+    return from_terms(terms)
+
+
+@lru_cache(maxsize=1 << 13)
+def _subtracted_from(number: int, expr: Expr) -> Dim:
+    terms = {monomial: -coefficient for monomial, coefficient in expr.terms.items()}
+    terms[()] = terms.get((), 0) + number
     return from_terms(terms)
 
 

@@ -123,7 +123,7 @@ def negate(cond: Cond) -> Cond:
         return join(not cond.is_all, map(negate, cond.parts))
     if isinstance(cond, Compare):
         if cond.relation == ">=":
-            return nonnegative(-cond.expr - 1)
+            return nonnegative(-1 - cond.expr)
         return _compare(cond.expr, "!=" if cond.relation == "==" else "==")
     return not cond
 

@@ -183,10 +183,15 @@ def _read_formal(formal: OpSchema.FormalParameter, allowed: Mapping[str, Sequenc
 @lru_cache(maxsize=256)  # most operators share a few lists of types
 def _dtypes_by_kind(*spellings: str) -> Mapping[str, Set[DType]]:
     dtypes: defaultdict[str, set[DType]] = defaultdict(set)
-    for spelling in spellings:
-        *kinds, name = spelling.rstrip(")").split("(")
-        dtypes[" ".join(kinds)].add(dtype_named(name))
+    for kind, dtype in map(_kind_and_dtype, spellings):
+        dtypes[kind].add(dtype)
     return dtypes
+
+
+@lru_cache(maxsize=512)
+def _kind_and_dtype(spelling: str) -> tuple[str, DType]:
+    *kinds, name = spelling.rstrip(")").split("(")
+    return " ".join(kinds), dtype_named(name)
 
 
 def _container(value: Abstract | None) -> tuple[str, DType]:

@@ -95,7 +95,7 @@ def verify_attributes(operator: str, attributes: Iterable[AttributeProto]) -> No
         if each.name in seen:
             raise make_error("attribute-type", f"{operator} has the attribute `{each.name}` twice")
         seen.add(each.name)
-        if _HOLD_VALUES.intersection(field.name for field, _ in each.ListFields()) - {_VALUE_FIELDS.get(each.type)}:
+        if _HOLD_VALUES.intersection([field.name for field, _ in each.ListFields()]) - {_VALUE_FIELDS.get(each.type)}:
             message = f"the attribute `{each.name}` of {operator} holds a value of another type than it declares"
             raise make_error("attribute-type", message)
 

@@ -254,13 +254,12 @@ class Scope:
 
     def _is_simplest(self, value: Abstract) -> bool:
         """A quick test, which most values pass."""
-        if type(value) is not AbstractTensor or value.spans or value.extent or value.rank is None:
+        if type(value) is not AbstractTensor or value.extent or value.rank is None:
             return False
-        simplest = self.facts.simplest
-        for part in value.shape.dims + (value.elements or ()):
-            if part not in simplest and type(part) in _MAY_HOLD_SIZES:
-                return False
-        return True
+        parts = value.shape.dims + (value.elements or ())
+        for span in value.spans or ():
+            parts += span.low, span.high
+        return self.facts.simplest.issuperset([part for part in parts if type(part) in _MAY_HOLD_SIZES])
 
     def _simplified(self, value: Abstract, check: CheckAndConvert | None) -> Abstract:
         simplify, simplest = self.facts.simplify, self.facts.simplest

@@ -103,8 +103,11 @@ class Gather(Picking):
         self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor, *rest: Any
     ) -> AbstractTensor:
         """An element of a range follows from its index, which is how a loop over the range reads it."""
-        ramp = x.spans[0] if x.rank == 1 and x.spans and len(x.spans) == 1 else None
         indices = rest[0].elements if rest[0] is not None else None
+        match x.elements, indices:
+            case tuple(sizes), (int(index),) if x.rank == 1 and not x.spans and -len(sizes) <= index < len(sizes):
+                return result.holding([sizes[index]])  # quicker than folding, for one size of a shape
+        ramp = x.spans[0] if x.rank == 1 and x.spans and len(x.spans) == 1 else None
         if ramp is None or ramp.step is None or indices is None or None in indices:
             return subset_of(x, result)
         first, length = ramp.low if ramp.step > 0 else ramp.high, x.shape[0]

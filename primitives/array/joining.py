@@ -8,7 +8,7 @@ from ...abstract import AbstractTensor, Dim, DType, Shape, any_of, ceildiv, eq, 
 from ...checks import AbortRule, At, CheckAndConvert, at_least, is_int, one_of
 from ..core.primitive import Primitive
 from ..core.signature import Operand, Variadic
-from ..propagation.ranges import joined_spans, subset_of
+from ..propagation.ranges import is_small, joined_spans, subset_of
 
 
 @attrs.frozen
@@ -29,6 +29,8 @@ class Concat(Primitive):
         return check.same_shape(tensors, apart_from=axis).set(axis, length)
 
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, *tensors: AbstractTensor) -> AbstractTensor:
+        if result.rank == 1 and is_small(result) and all(x.elements is not None for x in tensors):
+            return result.holding(item for x in tensors for item in x.elements or ())  # quicker than folding
         as_columns = result.ndim > 1 and self.axis in (-1, result.ndim - 1) and all(x.shape[-1] == 1 for x in tensors)
         return joined_spans(check, result, tensors, as_columns=as_columns)
 

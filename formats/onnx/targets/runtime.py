@@ -57,7 +57,7 @@ class Runtime:
 
     def departs(self, departure: str) -> bool:
         """Whether it has the departure from the specification that a probe of this name shows."""
-        return any(first <= self.minor <= last for first, last in _table()["departures"][departure])
+        return self.minor in _releases_with(departure)
 
     def operator(self, domain: str, name: str, opset: int) -> Operator | None:
         """The version that a node of this opset gets, if there is one."""
@@ -106,8 +106,13 @@ def _table() -> dict[str, Any]:
 
 
 @cache
-def _types(index: int) -> frozenset[str]:
-    return frozenset(_table()["types"][str(index)].split())
+def _releases_with(departure: str) -> frozenset[int]:
+    return frozenset(minor for first, last in _table()["departures"][departure] for minor in range(first, last + 1))
+
+
+@cache
+def _types(index: int | None) -> frozenset[str] | None:
+    return None if index is None else frozenset(_table()["types"][str(index)].split())
 
 
 @cache
@@ -123,7 +128,7 @@ def _find_operator(minor: int, domain: str, name: str, opset: int) -> Operator |
     if row is None or "removed" in row:
         return None
     slots = tuple(map(_slot, row["slots"]))
-    kernels = tuple(tuple(None if index is None else _types(index) for index in kernel) for kernel in row["kernels"])
+    kernels = tuple([tuple(map(_types, kernel)) for kernel in row["kernels"]])
     if "attributes" not in row:
         return Operator(row["since"], slots, kernels)
     return Operator(row["since"], slots, kernels, frozenset(row["attributes"].split()), *row["most"])
