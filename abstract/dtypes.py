@@ -94,7 +94,7 @@ COMPLEX = frozenset({complex64, complex128})
 REALS = INTEGERS | FLOATS
 NUMBERS = REALS | COMPLEX
 
-_BY_NUMPY: dict[np.dtype[Any], DType] = {}
+_BY_NUMPY = {dtype.numpy: dtype for dtype in NUMBERS | BOOL if dtype.native}  # others are added when they are met
 
 
 def as_dtype(spec: Any) -> DType:

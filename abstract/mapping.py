@@ -60,7 +60,7 @@ def _element(item: Element, change: Callable[[Expr], Dim]) -> Element:
 
 def dims_in(value: Abstract) -> Iterator[Expr]:
     """Every symbolic dim, element and bound in `value`."""
-    if isinstance(value, AbstractTensor) and value.rank is not None and value.bare() is value:
+    if isinstance(value, AbstractTensor) and value.rank is not None and value.is_bare:
         return iter([dim for dim in value.shape.dims if isinstance(dim, Expr)])
     found: list[Expr] = []
 

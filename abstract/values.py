@@ -90,8 +90,12 @@ class AbstractTensor:
 
     def bare(self) -> AbstractTensor:
         """This shape and dtype alone."""
-        is_bare = self.elements is None and self.spans is None and self.extent is None
-        return self if is_bare else AbstractTensor(self.shape, self.dtype)
+        return self if self.is_bare else AbstractTensor(self.shape, self.dtype)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether nothing is known of it but its shape and dtype."""
+        return type(self) is AbstractTensor and self.elements is None and self.spans is None and self.extent is None
 
     @property
     def is_known(self) -> bool:

@@ -16,7 +16,7 @@ from statistics import geometric_mean
 
 import onnx
 from measuring import Row, best_of, cold_best_of, command, compared, duration
-from models import distinct_divisors, heavy, long_chain, unnamed_batches
+from models import distinct_divisors, heavy, long_chain, unnamed, unnamed_batches, with_unknown_operator
 
 import primcheck as pc
 from primcheck import kernels
@@ -83,6 +83,23 @@ def whole_checks() -> Iterator[Row]:
     ratios = [own.seconds / peer.seconds for own, peer in costs]
     spread = f"by graph, {min(ratios):.1f} to {max(ratios):.0f}, with a geometric mean of {geometric_mean(ratios):.1f}"
     yield row._replace(ratio=f"{row.ratio} ({spread})")
+
+
+def awkward_graphs() -> Iterator[Row]:
+    graphs = corpus_graphs()
+
+    def seconds(data: bytes) -> float:
+        return cold_best_of(1, parsing_and(report_text, data))[0].seconds
+
+    plain = sum(map(seconds, graphs.values()))
+    for how, change in (
+        ("an early operator that has no rule", with_unknown_operator),
+        ("no names on its axes", unnamed),
+    ):
+        costs = {name: seconds(change(data)) for name, data in graphs.items()}
+        total, worst = sum(costs.values()), max(costs, key=costs.__getitem__)
+        ratio = f"{total / plain:.1f}x the time (at most {duration(costs[worst])}, for {worst})"
+        yield Row(f"check each corpus graph with {how}", duration(total), f"unchanged: {duration(plain)}", ratio)
 
 
 def scaling() -> Iterator[Row]:

@@ -89,3 +89,21 @@ def unnamed_batches(op: str, count: int, **attributes: int) -> onnx.ModelProto:
     model.graph.ClearField("input")
     model.graph.input.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, 4]) for name in names)
     return model
+
+
+def with_unknown_operator(data: bytes) -> bytes:
+    """The model with a custom operator in place of its first convolution or matrix product."""
+    model = onnx.load_from_string(data)
+    if node := next((each for each in model.graph.node if each.op_type in ("Conv", "MatMul")), None):
+        node.domain = "custom"
+        model.opset_import.add(domain="custom", version=1)
+    return bytes(model.SerializeToString())
+
+
+def unnamed(data: bytes) -> bytes:
+    """The model without the names of its inputs' dynamic axes."""
+    model = onnx.load_from_string(data)
+    for value in model.graph.input:
+        for dim in value.type.tensor_type.shape.dim:
+            dim.ClearField("dim_param")
+    return bytes(model.SerializeToString())

@@ -14,6 +14,7 @@ BENCHMARKS = {
     "large_graphs": "checking",
     "all_graphs": "checking",
     "whole_checks": "checking",
+    "awkward_graphs": "checking",
     "scaling": "checking",
     "many_conditions": "checking",
     "heavy_file": "checking",

@@ -165,10 +165,11 @@ def find_kernel(primitive: Primitive, dtype: DType | None, backend: str | None =
     """
     backend = backend or chosen_device.get().backend
     _require_backend(backend)
-    if (best := _best_kernel(type(primitive), dtype, backend)) is None:
+    kind: type = type(primitive)
+    if (best := _best_kernel(kind, dtype, backend)) is None:
         message = f"{primitive.name} has no kernel{f' for {dtype}' if dtype else ''} on the backend {backend!r}"
         remedy = f"register one with `@primcheck.kernel({primitive.name})`"
-        existing = "; ".join(sorted({_describe(each) for each in kernels_of(type(primitive))}))
+        existing = "; ".join(sorted({_describe(each) for each in kernels_of(kind)}))
         raise make_error(
             "no-kernel", message, help=f"it has kernels on {existing}; or {remedy}" if existing else remedy
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from ..abstract import Abstract
@@ -54,10 +54,10 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable], at_least: int = 1)
 
 
 def signature_rows(values: Mapping[str, Abstract]) -> list[SignatureRow]:
-    text_of = cache(str)  # the layers' caches mostly have one type
+    texts = {value: str(value) for value in set(values.values())}  # the layers' caches mostly have one type
 
     def likeness(name: str) -> Hashable:
-        return tuple(_DIGITS.split(name)[::2]), _unnumbered(text_of(values[name]))
+        return tuple(_DIGITS.split(name)[::2]), _unnumbered(texts[values[name]])
 
     rows = []
     for names in grouped(values, likeness, _MIN_FOLDED):
@@ -65,7 +65,7 @@ def signature_rows(values: Mapping[str, Abstract]) -> list[SignatureRow]:
         if len(names) == 1:
             rows.append(SignatureRow(names[0], names[0], first))
         else:
-            same = all(text_of(values[name]) == text_of(first) for name in names)
+            same = all(texts[values[name]] == texts[first] for name in names)
             note = f"{len(names)} of them" if same else f"the first of {len(names)}, each with sizes of its own"
             rows.append(SignatureRow(_pattern(names), names[0], first, note, len(names)))
     return rows

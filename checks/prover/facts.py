@@ -403,8 +403,10 @@ class _Normaliser(Rewriter):
         value = self._equal.value(symbol)
         return symbol.dim if value is None else value
 
-    def polynomial(self, expr: Expr) -> Dim:
-        return super().polynomial(expr) if self._equal.solves_any(expr.symbols) else expr
+    def _rewrite(self, term: Term) -> Dim | Cond:
+        if isinstance(term, (Expr, Predicate)) and not self._equal.solves_any(term.symbols):
+            return term
+        return super()._rewrite(term)
 
 
 class _Simplifier(Rewriter):

@@ -144,7 +144,7 @@ class Program:
 def _is_as_declared(declared: Mapping[str, Any], inputs: Mapping[str, Any]) -> Iterator[bool]:
     """For each input of which the graph declares more than a type, whether the given value is surely that."""
     for name, value in inputs.items():
-        if isinstance(x := declared[name], AbstractTensor) and x.bare() is not x:
+        if isinstance(x := declared[name], AbstractTensor) and not x.is_bare:
             yield x == AbstractTensor.of(value)
 
 

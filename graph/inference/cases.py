@@ -43,9 +43,6 @@ class TwoCases(AbstractTensor):
     then: AbstractTensor = attrs.field(kw_only=True)
     otherwise: AbstractTensor = attrs.field(kw_only=True)
 
-    def bare(self) -> AbstractTensor:
-        return AbstractTensor(self.shape, self.dtype)
-
 
 def resolved(value: A, facts: Facts) -> A | AbstractTensor:
     """The case that the facts leave, if they leave one."""

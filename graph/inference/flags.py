@@ -19,7 +19,7 @@ _MAX_CASES = 6
 
 def can_be_flag(value: Abstract) -> bool:
     """Whether it holds one bool or integer, of which nothing is known."""
-    if not isinstance(value, AbstractTensor) or value.rank is None or value.bare() is not value:
+    if not isinstance(value, AbstractTensor) or value.rank is None or not value.is_bare:
         return False
     return all(dim == 1 for dim in value.shape) and (value.dtype.is_integer or value.dtype is dtypes.bool_)
 

@@ -40,7 +40,7 @@ def fold(primitive: Primitive, operands: Sequence[Abstract | None], result: Resu
         if pool:
             return output.holding(pool[i] for i in array.ravel().tolist())
         agreed = agreed_part(primitive, arrays, array)
-        return output if agreed.bare() is agreed else agreed
+        return output if agreed.is_bare else agreed
 
     folded = tuple(
         filled(output, array) if _lacks_elements(output) else output

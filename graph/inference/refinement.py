@@ -77,7 +77,7 @@ class _Refiner:
             return known
         check = CheckAndConvert(self.facts, node.operation.name)
         result = next(iter(apply(node.operation, check, inputs)), None)
-        if check.failed or not isinstance(result, AbstractTensor) or result.bare() is result:
+        if check.failed or not isinstance(result, AbstractTensor) or result.is_bare:
             return known
         self.assumptions += check.assumptions
         self.limits += check.limits

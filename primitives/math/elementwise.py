@@ -62,7 +62,7 @@ class Broadcasting(Primitive):
         return check.broadcast(*operands)
 
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, *operands: AbstractTensor) -> AbstractTensor:
-        if (operator := self.operator) is None or all(x.bare() is x for x in operands):
+        if (operator := self.operator) is None or all(x.is_bare for x in operands):
             return result
         return reduce(lambda a, b: binary_value(check, operator, result, a, b), operands)
 
@@ -303,7 +303,7 @@ class Clip(Primitive):
         for operator, limit in zip(("max", "min"), limits, strict=True):
             x = x if limit is None else binary_value(check, operator, result, x, limit)
         low, high = (limit and span_of(limit) for limit in limits)
-        if low and high and x.dtype.is_integer and x.bare() is x:  # whatever x holds, the limits bound the result
+        if low and high and x.dtype.is_integer and x.is_bare:  # whatever x holds, the limits bound the result
             return x.within(Span(minimum(low.low, high.low), high.high))
         return x
 

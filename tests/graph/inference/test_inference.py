@@ -5,6 +5,7 @@ import pytest
 from onnx_text import model_of
 
 import primcheck as pc
+from primcheck.graph.inference.refinement import _Refiner
 
 
 def check(text, **options):
@@ -133,3 +134,12 @@ def test_a_count_is_the_datas_only_if_the_data_reaches_the_mask():
     lost, given = (check(text % mask) for mask in ("lost", "given"))
     assert (lost.verdict, lost.unchecked) == ("undecided", ())
     assert ([str(each) for each in given.conditions], [each.value for each in given.unchecked]) == (["n >= 2"], ["y"])
+
+
+def test_a_lost_shape_is_not_traced_back_through_the_activations(monkeypatch):
+    layers = " ".join(f"s{i} = Shape (x{i}) r{i} = Reshape (x{i}, s{i}) x{i + 1} = Relu (r{i})" for i in range(50))
+    model = model_of(f"g (float[n,4] a) => (float[] x50) {{ x0 = com.example.Op (a) {layers} }}")
+    looked_at, value = [], _Refiner.value
+    monkeypatch.setattr(_Refiner, "value", lambda self, name, *rest: looked_at.append(name) or value(self, name, *rest))
+    assert pc.check(model).verdict == "undecided"
+    assert looked_at and all(name.startswith("s") for name in looked_at)
