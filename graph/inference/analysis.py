@@ -17,6 +17,7 @@ from ...abstract import (
     Rewriter,
     Symbol,
     SymbolKind,
+    complexity_of,
     dim_text,
     dims_in,
     eq,
@@ -35,6 +36,9 @@ from .scope import Finding, Log, Scope
 from .setting import Setting
 
 A = TypeVar("A", bound=Abstract)
+
+# A dim on a lost size is shown as `?`. Shortening pays only if that size drops out, as it seldom does from a long one.
+_MAX_SHORTENED_IF_LOST = 30
 
 
 class Analysis:
@@ -65,12 +69,17 @@ class Analysis:
     def present_dim(self, dim: Expr) -> Dim:
         if dim not in self._dims:
             facts = self.scope.facts
-            simple = self._shorten(facts.simplify(dim))
+            simple = facts.simplify(dim)
+            if complexity_of(simple) <= _MAX_SHORTENED_IF_LOST or not any(map(self._is_lost, symbols_of(simple))):
+                simple = self._shorten(simple)
             if isinstance(simple, Expr) and simple.depth and len(simple.symbols) == 1:
                 (only,) = simple.symbols  # `2 * (h // 2)` is `h`, once `h` is known to be even
                 simple = only.dim if facts.stride(only) > 1 and facts.proves(eq(simple, only.dim)) else simple
             self._dims[dim] = self.with_short_names(simple)
         return self._dims[dim]
+
+    def _is_lost(self, symbol: Symbol) -> bool:
+        return not symbol.is_input and not self.data.reaches([symbol])
 
     def with_short_names(self, dim: Dim) -> Dim:
         from_data = sorted((each for each in symbols_of(dim) if each.kind is SymbolKind.DATA), key=lambda s: s.name)
