@@ -217,13 +217,13 @@ class Expr(Term):
         return predicates.nonnegative(self - other)
 
     def __gt__(self, other: Dim) -> Cond:
-        return predicates.nonnegative(self - (other + 1))
+        return predicates.nonnegative(self - other - 1)
 
     def __le__(self, other: Dim) -> Cond:
         return predicates.nonnegative(other - self)
 
     def __lt__(self, other: Dim) -> Cond:
-        return predicates.nonnegative(other - 1 - self)
+        return predicates.nonnegative(other - self - 1)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_terms, (self.terms,)

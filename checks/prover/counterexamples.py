@@ -61,5 +61,5 @@ def _offsets(seed: int) -> np.ndarray:
     # A multiplicative hash, since importing numpy.random would take longer than most checks do.
     mixed = (np.arange(1, _GRID_POINTS + 1, dtype=np.uint64) + np.uint64(seed)) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(2 * seed + 0x2545F4914F6CDD1D) >> np.uint64(40)
-    offsets: np.ndarray = mixed.astype(np.int64) % np.tile(_GRID_SPREADS, _GRID_POINTS // len(_GRID_SPREADS))
+    offsets: np.ndarray = mixed.astype(np.int64) % np.resize(_GRID_SPREADS, _GRID_POINTS)
     return offsets

@@ -17,6 +17,7 @@ _MAX_LONG_FAILURES = 40
 
 
 def is_long_shot(claim: Term, facts: Iterable[Term]) -> bool:
+    """Whether the search would be long, and is on a size that was lost or that the data decides."""
     return not on_inputs_only(claim) and claim.complexity + sum(fact.complexity for fact in facts) > _MAX_SHORT
 
 
@@ -30,7 +31,7 @@ class Effort:
     def __init__(self) -> None:
         self.cases = 0
         self.width = 0  # symbols in the wide conditions that were worked on, counting each time
-        self.long_failures = 0  # of the searches for claims on other sizes than the inputs'
+        self.long_failures = 0  # long shots that have proved nothing
 
     @property
     def is_spent(self) -> bool:

@@ -74,22 +74,11 @@ class Facts:
         self._equal = Equalities()  # these symbols occur in no other fact
         self._congruences: LayeredDict[Expr, Predicate] = LayeredDict()  # the one fact on each dim's remainder
         self._proved: LayeredDict[Predicate, bool] = LayeredDict()
-        self._serial = 0
-        self._effort = Effort()
-        self._start_caches()
-
-    def _start_caches(self) -> None:
         self._unproved: set[Predicate] = set()
+        self._serial = 0
         self._extensions: dict[Cond, Facts] = {}
+        self._effort = Effort()
         self.simplest: set[object] = set()  # dims that `simplify` is known to leave alone, for a caller to skip
-
-    def _copy(self) -> Facts:
-        facts = Facts.__new__(Facts)
-        facts.is_contradictory, facts._effort, facts._serial = self.is_contradictory, self._effort, self._serial
-        facts._symbols, facts._equal = self._symbols.copy(), self._equal.copy()
-        facts._congruences, facts._proved = self._congruences.copy(), self._proved.copy()
-        facts._start_caches()
-        return facts
 
     def __getstate__(self) -> dict[str, object]:
         """Without the caches, which hold closures and long chains of other facts."""
@@ -109,7 +98,10 @@ class Facts:
         if facts is None:
             if len(self._extensions) >= _MAX_EXTENSIONS:
                 self._extensions.clear()
-            facts = self._extensions[cond] = self._copy()
+            facts = self._extensions[cond] = Facts()
+            facts.is_contradictory, facts._effort, facts._serial = self.is_contradictory, self._effort, self._serial
+            facts._symbols, facts._equal = self._symbols.copy(), self._equal.copy()
+            facts._congruences, facts._proved = self._congruences.copy(), self._proved.copy()
             facts._learn(cond)
         return facts
 
@@ -354,7 +346,8 @@ class Facts:
         if (is_long and not self._effort.takes_long_shots) or self._samples.falsify_on_grid(claim, facts):
             return False
         is_proved = refute([negate(claim), *self.statements(claim.symbols)], self._effort)
-        self._effort.long_failures += is_long and not is_proved
+        if is_long and not is_proved:
+            self._effort.long_failures += 1
         return is_proved
 
     def _follows_from_remainders(self, claim: Cond) -> bool:

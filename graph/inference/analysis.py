@@ -17,7 +17,6 @@ from ...abstract import (
     Rewriter,
     Symbol,
     SymbolKind,
-    complexity_of,
     dim_text,
     dims_in,
     eq,
@@ -37,8 +36,7 @@ from .setting import Setting
 
 A = TypeVar("A", bound=Abstract)
 
-# A dim on a lost size is shown as `?`. Shortening pays only if that size drops out, as it seldom does from a long one.
-_MAX_SHORTENED_IF_LOST = 30
+_MAX_SHORT_PART = 30  # by complexity
 
 
 class Analysis:
@@ -70,16 +68,17 @@ class Analysis:
         if dim not in self._dims:
             facts = self.scope.facts
             simple = facts.simplify(dim)
-            if complexity_of(simple) <= _MAX_SHORTENED_IF_LOST or not any(map(self._is_lost, symbols_of(simple))):
-                simple = self._shorten(simple)
+            simple = simple if self._stays_unknown(simple) else self._shorten(simple)
             if isinstance(simple, Expr) and simple.depth and len(simple.symbols) == 1:
                 (only,) = simple.symbols  # `2 * (h // 2)` is `h`, once `h` is known to be even
                 simple = only.dim if facts.stride(only) > 1 and facts.proves(eq(simple, only.dim)) else simple
             self._dims[dim] = self.with_short_names(simple)
         return self._dims[dim]
 
-    def _is_lost(self, symbol: Symbol) -> bool:
-        return not symbol.is_input and not self.data.reaches([symbol])
+    def _stays_unknown(self, dim: Dim) -> bool:
+        """A dim on a lost size is shown as `?`, unless shortening removes that size. From a long part it seldom can."""
+        parts = [atom for atom in dim.atoms() if atom.complexity > _MAX_SHORT_PART] if isinstance(dim, Expr) else []
+        return any(not each.is_input and not self.data.reaches([each]) for part in parts for each in part.symbols)
 
     def with_short_names(self, dim: Dim) -> Dim:
         from_data = sorted((each for each in symbols_of(dim) if each.kind is SymbolKind.DATA), key=lambda s: s.name)

@@ -30,7 +30,7 @@ Given = Mapping[str, AbstractTensor]  # narrower bounds, which hold at the place
 def recheck(skip: RecordedSkip, facts: Facts) -> CheckAndConvert | None:
     """The check of a node on inputs that have been narrowed. It holds the assumptions that this took, too.
 
-    None if neither they nor the facts say more than they did the first time.
+    None if the operands in question still have no bounds, and nothing else is new.
     """
     scope, node = skip.site
     refiner = _Refiner(scope, facts)
@@ -39,7 +39,8 @@ def recheck(skip: RecordedSkip, facts: Facts) -> CheckAndConvert | None:
         name for name, each in node.operation.parameters_of(node.inputs) if each.bounded or each.decides_shape
     )
     inputs = refiner.inputs(node, wanted, {}, _MAX_DEPTH)
-    if facts is skip.facts and inputs == scope.inputs_of(node):
+    is_bounded = any(_has_bounds(inputs[position]) for position in skip.skipped.operands)
+    if not is_bounded and facts is skip.facts and inputs == scope.inputs_of(node):
         return None
     check = CheckAndConvert(facts, node.operation.name)
     apply(node.operation, check, inputs)
@@ -118,6 +119,10 @@ class _Refiner:
         if relation in ("<", "<="):
             return {name: x.within(Span(span.low, minimum(span.high, limit.high - (relation == "<"))))}
         return {name: x.within(Span(maximum(span.low, limit.low + (relation == ">")), span.high))}
+
+
+def _has_bounds(value: Abstract | None) -> bool:
+    return isinstance(value, AbstractTensor) and (value.extent is not None or span_of(value) is not None)
 
 
 def _as_range(value: Abstract | None) -> Abstract | None:

@@ -111,6 +111,7 @@ class _Outcome:
     facts: Facts  # those under which the outputs were last simplified
     check: CheckAndConvert | None  # kept if there is something to replay
     conditions: list[RecordedRequirement]
+    scope: Scope  # the last that used it, of those that share a memo
 
 
 class _Values(dict[str, Abstract | None]):
@@ -130,7 +131,7 @@ class Scope:
         self.shared: Shared = caller.scope.shared if caller else Shared()
         self._interned = self.shared.interned
         self.memo: dict[tuple[object, ...], _Outcome] = {}
-        self.first_nodes: list[Node] = []  # each of its other nodes does the same to the same values as an earlier one
+        self.first_nodes: list[Node] = []  # without those that repeat an operation on the same values
         self.limits_inputs_only: bool = caller.scope.limits_inputs_only if caller else False
         self.follows_fault: bool = caller.scope.follows_fault if caller else False
         self.guard: Cond | None = True  # when it runs, given that its caller does; None if that is not known
@@ -171,6 +172,9 @@ class Scope:
             if outcome is None:
                 outcome = self._first_time(node, key)
             else:
+                if outcome.scope is not self:
+                    outcome.scope = self
+                    self.first_nodes.append(node)
                 if outcome.facts is not self.facts:
                     outcome.outputs, outcome.facts = self._settled(outcome.outputs), self.facts
                 if outcome.check is not None:
@@ -197,8 +201,8 @@ class Scope:
         self.first_nodes.append(node)
         operation = node.operation
         if isinstance(operation.action, Weight) and not operation.findings and len(node.outputs) == 1:
-            constant = operation.action.abstract
-            outcome = self.memo[key] = _Outcome([self._interned.setdefault(constant, constant)], self.facts, None, [])
+            constant = self._interned.setdefault(operation.action.abstract, operation.action.abstract)
+            outcome = self.memo[key] = _Outcome([constant], self.facts, None, [], self)
             return outcome
         check, outputs = self.inferred(node, key)
         conditions = [RecordedRequirement(requirement, []) for requirement in check.requirements]
@@ -212,7 +216,7 @@ class Scope:
         eventful = bool(conditions or check.diagnostics or check.undecided or check.skipped)
         if eventful:
             self._record(Site(self, node), check, conditions)
-        outcome = _Outcome(outputs, self.facts, check if eventful else None, conditions)
+        outcome = _Outcome(outputs, self.facts, check if eventful else None, conditions, self)
         # Two NonZero nodes must not share a count, and a control node reads more than its inputs.
         if not check.new_symbols and not isinstance(operation.action, Control):
             self.memo[key] = outcome

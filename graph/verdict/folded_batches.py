@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ...abstract import Abstract, AbstractTensor, Dim, Expr, Symbol, SymbolKind, symbols_of
-from ...abstract.symbolic.dims import Atom
 from ...primitives.array.layout import Reshape
 from ..inference.analysis import Analysis
 from ..inference.scope import Site
@@ -34,14 +33,14 @@ def folded_batches(analysis: Analysis) -> dict[Symbol, int]:
     return found
 
 
-def _sizes_that_reshapes_drop(analysis: Analysis) -> set[Atom | None]:
+def _sizes_that_reshapes_drop(analysis: Analysis) -> set[Symbol]:
     """Each is an axis of some Reshape's input, and not of its result. A search for every batch would be slow."""
     dropped = set()
     for scope in analysis.scopes():
         for node in scope.first_nodes:
             if isinstance(node.operation.action, Reshape) and node.inputs:
                 dropped |= _axes(scope.values[node.inputs[0]]) - _axes(scope.values[node.value])
-    return {dim.atom for dim in dropped if isinstance(dim, Expr)}
+    return {dim.atom for dim in dropped if isinstance(dim, Expr) and isinstance(dim.atom, Symbol)}
 
 
 def _axes(x: Abstract | None) -> set[Dim]:

@@ -217,9 +217,10 @@ class Rules:
         earlier = len(self.check.accounted)
         bound = list(zip(operands, parameters_for(primitive.signature, len(operands)), strict=True))
         result = self._infer(primitive, operands) if self._kinds_fit(bound) else UNKNOWN
+        accounted = self.check.accounted[earlier:]
         for x, parameter in bound:
             if (parameter.bounded or parameter.decides_shape) and isinstance(x, AbstractTensor):
-                self._skip_if_forgotten(x, parameter, self.check.accounted[earlier:])
+                self._skip_if_forgotten(x, parameter, accounted)
         return result
 
     def _skip_if_forgotten(self, x: AbstractTensor, parameter: Operand, accounted: Sequence[Abstract]) -> None:

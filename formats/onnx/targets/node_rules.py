@@ -9,7 +9,7 @@ from itertools import chain, repeat
 
 import attrs
 
-from ....abstract import UNKNOWN, Abstract, AbstractTensor, Cond, Predicate, SymbolKind, any_of, negate, on_inputs_only
+from ....abstract import UNKNOWN, Abstract, Cond, Predicate, SymbolKind, any_of, negate, on_inputs_only
 from ....abstract.shape import UnknownRankError
 from ....abstract.symbolic.predicates import disjuncts
 from ....checks import AbortRule, CheckAndConvert, Severity
@@ -36,7 +36,7 @@ class RuntimeRule:
         self.may_be_removed = may_be_removed  # by the runtime's optimiser, before it looks for kernels
         self._refusals = departures_of(Refusal, operation, runtime)
         self._misfit = misfit_in_older_form(runtime, operation)
-        self._lacking: dict[tuple[object, ...], Use | None] = {}  # by the types of the inputs and outputs
+        self._lacking: dict[tuple[str | None, ...], Use | None] = {}  # by the types of the inputs and outputs
 
     def __call__(
         self, check: CheckAndConvert, inputs: Sequence[Abstract | None], specified: Rule
@@ -56,7 +56,8 @@ class RuntimeRule:
 
     def may_refuse(self, use: Use) -> bool:
         """Whether `check_demands` has anything to look into. For most nodes it has not."""
-        return bool(self._refusals or self._misfit or self.operation.domain or self._without_kernel(use))
+        may_have_vendor_schema = bool(self.operation.domain)
+        return may_have_vendor_schema or bool(self._refusals or self._misfit or self._without_kernel(use))
 
     def check_demands(self, check: CheckAndConvert, use: Use) -> None:
         """A kernel, and none of the forms that the runtime refuses."""
@@ -85,8 +86,7 @@ class RuntimeRule:
             check.cannot_check("it has no kernel, but the runtime may find that it can do without the node")
 
     def _without_kernel(self, use: Use) -> Use | None:
-        values = *use.inputs, *use.outputs
-        types = tuple([x.dtype if isinstance(x, AbstractTensor) else x and (type_name(x) or "") for x in values])
+        types = tuple([None if value is None else type_name(value) or "" for value in (*use.inputs, *use.outputs)])
         if types not in self._lacking:
             self._lacking[types] = without_kernel(self.runtime, use)
         return self._lacking[types]

@@ -5,6 +5,7 @@ import pytest
 from onnx_text import model_of
 
 import primcheck as pc
+from primcheck.abstract import evaluate
 from primcheck.graph.inference.refinement import _Refiner
 
 
@@ -143,3 +144,14 @@ def test_a_lost_shape_is_not_traced_back_through_the_activations(monkeypatch):
     monkeypatch.setattr(_Refiner, "value", lambda self, name, *rest: looked_at.append(name) or value(self, name, *rest))
     assert pc.check(model).verdict == "undecided"
     assert looked_at and all(name.startswith("s") for name in looked_at)
+
+
+def test_a_lost_size_drops_out_of_a_long_dim():
+    steps = ", ".join(f"int64[1] k{i} = {{{i}}}" for i in range(2, 10))
+    slices = " ".join(f"s{i} = Slice (x, zero, far, zero, k{i})" for i in range(2, 10))
+    report = check(f"""g (float[n] x) => (float[] y)
+        <int64[1] zero = {{0}}, int64[1] all = {{-1}}, int64[1] far = {{9223372036854775807}}, {steps}> {{
+        u = com.example.Op (x)  lost = Reshape (u, all)  n = Shape (x)  m = Shape (lost)
+        head = Slice (lost, zero, n)  tail = Slice (x, m, far)  whole = Concat <axis = 0> (head, tail)  {slices}
+        y = Concat <axis = 0> (whole, s2, s3, s4, s5, s6, s7, s8, s9) }}""")
+    assert evaluate(report.outputs["y"].shape[0], {"n": 100}) == 100 + sum(len(range(0, 100, i)) for i in range(2, 10))

@@ -91,6 +91,15 @@ def test_without_a_target_one_note_says_that_the_runtime_would_refuse():
     assert (report.verdict, codes(report)) == ("valid", ["target-refuses"])
 
 
+def test_the_note_looks_at_a_node_in_a_branch_that_repeats_one_outside():
+    made = onnx.parser.parse_model("""<ir_version: 9, opset_import: ["": 18]>
+    g (bfloat16[1] x) => (bfloat16[3] y) <int64[1] k = {3}, bool c = {1}> {
+        unused = Expand (x, k)
+        y = If (c) <then_branch = t () => (bfloat16[3] r) { r = Expand (x, k) },
+                    else_branch = e () => (bfloat16[3] q) { q = Identity (unused) }> }""")
+    assert [(each.code, each.value) for each in pc.check(made).diagnostics] == [("target-refuses", "r")]
+
+
 def test_a_window_may_overhang_under_the_target_and_the_error_says_so_without():
     made = model("float[1,1,h] x", "y = MaxPool <kernel_shape = [2], strides = [2]> (x)")
     assert pc.check(made, target=NEWEST).verdict == "valid"
