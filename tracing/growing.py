@@ -38,7 +38,7 @@ class GrowingScope(Scope):
 
     def run_new(self, node: Node) -> bool:
         """Infer a node that has one output so far, and give it one for each result. Tells if they are a tuple."""
-        key = self._key(node)
+        key = self.key_of(node)
         if key in self._counts:
             node.outputs = _output_names(node.outputs[0], self._counts[key])
         self.run((node,))
@@ -46,7 +46,7 @@ class GrowingScope(Scope):
 
     def leaves_no_record(self, node: Node) -> bool:
         """Whether a repeat of this node would only copy its outputs, with no condition or finding to its name."""
-        outcome = self.memo.get(self._key(node))
+        outcome = self.memo.get(self.key_of(node))
         return outcome is not None and outcome.check is None
 
     def inferred(self, node: Node, key: tuple[object, ...]) -> tuple[CheckAndConvert, Sequence[Abstract]]:
@@ -61,10 +61,7 @@ class GrowingScope(Scope):
 
     def results_of(self, node: Node, check: CheckAndConvert) -> Sequence[Abstract]:
         results = super().results_of(node, check)
-        if (key := self._key(node)) not in self._counts:
+        if (key := self.key_of(node)) not in self._counts:
             self._counts[key] = len(results) if isinstance(results, tuple) and results else None
             node.outputs = _output_names(node.outputs[0], self._counts[key])
         return results
-
-    def _key(self, node: Node) -> tuple[object, ...]:
-        return node.operation, *map(id, self.inputs_of(node))

@@ -188,13 +188,12 @@ def _append_entries(
     for name, value in values.items():
         text = name.encode()
         key = id(value), len(text)  # equal values are one object
-        if key not in heads:
+        if (head := heads.get(key)) is None:
             if value is None or not has_element_type(value):
                 continue
-            heads[key] = _entry_head(
-                type_field(value.bare() if isinstance(value, AbstractTensor) else value), len(text)
-            )
-        parts += heads[key], text
+            bare = value.bare() if isinstance(value, AbstractTensor) else value
+            head = heads[key] = _entry_head(type_field(bare), len(text))
+        parts += head, text
     proto.MergeFromString(b"".join(parts))
 
 

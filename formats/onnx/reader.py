@@ -398,7 +398,7 @@ def _leaving_out(omitted: frozenset[str], proto: NodeProto) -> NodeProto:
 
 
 def _arrange(graph: Graph) -> None:
-    if bytes in set(map(type, arrange(graph))):  # what protobuf hands over for a string that is not UTF-8
+    if bytes in map(type, arrange(graph)):  # what protobuf hands over for a string that is not UTF-8
         raise LoadError(_DAMAGED_NAME)
 
 

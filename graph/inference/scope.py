@@ -156,18 +156,17 @@ class Scope:
     def run(self, nodes: Iterable[Node]) -> None:
         """Infer the nodes' outputs. This loop is the whole cost of a node that repeats an earlier one."""
         values, memo = self.values, self.memo
-        value_of = values.__getitem__
         for node in nodes:
             key: tuple[object, ...]
-            match node.inputs:  # the first cases are only quicker ways to the last one's key
+            match node.inputs:  # the first cases are only quicker ways to the same key
                 case [x, y]:
                     key = node.operation, id(values[x]), id(values[y])
                 case [x]:
                     key = node.operation, id(values[x])
                 case []:
                     key = (node.operation,)
-                case inputs:
-                    key = node.operation, *map(id, map(value_of, inputs))
+                case _:
+                    key = self.key_of(node)
             outcome = memo.get(key)
             if outcome is None:
                 outcome = self._first_time(node, key)
@@ -188,6 +187,10 @@ class Scope:
 
     def inputs_of(self, node: Node) -> list[Abstract | None]:
         return list(map(self.values.__getitem__, node.inputs))
+
+    def key_of(self, node: Node) -> tuple[object, ...]:
+        """The same for nodes that do the same to the same values."""
+        return node.operation, *map(id, self.inputs_of(node))
 
     def results_of(self, node: Node, check: CheckAndConvert) -> Sequence[Abstract]:
         inputs = self.inputs_of(node)

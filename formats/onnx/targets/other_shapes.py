@@ -19,16 +19,16 @@ def forget_departures(analysis: Analysis) -> bool:
     for scope in analysis.scopes():
         suspects = {
             operation
-            for operation in scope.graph.operations()
+            for operation in {node.operation for node in scope.first_nodes}
             if isinstance(operation, OnnxOperation) and may_give_other_shapes(runtime, operation)
         }
-        departs: dict[tuple[object, ...], bool] = {}
-        for node in scope.graph.nodes if suspects else ():
+        departing = set()
+        for node in scope.first_nodes:
             if (operation := node.operation) in suspects:
                 assert isinstance(operation, OnnxOperation)
-                inputs = scope.inputs_of(node)
-                if (key := (operation, *map(id, inputs))) not in departs:
-                    departs[key] = gives_other_shapes(runtime, Use(operation, inputs, ()))
-                if departs[key]:
-                    node.operation, found = Operation(operation.name, None), True
+                if gives_other_shapes(runtime, Use(operation, scope.inputs_of(node), ())):
+                    departing.add(scope.key_of(node))
+        for node in scope.graph.nodes if departing else ():
+            if scope.key_of(node) in departing:
+                node.operation, found = Operation(node.operation.name, None), True
     return found
