@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from importlib import import_module
+from itertools import chain
 
-from ..table import Entry, entry_of, registered
+from ..table import ML, Entry, entry_of, registered
 from . import (  # noqa: F401 - they fill the table
     activation,
     contraction,
@@ -41,12 +42,22 @@ _RARE_FAMILIES = (
     "linear_attention",
     "losses",
     "text",
-    "extensions",
 )
+_EXTENSIONS = (
+    "extensions.vendor_attention",
+    "extensions.vendor_fusions",
+    "extensions.vendor_quantization",
+    "extensions.vendor_utilities",
+    "extensions.vendor_experts",
+    "extensions.vendor_recurrence",
+    "extensions.flex_attention",
+    "extensions.training",
+)
+_FAMILIES_BY_DOMAIN = {"": _RARE_FAMILIES, ML: ("extensions.traditional_ml",)}
 
 
 def find_entry(domain: str, name: str) -> Entry | None:
-    for family in ("extensions",) if domain else _RARE_FAMILIES:
+    for family in _FAMILIES_BY_DOMAIN.get(domain, _EXTENSIONS):
         if entry := entry_of(domain, name):
             return entry
         import_module(f"{__name__}.{family}")
@@ -55,6 +66,6 @@ def find_entry(domain: str, name: str) -> Entry | None:
 
 def known_operators() -> set[tuple[str, str]]:
     """The (domain, name) of every operator that has a rule."""
-    for family in _RARE_FAMILIES:
+    for family in chain(_EXTENSIONS, *_FAMILIES_BY_DOMAIN.values()):
         import_module(f"{__name__}.{family}")
     return registered()
