@@ -128,14 +128,15 @@ class _Search:
                 raise _OtherDataError
             self.sources.append(value)
             return
-        origin = _origin_of(value)
+        if (origin := origin_of(value)) is None:
+            raise _OtherDataError
         names = [] if isinstance(origin, Elements) else read_inputs(origin.node)
         for earlier in [origin] if isinstance(origin, Elements) else (Elements(value.scope, name) for name in names):
             self.visit(earlier)
         self.origins[value] = origin
 
 
-def _origin_of(value: Elements) -> Elements | Site:
+def origin_of(value: Elements) -> Elements | Site | None:
     """The node that computes it, or the same value on the other side of a call or a region's boundary."""
     scope, name = value
     graph, caller = scope.graph, scope.caller
@@ -151,4 +152,4 @@ def _origin_of(value: Elements) -> Elements | Site:
             return Elements(caller.scope, operand_names(caller)[list(graph.inputs).index(name)])
     elif caller is not None and name in graph.captures:
         return Elements(caller.scope, name)
-    raise _OtherDataError
+    return None

@@ -168,3 +168,19 @@ def test_a_runtime_takes_no_optional_that_a_function_does_not_read(body, verdict
 def test_a_runtime_raises_integers_to_a_power_in_doubles(exponent, elements):
     made = model("float[n] x", f"y = Pow([3], {exponent})")
     assert pc.check(made, target="onnxruntime").values["y"].elements == elements
+
+
+@pytest.mark.parametrize(
+    ("size", "nodes", "verdict"),
+    [
+        (2, "m = Unsqueeze(s, [1])  y = Add(m, s)", "undecided"),
+        (2, "m = Unsqueeze(s, [0])  c = Cast <to = 6> (m)  d = Cast <to = 6> (s)  y = Mul(d, c)", "undecided"),
+        ("n", "m = Unsqueeze(s, [1])  y = Add(m, s)", "valid"),
+        (2, "m = Reshape(s, [3, 1])  y = Add(m, s)", "valid"),
+        (2, "m = Unsqueeze([1, 2], [1])  y = Add(m, s)", "valid"),
+    ],
+)
+def test_arithmetic_on_a_matrix_of_a_fixed_shape_may_be_refused(size, nodes, verdict):
+    made = model(f"float[{size},1,3] x", f"s = Shape(x)  {nodes}")
+    assert pc.check(made, target="onnxruntime==1.24").verdict == verdict
+    assert pc.check(made, target="onnxruntime==1.23").verdict == "valid"

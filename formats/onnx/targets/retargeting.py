@@ -25,6 +25,7 @@ from .loader import Objection, infer_on_loading, inlined, vendor_results
 from .model_checks import check_model, has_newer_opset
 from .node_rules import RuntimeRule
 from .optimiser import may_be_removed
+from .propagation import matrices_of_shapes
 from .runtime import Runtime
 
 
@@ -57,6 +58,7 @@ def with_loading(setting: Setting, runtime: Runtime, analysis: Analysis) -> Sett
         copy = read_model(inlined(graph.model), graph.external)
         _adapt(copy, runtime)
         found = list(objections_after_folding(runtime, analyse(copy)))
+    found = found or list(matrices_of_shapes(runtime, analysis))
     demands = [_objecting(runtime, each, graph) for each in found] or buffer_demands(runtime, analysis.scope)
     for node in (node for each in found if each.mistaken for node in as_written(each.mistaken, graph)):
         node.operation = attrs.evolve(node.operation, in_runtime=partial(_with_unknown_results, node.operation))

@@ -28,7 +28,7 @@ def report_of(model, runtime):
 
 
 # The runtime refuses only some models of this kind, and no rule tells which.
-OFTEN_REFUSED = {"nested-expansions", "folded-operand", "folding-a-branch"}
+OFTEN_REFUSED = {"nested-expansions", "folded-operand", "folding-a-branch", "propagated-matrix"}
 CRASHING = {"zero-point-dropped", "fails-on-nothing", "features-of-no-rows"}  # in some releases, the process dies
 
 
