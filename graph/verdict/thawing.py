@@ -56,13 +56,9 @@ def find_bakes(setting: Setting, frozen: Frozen) -> tuple[list[tuple[Site, Bake]
     bakes: dict[tuple[object, ...], list[Bake]] = {}
     analysis = analyse_in(setting, partial(_ThawingScope, frozen=frozen, bakes=bakes))
     sites = (Site(scope, node) for scope in analysis.scopes() for node in scope.graph.nodes)
-    found = [(site, bake) for site in sites for bake in bakes.get(_key(site), ())]
+    # By the memo's key, since a node that repeats an earlier one is not inferred.
+    found = [(site, bake) for site in sites for bake in bakes.get(site.scope.key_of(site.node), ())]
     return found, analysis.scope.facts
-
-
-def _key(site: Site) -> tuple[object, ...]:
-    """As the memo has it, since a node that repeats an earlier one is not inferred."""
-    return site.node.operation, *map(id, site.scope.inputs_of(site.node))
 
 
 class _ThawingScope(Scope):
@@ -92,7 +88,7 @@ class _ThawingScope(Scope):
             or TwoCases in map(type, inputs)
         ):
             return super().results_of(node, check)
-        found = self._bakes[_key(Site(self, node))] = []
+        found = self._bakes[self.key_of(node)] = []
         for _ in range(_MAX_MENDS):
             trial = check.supposing(True)
             results = apply(operation, trial, inputs)

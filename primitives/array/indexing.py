@@ -12,7 +12,7 @@ from ...abstract import AbstractTensor, Dim, DType, Expr, Shape, Span, all_of, d
 from ...checks import AbortRule, At, CheckAndConvert, at_least, is_int, to_ints
 from ..core.primitive import Primitive
 from ..core.signature import Operand
-from ..propagation.ranges import column_spans, require_span, span_of, subset_of
+from ..propagation.ranges import column_spans, is_small, require_span, span_of, subset_of
 
 _DATA = Operand("x", moved=True)
 _INDICES = Operand("indices", dtypes.INDICES, bounded=True)
@@ -104,9 +104,11 @@ class Gather(Picking):
     ) -> AbstractTensor:
         """An element of a range follows from its index, which is how a loop over the range reads it."""
         indices = rest[0].elements if rest[0] is not None else None
-        match x.elements, indices:
-            case tuple(sizes), (int(index),) if x.rank == 1 and not x.spans and -len(sizes) <= index < len(sizes):
-                return result.holding([sizes[index]])  # quicker than folding, for one size of a shape
+        if x.rank == 1 and x.elements and not x.spans and indices and is_small(result):
+            count = len(x.elements)
+            picks = [index for index in indices if isinstance(index, int) and -count <= index < count]
+            if len(picks) == len(indices):
+                return result.holding(x.elements[index] for index in picks)  # quicker than folding
         ramp = x.spans[0] if x.rank == 1 and x.spans and len(x.spans) == 1 else None
         if ramp is None or ramp.step is None or indices is None or None in indices:
             return subset_of(x, result)

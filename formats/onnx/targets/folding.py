@@ -33,7 +33,7 @@ def may_matter(runtime: Runtime, analysis: Analysis) -> bool:
     """Whether folding could change the answer. This spares most models a second inference."""
     if analysis.scope.shared.inner_nodes > MAX_INNER_NODES:
         return False  # they are too many to inline, and the verdict is undecided already
-    logs = {id(scope.log): scope.log for scope in _every_scope(analysis)}.values()
+    logs = {id(scope.log): scope.log for scope in every_scope(analysis)}.values()
     found = (finding.diagnostic for log in logs for finding in log.findings)
     return any(each.is_error or each.code == "nonstandard" for each in found) or any(_suspects(runtime, analysis))
 
@@ -45,7 +45,7 @@ def objections_after_folding(runtime: Runtime, analysis: Analysis) -> Iterator[O
     suspects = [site for site in _suspects(runtime, analysis) if site.scope in analysis.log.scopes]
     # A session that folds nothing can be mistaken where the others are not.
     unfolded = infer_on_loading(graph.model, vendor_results(analysis), knows_items=False) if suspects else None
-    for scope in _every_scope(analysis):
+    for scope in every_scope(analysis):
         _put_in_constants(scope)
     inferred = infer_on_loading(graph.model, vendor_results(analysis), knows_items=True)
     if isinstance(inferred, Objection):
@@ -60,11 +60,11 @@ def objections_after_folding(runtime: Runtime, analysis: Analysis) -> Iterator[O
             if believed := next((each for each in beliefs if _is_mistaken(each, x)), None):
                 dims = ", ".join(str(dim) if isinstance(dim, int) else "?" for dim in believed.dims or ())
                 message = f"it takes `{name}` for [{dims}], and may act on that, but computes {analysis.present(x)}"
-                yield Objection(_proto_of(node), message, None, "write the node in a form that both agree on", name)
+                yield Objection(proto_of(node), message, None, "write the node in a form that both agree on", name)
     for finding in _errors_that_folding_meets(runtime, analysis):
         if finding.site is not None:
             advice = "mend or remove the node, even if it never runs"
-            yield Objection(_proto_of(finding.site.node), finding.diagnostic.message, None, advice)
+            yield Objection(proto_of(finding.site.node), finding.diagnostic.message, None, advice)
             return
 
 
@@ -77,19 +77,19 @@ def as_written(name: str, graph: OnnxGraph) -> list[Node]:
     return nodes
 
 
-def _every_scope(analysis: Analysis) -> Iterator[Scope]:
+def every_scope(analysis: Analysis) -> Iterator[Scope]:
     return chain(analysis.scopes(), analysis.log.dead)
 
 
 def _suspects(runtime: Runtime, analysis: Analysis) -> Iterator[Site]:
     names = {name for name, listed in DEPARTURES.items() if any(isinstance(each, Suspicion) for each in listed)}
-    for scope in _every_scope(analysis):
+    for scope in every_scope(analysis):
         answers: dict[tuple[object, ...], bool] = {}
         for node in scope.graph.nodes:
             if (operation := node.operation).name in names and isinstance(operation, OnnxOperation):
-                inputs = scope.inputs_of(node)
-                if (key := (operation, *map(id, inputs))) not in answers:
-                    answers[key] = is_suspect(runtime, Use(operation, inputs, [scope.values[x] for x in node.outputs]))
+                if (key := scope.key_of(node)) not in answers:
+                    outputs = [scope.values[name] for name in node.outputs]
+                    answers[key] = is_suspect(runtime, Use(operation, scope.inputs_of(node), outputs))
                 if answers[key]:
                     yield Site(scope, node)
 
@@ -138,5 +138,5 @@ def _errors_that_folding_meets(runtime: Runtime, analysis: Analysis) -> Iterator
                 yield finding
 
 
-def _proto_of(node: Node) -> NodeProto:
+def proto_of(node: Node) -> NodeProto:
     return helper.make_node(node.operation.name, [], node.outputs, node.name)

@@ -54,13 +54,8 @@ class Use(NamedTuple):
 
     def types_for(self, operator: Operator) -> list[str | None]:
         """The type in each slot. None if there is none, or it is not known."""
-        return [self._type_in(slot) for slot in operator.slots]
-
-    def _type_in(self, slot: Sequence[Place]) -> str | None:
-        for place in slot:
-            if (value := self.at(place)) is not None:
-                return type_name(value)
-        return None
+        values = (place and self.at(place) for place in self.deciding_places(operator))
+        return [None if value is None else type_name(value) for value in values]
 
 
 def _tensor(value: Abstract | None) -> AbstractTensor:

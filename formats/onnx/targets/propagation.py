@@ -8,14 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from onnx import helper
-
 from ....abstract import AbstractTensor
 from ....graph.inference.analysis import Analysis
 from ....graph.inference.data_dependence import Elements
 from ....graph.inference.scope import Site
 from ....graph.inference.upstream import origin_of
 from ..source import OnnxOperation
+from .folding import every_scope, proto_of
 from .loader import Objection
 from .runtime import Runtime
 
@@ -25,7 +24,9 @@ _FIRST_OPSET = 14  # in which arithmetic is followed
 
 
 def matrices_of_shapes(runtime: Runtime, analysis: Analysis) -> Iterator[Objection]:
-    for scope in (*analysis.scopes(), *analysis.log.dead) if runtime.departs("propagated-matrix") else ():
+    if not runtime.departs("propagated-matrix"):
+        return
+    for scope in every_scope(analysis):
         for node in scope.graph.nodes:
             operation = node.operation
             if operation.name not in _ARITHMETIC or not isinstance(operation, OnnxOperation):
@@ -34,9 +35,9 @@ def matrices_of_shapes(runtime: Runtime, analysis: Analysis) -> Iterator[Objecti
             if operation.opset < _FIRST_OPSET or len(lists) < 2 or all(x.ndim < 2 for x in lists):
                 continue
             if len(set(node.inputs)) > 1 and all(_holds_a_shape(Elements(scope, name)) for name in node.inputs):
-                proto = helper.make_node(operation.name, [], node.outputs, node.name)
                 message = "its operands hold the sizes of fixed shapes, and one is a matrix"
-                yield Objection(proto, message, None, "make the matrix with a Reshape, or store it as a constant")
+                advice = "make the matrix with a Reshape, or store it as a constant"
+                yield Objection(proto_of(node), message, None, advice)
 
 
 def _is_a_list(x: AbstractTensor) -> bool:
