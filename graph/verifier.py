@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator
-from operator import attrgetter
 
 from ..checks import Diagnostic
 from .ir import Graph, Node
@@ -12,28 +11,29 @@ from .ir import Graph, Node
 _MAX_LISTED = 12
 
 
-def arrange(graph: Graph) -> set[str]:
+def arrange(graph: Graph) -> list[str]:
     """Sort the nodes of a graph whose inner graphs are arranged already, and record what is malformed.
 
     Returns every name that the nodes use.
     """
-    defined = {"", *graph.inputs, *graph.weights}
-    nodes, outputs = graph.nodes, [node.outputs for node in graph.nodes]
-    expected = len(defined) + sum(map(len, outputs))
-    reads_of = attrgetter("reads" if graph.has_inner_graphs() else "inputs")
+    # A set would be walked and freed in an order that misses the processor's cache at every name.
+    defined = dict.fromkeys(["", *graph.inputs, *graph.weights])
+    definitions, has_inner_graphs = len(defined), graph.has_inner_graphs()
     outside: set[str] = set()
-    for reads, writes in zip(map(reads_of, nodes), outputs, strict=True):
-        if not defined.issuperset(reads):
-            outside.update(name for name in reads if name not in defined)
-        defined.update(writes)
-    if len(defined) != expected:
+    for node in graph.nodes:
+        for name in node.reads if has_inner_graphs else node.inputs:
+            if name not in defined:
+                outside.add(name)
+        for name in node.outputs:
+            defined[name] = None
+            definitions += 1
+    if definitions > len(defined):
         graph.findings += _repeated_names(graph)
-    if not outside.isdisjoint(defined):
+    if any(name in defined for name in outside):
         graph.nodes = _sorted(graph)
-    elif not outside and defined.issuperset(graph.outputs):
+    elif not outside and all(name in defined for name in graph.outputs):
         graph.captures = ()
-    defined |= outside
-    return defined
+    return [*defined, *outside]
 
 
 def report_undefined(graph: Graph) -> None:
