@@ -32,6 +32,8 @@ class Point:
 
     def _evaluate(self, term: Term) -> Any:
         if isinstance(term, Expr):
+            if term.atom is not None:
+                return self(term.atom)
             result = 0
             for monomial, part in term.terms.items():
                 for atom in monomial:

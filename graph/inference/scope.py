@@ -165,6 +165,8 @@ class Scope:
                     key = node.operation, id(values[x])
                 case []:
                     key = (node.operation,)
+                case [x, y, z]:
+                    key = node.operation, id(values[x]), id(values[y]), id(values[z])
                 case _:
                     key = self.key_of(node)
             outcome = memo.get(key)
@@ -193,12 +195,12 @@ class Scope:
         return node.operation, *map(id, self.inputs_of(node))
 
     def results_of(self, node: Node, check: CheckAndConvert) -> Sequence[Abstract]:
-        inputs = self.inputs_of(node)
-        if TwoCases not in map(type, inputs):
-            return apply(node.operation, check, inputs, Site(self, node))
-        if isinstance(node.operation.action, Control):  # the nodes inside it take the cases apart
-            return apply(node.operation, check, [resolved(each, self.facts) for each in inputs], Site(self, node))
-        return infer_cases(partial(apply, node.operation), check, inputs)
+        operation, inputs = node.operation, self.inputs_of(node)
+        if isinstance(operation.action, Control):  # the nodes inside it take the cases apart
+            return apply(operation, check, [resolved(each, self.facts) for each in inputs], Site(self, node))
+        if TwoCases in map(type, inputs):
+            return infer_cases(partial(apply, operation), check, inputs)
+        return apply(operation, check, inputs)
 
     def _first_time(self, node: Node, key: tuple[object, ...]) -> _Outcome:
         self.first_nodes.append(node)
