@@ -11,6 +11,8 @@ from .agreement import TOLERANCE, Sizes, same
 from .inlining import inlined
 from .models import RANDOM, attributes_of, copy_of, declared_as, model_of, reads
 
+_READ_OPTIONALS = ("OptionalHasElement", "OptionalGetElement")
+
 
 @attrs.frozen
 class Step:
@@ -57,7 +59,9 @@ class Stepper:
         feeds = {name: values[name] for name in reads(node) if name in values and name not in self.case.constants}
         # Before opset 13, ONNX's own inference mistakes `sizes` of an unknown length for an empty one.
         inputs = [declared_as(name, value, fixed=node.op_type == "Resize") for name, value in feeds.items()]
-        model = model_of([node], inputs, self.case.constants, self.case.opset, {})
+        # An optional is fed as its content, which its readers take from opset 18.
+        opset = max(self.case.opset, 18) if node.op_type in _READ_OPTIONALS else self.case.opset
+        model = model_of([node], inputs, self.case.constants, opset, {})
         ((status, theirs),) = self.runtime.run(model, [feeds])
         if status == "rejected":  # in the graph, loading may not know the ranks, and then the kernel decides
             ((status, theirs),) = self.runtime.run(_without_ranks(model), [feeds])
