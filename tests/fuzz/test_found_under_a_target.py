@@ -184,3 +184,23 @@ def test_arithmetic_on_a_matrix_of_a_fixed_shape_may_be_refused(size, nodes, ver
     made = model(f"float[{size},1,3] x", f"s = Shape(x)  {nodes}")
     assert pc.check(made, target="onnxruntime==1.24").verdict == verdict
     assert pc.check(made, target="onnxruntime==1.23").verdict == "valid"
+
+
+@pytest.mark.parametrize(("node", "opset"), [('Resize(x, "", s)', 17), ("Resize(x, s)", 10), ("Upsample(x, s)", 9)])
+def test_surplus_scales_tell_no_rank_since_a_runtime_overlooks_them_in_an_empty_result(node, opset):
+    made = model("float[] x", f"s = Identity([1.0, 1.0, 2.0, 1.0])  y = {node}", opset=opset)
+    assert pc.check(made).outputs["y"].rank == 4
+    assert pc.check(made, target="onnxruntime").outputs["y"].rank is None
+
+
+@pytest.mark.parametrize(("last", "verdict"), [(1, "undecided"), (2, "invalid")])
+def test_surplus_scales_are_a_sure_fault_only_if_the_result_has_elements(last, verdict):
+    made = model("float[] x", 'y = Resize(x, "", [1.0, 1.0, 0.5, 1.0])')
+    given = {"x": pc.AbstractTensor((1, 1, last), "float32")}
+    assert pc.check(made, inputs=given).verdict == "invalid"
+    assert pc.check(made, inputs=given, target="onnxruntime").verdict == verdict
+
+
+def test_surplus_scales_for_a_declared_rank_are_refused_on_loading():
+    made = model("float[n, h, w] x", 'y = Resize(x, "", [1.0, 1.0, 0.5, 1.0])')
+    assert [each.code for each in pc.check(made, target="onnxruntime").errors] == ["target-load"]

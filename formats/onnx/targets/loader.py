@@ -43,6 +43,7 @@ _KNOWN = (
     ("input must be a scalar", "length-as-a-vector", "store it as a scalar"),
     ("Can't merge shape info", "old-if-shapes", "export with opset 11 or a newer one"),
     ("for attribute 'axis'", "clash-on-loading", "give an axis within the rank, counted from the front"),
+    ("Number of elements of input 'scales'", "clash-on-loading", "give one scale for each axis"),
     ("must be non-negative for OneHot", "old-negative-index", "export with opset 11 or a newer one"),
     ("Incompatible dimensions", "clash-on-loading", _EVEN_IF_DEAD),
     ("must be 1 instead of", "clash-on-loading", _EVEN_IF_DEAD),

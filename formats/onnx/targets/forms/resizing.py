@@ -1,12 +1,15 @@
-"""The axes that Resize can interpolate along."""
+"""The axes that Resize can interpolate along, and the scales that it overlooks."""
 
 from __future__ import annotations
+
+from itertools import repeat
+from math import ceil, prod
 
 from .....abstract import AbstractTensor, Cond, Ratio, all_of, any_of, eq
 from .....checks import AbortRule, At, CheckAndConvert
 from .....primitives.nn.resizing import Resize
 from .....primitives.propagation import ratios
-from ..departures import refusal
+from ..departures import leniency, refusal
 from ..kernels import Use
 
 _ADVICE = "resize the other axes in a node of their own, after a Transpose or a Reshape"
@@ -41,6 +44,26 @@ def cubic_with_channels_first(check: CheckAndConvert, use: Use) -> None:
         check.require(_keeps(check, use, 0, 1), "target-run", "to keep the first two axes in cubic mode", at=[At(x)])
 
 
+@leniency("nothing-to-compute", "Resize Upsample", "dim-mismatch")
+def scales_to_nothing(use: Use) -> Cond:
+    """It objects to more scales than axes only if the result has elements."""
+    x, scales = use.tensor(0), _scales_of(use)
+    if scales is None or _resize_of(use).axes:
+        return False
+    if x.rank is None:
+        return True
+    if scales.shape.static is None or prod(scales.shape.static) <= x.rank:
+        return False
+    pairs = zip(x.shape, scales.elements or repeat(None), strict=False)
+    return any_of(*(not isinstance(scale, float) or (scale > 0 and size < ceil(1 / scale)) for size, scale in pairs))
+
+
+def _scales_of(use: Use) -> AbstractTensor | None:
+    """None for a node that is given sizes."""
+    scales = next(iter(use.operation.abstract_operands(use.inputs)[2:]), None)
+    return scales if isinstance(scales, AbstractTensor) and scales.shape.static != (0,) else None
+
+
 def _resize_of(use: Use) -> Resize:
     resize = use.operation.action
     if not isinstance(resize, Resize):  # a plugin has replaced the rule
@@ -63,9 +86,7 @@ def _scale_is(check: CheckAndConvert, use: Use, axis: int, relation: str) -> Con
     axes = [each % x.ndim for each in resize.axes] or list(range(x.ndim))
     if axis not in axes:
         return True
-    given = use.operation.operands_from(use.inputs)[2]
-    scales = getattr(given, "abstract", given)
-    if not isinstance(scales, AbstractTensor) or scales.shape.static == (0,):
+    if (scales := _scales_of(use)) is None:
         before, after = x.shape[axis], use.result.shape[axis]
         return eq(after, before) if relation == "==" else after >= before
     scale = ratios.as_ratio(scales.elements[axes.index(axis)], scales.dtype) if scales.elements else None
