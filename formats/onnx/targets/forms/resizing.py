@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import repeat
 from math import ceil, prod
 
-from .....abstract import AbstractTensor, Cond, Ratio, all_of, any_of, eq
+from .....abstract import AbstractTensor, Cond, Dim, Element, Ratio, all_of, any_of, eq
 from .....checks import AbortRule, At, CheckAndConvert
 from .....primitives.nn.resizing import Resize
 from .....primitives.propagation import ratios
@@ -54,8 +54,13 @@ def scales_to_nothing(use: Use) -> Cond:
         return True
     if scales.shape.static is None or prod(scales.shape.static) <= x.rank:
         return False
-    pairs = zip(x.shape, scales.elements or repeat(None), strict=False)
-    return any_of(*(not isinstance(scale, float) or (scale > 0 and size < ceil(1 / scale)) for size, scale in pairs))
+    return any_of(*map(_may_vanish, x.shape, scales.elements or repeat(None)))
+
+
+def _may_vanish(size: Dim, scale: Element) -> Cond:
+    if not isinstance(scale, float):
+        return True  # it is not known
+    return scale > 0 and size < ceil(1 / scale)
 
 
 def _scales_of(use: Use) -> AbstractTensor | None:
