@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from math import inf
 
 import numpy as np
@@ -12,8 +12,8 @@ from ...abstract.symbolic.dims import Symbol
 from ...abstract.symbolic.evaluation import Grid, Point
 from ...abstract.symbolic.predicates import Predicate
 
-# How many sizes, from its least, a symbol chooses among at each point.
-_SPREADS = (1, 2, 7, 61, 251, 4001, 1_000_003)
+# How many sizes, from its least, a symbol chooses among at each point. The last breaks limits such as that of int32.
+_SPREADS = (1, 2, 7, 61, 251, 4001, 1_000_003, 1_000_000_000_039)
 # Facts that tie sizes together hold by chance only among small ones, and only at a few of many points.
 _GRID_SPREADS, _GRID_POINTS = (2, 3, 3, 4, 4, 6, 9, 40), 2048
 
@@ -23,9 +23,14 @@ Steps = Callable[[Symbol], tuple[int, int, float]]  # a symbol's least size, its
 class Counterexamples:
     def __init__(self, steps: Steps) -> None:
         self._steps = steps
+        self._points: dict[int, Point] = {}  # by spread
 
     def falsify(self, claim: Predicate, facts: Sequence[Predicate]) -> bool:
-        return any(not point(claim) and all(map(point, facts)) for point in self._points)
+        for spread in _SPREADS:
+            point = self._points.get(spread) or self._points.setdefault(spread, Point(partial(self._size, spread)))
+            if not point(claim) and all(map(point, facts)):
+                return True
+        return False
 
     def falsify_on_grid(self, claim: Predicate, facts: Sequence[Predicate]) -> bool:
         """The same at many more points, which pays only where the search would come next."""
@@ -41,10 +46,6 @@ class Counterexamples:
     def _choices(self, symbol: Symbol, most: int) -> tuple[int, int, int]:
         low, stride, high = self._steps(symbol)
         return low, stride, most if high == inf else max(int(min(most, (high - low) // stride + 1)), 1)
-
-    @cached_property
-    def _points(self) -> list[Point]:
-        return [Point(partial(self._size, spread)) for spread in _SPREADS]
 
     def _size(self, spread: int, symbol: Symbol) -> int:
         low, stride, choices = self._choices(symbol, spread)

@@ -96,6 +96,8 @@ class Facts:
             return self
         facts = self._extensions.get(cond)
         if facts is None:
+            if all(map(self._is_known_bound, conjuncts(cond))):
+                return self  # with all that it has worked out
             if len(self._extensions) >= _MAX_EXTENSIONS:
                 self._extensions.clear()
             facts = self._extensions[cond] = Facts()
@@ -208,6 +210,9 @@ class Facts:
     def _known(self, symbol: Symbol) -> _Known:
         return self._symbols.get(symbol) or _NOTHING
 
+    def _is_known_bound(self, cond: Cond) -> bool:
+        return as_range(cond) is not None and self._bounds.decide(cond) is True
+
     def _bearing_on(self, symbols: frozenset[Symbol]) -> list[Predicate]:
         """In the order of learning."""
         found: dict[int, Predicate] = {}
@@ -287,8 +292,8 @@ class Facts:
         if len(cond.symbols) == 1:
             facts = self._known(*cond.symbols).alone
         else:
-            facts = min((self._known(symbol).shared for symbol in cond.symbols), key=len)
-        return any(fact.cond is cond for fact in facts)
+            facts = min([self._known(symbol).shared for symbol in cond.symbols], key=len)
+        return cond in [fact.cond for fact in facts]
 
     def _tighten(self, fact: Predicate) -> list[Cond]:
         """Brings the bounds and the stride of the one symbol in `fact` up to date."""

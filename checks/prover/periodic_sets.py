@@ -36,22 +36,22 @@ _MAX_CASES = 4  # more than this is no easier to read than the formula that it c
 class _Trend(NamedTuple):
     """From `start` on, a dim is within `spread` of `slope * size`, and its deviation has `period`."""
 
-    slope: Fraction
+    slope: Fraction | int  # an int where it can be, since fractions are slow
     spread: float
     start: int
     period: int
 
 
-def _joint(trends: list[_Trend], slope: Fraction, spread: float, start: int = 0) -> _Trend:
+def _joint(trends: list[_Trend], slope: Fraction | int, spread: float, start: int = 0) -> _Trend:
     return _Trend(slope, spread, max(start, *(t.start for t in trends)), math.lcm(*(t.period for t in trends)))
 
 
 @lru_cache(maxsize=1 << 12)
 def _trend(term: Term | int) -> _Trend | None:
     if isinstance(term, int):
-        return _Trend(Fraction(0), abs(term), 0, 1) if abs(term) <= _MAX_CONSTANT else None
+        return _Trend(0, abs(term), 0, 1) if abs(term) <= _MAX_CONSTANT else None
     if isinstance(term, Symbol):
-        return _Trend(Fraction(1), 0, 0, 1)
+        return _Trend(1, 0, 0, 1)
     if isinstance(term, Expr):
         return _sum_trend(term)
     if isinstance(term, FloorDiv):
@@ -59,22 +59,23 @@ def _trend(term: Term | int) -> _Trend | None:
         if not isinstance(divisor, int) or divisor > _MAX_CONSTANT or (top := _trend(term.numerator)) is None:
             return None
         period = top.period * divisor // math.gcd(divisor, int(top.slope * top.period))
-        return _Trend(top.slope / divisor, top.spread / divisor + 1, top.start, period)
+        return _Trend(Fraction(top.slope, divisor), top.spread / divisor + 1, top.start, period)
     if isinstance(term, Compare):
         if (gap := _trend(term.expr)) is None or not gap.slope:
             return gap
-        return _Trend(Fraction(0), 1, max(gap.start, int(gap.spread / abs(gap.slope)) + 2), 1)
+        return _Trend(0, 1, max(gap.start, abs(int(gap.spread / gap.slope)) + 2), 1)
     return None if isinstance(term, FloorSqrt) else _piecewise_trend(term)
 
 
 def _sum_trend(expr: Expr) -> _Trend | None:
-    trends, slope, spread = [], Fraction(0), 0.0
+    trends, spread = [], 0.0
+    slope: Fraction | int = 0
     for monomial, coefficient in expr.terms.items():
         trend = _trend(monomial[0] if monomial else 1)
         if len(monomial) > 1 or trend is None or abs(coefficient) > _MAX_CONSTANT:
             return None
         trends.append(trend)
-        slope, spread = slope + coefficient * trend.slope, spread + abs(coefficient) * trend.spread
+        slope, spread = trend.slope * coefficient + slope, spread + abs(coefficient) * trend.spread
     return _joint(trends, slope, spread)
 
 
@@ -86,10 +87,10 @@ def _piecewise_trend(term: Term) -> _Trend | None:
         return None
     spread = max(trend.spread for trend in trends)
     if isinstance(term, Junction):
-        return _joint(trends, Fraction(0), 1)
+        return _joint(trends, 0, 1)
     if isinstance(term, Extremum):
         slope = (max if term.is_max else min)(trend.slope for trend in trends)
-        overtakings = [int(2 * spread / abs(slope - t.slope)) + 2 for t in trends if t.slope != slope]
+        overtakings = [abs(int(2 * spread / Fraction(slope - t.slope))) + 2 for t in trends if t.slope != slope]
         return _joint(trends, slope, spread, max(overtakings, default=0))
     test, then, otherwise = trends
     if then.slope != otherwise.slope and test.period > 1:
@@ -100,7 +101,7 @@ def _piecewise_trend(term: Term) -> _Trend | None:
 def growth_ratio(a: Expr, b: Expr) -> Fraction | None:
     """How many times as fast as `b` the dim `a` grows, if both grow steadily with one symbol."""
     first, second = (_trend(dim) if len(dim.symbols) == 1 else None for dim in (a, b))
-    return first.slope / second.slope if first and second and first.slope > 0 and second.slope > 0 else None
+    return Fraction(first.slope, second.slope) if first and second and first.slope > 0 and second.slope > 0 else None
 
 
 @attrs.frozen(eq=False)
@@ -334,11 +335,11 @@ def as_staircase(expr: Expr, within: Interval) -> Dim | None:
     (symbol,), low, trend = expr.symbols, int(within[0]), _trend(expr)
     if trend is None or (last := min(within[1], max(trend.start, low) + 3 * trend.period)) > low + (1 << 13):
         return None
-    if trend.spread > 1 << 40 or last > 1 << 20 or abs(trend.slope) > 1 << 20:
+    if trend.spread > 1 << 40 or last > 1 << 20 or abs(int(trend.slope)) > 1 << 20:
         return None
     sizes = np.arange(low, int(last) + 1)
     values = Grid(lambda _: sizes)(expr)
-    jumps = np.flatnonzero(np.diff(values)).tolist()
+    jumps = np.flatnonzero(values[1:] != values[:-1]).tolist()
     if len(jumps) < 2:
         return None if jumps else int(values[0])
     run, rise = jumps[1] - jumps[0], int(values[jumps[0] + 1] - values[0])

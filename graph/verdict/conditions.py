@@ -129,8 +129,10 @@ def _separated(cond: Predicate, facts: Facts) -> Cond:
 
 def _by_cases(cond: Cond, facts: Facts) -> Cond:
     """A comparison with its `min`, `max` or `if` spelled out, where that is no longer: `min(a, b) == b` is `a >= b`."""
+    if complexity_of(cond) > _MAX_REDUCED_COMPLEXITY // 2:
+        return cond
     atoms = [atom for atom in atoms_in(cond) if isinstance(atom, Extremum | Select)]
-    if len(set(atoms)) != 1 or len(atoms[0].cases()) > 2 or complexity_of(cond) > _MAX_REDUCED_COMPLEXITY // 2:
+    if len(set(atoms)) != 1 or len(atoms[0].cases()) > 2:
         return cond
     if any(isinstance(atom, FloorDiv) and atoms[0] in atoms_in(atom.denominator) for atom in atoms_in(cond)):
         return cond  # the `max` in `a % max(b, 1)` is what makes it safe to evaluate

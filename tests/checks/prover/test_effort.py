@@ -2,6 +2,7 @@
 
 import itertools
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -53,3 +54,16 @@ def test_long_searches_on_lost_sizes_end_and_short_ones_go_on(monkeypatch):
 def test_searches_on_input_sizes_do_not_end_for_that_reason(monkeypatch):
     x, y = symbol("x"), symbol("y")
     assert searches_for([x * y >= 10**9 + k for k in range(100)], entangled(x, y), monkeypatch) == 100
+
+
+def test_a_limit_that_only_huge_sizes_break_needs_no_search(monkeypatch):
+    monkeypatch.setattr(facts_module, "refute", lambda *args: pytest.fail("a sample should have settled it"))
+    assert not Facts().given(A + B >= 5).proves(A + B <= 2**31 - 1)
+
+
+def test_a_bound_that_is_known_already_keeps_the_facts_and_a_tighter_one_is_learned():
+    facts = Facts().given(all_of(A >= 2, B <= 9))
+    assert facts.given(all_of(A >= 1, B <= 9)) is facts
+    assert facts.given(all_of(A >= 1, B <= 8)).bounds(B) == (0, 8)
+    assert facts.given(eq(A, 2)).constant(A) == 2
+    assert facts.given(A <= 1).is_contradictory
