@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, TypeAlias
 
 import attrs
@@ -65,7 +66,7 @@ class AbstractTensor:
     @property
     def ndim(self) -> int:
         """The rank, for a rule that cannot go on without it: an unknown one raises UnknownRankError, and ends it."""
-        return len(self.shape.dims)
+        return len(self.shape._dims or self.shape.dims)
 
     @property
     def value(self) -> np.ndarray | None:
@@ -122,6 +123,7 @@ class AbstractTensor:
         return f"{'?' if self.dtype is unknown_dtype else self.dtype}[{dims}]"
 
 
+@cache
 def element_limit(dtype: DType) -> int:
     """How many elements of this dtype are tracked one by one."""
     if dtype.is_float:

@@ -180,7 +180,7 @@ class Expr(Term):
         """The atoms at its top level, the most deeply nested first."""
         if self.atom is not None:
             return [self.atom]
-        return sorted({atom for monomial in self.terms for atom in monomial}, key=_order, reverse=True)
+        return sorted(set().union(*self.terms), key=_order, reverse=True)
 
     def __add__(self, other: Dim) -> Dim:
         return _combine(self, other, 1) if isinstance(other, _DIM) else NotImplemented

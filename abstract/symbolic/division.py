@@ -47,7 +47,7 @@ def floordiv(numerator: Dim, denominator: Dim) -> Dim:
 
 
 def ceildiv(numerator: Dim, denominator: Dim) -> Dim:
-    return -floordiv(-numerator, denominator)
+    return numerator if denominator == 1 else -floordiv(-numerator, denominator)
 
 
 def leading_coefficient(expr: Expr) -> int:

@@ -131,8 +131,8 @@ class Rewriter:
         kept = {}
         changed = []
         for monomial, coefficient in expr.terms.items():
-            factors = [self(atom) for atom in monomial]
-            if all(isinstance(new, Expr) and new.atom is old for new, old in zip(factors, monomial, strict=True)):
+            factors = list(map(self, monomial))
+            if tuple(map(_as_atom, factors)) == monomial:
                 kept[monomial] = coefficient
             else:
                 changed.append(product(factors) * coefficient)
@@ -149,6 +149,10 @@ class Rewriter:
             return atom.dim if parts == atom.parts else extremum(atom.is_max, parts)
         assert isinstance(atom, Select)
         return select(self(atom.test), self(atom.then), self(atom.otherwise))
+
+
+def _as_atom(dim: Dim) -> Atom | None:
+    return dim.atom if isinstance(dim, Expr) else None
 
 
 def operands_of(term: Term) -> tuple[Term | int, ...]:

@@ -7,6 +7,7 @@ from math import inf
 Interval = tuple[float, float]  # each end is an int or an infinity
 
 _LARGEST = 1 << 256  # beyond this an end is widened, so that adding an infinity cannot overflow
+_LEAST = -_LARGEST
 
 
 def _times(a: float, b: float) -> float:
@@ -14,13 +15,16 @@ def _times(a: float, b: float) -> float:
 
 
 def around(number: int) -> Interval:
-    return (number, number) if abs(number) <= _LARGEST else (_LARGEST, inf) if number > 0 else (-inf, -_LARGEST)
+    return (_LARGEST, inf) if number > _LARGEST else (-inf, _LEAST) if number < _LEAST else (number, number)
 
 
 def widened(span: Interval) -> Interval:
     """`span` with ends that are safe to compute with."""
     low, high = span
-    return -inf if low < -_LARGEST else min(low, _LARGEST), inf if high > _LARGEST else max(high, -_LARGEST)
+    return (
+        -inf if low < _LEAST else _LARGEST if low > _LARGEST else low,
+        inf if high > _LARGEST else _LEAST if high < _LEAST else high,
+    )
 
 
 def multiply(a: Interval, b: Interval) -> Interval:

@@ -67,10 +67,9 @@ def _plainly_at_least(a: Dim, b: Dim) -> bool:
 def _flattened(is_max: bool, dim: Dim) -> Iterable[Dim]:
     """The operands that `dim` adds to a max, or a min: `max(a, b) - 2` adds `a - 2` and `b - 2`."""
     if isinstance(dim, Expr) and dim.depth:
-        constant = dim.terms.get((), 0)
-        inner = dim - constant if constant else dim
-        if isinstance(inner, Expr) and isinstance(inner.atom, Extremum) and inner.atom.is_max == is_max:
-            return [part + constant for part in inner.atom.parts]
+        atom, constant = dim.atoms()[0], dim.terms.get((), 0)
+        if isinstance(atom, Extremum) and atom.is_max == is_max and atom.dim + constant is dim:
+            return [part + constant for part in atom.parts]
     return (dim,)
 
 
