@@ -50,12 +50,18 @@ class Use(NamedTuple):
 
     def deciding_places(self, operator: Operator) -> list[Place | None]:
         """For each slot, the input or output that the runtime looks at: the first that is there."""
-        return [next((place for place in slot if self.at(place) is not None), None) for slot in operator.slots]
+        return list(map(self._first_given, operator.slots))
 
     def types_for(self, operator: Operator) -> list[str | None]:
         """The type in each slot. None if there is none, or it is not known."""
-        values = (place and self.at(place) for place in self.deciding_places(operator))
+        values = [place and self.at(place) for place in self.deciding_places(operator)]
         return [None if value is None else type_name(value) for value in values]
+
+    def _first_given(self, places: Sequence[Place]) -> Place | None:
+        for place in places:
+            if self.at(place) is not None:
+                return place
+        return None
 
 
 def _tensor(value: Abstract | None) -> AbstractTensor:

@@ -9,7 +9,7 @@ from itertools import chain, repeat
 
 import attrs
 
-from ....abstract import UNKNOWN, Abstract, Cond, Predicate, SymbolKind, any_of, negate, on_inputs_only
+from ....abstract import UNKNOWN, Abstract, AbstractTensor, Cond, Predicate, SymbolKind, any_of, negate, on_inputs_only
 from ....abstract.shape import UnknownRankError
 from ....abstract.symbolic.predicates import disjuncts
 from ....checks import AbortRule, CheckAndConvert, Severity
@@ -21,7 +21,6 @@ from .departures import Gap, Guard, Leniency, Reading, Refusal, Suspicion, depar
 from .kernels import Use, has_own_kernel, misfit_in_older_form, without_kernel
 from .missing_kernels import report_missing_kernel
 from .runtime import Runtime
-from .type_names import type_name
 from .vendor_schemas import check_vendor_schema
 
 # After these, the types at a node are not ones that a kernel could be looked for with.
@@ -36,7 +35,7 @@ class RuntimeRule:
         self.may_be_removed = may_be_removed  # by the runtime's optimiser, before it looks for kernels
         self._refusals = departures_of(Refusal, operation, runtime)
         self._misfit = misfit_in_older_form(runtime, operation)
-        self._lacking: dict[tuple[str | None, ...], Use | None] = {}  # by the types of the inputs and outputs
+        self._lacking: dict[tuple[object, ...], Use | None] = {}  # by the types of the inputs and outputs
 
     def __call__(
         self, check: CheckAndConvert, inputs: Sequence[Abstract | None], specified: Rule
@@ -86,7 +85,7 @@ class RuntimeRule:
             check.cannot_check("it has no kernel, but the runtime may find that it can do without the node")
 
     def _without_kernel(self, use: Use) -> Use | None:
-        types = tuple([None if value is None else type_name(value) or "" for value in (*use.inputs, *use.outputs)])
+        types = tuple([x.dtype if isinstance(x, AbstractTensor) else x for x in (*use.inputs, *use.outputs)])
         if types not in self._lacking:
             self._lacking[types] = without_kernel(self.runtime, use)
         return self._lacking[types]

@@ -57,7 +57,7 @@ class Runtime:
 
     def departs(self, departure: str) -> bool:
         """Whether it has the departure from the specification that a probe of this name shows."""
-        return self.minor in _releases_with(departure)
+        return _departs(self.minor, departure)
 
     def operator(self, domain: str, name: str, opset: int) -> Operator | None:
         """The version that a node of this opset gets, if there is one."""
@@ -72,9 +72,10 @@ class Runtime:
         return None if earlier is None else f"{earlier} is the last that {verb}"
 
 
-def known_runtimes() -> list[Runtime]:
+@cache
+def known_runtimes() -> tuple[Runtime, ...]:
     """The oldest first."""
-    return [Runtime(int(minor)) for minor in _table()["limits"]]
+    return tuple(Runtime(int(minor)) for minor in _table()["limits"])
 
 
 def find_runtime(spec: str) -> Runtime:
@@ -106,8 +107,8 @@ def _table() -> dict[str, Any]:
 
 
 @cache
-def _releases_with(departure: str) -> frozenset[int]:
-    return frozenset(minor for first, last in _table()["departures"][departure] for minor in range(first, last + 1))
+def _departs(minor: int, departure: str) -> bool:
+    return any(first <= minor <= last for first, last in _table()["departures"][departure])
 
 
 @cache
@@ -122,11 +123,13 @@ def _slot(places: str) -> tuple[Place, ...]:
 
 @lru_cache(maxsize=1024)
 def _find_operator(minor: int, domain: str, name: str, opset: int) -> Operator | None:
-    rows = _table()["operators"].get(f"{domain}.{name}".lstrip("."), ())
-    fitting = [row for row in rows if row["in"][0] <= minor <= row["in"][1] and row["since"] <= opset]
-    row = max(fitting, key=lambda row: row["since"], default=None)
-    if row is None or "removed" in row:
-        return None
+    for row in reversed(_table()["operators"].get(f"{domain}.{name}".lstrip("."), ())):  # the newest version first
+        if row["since"] <= opset and row["in"][0] <= minor <= row["in"][1]:
+            return None if "removed" in row else _read_operator(row)
+    return None
+
+
+def _read_operator(row: Mapping[str, Any]) -> Operator:
     slots = tuple(map(_slot, row["slots"]))
     kernels = tuple([tuple(map(_types, kernel)) for kernel in row["kernels"]])
     if "attributes" not in row:

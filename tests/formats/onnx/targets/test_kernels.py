@@ -150,6 +150,11 @@ def test_an_objection_after_a_vendor_operator_is_only_a_warning():
     assert (report.verdict, report.errors) == ("undecided", ())
 
 
+@pytest.mark.parametrize(("opset", "since"), [(4, 1), (5, 5), (18, 14), (19, 19), (22, 21)])
+def test_a_node_gets_the_newest_version_that_its_opset_has(opset, since):
+    assert find_runtime(NEWEST).operator("", "Reshape", opset).since == since
+
+
 def test_a_release_may_have_an_older_form_of_an_operator_in_the_same_opset():
     made = model("float[1,2,t,4] q", "y = Attention <left_window_size = 1> (q, q, q)", opset=25)
     assert codes(pc.check(made, target="onnxruntime==1.25")) == ["target-load"]
