@@ -297,7 +297,7 @@ class CheckAndConvert(CheckContext):
 
     def integers(self, x: AbstractTensor) -> tuple[Dim | None, ...]:
         """The elements of an integer scalar or vector, which may be negative."""
-        if x.rank is not None and x.rank > 1:
+        if (x.rank or 0) > 1:
             self._wrong_rank(x, "1")
         items = self.elements(x)
         return tuple([n if type(n) is int else self.simplify(n) if type(n) is Expr else None for n in items])

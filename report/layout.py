@@ -56,7 +56,7 @@ def _styled(pieces: Iterable[Piece]) -> list[Styled]:
 
 
 def measure(*pieces: Piece) -> int:
-    return sum(width_of(piece.text) for piece in _styled(pieces))
+    return sum([width_of(printable(piece if isinstance(piece, str) else piece.text)) for piece in pieces])
 
 
 def columns(rows: Sequence[Sequence[Piece]], widest: int = 48) -> list[list[Piece]]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -50,6 +51,11 @@ def fail_to_load(reason: str) -> np.ndarray:
 
 def array_from(data: bytes | memoryview, dtype: DType, dims: Sequence[int]) -> np.ndarray:
     """Little-endian bytes as a read-only array. ValueError if their number is wrong."""
-    array = np.frombuffer(data, dtype.numpy.newbyteorder("<") if dtype.native else dtype.numpy).reshape(dims)
+    array = np.frombuffer(data, _little_endian(dtype)).reshape(dims)
     # NumPy would copy a misaligned array at every use, so that is done once, here.
     return array if array.flags.aligned else array.copy()
+
+
+@cache
+def _little_endian(dtype: DType) -> np.dtype[Any]:
+    return dtype.numpy.newbyteorder("<") if dtype.native else dtype.numpy

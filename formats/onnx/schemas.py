@@ -124,7 +124,7 @@ class Schema:
         return [_read_formal(formal, allowed) for formal in self._inputs]
 
     def _formal(self, index: int) -> _Formal:
-        return self._types[min(index, len(self._types) - 1)]
+        return self._types[index if index < len(self._inputs) else -1]
 
     def check_dtypes(self, check: CheckAndConvert, inputs: Sequence[Abstract | None]) -> None:
         given = tuple([value.dtype if isinstance(value, AbstractTensor) else _container(value) for value in inputs])

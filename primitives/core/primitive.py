@@ -230,19 +230,19 @@ class Rules:
             self.check.skip("{}", parameter.needs or f"valid values in `{parameter.name}`", on=[x], vaguely=True)
 
     def _infer(self, primitive: Primitive, operands: Operands) -> Result:
-        check = self.check
+        check, has_rules = self.check, not isinstance(primitive, Composite)
+        args = (check, *operands)
         result: Result | None
-        if isinstance(primitive, Composite):
-            result = self._attempt(self._run_body, primitive, operands)
+        if has_rules:
+            result = self._attempt(primitive.infer_result, args)
         else:
-            result = self._attempt(primitive.infer_result, check, *operands)
+            result = self._attempt(self._run_body, (primitive, operands))
         if result is not None:
             return result
-        dtypes = self._attempt(primitive.infer_type, check, *operands)
+        dtypes = self._attempt(primitive.infer_type, args)
         if dtypes is None:
             return UNKNOWN
-        has_rule = not isinstance(primitive, Composite)
-        shapes: Any = self._attempt(primitive.infer_shape, check, *operands) if has_rule else None
+        shapes: Any = self._attempt(primitive.infer_shape, args) if has_rules else None
         if isinstance(dtypes, DType):
             result = AbstractTensor(ANY_RANK if shapes is None else shapes, dtypes)
         else:
@@ -250,7 +250,7 @@ class Rules:
             result = tuple(AbstractTensor(shape, dtype) for shape, dtype in pairs)
         if shapes is None or check.failed:
             return result
-        result = self._attempt(primitive.infer_value, check, result, *operands, quietly=True) or result
+        result = self._attempt(primitive.infer_value, (check, result, *operands), quietly=True) or result
         return self.fold(primitive, operands, result) if self.fold else result
 
     def _run_body(self, composite: Composite, operands: Operands) -> Result:
@@ -259,7 +259,7 @@ class Rules:
             result: Result = composite.body(*operands)
         return result
 
-    def _attempt(self, rule: Callable[..., T], *args: Any, quietly: bool = False) -> T | None:
+    def _attempt(self, rule: Callable[..., T], args: tuple[Any, ...], *, quietly: bool = False) -> T | None:
         """What the rule returns, or None if it cannot go on."""
         try:
             return rule(*args)

@@ -62,7 +62,7 @@ class Broadcasting(Primitive):
         return check.broadcast(*operands)
 
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, *operands: AbstractTensor) -> AbstractTensor:
-        if (operator := self.operator) is None or all(x.is_bare for x in operands):
+        if (operator := self.operator) is None or any(x.is_bare for x in operands):
             return result
         return reduce(lambda a, b: binary_value(check, operator, result, a, b), operands)
 
