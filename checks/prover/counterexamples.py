@@ -15,7 +15,8 @@ from ...abstract.symbolic.predicates import Predicate
 # How many sizes, from its least, a symbol chooses among at each point. The last breaks limits such as that of int32.
 _SPREADS = (1, 2, 7, 61, 251, 4001, 1_000_003, 1_000_000_000_039)
 # Facts that tie sizes together hold by chance only among small ones, and only at a few of many points.
-_GRID_SPREADS, _GRID_POINTS = (2, 3, 3, 4, 4, 6, 9, 40), 2048
+_GRID_SPREADS = np.tile((2, 3, 3, 4, 4, 6, 9, 40), 256)
+_WIDEST_ON_GRID = int(_GRID_SPREADS.max())
 
 Steps = Callable[[Symbol], tuple[int, int, float]]  # a symbol's least size, its stride, and its greatest
 
@@ -52,15 +53,15 @@ class Counterexamples:
         return low + stride * (hash((symbol.fingerprint, spread)) % choices)
 
     def _grid_sizes(self, symbol: Symbol) -> np.ndarray:
-        low, stride, choices = self._choices(symbol, max(_GRID_SPREADS))
+        low, stride, choices = self._choices(symbol, _WIDEST_ON_GRID)
         offsets = _offsets(symbol.fingerprint)
-        return np.asarray(low + stride * (offsets if choices == max(_GRID_SPREADS) else offsets % choices))
+        return np.asarray(low + stride * (offsets if choices == _WIDEST_ON_GRID else offsets % choices))
 
 
 @lru_cache(maxsize=512)
 def _offsets(seed: int) -> np.ndarray:
     # A multiplicative hash, since importing numpy.random would take longer than most checks do.
-    mixed = (np.arange(1, _GRID_POINTS + 1, dtype=np.uint64) + np.uint64(seed)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (np.arange(1, len(_GRID_SPREADS) + 1, dtype=np.uint64) + np.uint64(seed)) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(2 * seed + 0x2545F4914F6CDD1D) >> np.uint64(40)
-    offsets: np.ndarray = mixed.astype(np.int64) % np.resize(_GRID_SPREADS, _GRID_POINTS)
+    offsets: np.ndarray = mixed.astype(np.int64) % _GRID_SPREADS
     return offsets
