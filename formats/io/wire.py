@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -43,9 +44,13 @@ def encode_varint(number: int) -> bytes:
 
 
 def encode_field(number: int, payload: bytes) -> bytes:
-    if number < 16 and len(payload) < 128:  # both fit in a byte, as they nearly always do
-        return bytes((number << 3 | BYTES, len(payload))) + payload
-    return encode_varint(number << 3 | BYTES) + encode_varint(len(payload)) + payload
+    return field_head(number, len(payload)) + payload
+
+
+@lru_cache(maxsize=1024)
+def field_head(number: int, length: int) -> bytes:
+    """What comes before a payload of this length."""
+    return encode_varint(number << 3 | BYTES) + encode_varint(length)
 
 
 def read_varint(data: memoryview, position: int, end: int) -> tuple[int, int]:

@@ -31,7 +31,7 @@ from ...graph import Branch, Call, Graph, Loop
 from ...graph.inference.analysis import Analysis, analyse_in
 from ...graph.inference.scope import Scope
 from ...graph.inference.setting import Setting
-from ..io.wire import encode_field
+from ..io.wire import encode_field, field_head
 from .reader import ModelReader
 from .targets.other_shapes import forget_departures
 from .tensors import ExternalData, no_external_data
@@ -180,7 +180,11 @@ def _append_entries(
     """
 
     @cache
-    def type_field(value: Abstract) -> bytes:
+    def type_field(value: Abstract | None) -> bytes | None:
+        if value is None or not has_element_type(value):
+            return None
+        if isinstance(value, AbstractTensor) and not value.is_bare:
+            return type_field(value.bare())
         return encode_field(ValueInfoProto.TYPE_FIELD_NUMBER, encode_type(present(value)))
 
     heads: dict[tuple[int, int], bytes] = {}
@@ -189,16 +193,14 @@ def _append_entries(
         text = name.encode()
         key = id(value), len(text)  # equal values are one object
         if (head := heads.get(key)) is None:
-            if value is None or not has_element_type(value):
+            if (field := type_field(value)) is None:
                 continue
-            bare = value.bare() if isinstance(value, AbstractTensor) else value
-            head = heads[key] = _entry_head(type_field(bare), len(text))
+            head = heads[key] = _entry_head(field, len(text))
         parts += head, text
     proto.MergeFromString(b"".join(parts))
 
 
 def _entry_head(type_field: bytes, name_length: int) -> bytes:
     """An entry of `value_info`, up to the text of its name."""
-    placeholder = bytes(name_length)
-    fields = type_field + encode_field(ValueInfoProto.NAME_FIELD_NUMBER, placeholder)
-    return encode_field(GraphProto.VALUE_INFO_FIELD_NUMBER, fields).removesuffix(placeholder)
+    fields = type_field + field_head(ValueInfoProto.NAME_FIELD_NUMBER, name_length)
+    return field_head(GraphProto.VALUE_INFO_FIELD_NUMBER, len(fields) + name_length) + fields

@@ -105,6 +105,8 @@ class ModelReader:
         graph = self._graph(model.graph, self._main, is_main=True)
         report_undefined(graph)
         graph.findings += structure.check_model(model, graph)
+        if len(self.protos) > 1:
+            graph.findings += structure.check_shadowing(graph, {})
         called = {instance[0] for instance in self._calls}
         for key, function in self._functions.items():
             if key not in called:

@@ -46,7 +46,6 @@ def check_model(model: ModelProto, main: Graph) -> Iterator[Diagnostic]:
         if each.type.WhichOneof("value") is None and each.name not in main.weights:
             yield Diagnostic("malformed", f"the input `{each.name}` has no type", value=each.name, help="declare one")
     yield from _misfit_defaults(main)
-    yield from _shadowing(main, {})
 
 
 def check_graph(proto: GraphProto, graph: Graph, ir_version: int, *, is_main: bool) -> Iterator[Diagnostic]:
@@ -86,6 +85,20 @@ def check_unused_function(function: FunctionProto, opset: int) -> Iterator[Diagn
             if misfit and misfit[0] == "arity":
                 message = f"{node.op_type} {misfit[1]}, in the function {function.name}, which nothing calls"
                 yield Diagnostic("arity", message, help="remove the function")
+
+
+def check_shadowing(graph: Graph, outer: Mapping[str, str]) -> Iterator[Diagnostic]:
+    """A node may not define a name that a graph around it has by then. An input or a weight of a body may."""
+    visible = {**outer, **dict.fromkeys([*graph.inputs, *graph.weights], graph.name)}
+    for node in graph.nodes:
+        action = node.operation.action
+        for inner in action.graphs if isinstance(action, Control) and not isinstance(action, Call) else ():
+            yield from check_shadowing(inner, visible)
+        for name in filter(None, node.outputs):
+            if name in outer:
+                message = f"{node.operation.name} defines `{name}`, which the outer graph `{outer[name]}` has already"
+                yield finding_at(node, "duplicate-value", message)
+            visible[name] = graph.name
 
 
 def verify_attributes(operator: str, attributes: Iterable[AttributeProto]) -> None:
@@ -128,22 +141,6 @@ def _may_be(declared: Abstract, default: AbstractTensor) -> bool:
         return True
     pairs = zip(declared.shape, default.shape, strict=False)
     return declared.rank == default.rank and all(size == given for size, given in pairs if isinstance(size, int))
-
-
-def _shadowing(graph: Graph, outer: Mapping[str, str]) -> Iterator[Diagnostic]:
-    """A node may not define a name that a graph around it has by then. An input or a weight of a body may."""
-    if not outer and not graph.has_inner_graphs():
-        return
-    visible = {**outer, **dict.fromkeys([*graph.inputs, *graph.weights], graph.name)}
-    for node in graph.nodes:
-        action = node.operation.action
-        for inner in action.graphs if isinstance(action, Control) and not isinstance(action, Call) else ():
-            yield from _shadowing(inner, visible)
-        for name in filter(None, node.outputs):
-            if name in outer:
-                message = f"{node.operation.name} defines `{name}`, which the outer graph `{outer[name]}` has already"
-                yield finding_at(node, "duplicate-value", message)
-            visible[name] = graph.name
 
 
 def _repeated(names: Iterable[T]) -> list[T]:

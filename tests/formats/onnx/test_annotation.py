@@ -27,6 +27,14 @@ def test_stale_shapes_are_replaced_and_subgraphs_filled_in():
     assert dims(graph.node[2].attribute[0].g) == {"inner": wide, "p": wide}
 
 
+def test_names_of_every_length_get_their_entries():
+    # An entry's length, and then its name's, takes a second byte from 128 on, and a third from 16,384.
+    names = ["v" * length for length in (*range(100, 135), *range(16360, 16390))]
+    nodes = " ".join(f"{name} = Relu (x)" for name in names)
+    graph = pc.infer_shapes(model_of(f"g (float[n,3] x) => (float[] y) {{ {nodes} y = Neg (x) }}")).graph
+    assert dims(graph) == {name: ["n", 3] for name in (*names, "y")}
+
+
 def test_nothing_else_changes():
     def without_annotations(model):
         for graph in (model.graph, *(each.g for each in model.graph.node[2].attribute)):
