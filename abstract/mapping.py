@@ -51,7 +51,7 @@ def _sizes(items: Iterable[Any], change: Callable[[Expr], Dim]) -> tuple[Any, ..
 def _element(item: Element, change: Callable[[Expr], Dim]) -> Element:
     if type(item) is Expr:
         return change(item)
-    if type(item) is not Ratio:
+    if type(item) is not Ratio or (item.exact and Expr not in map(type, item)):
         return item
     numerator, denominator = _dims(item[:2], change)
     error = item.error and item.error._replace(magnitude=_dims([item.error.magnitude], change)[0])

@@ -214,7 +214,8 @@ class Expr(Term):
         return other - self * (other // self)
 
     def __ge__(self, other: Dim) -> Cond:
-        return predicates.nonnegative(self - other)
+        is_plain = type(other) is int and self.range[0] >= other  # as it mostly is, and then no difference is built
+        return is_plain or predicates.nonnegative(self - other)
 
     def __gt__(self, other: Dim) -> Cond:
         return predicates.nonnegative(self - other - 1)

@@ -56,7 +56,7 @@ def leading_coefficient(expr: Expr) -> int:
 
 def _by_constant(numerator: Expr, divisor: int) -> Dim:
     whole = from_terms({m: c // divisor for m, c in numerator.terms.items() if not m or c % divisor == 0})
-    rest = numerator - whole * divisor
+    rest = from_terms({m: c if m else c % divisor for m, c in numerator.terms.items() if c % divisor})
     if isinstance(rest, int):
         return whole
     if leading_coefficient(rest) < 0:

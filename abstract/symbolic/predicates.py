@@ -103,6 +103,8 @@ def _zero(dim: Dim) -> Cond:
 
 
 def eq(a: Dim, b: Dim) -> Cond:
+    if type(a) is Expr and type(b) is int and b < a.range[0]:  # spares the difference, as in the many tests for -1
+        return False
     return True if a is b else _zero(a - b)
 
 

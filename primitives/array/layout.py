@@ -29,7 +29,7 @@ from ...checks import AbortRule, At, CheckAndConvert, is_bool, is_int, to_ints
 from ..core.operands import DISTINCT_AXES
 from ..core.primitive import Primitive
 from ..core.signature import Operand
-from ..propagation.ranges import rearranged, reshaped
+from ..propagation.ranges import is_small, rearranged, reshaped
 
 _DATA = Operand("x", moved=True)
 
@@ -116,7 +116,8 @@ class Reshape(Reshaping):
         at = [At(shape, axis, "element")]
         if not check.require(item >= 0, "invalid-value", "sizes that are -1 or more", got=item, at=at):
             return check.unknown_size()
-        if not self.zero_copies or check.proves(item >= 1):
+        is_unchanged = axis < (x.rank or 0) and item == x.shape[axis]  # so that a copy would be the same
+        if not self.zero_copies or is_unchanged or check.proves(item >= 1):
             return item
         if x.rank is not None and axis >= x.rank:
             needs = "no 0 on axis {}, since a 0 copies a size and the input has rank {}", axis, x.rank
@@ -284,7 +285,9 @@ class Transpose(Primitive):
         return Shape([shape[axis] for axis in check.axes("perm", self.perm, rank=len(shape))])
 
     def infer_value(self, check: CheckAndConvert, result: AbstractTensor, x: AbstractTensor) -> AbstractTensor:
-        return reshaped(x, result) if sum(dim != 1 for dim in x.shape) < 2 else rearranged(x, result)
+        if sum(dim != 1 for dim in x.shape) < 2:
+            return reshaped(x, result)
+        return result if x.elements and not x.spans and is_small(x) else rearranged(x, result)  # folding knows more
 
 
 @attrs.frozen

@@ -73,8 +73,9 @@ def binary_value(
 
 def _broadcast(span: Span, x: AbstractTensor, result: AbstractTensor) -> Span:
     """The steps of `x` are those of `result` only along what broadcasting does not repeat."""
-    has_same_order, has_same_rows = result.shape.size == x.shape.size, result.shape[-1:] == x.shape[-1:]
-    return Span(*span[:3], span.step if has_same_order else None, span.row_step if has_same_rows else None)
+    keeps_step = span.step is not None and result.shape.size == x.shape.size
+    keeps_row_step = result.shape.dims[-1:] == x.shape.dims[-1:]
+    return Span(*span[:3], span.step if keeps_step else None, span.row_step if keeps_row_step else None)
 
 
 def _float_binary_value(

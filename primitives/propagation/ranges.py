@@ -60,7 +60,7 @@ def reshaped(x: AbstractTensor, result: AbstractTensor) -> AbstractTensor:
         return result.holding(x.elements) if result.shape.static is not None else rearranged(x, result)
     if x.spans is None:
         return result if x.extent is None else result.between(x.extent)
-    if x.shape[-1:] == result.shape[-1:]:
+    if x.shape.dims[-1:] == result.shape.dims[-1:]:
         return result.within(*x.spans)
     return result.within(hull(x.spans)._replace(row_step=None))
 
