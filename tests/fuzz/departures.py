@@ -13,6 +13,7 @@ from .models import VENDOR, copy_of
 _REDUCTIONS = "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSumExp"
 _SOFTMAXES = "Softmax LogSoftmax Hardmax"
 _IDLE_WHEN_EMPTY = "CenterCropPad Reshape Pad DFT STFT GlobalLpPool Resize CumSum RotaryEmbedding"
+_ERRATIC = "Attention ConvTranspose DeformConv DFT GroupNormalization GRU LSTM Unique"
 BUFFER_OF_ANOTHER_SHAPE = "OpKernelContext::OutputMLValue"
 AT_NODES = {}  # name: (aspects, operators or none for all, rule)
 IN_MESSAGES = {  # name: what the runtime's message says
@@ -334,7 +335,7 @@ def nothing_divided_by_zero(d):
 def fails_on_nothing(d):
     if d.op in ("AffineGrid", "Pad"):
         return not d.ours[0].size
-    is_erratic = d.op in ("Attention", "ConvTranspose", "DFT", "GroupNormalization") or d.op.endswith("Loss")
+    is_erratic = d.op in _ERRATIC.split() or d.op.endswith("Loss")
     return (is_erratic or d.node.domain == VENDOR) and _has_empty(d.inputs[: 3 if d.op == "Attention" else 2])
 
 

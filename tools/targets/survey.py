@@ -8,6 +8,7 @@ from __future__ import annotations
 import base64
 import json
 import os
+import signal
 import sys
 from typing import Any
 
@@ -16,6 +17,7 @@ import onnxruntime
 from onnxruntime.capi import _pybind_state as registry
 
 PROVIDER = "CPUExecutionProvider"
+MAX_SECONDS = 10
 
 
 def outcome(model: bytes) -> str:
@@ -35,9 +37,10 @@ def outcome(model: bytes) -> str:
 
 
 def in_a_fork(model: bytes) -> str:
-    """Some models crash a release, which counts as failing."""
+    """Some models crash a release or make it hang, which counts as failing."""
     reading, writing = os.pipe()
     if not (child := os.fork()):
+        signal.alarm(MAX_SECONDS)  # its default action ends the process
         os.write(writing, outcome(model).encode())
         os._exit(0)
     os.close(writing)

@@ -1,4 +1,4 @@
-"""Tensors with no elements, on which a runtime may skip its checks, or fail."""
+"""Tensors with no elements, on which a runtime may skip its checks, or refuse to run."""
 
 from __future__ import annotations
 
@@ -13,20 +13,17 @@ from ..kernels import Use
 _OF_SHAPES = "dim-mismatch rank-mismatch axis-out-of-range index-out-of-range element-count not-divisible invalid-value"
 _POOLING = "MaxPool AveragePool LpPool GlobalAveragePool GlobalMaxPool GlobalLpPool"
 _SKIPPED_WHEN_EMPTY = "Softmax LogSoftmax Hardmax CenterCropPad Reshape Pad DFT GlobalLpPool Resize CumSum"
-_ERRATIC = "Attention ConvTranspose GroupNormalization SoftmaxCrossEntropyLoss NegativeLogLikelihoodLoss"
 
 
-def _is_empty(value: Abstract | None) -> Cond:
+def is_empty(value: Abstract | None) -> Cond:
     if isinstance(value, AbstractSequence):
-        return any_of(
-            *map(_is_empty, value.items or ()), *(eq(dim, 0) for dim in value.common or () if dim is not None)
-        )
+        return any_of(*map(is_empty, value.items or ()), *(eq(dim, 0) for dim in value.common or () if dim is not None))
     return isinstance(value, AbstractTensor) and value.rank is not None and any_of(*(eq(n, 0) for n in value.shape))
 
 
 @leniency("empty-part", "Concat ConcatFromSequence", "dim-mismatch rank-mismatch")
 def has_an_empty_input(use: Use) -> Cond:
-    return any_of(*map(_is_empty, use.inputs))
+    return any_of(*map(is_empty, use.inputs))
 
 
 @leniency("nothing-to-compute", "Gather GatherND com.microsoft.GatherND", _OF_SHAPES)
@@ -37,7 +34,7 @@ def gathers_nothing(use: Use) -> Cond:
 @leniency("nothing-to-compute", "com.microsoft.RotaryEmbedding", _OF_SHAPES)
 @leniency("nothing-to-compute", _SKIPPED_WHEN_EMPTY, _OF_SHAPES)
 def works_on_nothing(use: Use) -> Cond:
-    return _is_empty(use.inputs[0])
+    return is_empty(use.inputs[0])
 
 
 @leniency("nothing-to-compute", "MaxPool AveragePool LpPool", "window-too-large")
@@ -84,26 +81,6 @@ def no_zero_divisor(check: CheckAndConvert, use: Use) -> None:
             check.require(ne(element, 0), "target-run", needs, at=[At(divisor, index, "element")])
 
 
-@gap("fails-on-nothing", _ERRATIC, "inputs that are not empty")
-def may_fail_on_nothing(use: Use) -> Cond:
-    return any_of(*map(_is_empty, use.inputs[: 3 if use.operation.name == "Attention" else 2]))
-
-
-@gap("fails-on-nothing", "com.microsoft.*", "an input that is not empty")
-def has_nothing_to_work_on(use: Use) -> Cond:
-    return works_on_nothing(use)
-
-
-@gap("fails-on-nothing", "AffineGrid", "a result that is not empty")
-def makes_nothing(use: Use) -> Cond:
-    return _is_empty(use.result)
-
-
-@gap("fails-on-nothing", "Pad", "a result that is not empty")
-def copies_into_nothing(use: Use) -> Cond:
-    return use.node.get("mode", "constant") != "constant" and _is_empty(use.result)
-
-
 @refusal("no-channels", _POOLING)
 def some_channels(check: CheckAndConvert, use: Use) -> None:
     x = use.tensor(0)
@@ -148,7 +125,7 @@ def something_to_read(check: CheckAndConvert, use: Use) -> None:
     has_elements = all_of(*(size >= 1 for size in x.shape))
     if not check.prove_or_assume(has_elements):
         needs = "an input that is not empty, unless its result is"
-        check.require(negate(all_of(_is_empty(x), negate(_is_empty(use.result)))), "target-run", needs, at=[At(x)])
+        check.require(negate(all_of(is_empty(x), negate(is_empty(use.result)))), "target-run", needs, at=[At(x)])
 
 
 @refusal("scan-of-nothing", "Scan")

@@ -7,7 +7,7 @@ from math import log2, prod
 
 import attrs
 
-from .....abstract import Abstract, AbstractTensor, Cond, Element, any_of, dtypes, eq, ne
+from .....abstract import Abstract, AbstractTensor, Cond, Element, any_of, ceildiv, dtypes, eq, ne
 from .....checks import At, CheckAndConvert
 from ..departures import gap, leniency, nothing_known, reading, refusal, suspicion
 from ..kernels import Use
@@ -117,6 +117,26 @@ def vector_of_axes(check: CheckAndConvert, use: Use) -> None:
     if use.node.has_input(1):
         axes = use.tensor(1)
         check.require(axes.ndim == 1, "target-run", "`axes` to be a vector", got=axes, at=[At(axes, None, "rank")])
+
+
+@refusal("empty-last-part", "Split", "give the sizes as `split`")
+def something_in_each_part(check: CheckAndConvert, use: Use) -> None:
+    if (count := use.node.get("num_outputs")) is not None:
+        x = use.tensor(0)
+        size, at = x.shape[use.node["axis"]], [At(x, use.node["axis"] % x.ndim)]
+        has_a_last_part = size > (count - 1) * ceildiv(size, count)
+        check.require(has_a_last_part, "target-run", "a size that leaves no part of {} empty", count, got=size, at=at)
+
+
+@refusal("cropping-past-the-input", "Pad", "slice the input first")
+def crops_no_more_than_there_is(check: CheckAndConvert, use: Use) -> None:
+    x = use.tensor(0)
+    pads = check.integers(use.tensor(1)) if use.node.has_input(1) else use.node.get("pads", ())
+    axes = check.constants(use.tensor(3)) if use.node.has_input(3) else range(x.ndim)
+    for axis, border in zip([*(axes or ())] * 2, pads, strict=False):
+        if border is not None:  # where the data decides it, the node is unchecked already
+            fits, at = check.unless_empty(x.shape, x.shape[axis] + border >= 0), [At(x, axis % x.ndim)]
+            check.require(fits, "target-run", "at least {} elements to crop", -border, got=x.shape[axis], at=at)
 
 
 @gap("clash-on-loading", "PRelu", "a slope that does not enlarge its input")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from .....abstract import dtypes
+from .....abstract import Cond, dtypes
 from .....checks import At, CheckAndConvert
-from ..departures import refusal
+from ..departures import gap, refusal
 from ..kernels import Use
 
 
@@ -23,3 +23,9 @@ def hidden_size_given(check: CheckAndConvert, use: Use) -> None:
 def single_precision(check: CheckAndConvert, use: Use) -> None:
     x = use.tensor(0)
     check.require(x.dtype is not dtypes.float64, "target-run", "another dtype than float64", at=[At(x, None, "dtype")])
+
+
+@gap("one-coefficient-for-two", "RNN", "an `activation_alpha` and an `activation_beta` for each direction")
+def lacks_a_coefficient(use: Use) -> Cond:
+    lengths = [len(use.node.get(name, ())) for name in ("activation_alpha", "activation_beta")]
+    return use.node["direction"] == "bidirectional" and 1 in lengths

@@ -28,8 +28,16 @@ def report_of(model, runtime):
 
 
 # The runtime refuses only some models of this kind, and no rule tells which.
-OFTEN_REFUSED = {"nested-expansions", "folded-operand", "folding-a-branch", "propagated-matrix"}
-CRASHING = {"zero-point-dropped", "fails-on-nothing", "features-of-no-rows"}  # in some releases, the process dies
+OFTEN_REFUSED = {
+    "nested-expansions", "folded-operand", "folding-a-branch", "propagated-matrix", "crashes-on-nothing",
+    "old-crashes-on-nothing", "greatest-of-nothing", "multiplying-nothing", "scale-that-broadcasts",
+    "one-coefficient-for-two",
+}  # fmt: skip
+# In some releases, the process dies.
+CRASHING = {
+    "zero-point-dropped", "features-of-no-rows", "fails-on-nothing", "crashes-on-nothing", "old-crashes-on-nothing",
+    "one-coefficient-for-two",
+}  # fmt: skip
 
 
 def outcome_apart(model):
