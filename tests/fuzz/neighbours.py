@@ -1,6 +1,7 @@
 """Nodes that differ from a working one in one attribute or one operand, and how primcheck and the runtime take them."""
 
 import re
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,12 @@ from onnx import helper, numpy_helper
 import primcheck as pc
 
 from .models import copy_of
+from .runtime import CRASHED
 
 TOLERATED = "forbidden, but run"  # by the specification, and by the runtime
 _SHORT = 8  # elements of an operand that may be a size, an axis or a scale
 _MAX_SIZE = 40
+_COMBINED = 4  # operands whose axes are emptied in every combination
 
 
 class Call(NamedTuple):
@@ -34,7 +37,7 @@ class Call(NamedTuple):
         outputs = [onnx.ValueInfoProto(name=name) for name in self.node.output if name]
         opsets = [helper.make_opsetid(*each) for each in ({"": 17} | {self.node.domain: self.opset}).items()]
         graph = helper.make_graph([self.node], "call", inputs, outputs, constants)
-        return helper.make_model(graph, opset_imports=opsets, ir_version=10)
+        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
 
 def with_other_attributes(call, versions):
@@ -87,6 +90,20 @@ def _other_shapes(shape, sizes):
     return sorted(found - {shape})
 
 
+def with_empty_axes(call):
+    """Axes of one size, at most one in each operand, become empty together. Some of those still fit each other."""
+    for size in sorted({size for x in call.operands.values() for size in x.shape} - {0}):
+        choices = [
+            [None, *((name, axis) for axis in range(x.ndim) if x.shape[axis] == size)]
+            for name, x in call.operands.items()
+        ]
+        everywhere = tuple(each[1] for each in choices if each[1:])
+        for places in dict.fromkeys([*product(*choices[:_COMBINED]), everywhere]):
+            if emptied := {name: call.operands[name].take([], axis) for name, axis in filter(None, places)}:
+                change = ", ".join(f"{name} of shape {list(x.shape)}" for name, x in emptied.items())
+                yield call._replace(operands=call.operands | emptied, change=change)
+
+
 def disagreement(call, runtime):
     """The kind and the details of what the report for the target gets wrong, if anything."""
     model = call.model
@@ -96,7 +113,7 @@ def disagreement(call, runtime):
         return "crash", crashes[0].message
     if status != "ran":
         is_pass = report.verdict == "valid" and not report.unchecked and not report.element_conditions
-        return ("silent pass", result) if is_pass and status != "mute" else None
+        return ("silent pass", result) if is_pass and (status != "mute" or result == CRASHED) else None
     if report.errors:
         return TOLERATED if pc.check(model, inputs=call.feeds).errors else "false alarm", report.errors[0].message
     for name, actual in result.items():

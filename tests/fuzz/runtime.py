@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+CRASHED = "the runtime crashed"
+
 
 class Outcome(NamedTuple):
     status: str  # "ran", "failed", "rejected" on loading, or "mute" if the runtime gave no answer
@@ -32,7 +34,7 @@ class Runtime:
                 outcomes.append(Outcome(*pickle.load(self._process.stdout)))
         except (EOFError, OSError, pickle.UnpicklingError):
             self.close()
-        return outcomes + [Outcome("mute", "the runtime crashed")] * (len(runs) - len(outcomes))
+        return outcomes + [Outcome("mute", CRASHED)] * (len(runs) - len(outcomes))
 
     def close(self):
         if self._process is not None:

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from onnx.backend.test.case.node import collect_testcases
 
-from .neighbours import TOLERATED, Call, disagreement, with_other_attributes, with_other_operands
+from .neighbours import TOLERATED, Call, disagreement, with_empty_axes, with_other_attributes, with_other_operands
 from .runtime import Runtime
 
 _OLDEST_OPSET, _TRIED, _MAX_ELEMENTS = 7, 8, 5000
@@ -35,7 +35,7 @@ def calls_of(tests, versions, runtime):
         yield from calls
         working = [each for each in calls if runtime.run(each.model, [each.feeds])[0].status == "ran"]
         for call in working[:1] + working[1:][-1:]:
-            yield from chain(with_other_attributes(call, versions), with_other_operands(call))
+            yield from chain(with_other_attributes(call, versions), with_other_operands(call), with_empty_axes(call))
 
 
 def sweep(wanted):
