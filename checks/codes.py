@@ -237,26 +237,26 @@ CODES: dict[str, Code] = {
         _ERROR,
         "The model's IR version, or one of its opsets, is newer than the target runtime loads.",
         "A model of IR version 10 with `--target onnxruntime==1.17`.",
-        "Export with the version that the message names, or use the release that the help names.",
+        "Export with the version that the message names, or use a later release of the runtime.",
     ),
     "target-kernel": Code(
         _ERROR,
         "The target runtime has no kernel for the operator in this opset and these dtypes, so it will not load the "
         "model. It is a warning where the runtime may remove the node first.",
         "Conv on float64.",
-        "Cast to a dtype that the help lists, or use the opset or the release that it names.",
+        "Cast to a dtype that has a kernel, or use another opset or release.",
     ),
     "target-load": Code(
         _ERROR,
         "The specification allows this, but the target runtime will not load it.",
         "Two nodes of one name; an LSTM with `layout = 1`.",
-        "Write the form that the help gives.",
+        "Write it in another form, or use a release that loads it.",
     ),
     "target-run": Code(
         _ERROR,
         "The specification allows this, and the target runtime loads it, but fails when it runs the node.",
         "A dilated Conv with `auto_pad = SAME_UPPER`.",
-        "Write the form that the help gives.",
+        "Write the node in another form, or use a release that runs it.",
     ),
     "target-input": Code(
         _ERROR,
