@@ -49,6 +49,12 @@ def allow_an_odd_width(operation: OnnxOperation) -> OnnxOperation:
     return attrs.evolve(operation, action=attrs.evolve(operation.action, odd_width=True))
 
 
+@refusal("rotary-width-without-heads", "RotaryEmbedding", "set `num_heads`")
+def heads_beside_a_width(check: CheckAndConvert, use: Use) -> None:
+    is_given = not use.node.get("rotary_embedding_dim") or bool(use.node.get("num_heads"))
+    check.require(is_given, "target-load", "`num_heads` beside `rotary_embedding_dim`")
+
+
 @refusal("short-rotary-table", "RotaryEmbedding", "lengthen the tables")
 def table_as_long_as_the_sequence(check: CheckAndConvert, use: Use) -> None:
     if use.node.has_input(3):

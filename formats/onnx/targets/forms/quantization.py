@@ -17,6 +17,14 @@ def no_blocks_for_one_scale(check: CheckAndConvert, use: Use) -> None:
         check.require(False, "target-run", "a `block_size` of 0 with one scale for all", at=[At(scale)])
 
 
+@refusal("quantizing-in-blocks", "QuantizeLinear DequantizeLinear")
+def no_blocks(check: CheckAndConvert, use: Use) -> None:
+    """It overlooks `block_size`, which does no harm only to one scale, or to one for each element of a vector."""
+    if use.node.get("block_size") and (scale := use.tensor(1)).shape.static not in ((), (1,)):
+        is_by_axis = scale.ndim == 1 and eq(scale.shape.size, use.tensor(0).shape.size)
+        check.require(is_by_axis, "target-run", "a scale by axis, and not by block", at=[At(scale)])
+
+
 @refusal("other-quantizing-precision", "QuantizeLinear", "drop `precision`")
 def precision_of_32_or_16_bits(check: CheckAndConvert, use: Use) -> None:
     dtype = use.node.dtype("precision", takes_zero=True)
