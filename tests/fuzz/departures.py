@@ -465,7 +465,7 @@ def query_with_no_keys(d):
 
 @departure("values", "Gelu FastGelu BiasGelu QuickGelu HardSwish Mish Swish")
 def gate_of_minus_infinity(d):
-    return np.isneginf(d.inputs[0]).any()
+    return any(np.isneginf(x).any() for x in d.inputs if x is not None)  # a bias may bring it in
 
 
 @departure("values", "ReduceMax ReduceMin ArgMax ArgMin Hardmax MaxPool GlobalMaxPool LogSoftmax ReduceLogSumExp Clip")
