@@ -19,13 +19,15 @@ from ....abstract import AbstractTensor
 from ....graph import Declared
 from ....graph.inference.analysis import Analysis
 from ..source import OnnxOperation
-from ..table import MICROSOFT
+from ..table import MICROSOFT, canonical_domain
 from ..types import encode_type, has_element_type, read_declared
 
 _MAX_READ = 1024  # elements of a weight; no shape is computed from more
 _WITH_GRAPHS = frozenset({"If", "Loop", "Scan", "SequenceMap"})
 _MAKE_SEQUENCES = frozenset({"SequenceConstruct", "SequenceErase", "SequenceInsert", "SequenceMap", "SplitToSequence"})
 _READ_SEQUENCES = frozenset({"ConcatFromSequence", "SequenceAt", "SequenceMap"})
+# Until these opsets, the runtime infers no shape for them, where ONNX does by way of their function bodies.
+_INFERRED_FROM = {"GreaterOrEqual": 16, "LessOrEqual": 16}
 _ONNX_ERRORS = onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError
 _ERROR = re.compile(r"\(op_type:\w+, node name: #(\d+)\): \[ShapeInferenceError\] (?!Inference error)(.*)")
 _EVEN_IF_DEAD = "mend or remove the node, even if it never runs"
@@ -83,7 +85,9 @@ def infer_on_loading(
     ONNX has no inference for vendors' operators, so their results are given. The runtime may know less of those.
     It knows the shape of a sequence's items only where that is declared, and ONNX infers it if `knows_items`.
     """
-    copy, preparation = _without_weights(model), _Preparation(vendor_results, knows_items)
+    opset = max((each.version for each in model.opset_import if not canonical_domain(each.domain)), default=0)
+    shapeless = {name for name, first in _INFERRED_FROM.items() if opset < first}
+    copy, preparation = _without_weights(model), _Preparation(vendor_results, knows_items, shapeless)
     preparation.prepare(copy.graph, {})
     for function in copy.functions:
         preparation.prepare_inside(function.node, {})
@@ -123,6 +127,7 @@ class _Preparation:
 
     vendor_results: Mapping[str, TypeProto]
     knows_items: bool
+    shapeless: set[str]  # the operators for whose results the runtime infers only a dtype
     shaped: set[str] = attrs.Factory(set)  # the outputs that declared a shape
     sequences: set[str] = attrs.Factory(set)
     has_scan: bool = False
@@ -149,6 +154,8 @@ class _Preparation:
         operators = {node.op_type for node in nodes}
         if not self.knows_items and not _READ_SEQUENCES.isdisjoint(operators):
             self._hide_shapes_of_items(nodes)
+        if not self.shapeless.isdisjoint(operators):
+            self._hide_shapes_of_results(nodes)
         if _WITH_GRAPHS.isdisjoint(operators):
             return
         for node in nodes:
@@ -158,6 +165,17 @@ class _Preparation:
                     constants[node.output[0]] = each.t
             for graph in _graphs_of(node):
                 self.prepare(graph, constants)
+
+    def _hide_shapes_of_results(self, nodes: MutableSequence[NodeProto]) -> None:
+        """Each is reshaped to a shape of unknown length, which leaves ONNX only its dtype."""
+        for index, node in reversed(list(enumerate(nodes))):
+            if node.op_type in self.shapeless and not canonical_domain(node.domain) and node.output:
+                name = node.output[0]
+                shaped, sizes, some = (f"{name} ({role})" for role in ("shaped", "sizes", "some sizes"))
+                node.output[0] = shaped
+                nodes.insert(index + 1, helper.make_node("Reshape", [shaped, some], [name]))
+                nodes.insert(index + 1, helper.make_node("Unique", [sizes], [some]))
+                nodes.insert(index + 1, helper.make_node("Shape", [shaped], [sizes]))
 
     def _hide_shapes_of_items(self, nodes: MutableSequence[NodeProto]) -> None:
         """Each sequence that is read gets an item of another rank, which leaves ONNX only their dtype."""

@@ -141,6 +141,15 @@ def test_a_clash_in_a_dead_branch_is_found_through_an_outer_constant():
     assert pc.check(made).verdict == "valid"
 
 
+@pytest.mark.parametrize("opset", [13, 16])
+@pytest.mark.parametrize("op", ["GreaterOrEqual", "LessOrEqual", "Greater"])
+def test_and_only_after_operators_whose_shapes_the_runtime_infers(op, opset):
+    nodes = f"""v = {op}(x, x)  y = If(False) <then_branch = t () => (p) {{ p = Squeeze(v, [0]) }},
+                                               else_branch = e () => (q) {{ q = Not(v) }}>"""
+    made = model("float[2] x", nodes, opset)
+    assert bool(pc.check(made, target=INSTALLED).errors) != loads(made)
+
+
 def test_an_objection_after_a_vendor_operator_is_only_a_warning():
     nodes = """g = com.microsoft.Gelu(x)
         y = If(False) <then_branch = t () => (p) { p = Squeeze(g, [0]) }, else_branch = e () => (q) { q = Neg(g) }>"""
