@@ -8,7 +8,7 @@ from .....abstract import Abstract, AbstractTensor, Cond, Dim, all_of, any_of, d
 from .....checks import CheckAndConvert
 from ..departures import gap, nothing_known
 from ..kernels import Use
-from .empty_tensors import is_empty
+from .empty_tensors import has_an_empty_input, is_empty, works_on_nothing
 
 _ERRATIC = (
     "Attention CausalConvWithState ConvTranspose DeformConv GroupNormalization GRU LinearAttention "
@@ -44,7 +44,7 @@ def has_an_empty_operand(use: Use) -> Cond:
 @gap("old-crashes-on-nothing", "LRN OneHot RotaryEmbedding", _NOT_EMPTY)
 @gap("greatest-of-nothing", "ReduceMax", _NOT_EMPTY)
 def has_nothing_to_work_on(use: Use) -> Cond:
-    return is_empty(use.inputs[0])
+    return works_on_nothing(use)
 
 
 @gap("fails-on-nothing", "AffineGrid", "a result that is not empty")
@@ -87,8 +87,8 @@ def has_no_steps(use: Use) -> Cond:
 
 
 @gap("old-crashes-on-nothing", "Einsum", "inputs that are not empty")
-def has_any_empty_operand(use: Use) -> Cond:
-    return any_of(*map(is_empty, use.inputs))
+def contracts_nothing(use: Use) -> Cond:
+    return has_an_empty_input(use)
 
 
 def _reduced_axes(use: Use) -> Sequence[object] | None:

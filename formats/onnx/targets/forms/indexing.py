@@ -135,8 +135,9 @@ def crops_no_more_than_there_is(check: CheckAndConvert, use: Use) -> None:
     axes = check.constants(use.tensor(3)) if use.node.has_input(3) else range(x.ndim)
     for axis, border in zip([*(axes or ())] * 2, pads, strict=False):
         if border is not None:  # where the data decides it, the node is unchecked already
-            fits, at = check.unless_empty(x.shape, x.shape[axis] + border >= 0), [At(x, axis % x.ndim)]
-            check.require(fits, "target-run", "at least {} elements to crop", -border, got=x.shape[axis], at=at)
+            size, at = x.shape[axis], [At(x, axis % x.ndim)]
+            fits = check.unless_empty(x.shape, size + border >= 0)
+            check.require(fits, "target-run", "at least {} elements to crop", -border, got=size, at=at)
 
 
 @gap("clash-on-loading", "PRelu", "a slope that does not enlarge its input")
